@@ -1,0 +1,98 @@
+package standin
+
+import (
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+)
+
+// Rules make the invented cloud misbehave. The zero value is a cloud where everything works.
+type Rules struct {
+	Fail    []Fail
+	Drift   []Drift
+	Replace []Replace
+}
+
+// A Selector chooses resources. Terraform never tells a provider a resource's address, so resources of one type are
+// told apart by their values:
+//
+//	Selector{Type: "huaweicloud_rds_instance", Where: map[string]string{"name": "orders"}}
+//
+// Where compares top-level attributes as text, among them "id": the wanted values for a plan, create or update, and the
+// present ones otherwise. An empty Type is any type. Terraform's own terraform_data is out of reach.
+type Selector struct {
+	Type  string
+	Where map[string]string
+}
+
+// An Operation is something that Terraform asks a provider to do with a resource.
+type Operation string
+
+// The operations that can be made to fail.
+const (
+	OpCreate Operation = "create"
+	OpUpdate Operation = "update"
+	OpDelete Operation = "delete"
+	OpRead   Operation = "read" // refreshing a resource, or reading a data source
+	OpPlan   Operation = "plan" // planning anything but a deletion
+)
+
+// Fail makes an operation on the selected resources fail with Message, and leaves them as they were.
+type Fail struct {
+	Selector
+	On      Operation
+	Message string
+}
+
+// Drift makes the selected resources turn out changed or gone in every run that is given the rule.
+// An apply repairs them, so leave the rule out after a successful one.
+type Drift struct {
+	Selector
+	Set      map[string]any // top-level attributes and their values, as encoding/json writes them
+	Vanished bool
+}
+
+// Replace names top-level attributes that the selected resources cannot change in place. Whatever the rules, that holds
+// for region, availability_zone, vpc_id, subnet_id, network_id, security_group_id, cidr and bucket.
+type Replace struct {
+	Selector
+	Attributes []string
+}
+
+var alwaysReplace = []string{
+	"region", "availability_zone", "vpc_id", "subnet_id", "network_id", "security_group_id", "cidr", "bucket",
+}
+
+func (s Selector) selectsType(typeName string) bool {
+	return s.Type == "" || s.Type == typeName
+}
+
+func (s Selector) selects(typeName string, resource cty.Value) bool {
+	attributes := resource.AsValueMap()
+	for name, want := range s.Where {
+		value, ok := attributes[name]
+		if !ok {
+			return false
+		}
+		if text, err := convert.Convert(value, cty.String); err != nil || !text.RawEquals(cty.StringVal(want)) {
+			return false
+		}
+	}
+	return s.selectsType(typeName)
+}
+
+func (r Rules) failure(op Operation, typeName string, resource cty.Value) (message string, fails bool) {
+	for _, rule := range r.Fail {
+		if rule.On == op && rule.selects(typeName, resource) {
+			return rule.Message, true
+		}
+	}
+	return "", false
+}
+
+func (r Rules) forcesReplacement(typeName string, resource cty.Value, attribute string) bool {
+	return slices.Contains(alwaysReplace, attribute) || slices.ContainsFunc(r.Replace, func(rule Replace) bool {
+		return slices.Contains(rule.Attributes, attribute) && rule.selects(typeName, resource)
+	})
+}
