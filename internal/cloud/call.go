@@ -1,0 +1,118 @@
+package cloud
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"net/http"
+	"reflect"
+
+	"github.com/huaweicloud/huaweicloud-sdk-go-v3/core"
+	"github.com/huaweicloud/huaweicloud-sdk-go-v3/core/config"
+	"github.com/huaweicloud/huaweicloud-sdk-go-v3/core/impl"
+	"github.com/huaweicloud/huaweicloud-sdk-go-v3/core/request"
+)
+
+// Call describes an API call, apart from its parameters.
+type Call struct {
+	Operation string
+	Service   Service
+	Region    string
+	Write     bool // writes and reads are throttled apart
+	Repeat    Repeat
+	// Once leaves every retry to the caller.
+	Once bool
+	// Link expects a redirect, whose Location is the answer.
+	Link bool
+	// SlashInPath lets a path parameter span segments.
+	SlashInPath bool
+	// Meaning gives the errors that a refusal stands for in this service. It may be nil.
+	Meaning func(status int, code string) []error
+
+	as    identity // in place of the session's, while signing in
+	limit int64    // in place of maxReplyBytes
+}
+
+// Repeat says whether a call may be made again when its outcome is unknown.
+type Repeat int
+
+// The values of Repeat.
+const (
+	ByMethod Repeat = iota // all but POST and DELETE may
+	Harmless
+	Harmful
+)
+
+// Do makes a call through a client of Huawei's SDK. It calls send once for each attempt.
+func Do[Reply any](ctx context.Context, s *Session, call Call, send func(*core.HcHttpClient) (Reply, error)) (Reply, error) {
+	var reply Reply
+	err := s.retry(ctx, call, func(x *exchange) (err error) {
+		// The SDK's builder is avoided: it searches for credentials, instance metadata included, and writes to ~/.huaweicloud.
+		httpConfig := config.DefaultHttpConfig()
+		httpConfig.RoundTripper, httpConfig.UserAgent, httpConfig.Timeout = x, s.settings.UserAgent, 0
+		client := core.NewHcHttpClient(impl.NewDefaultHttpClient(httpConfig)).
+			WithEndpoints([]string{s.endpoint(call.Service, call.Region)}).
+			WithCredential(x)
+		if reply, err = send(client); err != nil {
+			return err
+		}
+		// The SDK reads an empty body, or XML, as an answer with nothing in it.
+		if x.reply.StatusCode == http.StatusOK && !call.Link && !call.Write && !isObject(x.body) {
+			return errUnexpectedReply
+		}
+		return nil
+	})
+	return reply, err
+}
+
+func isObject(body []byte) bool {
+	return bytes.HasPrefix(bytes.TrimSpace(body), []byte("{"))
+}
+
+// jsonRequest is a request to a service whose SDK package is too large to link for the sake of a call or two.
+type jsonRequest struct {
+	method, path  string
+	query, header map[string]string
+	body          any
+}
+
+// doJSON makes a call and decodes its answer into reply. It returns the headers of the answer.
+func (s *Session) doJSON(ctx context.Context, call Call, req jsonRequest, reply any) (header http.Header, err error) {
+	err = s.retry(ctx, call, func(x *exchange) error {
+		builder := request.NewHttpRequestBuilder().
+			WithEndpoint(s.endpoint(call.Service, call.Region)).WithMethod(req.method).WithPath(req.path).WithBody("", req.body).
+			AddHeaderParam("Content-Type", "application/json").AddHeaderParam("User-Agent", s.settings.UserAgent)
+		for name, value := range req.query {
+			builder.AddQueryParam(name, reflect.ValueOf(value)) // the SDK drops any other type
+		}
+		for name, value := range req.header {
+			builder.AddHeaderParam(name, value)
+		}
+		signed, err := x.ProcessAuthRequest(nil, builder.Build())
+		if err != nil {
+			return err
+		}
+		httpRequest, err := signed.ConvertRequest()
+		if err != nil {
+			return err
+		}
+		if err := x.send(httpRequest); err != nil {
+			return err
+		}
+		if !isObject(x.body) {
+			return errUnexpectedReply
+		}
+		header = x.reply.Header
+		return json.Unmarshal(x.body, reply)
+	})
+	return header, err
+}
+
+// send leaves the answer in x.reply and x.body.
+func (x *exchange) send(req *http.Request) error {
+	reply, err := x.RoundTrip(req)
+	if err != nil {
+		return err
+	}
+	return reply.Body.Close()
+}

@@ -1,0 +1,89 @@
+package rfs
+
+import (
+	"context"
+	"iter"
+	"time"
+
+	"github.com/huaweicloud/huaweicloud-sdk-go-v3/services/rfs/v1/model"
+)
+
+// DeployStack starts a deployment, which replaces the template and all variables.
+func (c *Client) DeployStack(ctx context.Context, stack Ref, content Content) (deploymentID string, err error) {
+	return start(ctx, c, api.DeployStack, &model.DeployStackRequest{
+		StackName: stack.Name,
+		Body: &model.DeployStackRequestBody{
+			StackId:       optional(stack.ID),
+			TemplateBody:  optional(content.TemplateBody),
+			TemplateUri:   optional(content.TemplateURI),
+			VarsBody:      optional(content.VarsBody),
+			VarsUri:       optional(content.VarsURI),
+			VarsStructure: content.varsStructure(),
+		},
+	}, func(reply *model.DeployStackResponse) *string { return reply.DeploymentId })
+}
+
+// ContinueDeployment runs a failed deployment again.
+func (c *Client) ContinueDeployment(ctx context.Context, stack Ref) (deploymentID string, err error) {
+	return start(ctx, c, api.ContinueDeployStack, &model.ContinueDeployStackRequest{
+		StackName: stack.Name,
+		Body:      &model.ContinueDeployStackRequestBody{StackId: optional(stack.ID)},
+	}, func(reply *model.ContinueDeployStackResponse) *string { return reply.DeploymentId })
+}
+
+// ContinueRollback runs a failed rollback again.
+func (c *Client) ContinueRollback(ctx context.Context, stack Ref) (deploymentID string, err error) {
+	return start(ctx, c, api.ContinueRollbackStack, &model.ContinueRollbackStackRequest{
+		StackName: stack.Name,
+		Body:      &model.ContinueRollbackStackRequestBody{StackId: optional(stack.ID)},
+	}, func(reply *model.ContinueRollbackStackResponse) *string { return reply.DeploymentId })
+}
+
+// EventType is one of the constants below, or the status that a resource has reached.
+type EventType string
+
+// The types of event that are not a resource's status.
+const (
+	EventLog     EventType = "LOG" // the cause of a failure often comes as this
+	EventError   EventType = "ERROR"
+	EventDrift   EventType = "DRIFT"
+	EventSummary EventType = "SUMMARY"
+)
+
+// Event is a line in the history of a stack.
+type Event struct {
+	Time                           time.Time
+	Type                           EventType
+	Message                        string
+	ResourceType, ResourceName     string
+	ResourceKey                    string // from count or for_each
+	ResourceIDKey, ResourceIDValue string
+	Elapsed                        time.Duration
+}
+
+// Address is that of the event's resource, or empty if it concerns none.
+func (e Event) Address() string { return address(e.ResourceType, e.ResourceName, e.ResourceKey) }
+
+// StackEvents lists the events of one deployment, or of all if deploymentID is empty, newest first.
+func (c *Client) StackEvents(ctx context.Context, stack Ref, deploymentID string) iter.Seq2[Event, error] {
+	return paged(eventFrom, func(marker *string) (*[]model.StackEvent, *model.PageInfo, error) {
+		reply, err := call(ctx, c, api.ListStackEvents, &model.ListStackEventsRequest{
+			StackName: stack.Name, StackId: optional(stack.ID), DeploymentId: optional(deploymentID), Marker: marker,
+		})
+		return value(reply).StackEvents, value(reply).PageInfo, err
+	})
+}
+
+func eventFrom(event model.StackEvent) Event {
+	return Event{
+		Time:            timestamp(event.Time),
+		Type:            EventType(enum(event.EventType)),
+		Message:         value(event.EventMessage),
+		ResourceType:    value(event.ResourceType),
+		ResourceName:    value(event.ResourceName),
+		ResourceKey:     value(event.ResourceKey),
+		ResourceIDKey:   value(event.ResourceIdKey),
+		ResourceIDValue: value(event.ResourceIdValue),
+		Elapsed:         time.Duration(value(event.ElapsedSeconds)) * time.Second,
+	}
+}

@@ -1,0 +1,73 @@
+package rfs
+
+import (
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/cloud"
+)
+
+// Error is a call that failed, with the service's code and request id.
+type Error = cloud.Error
+
+// What an *Error can mean, for errors.Is.
+var (
+	// ErrNotFound is the service's own word that an object does not exist, never a 404 from the gateway.
+	ErrNotFound = errors.New("not found")
+	// ErrOtherID means that the name now belongs to another object. Such an error is also ErrNotFound.
+	ErrOtherID = errors.New("the name belongs to another object")
+	// ErrNameTaken refuses a name, or a version, that exists.
+	ErrNameTaken = errors.New("the name is taken")
+	// ErrBusy means that the object's status forbids the call. RFS does not document a code for every such refusal,
+	// so after any other ErrForbidden the status is worth reading too.
+	ErrBusy = errors.New("the status forbids it")
+	// ErrPlanExpired refuses a plan that was made before the stack's last deployment.
+	ErrPlanExpired = errors.New("the execution plan has expired")
+	// ErrNothingToChange refuses an update that changes nothing.
+	ErrNothingToChange = errors.New("nothing to change")
+	// ErrNoTemplate means that the stack exists and has never been deployed.
+	ErrNoTemplate = errors.New("the stack has no template")
+
+	ErrDenied    = cloud.ErrDenied
+	ErrForbidden = cloud.ErrForbidden
+	ErrInvalid   = cloud.ErrInvalid
+	ErrReplyLost = cloud.ErrReplyLost
+	ErrTransient = cloud.ErrTransient
+
+	errIncompleteReply = errors.New("incomplete reply")
+)
+
+var meaningOfCode = map[string][]error{
+	"RF.10011015": {ErrOtherID, ErrNotFound}, // stack
+	"RF.10011018": {ErrOtherID, ErrNotFound}, // plan
+	"RF.10011084": {ErrNothingToChange},
+	"RF.10012507": {ErrDenied},
+	"RF.10012519": {ErrBusy},                          // update
+	"RF.10012542": {ErrBusy},                          // apply
+	"RF.10012544": {ErrBusy},                          // delete
+	"RF.10012549": {ErrBusy},                          // delete a plan
+	"RF.10012540": {cloud.ErrContended, ErrTransient}, // too many stacks are being created
+	"RF.10012541": {cloud.ErrContended, ErrTransient}, // too many plans are being created
+	"RF.10012545": {ErrPlanExpired},
+	"RF.10013023": {ErrNoTemplate},
+	"RF.10013503": {cloud.ErrContended, ErrTransient, ErrBusy}, // another request holds the stack
+}
+
+// meaning falls back on the status, because the published list of codes is incomplete.
+func meaning(status int, code string) []error {
+	if causes, ok := meaningOfCode[code]; ok {
+		return slices.Clone(causes)
+	}
+	fromRFS := strings.HasPrefix(code, "RF.")
+	switch {
+	case fromRFS && status == http.StatusNotFound:
+		return []error{ErrNotFound}
+	case fromRFS && status == http.StatusConflict:
+		return []error{ErrNameTaken}
+	case !fromRFS && code != "" && status == http.StatusForbidden:
+		return []error{ErrDenied} // by the gateway or IAM, on the service's behalf
+	}
+	return nil
+}

@@ -1,0 +1,93 @@
+package rfs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"golang.org/x/time/rate"
+)
+
+const (
+	// pollGap keeps a project within four polls a second, even when the network bunches them a little.
+	pollGap = 260 * time.Millisecond
+	// lateness is the share of its length by which a long wait may overrun.
+	lateness = 0.025
+	maxPause = 15 * time.Second
+)
+
+// A pollBudget hands out the polls of one project.
+type pollBudget struct {
+	limiter *rate.Limiter
+	// single is held by the one lone poll that has booked a slot, so that a crowd of them cannot hold up the listing
+	// that serves every stack.
+	single chan struct{}
+}
+
+func newPollBudget() pollBudget {
+	return pollBudget{limiter: rate.NewLimiter(rate.Every(pollGap), 1), single: make(chan struct{}, 1)}
+}
+
+// shared waits for the next slot.
+func (b pollBudget) shared(ctx context.Context) error {
+	slot := b.limiter.Reserve()
+	err := pause(ctx, slot.Delay())
+	if err != nil {
+		slot.Cancel()
+	}
+	return err
+}
+
+// alone waits for a slot behind the other polls that serve one waiter.
+func (b pollBudget) alone(ctx context.Context) error {
+	select {
+	case b.single <- struct{}{}:
+		defer func() { <-b.single }()
+		return b.shared(ctx)
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Wait calls check until it is done, fails for good, or ctx ends. Each check is one poll of the project's budget.
+func (c *Client) Wait(ctx context.Context, check func(context.Context) (done bool, err error)) error {
+	return repeat(ctx, func() (bool, error) {
+		if err := c.polls.alone(ctx); err != nil {
+			return false, err
+		}
+		return check(ctx)
+	})
+}
+
+// repeat runs poll, which waits for its own slot, less and less often. It outlasts transient errors.
+func repeat(ctx context.Context, poll func() (done bool, err error)) error {
+	var failure error // of the last poll that ran to its end
+	for start := time.Now(); ; {
+		done, err := poll()
+		switch {
+		case err == nil && done:
+			return nil
+		case ctx.Err() != nil:
+		case err == nil || errors.Is(err, ErrTransient):
+			failure = err
+		default:
+			return err
+		}
+		allowed := time.Duration(float64(time.Since(start)) * lateness)
+		if err := pause(ctx, min(allowed-pollGap, maxPause)); err != nil {
+			if failure != nil {
+				return fmt.Errorf("%w; the last check failed: %s", err, failure.Error())
+			}
+			return err
+		}
+	}
+}
+
+func pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+	return ctx.Err()
+}
