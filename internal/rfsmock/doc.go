@@ -1,0 +1,17 @@
+// Package rfsmock is a strict stand-in for Huawei Cloud's Resource Formation Service, with the
+// little of IAM, OBS and Organizations that its clients need. It checks signatures, rights, fields
+// and limits, keeps everything in memory, and hands every plan and deployment to a real Terraform
+// or OpenTofu through package engine.
+//
+// It was written from Huawei's SDK and documentation, never compared with the service. Where those
+// are silent, Readings switches between the possibilities. It knowingly differs in these ways:
+//
+//   - One address serves all services and regions. A call's region is that of its project.
+//   - OBS links are path-style, as the OBS SDK makes them for an IP address, while RFS wants the
+//     bucket in the host name. A URI is looked up in the mock's own OBS and never fetched.
+//   - The CLI is the one installed here, not Terraform 1.5.2, and cloud resources are invented.
+//     Provider versions are never retired and no resource type is banned.
+//   - Encrypted variables are not decrypted: the template sees the ciphertext.
+//   - Prices are invented, and so are all error messages and the codes that RFS does not publish.
+//   - Links ignore the access_control_source parameters, and failed signatures never lock a key.
+package rfsmock

@@ -1,0 +1,216 @@
+package rfsmock
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io"
+	"maps"
+	"net"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing/iotest"
+	"time"
+
+	"github.com/google/uuid"
+)
+
+// maxRequestBytes is the API gateway's limit on a body.
+const maxRequestBytes = 12 << 20
+
+// Request is an entry of the request log.
+type Request struct {
+	Time      time.Time
+	Operation string // the SDK's name for the call; empty if no route matched
+	Stack     string // the stack that the call names, if any
+	Method    string
+	URL       *url.URL
+	Header    http.Header
+	Body      []byte
+
+	Status    int    // 0 while unanswered, and if the reply never left
+	Code      string // of a refusal
+	BytesSent int
+	Fault     FaultKind
+}
+
+// Requests returns the log in order of arrival: all of it, or the calls of the named operations.
+func (s *Server) Requests(operations ...string) []Request {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var requests []Request
+	for _, r := range s.requests {
+		if len(operations) == 0 || slices.Contains(operations, r.Operation) {
+			requests = append(requests, *r)
+		}
+	}
+	return requests
+}
+
+// ClearRequests empties the request log.
+func (s *Server) ClearRequests() {
+	s.locked(func() { s.requests = nil })
+}
+
+// reply is an answer as it goes on the wire.
+type reply struct {
+	status  int
+	header  http.Header
+	body    []byte
+	code    string // of a refusal, for the log
+	missing int    // bytes that Content-Length promises and body lacks
+}
+
+// ServeHTTP answers one request.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	answer, err := s.exchange(r)
+	if err != nil {
+		panic(http.ErrAbortHandler) // net/http's way to drop the connection
+	}
+	maps.Copy(w.Header(), answer.header)
+	w.WriteHeader(answer.status)
+	_, _ = w.Write(answer.body)
+}
+
+// RoundTrip answers one request in memory, whatever its host, so that a test needs no socket.
+func (s *Server) RoundTrip(sent *http.Request) (*http.Response, error) {
+	r := sent.Clone(sent.Context())
+	r.Host, r.Header = cmp.Or(r.Host, r.URL.Host), http.Header{}
+	for name, values := range sent.Header { // a server sees canonical names, however they were set
+		r.Header[http.CanonicalHeaderKey(name)] = slices.Clone(values)
+	}
+	if r.Body == nil {
+		r.Body = http.NoBody
+	}
+	defer func() { _ = r.Body.Close() }()
+	if err := r.Context().Err(); err != nil {
+		return nil, err
+	}
+	traceSending(httptrace.ContextClientTrace(r.Context()))
+	answer, err := s.exchange(r)
+	if err := cmp.Or(r.Context().Err(), err); err != nil {
+		return nil, err
+	}
+	var body io.Reader = bytes.NewReader(answer.body)
+	if answer.missing > 0 {
+		body = io.MultiReader(body, iotest.ErrReader(io.ErrUnexpectedEOF))
+	}
+	return &http.Response{
+		Status: strconv.Itoa(answer.status) + " " + http.StatusText(answer.status), StatusCode: answer.status,
+		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1, Request: sent,
+		Header: answer.header, Body: io.NopCloser(body), ContentLength: int64(len(answer.body) + answer.missing),
+	}, nil
+}
+
+// traceSending tells a client that watches for it that its request has left, as a real transport does.
+func traceSending(trace *httptrace.ClientTrace) {
+	if trace == nil {
+		return
+	}
+	if trace.GotConn != nil {
+		trace.GotConn(httptrace.GotConnInfo{})
+	}
+	if trace.WroteHeaders != nil {
+		trace.WroteHeaders()
+	}
+	if trace.WroteRequest != nil {
+		trace.WroteRequest(httptrace.WroteRequestInfo{})
+	}
+}
+
+var errReset = &net.OpError{Op: "read", Net: "tcp", Err: syscall.ECONNRESET}
+
+// exchange logs a request, plays its fault and answers it. An error means that no reply leaves.
+// It is called without mu.
+func (s *Server) exchange(r *http.Request) (*reply, error) {
+	body, err := io.ReadAll(io.LimitReader(r.Body, maxRequestBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	svc, op := route(r)
+	c := &call{Request: r, operation: op.name, body: body, query: r.URL.Query()}
+	entry := &Request{Operation: op.name, Stack: c.stackName(), Method: r.Method, URL: r.URL, Header: r.Header, Body: body}
+
+	var fault Fault
+	var latency time.Duration
+	s.locked(func() {
+		fault, latency = s.takeFault(entry), s.config.Latency
+		entry.Time, entry.Fault = s.now(), fault.Kind
+		s.requests = append(s.requests, entry)
+	})
+	if err := s.sleep(r.Context(), latency); err != nil {
+		return nil, err
+	}
+	answer, err := s.play(r.Context(), fault, func() *reply { return s.dispatch(svc, op, c) })
+	if err != nil {
+		return nil, err
+	}
+	answer.header.Set("X-Request-Id", strings.ReplaceAll(uuid.NewString(), "-", ""))
+	answer.header.Set("Content-Length", strconv.Itoa(len(answer.body)+answer.missing))
+	if r.Method == http.MethodHead {
+		answer.body = nil
+	}
+	s.locked(func() {
+		answer.header.Set("Date", s.now().UTC().Format(http.TimeFormat))
+		entry.Status, entry.Code, entry.BytesSent = answer.status, answer.code, len(answer.body)
+	})
+	return answer, nil
+}
+
+// dispatch takes mu, runs the handler and encodes its result.
+func (s *Server) dispatch(svc service, op operation, c *call) *reply {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	c.config = &s.config
+	if len(c.body) > maxRequestBytes {
+		return errorReply(refusal{http.StatusRequestEntityTooLarge, "APIGW.0201"}.with("Request entity too large"))
+	}
+	if err := svc.admit(s, c); err != nil {
+		answer := errorReply(err)
+		if answer.status == http.StatusTooManyRequests && s.config.Readings.RetryAfter {
+			answer.header.Set("Retry-After", "1")
+		}
+		return answer
+	}
+	result, err := op.handle(s, c)
+	if err != nil {
+		return errorReply(err)
+	}
+	if answer, ok := result.(*reply); ok {
+		return answer
+	}
+	return jsonReply(op.status, result)
+}
+
+func jsonReply(status int, value any) *reply {
+	answer := &reply{status: status, header: http.Header{}}
+	if value == nil {
+		return answer
+	}
+	body, err := json.Marshal(value)
+	if err != nil {
+		return errorReply(err)
+	}
+	answer.body = body
+	answer.header.Set("Content-Type", "application/json")
+	return answer
+}
+
+func errorReply(err error) *reply {
+	if refused, ok := errors.AsType[*obsError](err); ok {
+		return refused.reply()
+	}
+	refused, ok := errors.AsType[*apiError](err)
+	if !ok {
+		return errorReply(internalError.with("%v", err))
+	}
+	answer := jsonReply(refused.status, refused)
+	answer.code = refused.Code
+	return answer
+}

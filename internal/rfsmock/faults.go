@@ -1,0 +1,140 @@
+package rfsmock
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"net/http"
+)
+
+// FaultKind is a way for a call to go wrong.
+type FaultKind string
+
+// The service never sees a call that meets one of these.
+const (
+	Throttled       FaultKind = "429"
+	InternalError   FaultKind = "500"
+	Unavailable     FaultKind = "503"
+	GatewayNotFound FaultKind = "gateway 404"
+	ResetBefore     FaultKind = "reset before acting"
+	StallBefore     FaultKind = "stall before acting"
+	// Refused answers with the fault's own Status and Code.
+	Refused FaultKind = "refused"
+)
+
+// The service acts on a call that meets one of these, and the answer is lost.
+const (
+	ResetAfter    FaultKind = "reset after acting"
+	StallAfter    FaultKind = "stall after acting"
+	ErrorAfter    FaultKind = "504 after acting"
+	TruncatedBody FaultKind = "truncated body"
+	NonJSONBody   FaultKind = "non-JSON body"
+)
+
+// FaultKinds lists the kinds that can strike any call.
+func FaultKinds() []FaultKind {
+	return []FaultKind{
+		Throttled, InternalError, Unavailable, GatewayNotFound, ResetBefore, StallBefore,
+		ResetAfter, StallAfter, ErrorAfter, TruncatedBody, NonJSONBody,
+	}
+}
+
+// Always is the Count of a fault that lasts until ClearFaults.
+const Always = math.MaxInt
+
+// Fault makes chosen calls go wrong. A stall lasts until the client gives up.
+type Fault struct {
+	Operation string // empty for any
+	Stack     string // empty for any
+	Nth       int    // the first matching call to be struck, counted from Inject; 1 unless set
+	Count     int    // how many matching calls in a row; 1 unless set
+
+	Kind   FaultKind // empty to let the call through after Callback
+	Status int       // for Refused
+	Code   string    // for Refused
+	// Callback runs when a struck call arrives, before the service acts. It may use the server.
+	Callback func()
+}
+
+type pendingFault struct {
+	Fault
+	seen int
+}
+
+// Inject adds a fault. If several strike one call, the earliest wins.
+func (s *Server) Inject(fault Fault) {
+	s.locked(func() { s.faults = append(s.faults, &pendingFault{Fault: fault}) })
+}
+
+// ClearFaults removes all faults.
+func (s *Server) ClearFaults() {
+	s.locked(func() { s.faults = nil })
+}
+
+func (s *Server) takeFault(r *Request) Fault {
+	var struck *pendingFault
+	for _, f := range s.faults {
+		if cmp.Or(f.Operation, r.Operation) != r.Operation || cmp.Or(f.Stack, r.Stack) != r.Stack {
+			continue
+		}
+		f.seen++
+		if past := f.seen - max(f.Nth, 1); past >= 0 && past < max(f.Count, 1) {
+			struck = cmp.Or(struck, f)
+		}
+	}
+	if struck == nil {
+		return Fault{}
+	}
+	return struck.Fault
+}
+
+// play runs act, or not, as the fault demands. It is called without mu.
+func (s *Server) play(ctx context.Context, fault Fault, act func() *reply) (*reply, error) {
+	if fault.Callback != nil {
+		fault.Callback()
+	}
+	switch fault.Kind {
+	case Throttled:
+		return errorReply(throttled.with("Too many requests")), nil
+	case InternalError:
+		return errorReply(internalError.with("Internal server error")), nil
+	case Unavailable:
+		return errorReply(unavailable.with("Backend unavailable")), nil
+	case GatewayNotFound:
+		return errorReply(errNoSuchRoute), nil
+	case Refused:
+		return errorReply(refusal{fault.Status, fault.Code}.with("The request was refused")), nil
+	case ResetBefore:
+		return nil, errReset
+	case StallBefore:
+		return nil, s.stall(ctx)
+	}
+
+	answer := act()
+	switch fault.Kind {
+	case ResetAfter:
+		return nil, errReset
+	case StallAfter:
+		return nil, s.stall(ctx)
+	case ErrorAfter:
+		return errorReply(refusal{http.StatusGatewayTimeout, "APIGW.0203"}.with("Backend timeout")), nil
+	case TruncatedBody:
+		sent := len(answer.body) / 2
+		answer.body, answer.missing = answer.body[:sent], len(answer.body)-sent
+	case NonJSONBody:
+		if answer.status != http.StatusNoContent {
+			answer.body = []byte("<html><body>This page is being maintained.</body></html>")
+			answer.header.Set("Content-Type", "text/html")
+		}
+	}
+	return answer, nil
+}
+
+func (s *Server) stall(ctx context.Context) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-s.ctx.Done():
+		return errClosed
+	}
+}

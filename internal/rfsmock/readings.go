@@ -1,0 +1,118 @@
+package rfsmock
+
+import "time"
+
+// Readings chooses among the behaviours that RFS leaves undocumented. The zero value is the
+// likeliest reading of each; a client has to work under all of them.
+type Readings struct {
+	// LateStatus keeps a stack's old status on show this long after a 202, while other writes are refused already.
+	LateStatus time.Duration
+	// LateStack answers 404 for a new stack, and leaves it out of lists, for this long.
+	LateStack time.Duration
+	// LateEvents answers 404 for the events of a new deployment id for this long.
+	LateEvents time.Duration
+	// LateRemoval keeps a deleted stack in lists for this long after it has begun to answer 404.
+	LateRemoval time.Duration
+
+	// NoFinalPageInfo leaves page_info out of the last or only page.
+	NoFinalPageInfo bool
+	// ShuffledOrder returns outputs, variables, agencies, resources and plan items in a changing order.
+	ShuffledOrder bool
+	// LimitsInBytes counts the length of template_body and vars_body in bytes, not characters.
+	LimitsInBytes bool
+	// UnlistedCodes refuses calls on a busy or protected stack with a code that is in no list.
+	UnlistedCodes bool
+	// ProtectionIs400 refuses to delete a protected stack with 400, not 403.
+	ProtectionIs400 bool
+	// RetryAfter adds that header to a 429.
+	RetryAfter bool
+
+	// BareTypes spells a compound type as one word, "list", not as ["list","string"] or list(string).
+	BareTypes bool
+	// NullOutputs says how an output that is null is listed.
+	NullOutputs NullOutputs
+	// NoOutputsAfterFailure lists no outputs while the stack is in a failed status.
+	NoOutputsAfterFailure bool
+	// MaskedVars returns <sensitive> for the values of sensitive and encrypted variables.
+	MaskedVars bool
+	// SensitiveAttributesInClear shows sensitive attributes of resources and plan items unmasked.
+	SensitiveAttributesInClear bool
+	// ZippedTemplates returns a template of one file inside a zip.
+	ZippedTemplates bool
+	// OldVarsWhileBusy shows a deployment's variables only once it has ended.
+	OldVarsWhileBusy bool
+
+	// RollbackRestoresContent shows the earlier template and variables after a rollback, not the failed ones.
+	RollbackRestoresContent bool
+	// RollbackHasOwnID logs the events of an automatic rollback under another deployment id.
+	RollbackHasOwnID bool
+	// CauseAsLog reports the cause of a failure in a LOG event, not an ERROR.
+	CauseAsLog bool
+	// FailedStatusSticks refuses a second delete in DELETION_FAILED and a deployment in ROLLBACK_FAILED.
+	FailedStatusSticks bool
+
+	// UnchangedSettingsRefused answers RF.10011084 to an update that repeats the current values.
+	UnchangedSettingsRefused bool
+	// EmptySettingsIgnored lets "" and [] in an update leave the description and agencies as they are.
+	EmptySettingsIgnored bool
+	// MissingVarRefused answers 400 to a missing required variable, instead of failing the run.
+	MissingVarRefused bool
+	// UndeclaredVarFails fails a deployment that is given a variable its template does not declare.
+	UndeclaredVarFails bool
+	// EmptyVarRefused answers RF.10011052 to an empty var_value.
+	EmptyVarRefused bool
+
+	// EmptyPlanRefused refuses to apply a plan that changes no resource.
+	EmptyPlanRefused bool
+	// UpdateExpiresPlans makes a change of settings expire the stack's plans.
+	UpdateExpiresPlans bool
+	// ReplacementCountsAsUpdate counts a replacement in a plan's summary as one update, not an add and a delete.
+	ReplacementCountsAsUpdate bool
+	// EarlyPricesEmpty answers 200 without items, not 403, for the prices of a plan that is not AVAILABLE.
+	EarlyPricesEmpty bool
+}
+
+// NullOutputs is a way to list an output whose value is null.
+type NullOutputs int
+
+// The ways to list a null output.
+const (
+	NullOutputMissing NullOutputs = iota
+	NullOutputWithoutValue
+	NullOutputAsText
+)
+
+// OtherReadings switches every reading that leaves a client some way to do its job. That excludes
+// FailedStatusSticks and EmptySettingsIgnored, under which it can only report the refusal.
+func OtherReadings() Readings {
+	return Readings{
+		LateStatus:                 300 * time.Millisecond,
+		LateStack:                  100 * time.Millisecond,
+		LateEvents:                 200 * time.Millisecond,
+		LateRemoval:                200 * time.Millisecond,
+		NoFinalPageInfo:            true,
+		ShuffledOrder:              true,
+		LimitsInBytes:              true,
+		UnlistedCodes:              true,
+		ProtectionIs400:            true,
+		RetryAfter:                 true,
+		BareTypes:                  true,
+		NullOutputs:                NullOutputWithoutValue,
+		NoOutputsAfterFailure:      true,
+		MaskedVars:                 true,
+		SensitiveAttributesInClear: true,
+		ZippedTemplates:            true,
+		OldVarsWhileBusy:           true,
+		RollbackRestoresContent:    true,
+		RollbackHasOwnID:           true,
+		CauseAsLog:                 true,
+		UnchangedSettingsRefused:   true,
+		MissingVarRefused:          true,
+		UndeclaredVarFails:         true,
+		EmptyVarRefused:            true,
+		EmptyPlanRefused:           true,
+		UpdateExpiresPlans:         true,
+		ReplacementCountsAsUpdate:  true,
+		EarlyPricesEmpty:           true,
+	}
+}

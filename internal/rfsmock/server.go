@@ -1,0 +1,159 @@
+package rfsmock
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"sync"
+	"time"
+)
+
+// Config is how a Server behaves. The zero value is a service without delays or rate limits.
+type Config struct {
+	Readings Readings
+
+	// A run lasts as long as its duration here or as long as the CLI needs, whichever is more.
+	DeployDuration, DeleteDuration, PlanDuration time.Duration
+	// Latency delays every request.
+	Latency time.Duration
+	// PageSize cuts pages shorter than the caller's limit.
+	PageSize int
+	// RequestsPerSecond and WritesPerMinute limit each account's RFS calls. Refused calls count too.
+	RequestsPerSecond, WritesPerMinute int
+	// StackQuota (per account) and PlanQuota (per stack) are 100 unless set.
+	StackQuota, PlanQuota int
+
+	// Now replaces the clock behind timestamps, expiry, the signature's date and rate limits.
+	// Delays always use the time package, which testing/synctest can replace.
+	Now func() time.Time
+	// Replay runs the CLI once for identical inputs, across all servers of the process that set it.
+	Replay bool
+}
+
+// Server is one mocked cloud. Its exported methods are safe for concurrent use; its unexported
+// methods expect mu to be held unless they say otherwise.
+type Server struct {
+	ctx     context.Context // ends with Close
+	stop    context.CancelFunc
+	workers sync.WaitGroup
+
+	mu       sync.Mutex
+	config   Config
+	url      string
+	listener *http.Server
+	requests []*Request
+	faults   []*pendingFault
+
+	accounts    map[string]*account // by domain id
+	projects    map[string]*project // by project id
+	credentials map[string]*Credential
+	buckets     map[string]*bucket
+}
+
+// New returns a server with one account, whose keys are AccessKey and SecretKey. It opens no
+// socket: call Listen, or use it as an http.Handler or http.RoundTripper.
+func New(config Config) *Server {
+	s := &Server{
+		config:      config,
+		url:         "http://127.0.0.1:1",
+		accounts:    map[string]*account{},
+		projects:    map[string]*project{},
+		credentials: map[string]*Credential{},
+		buckets:     map[string]*bucket{},
+	}
+	s.ctx, s.stop = context.WithCancel(context.Background())
+	s.AddAccount(DomainID, DomainName)
+	s.AddCredential(Credential{AccessKey: AccessKey, SecretKey: SecretKey})
+	s.addContentBucket()
+	return s
+}
+
+// Listen serves on a loopback address, such as "127.0.0.1:0", until Close.
+func (s *Server) Listen(address string) error {
+	if parsed, err := netip.ParseAddrPort(address); err != nil || !parsed.Addr().IsLoopback() {
+		return fmt.Errorf("%q is not a loopback address with a port, such as 127.0.0.1:8080", address)
+	}
+	socket, err := new(net.ListenConfig).Listen(s.ctx, "tcp", address)
+	if err != nil {
+		return err
+	}
+	listener := &http.Server{Handler: s, ReadHeaderTimeout: time.Minute}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.url, s.listener = "http://"+socket.Addr().String(), listener
+	s.workers.Go(func() { _ = listener.Serve(socket) })
+	return nil
+}
+
+// URL is the endpoint of every mocked service.
+func (s *Server) URL() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.url
+}
+
+// Endpoints is URL in the shape of the provider's endpoints argument.
+func (s *Server) Endpoints() map[string]string {
+	url := s.URL()
+	return map[string]string{"rfs": url, "iam": url, "sts": url, "obs": url, "organizations": url}
+}
+
+// Configure changes the behaviour of a running server. Runs under way keep their durations.
+func (s *Server) Configure(change func(*Config)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change(&s.config)
+}
+
+// Close stops listening, abandons the runs under way and waits for them to end.
+func (s *Server) Close() {
+	s.mu.Lock()
+	s.stop()
+	listener := s.listener
+	s.mu.Unlock()
+	if listener != nil {
+		_ = listener.Close()
+	}
+	s.workers.Wait()
+}
+
+func (s *Server) now() time.Time {
+	if s.config.Now != nil {
+		return s.config.Now()
+	}
+	return time.Now()
+}
+
+// background starts work that outlives its request. The work does not hold mu, and must end with s.ctx.
+func (s *Server) background(work func()) {
+	if s.ctx.Err() == nil {
+		s.workers.Go(work)
+	}
+}
+
+// locked lets background work, which does not hold mu, take it for one step.
+func (s *Server) locked(step func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	step()
+}
+
+var errClosed = errors.New("the mock was closed")
+
+// sleep is called without mu. It fails if ctx ends or the server is closed first.
+func (s *Server) sleep(ctx context.Context, d time.Duration) error {
+	if d <= 0 {
+		return nil
+	}
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-s.ctx.Done():
+		return errClosed
+	}
+}
