@@ -1,0 +1,196 @@
+package template
+
+import (
+	"crypto/sha256"
+	"maps"
+	"regexp"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// file is what the provider needs to know of one .tf or .tf.json file. It keeps no syntax tree.
+type file struct {
+	fileKey
+	text string // cleaned
+	sum  [sha256.Size]byte
+
+	variables []variableBlock
+	outputs   []outputBlock
+	locals    map[string]*idRecipe
+	resources map[string]repetition // by "type.name"
+	calls     []moduleCall
+	imports   bool     // has import blocks
+	rebinds   bool     // has blocks that can put another object at an address: import, moved or removed
+	forbidden Problems // valid Terraform that RFS refuses
+}
+
+type fileKey struct {
+	label string // what the user calls the file
+	raw   string
+	json  bool
+}
+
+func readFile(key fileKey) (*file, error) {
+	r := fileCache.get(key, len(key.raw), func() result[*file] {
+		f, err := parseFile(key)
+		return result[*file]{f, err}
+	})
+	return r.value, r.err
+}
+
+const blueprintKey = "tosca_definitions_version"
+
+var (
+	fileSchema = schemaOf([]string{blueprintKey},
+		blockOf("terraform"), blockOf("provider", "name"), blockOf("variable", "name"), blockOf("locals"),
+		blockOf("resource", "type", "name"), blockOf("data", "type", "name"), blockOf("module", "name"),
+		blockOf("output", "name"), blockOf("check", "name"), blockOf("import"), blockOf("moved"), blockOf("removed"))
+	terraformSchema = schemaOf(nil, blockOf("backend", "type"), blockOf("cloud"))
+	resourceSchema  = schemaOf([]string{"count", "for_each"}, blockOf("provisioner", "type"))
+	moduleSchema    = schemaOf([]string{"source", "count"})
+	outputSchema    = schemaOf([]string{"value", "sensitive"})
+
+	yamlBlueprint = regexp.MustCompile(`(?m)^\s*["']?` + blueprintKey + `["']?\s*:`)
+	bareFileName  = regexp.MustCompile(`^[^\s"{=]+\.(tf|json|zip)\n$`)
+)
+
+func parseFile(key fileKey) (*file, error) {
+	raw := []byte(key.raw)
+	text, err := CleanText(key.label, raw)
+	if err != nil {
+		return nil, err
+	}
+	if text == key.raw {
+		text = key.raw // one copy in the cache instead of two
+	}
+	f := &file{
+		fileKey: key, text: text, sum: sha256.Sum256(raw),
+		locals: map[string]*idRecipe{}, resources: map[string]repetition{},
+	}
+	body, problems := f.parse()
+	if problems != nil {
+		return nil, f.explain(problems)
+	}
+	content := pick(body, fileSchema)
+	if version := content.Attributes[blueprintKey]; version != nil {
+		return nil, legacyBlueprint(f.label, version.Range.Start.Line)
+	}
+	r := fileReader{file: f}
+	for _, block := range content.Blocks {
+		r.block(block)
+	}
+	if err := r.syntax.asError(); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+func (f *file) parse() (hcl.Body, Problems) {
+	if f.json {
+		body, diags := parseJSON(f.label, f.text)
+		if diags.HasErrors() {
+			// The detail of this one error repeats the unquoted text, which may be a variable's default.
+			return nil, firstError(f.label, diags, diags[0].Summary != "Invalid JSON keyword")
+		}
+		return body, nil
+	}
+	body, diags := parseHCL(f.label, f.text)
+	if diags.HasErrors() {
+		return nil, firstError(f.label, diags, true)
+	}
+	if len(body.Attributes) > 0 {
+		var lines []int
+		for attr := range maps.Values(body.Attributes) {
+			lines = append(lines, attr.SrcRange.Start.Line)
+		}
+		return nil, problemf(f.label, slices.Min(lines), "an argument stands outside any block, as in a file of variables")
+	}
+	return body, nil
+}
+
+// explain replaces a syntax error by its cause, for the things that people mistake for a template.
+func (f *file) explain(syntax Problems) Problems {
+	if match := yamlBlueprint.FindStringIndex(f.text); match != nil {
+		return legacyBlueprint(f.label, lineAt(f.text, match[1]))
+	}
+	if bareFileName.MatchString(f.text) {
+		return problemf(f.label, 1, "this is the name of a file, not its content; read it with file()")
+	}
+	return syntax
+}
+
+func legacyBlueprint(name string, line int) Problems {
+	return problemf(name, line, "this is a TOSCA blueprint for the legacy AOS service; RFS runs only Terraform templates, in HCL or JSON")
+}
+
+// fileReader fills a file from its blocks.
+type fileReader struct {
+	*file
+	syntax Problems // errors in the expressions inside JSON strings
+}
+
+func (r *fileReader) block(block *hcl.Block) {
+	switch block.Type {
+	case "terraform":
+		for _, inner := range pick(block.Body, terraformSchema).Blocks {
+			r.forbid(inner.DefRange, "RFS keeps the state itself and does not allow a %s block", inner.Type)
+		}
+	case "variable":
+		r.variable(block)
+	case "locals":
+		attributes, _ := block.Body.JustAttributes()
+		for name, attr := range attributes {
+			r.locals[name] = recipeOf(r.native(attr.Expr))
+		}
+		r.checkFunctions(block.Body)
+	case "resource":
+		r.resource(block)
+	case "module":
+		r.module(block)
+	case "output":
+		r.output(block)
+	case "import", "moved", "removed":
+		r.rebinds = true
+		r.imports = r.imports || block.Type == "import"
+		r.checkFunctions(block.Body)
+	default:
+		r.checkFunctions(block.Body)
+	}
+}
+
+func (r *fileReader) resource(block *hcl.Block) {
+	content := pick(block.Body, resourceSchema)
+	repeated := single
+	if content.Attributes["count"] != nil {
+		repeated = counted
+	} else if content.Attributes["for_each"] != nil {
+		repeated = keyed
+	}
+	r.resources[block.Labels[0]+"."+block.Labels[1]] = repeated
+	for _, provisioner := range content.Blocks {
+		r.forbid(provisioner.DefRange, "RFS does not allow provisioners")
+	}
+	r.checkFunctions(block.Body)
+	r.checkCount(content.Attributes["count"])
+}
+
+func (r *fileReader) module(block *hcl.Block) {
+	attributes := pick(block.Body, moduleSchema).Attributes
+	r.checkFunctions(block.Body, "source", "version")
+	r.checkCount(attributes["count"])
+	if source, ok := constant(attributes["source"], cty.String); ok {
+		r.calls = append(r.calls, moduleCall{name: block.Labels[0], source: source.AsString(), at: attributes["source"].Expr.Range()})
+	}
+}
+
+func (r *fileReader) output(block *hcl.Block) {
+	attributes := pick(block.Body, outputSchema).Attributes
+	r.checkFunctions(block.Body, "description")
+	output := outputBlock{name: block.Labels[0], sensitive: constantBool(attributes["sensitive"])}
+	if value := attributes["value"]; value != nil {
+		output.hasValue, output.recipe = true, recipeOf(r.native(value.Expr))
+	}
+	r.outputs = append(r.outputs, output)
+}

@@ -1,0 +1,57 @@
+package template
+
+import (
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// position matches Terraform's two ways to point into a file: "main.tf line 7" and "main.tf:7,3-12".
+var position = regexp.MustCompile(`([\pL\pM\pN_./-]+\.tf(?:\.json)?)( line |:)(\d+)(,\d+(?:-\d+(?:,\d+)?)?)?`)
+
+// Locate rewrites the files and lines in a message of the service to those that the user wrote. It takes
+// the template to have been sent inline if it fits, unless it came as a zip.
+func (t *Template) Locate(message string) string {
+	return position.ReplaceAllStringFunc(message, func(reference string) string {
+		parts := position.FindStringSubmatch(reference)
+		line, _ := strconv.Atoi(parts[3]) // on overflow, a line that no file has
+		f, line := t.source(path.Clean(parts[1]), line)
+		switch {
+		case f == nil:
+			return reference
+		case line == 0:
+			return f.label
+		default:
+			return f.label + parts[2] + strconv.Itoa(line)
+		}
+	})
+}
+
+// source returns the file behind a position in what was sent, and the line in it, or 0 if that is lost.
+func (t *Template) source(name string, line int) (*file, int) {
+	sent, inline := t.inline()
+	if t.origin == fromZip || t.origin == fromDirectory && !inline {
+		for _, f := range t.files {
+			if f.path == name {
+				return f.file, line
+			}
+		}
+		return nil, 0
+	}
+	// RFS does not document what it calls a single text, so any name will do but that of a module's file.
+	if path.Dir(name) != rootDir {
+		return nil, 0
+	}
+	if text, _ := t.text(); inline && sent != text {
+		return t.files[0].file, 0 // minified
+	}
+	for _, f := range t.files[:len(t.files)-1] {
+		length := strings.Count(f.text, "\n")
+		if line <= length {
+			return f.file, line
+		}
+		line -= length
+	}
+	return t.files[len(t.files)-1].file, line
+}

@@ -1,0 +1,114 @@
+package template
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+)
+
+const (
+	hclSuffix  = ".tf"
+	jsonSuffix = ".tf.json"
+	formName   = ".extension" // describes the form that the RFS console shows for the variables
+)
+
+func isJSON(name string) bool { return strings.HasSuffix(name, jsonSuffix) }
+
+// isConfig reports whether Terraform reads a file of this name. Hidden files, which include the lock
+// files of editors, are skipped.
+func isConfig(name string) bool {
+	return !strings.HasPrefix(name, ".") && (strings.HasSuffix(name, hclSuffix) || isJSON(name))
+}
+
+func (f packedFile) isOverride() bool {
+	stem := strings.TrimSuffix(strings.TrimSuffix(path.Base(f.path), ".json"), hclSuffix)
+	return stem == "override" || strings.HasSuffix(stem, "_override")
+}
+
+// module is the files of one directory, merged.
+type module struct {
+	variables map[string]Variable
+	outputs   map[string]outputBlock
+	locals    map[string]*idRecipe
+	resources map[string]repetition
+	calls     []moduleCall
+}
+
+// mergeFiles follows Terraform: override files come last, and replace only the arguments that they set.
+func mergeFiles(files []packedFile) *module {
+	m := &module{
+		variables: map[string]Variable{}, outputs: map[string]outputBlock{},
+		locals: map[string]*idRecipe{}, resources: map[string]repetition{}, calls: mergeCalls(files),
+	}
+	for _, f := range overridesLast(files) {
+		for _, block := range f.variables {
+			v, ok := m.variables[block.name]
+			if !ok {
+				v = newVariable(block.name, f.label, block.line)
+			}
+			m.variables[block.name] = block.applyTo(v)
+		}
+		for _, block := range f.outputs {
+			m.outputs[block.name] = block.over(m.outputs[block.name])
+		}
+		maps.Copy(m.locals, f.locals)
+		for name, repeated := range f.resources {
+			if repeated != single || m.resources[name] == 0 {
+				m.resources[name] = repeated
+			}
+		}
+	}
+	return m
+}
+
+func mergeCalls(files []packedFile) (calls []moduleCall) {
+	index := map[string]int{}
+	for _, f := range overridesLast(files) {
+		for _, call := range f.calls {
+			if i, ok := index[call.name]; ok {
+				calls[i] = call
+				continue
+			}
+			index[call.name] = len(calls)
+			calls = append(calls, call)
+		}
+	}
+	return calls
+}
+
+func overridesLast(files []packedFile) []packedFile {
+	var primary, overrides []packedFile
+	for _, f := range files {
+		if f.isOverride() {
+			overrides = append(overrides, f)
+		} else {
+			primary = append(primary, f)
+		}
+	}
+	return slices.Concat(primary, overrides)
+}
+
+// moduleCall is a module block that has a source.
+type moduleCall struct {
+	name   string
+	source string
+	at     hcl.Range // of the source
+}
+
+// target returns the directory that a call from dir leads to, if its source is a local path.
+func (c moduleCall) target(dir string) (target string, local bool) {
+	source := strings.ReplaceAll(c.source, `\`, "/")
+	if !strings.HasPrefix(source, "./") && !strings.HasPrefix(source, "../") {
+		return "", false
+	}
+	return path.Join(dir, source), true
+}
+
+func (c moduleCall) private() bool { return strings.HasPrefix(c.source, "rf://") }
+
+func (c moduleCall) problemf(format string, args ...any) Problems {
+	return problemf(c.at.Filename, c.at.Start.Line, "module %q "+format, append([]any{c.name}, args...)...)
+}

@@ -1,0 +1,106 @@
+package template
+
+import (
+	"bytes"
+	"encoding/json"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// SHA256 identifies what the template deploys. It is the same for the template, its inline text and its
+// zip, and blind to a byte order mark, line ends, the final newline and white space in JSON. It leaves out
+// the .extension file, which only the console reads.
+func (t *Template) SHA256() string { return t.sha256() }
+
+// Inline returns the text to send as template_body, if the template can be one text and that fits. The
+// .extension file stays behind: no deployment reads it, and it would make a small folder need a bucket.
+func (t *Template) Inline() (string, bool) { return t.inline() }
+
+// Text returns the whole template as one text of any length, if it can be one. A single file is returned
+// as it was read.
+func (t *Template) Text() (string, bool) {
+	text, ok := t.text()
+	if ok && len(t.files) == 1 {
+		return t.files[0].raw, true
+	}
+	return text, ok
+}
+
+// Zip returns the template's Archive, packed. The same template always gives the same bytes.
+func (t *Template) Zip() ([]byte, error) {
+	data, err := t.zip()
+	return slices.Clone(data), err
+}
+
+// Archive returns the template's files as they are sent, the .extension file among them.
+func (t *Template) Archive() Archive {
+	archive := t.configFiles()
+	if t.HasConsoleForm() {
+		archive[formName] = t.form
+	}
+	return archive
+}
+
+// HasConsoleForm reports whether the template has an .extension file, which only Zip carries.
+func (t *Template) HasConsoleForm() bool { return t.form != "" }
+
+func (t *Template) configFiles() Archive {
+	archive := Archive{}
+	for _, f := range t.files {
+		archive[f.path] = f.text
+	}
+	return archive
+}
+
+// joinFiles makes one text of a flat directory. Terraform merges the files of a module as if they were
+// one, several terraform blocks included; only override files depend on being files of their own.
+func (t *Template) joinFiles() (string, bool) {
+	texts := make([]string, len(t.files))
+	for i, f := range t.files {
+		if path.Dir(f.path) != rootDir || f.isOverride() || f.json && len(t.files) > 1 {
+			return "", false
+		}
+		texts[i] = f.text
+	}
+	return strings.Join(texts, ""), true
+}
+
+func (t *Template) fitInline() (string, bool) {
+	text, ok := t.text()
+	// Minified JSON is the last resort, since it costs the service's messages their line numbers.
+	if ok && len(text) > MaxInlineBytes && t.files[0].json {
+		text = minify(text)
+	}
+	if !ok || len(text) > MaxInlineBytes {
+		return "", false
+	}
+	return text, true
+}
+
+func (t *Template) digest() string {
+	if text, ok := t.text(); ok {
+		return hexSum(canonical(text, t.files[0].json))
+	}
+	return t.configFiles().SHA256()
+}
+
+// canonical returns the spelling of a clean text that is hashed. It is in Unicode's composed form, which
+// Terraform gives every string, template_body included.
+func canonical(text string, isJSON bool) string {
+	if isJSON {
+		text = minify(text)
+	}
+	return norm.NFC.String(text)
+}
+
+// minify drops the white space between JSON tokens, and keeps the order of keys and every escape.
+func minify(text string) string {
+	var compact bytes.Buffer
+	if json.Compact(&compact, []byte(text)) != nil {
+		return text
+	}
+	return compact.String()
+}

@@ -1,0 +1,115 @@
+package template
+
+import (
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	hcljson "github.com/hashicorp/hcl/v2/json"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+)
+
+// The functions in this file are the only way into hcl's parsers, so that every text passes the guard.
+
+func parseHCL(name, text string) (*hclsyntax.Body, hcl.Diagnostics) {
+	g := guard{text: text}
+	if g.code(0, true); g.fault != "" {
+		return nil, g.diagnostics(1)
+	}
+	parsed, diags := hclsyntax.ParseConfig([]byte(text), name, hcl.InitialPos)
+	body, _ := parsed.Body.(*hclsyntax.Body)
+	return body, diags
+}
+
+func parseJSON(name, text string) (hcl.Body, hcl.Diagnostics) {
+	g := guard{text: text}
+	if g.json(); g.fault != "" {
+		return nil, g.diagnostics(1)
+	}
+	parsed, diags := hcljson.Parse([]byte(text), name)
+	return parsed.Body, diags
+}
+
+// parseJSONTemplate parses the content of a JSON string as a string template.
+func parseJSONTemplate(text string, at hcl.Range) (hclsyntax.Expression, hcl.Diagnostics) {
+	if !strings.Contains(text, "${") && !strings.Contains(text, "%{") {
+		return &hclsyntax.LiteralValueExpr{Val: cty.StringVal(text), SrcRange: at}, nil
+	}
+	g := guard{text: text}
+	if g.literal(false, ""); g.fault != "" {
+		return nil, g.diagnostics(at.Start.Line)
+	}
+	return hclsyntax.ParseTemplate([]byte(text), at.Filename, at.Start)
+}
+
+// parseJSONExpression parses the content of a JSON string as a bare expression, such as a type.
+func parseJSONExpression(text string, at hcl.Range) (hclsyntax.Expression, hcl.Diagnostics) {
+	g := guard{text: text}
+	if g.code(0, false); g.fault != "" {
+		return nil, g.diagnostics(at.Start.Line)
+	}
+	return hclsyntax.ParseExpression([]byte(text), at.Filename, at.Start)
+}
+
+func (g *guard) diagnostics(firstLine int) hcl.Diagnostics {
+	start := hcl.Pos{Line: firstLine - 1 + lineAt(g.text, g.pos)}
+	return hcl.Diagnostics{{Severity: hcl.DiagError, Summary: g.fault, Subject: &hcl.Range{Start: start}}}
+}
+
+// firstError returns the first diagnostic alone, since the others tend to follow from it. Its detail may
+// quote the source, which the summary does not.
+func firstError(name string, diags hcl.Diagnostics, withDetail bool) Problems {
+	d := diags[0]
+	p := Problem{File: name, Message: d.Summary}
+	if d.Subject != nil {
+		p.Line = d.Subject.Start.Line
+	}
+	if withDetail && d.Detail != "" {
+		p.Message += ": " + strings.Join(strings.Fields(d.Detail), " ")
+	}
+	return Problems{p}
+}
+
+// constant returns the value of an attribute that needs no context, converted as Terraform would:
+// "false" is a bool. It reports false for an attribute that is missing, null or anything else.
+func constant(attr *hcl.Attribute, want cty.Type) (cty.Value, bool) {
+	if attr == nil {
+		return cty.NilVal, false
+	}
+	if native, ok := attr.Expr.(hclsyntax.Expression); ok {
+		new(meter).attach(native)
+	}
+	v, diags := attr.Expr.Value(nil)
+	if diags.HasErrors() || !v.IsKnown() || v.IsNull() || tooCostlyAs(want, v) {
+		return cty.NilVal, false
+	}
+	v, err := convert.Convert(v, want)
+	return v, err == nil
+}
+
+// constantBool returns nil where constant reports false.
+func constantBool(attr *hcl.Attribute) *bool {
+	if v, ok := constant(attr, cty.Bool); ok {
+		return new(v.True())
+	}
+	return nil
+}
+
+// pick returns what a body holds of a schema. Whatever else it holds is for the service to judge.
+func pick(body hcl.Body, schema *hcl.BodySchema) *hcl.BodyContent {
+	content, _, _ := body.PartialContent(schema)
+	return content
+}
+
+func schemaOf(attributes []string, blocks ...hcl.BlockHeaderSchema) *hcl.BodySchema {
+	schema := &hcl.BodySchema{Blocks: blocks}
+	for _, name := range attributes {
+		schema.Attributes = append(schema.Attributes, hcl.AttributeSchema{Name: name})
+	}
+	return schema
+}
+
+func blockOf(kind string, labels ...string) hcl.BlockHeaderSchema {
+	return hcl.BlockHeaderSchema{Type: kind, LabelNames: labels}
+}

@@ -1,0 +1,135 @@
+// Package template reads, checks and packs RFS templates and their variables.
+//
+// Reading is lenient: it picks out what the provider needs, and leaves what it does not understand for
+// the service to judge. Templates are immutable and cached by content, so callers simply read again.
+package template
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Template is a root module together with the local modules that it calls.
+type Template struct {
+	contents
+	modules map[string]*module // by directory in the package
+
+	text    func() (string, bool)
+	inline  func() (string, bool)
+	sha256  func() string
+	zip     func() ([]byte, error)
+	check   func() error
+	outputs func() []Output
+}
+
+// contents is what a loader found.
+type contents struct {
+	name     string // what the user calls the whole
+	origin   origin
+	files    []packedFile
+	form     string   // the root's .extension file, if there is one
+	problems Problems // faults of the packaging, which Check reports
+}
+
+// origin is the form that a template came in.
+type origin int
+
+const (
+	fromText origin = iota
+	fromDirectory
+	fromZip
+)
+
+// packedFile is a file at its place in the package.
+type packedFile struct {
+	*file
+	path string
+}
+
+const rootDir = "."
+
+// Parse reads a template of one file, in HCL or JSON. The name labels errors.
+func Parse(name string, text []byte) (*Template, error) {
+	if len(text) > MaxBytes {
+		return nil, tooLarge(name)
+	}
+	packed := packedFile{path: "main" + hclSuffix}
+	if looksLikeJSON(text) {
+		packed.path = "main" + jsonSuffix
+	}
+	var err error
+	if packed.file, err = readFile(fileKey{name, string(text), isJSON(packed.path)}); err != nil {
+		return nil, err
+	}
+	return contents{name: name, origin: fromText, files: []packedFile{packed}}.template(), nil
+}
+
+// Decode reads what a link or the service returns: a zip, or the text of one file.
+func Decode(name string, data []byte) (*Template, error) {
+	if !isZip(data) {
+		return Parse(name, data)
+	}
+	archive, err := ReadArchive(name, data)
+	if err != nil {
+		return nil, err
+	}
+	return load(contents{name: name, origin: fromZip, problems: archive.variableFiles(name)}, archive)
+}
+
+func assemble(c contents) *Template {
+	t := &Template{contents: c, modules: map[string]*module{}}
+	byDir := map[string][]packedFile{}
+	for _, f := range c.files {
+		byDir[path.Dir(f.path)] = append(byDir[path.Dir(f.path)], f)
+	}
+	for dir, files := range byDir {
+		t.modules[dir] = mergeFiles(files)
+	}
+	t.text = sync.OnceValues(t.joinFiles)
+	t.inline = sync.OnceValues(t.fitInline)
+	t.sha256 = sync.OnceValue(t.digest)
+	t.zip = sync.OnceValues(func() ([]byte, error) { return t.Archive().Zip(t.name) })
+	t.check = sync.OnceValue(t.findProblems)
+	t.outputs = sync.OnceValue(t.resolveOutputs)
+	return t
+}
+
+// Variable returns the root module's variable of that name.
+func (t *Template) Variable(name string) (Variable, bool) {
+	v, ok := t.modules[rootDir].variables[name]
+	return v, ok
+}
+
+// Variables returns the root module's variables, sorted by name.
+func (t *Template) Variables() []Variable {
+	return slices.SortedFunc(maps.Values(t.modules[rootDir].variables), func(a, b Variable) int {
+		return strings.Compare(a.Name, b.Name)
+	})
+}
+
+// Outputs returns the root module's outputs, sorted by name.
+func (t *Template) Outputs() []Output { return slices.Clone(t.outputs()) }
+
+// ResourceNames returns the sorted "type.name" of the managed resources in every module. The list is not
+// complete if the template calls a module that is not part of it, such as a private one.
+func (t *Template) ResourceNames() (names []string, complete bool) {
+	complete = true
+	for dir, m := range t.modules {
+		names = slices.AppendSeq(names, maps.Keys(m.resources))
+		for _, call := range m.calls {
+			if target, local := call.target(dir); !local || t.modules[target] == nil {
+				complete = false
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names), complete
+}
+
+// HasImports reports whether the template takes over existing resources with import blocks.
+func (t *Template) HasImports() bool {
+	return slices.ContainsFunc(t.files, func(f packedFile) bool { return f.imports })
+}

@@ -1,0 +1,153 @@
+package template
+
+import (
+	"fmt"
+	"maps"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Values are the values of variables, by name. At plan time some may be unknown.
+type Values map[string]cty.Value
+
+// ParseValues reads a tfvars file. The name labels errors, which never show a value.
+func ParseValues(name string, text []byte) (Values, error) {
+	if len(text) > MaxBytes {
+		return nil, tooLarge(name)
+	}
+	r := valuesCache.get(fileKey{label: name, raw: string(text)}, len(text), func() result[Values] {
+		values, err := parseValues(name, text)
+		return result[Values]{values, err}
+	})
+	return maps.Clone(r.value), r.err
+}
+
+func parseValues(name string, data []byte) (Values, error) {
+	text, err := CleanText(name, data)
+	if err != nil {
+		return nil, err
+	}
+	if looksLikeJSON(data) {
+		return nil, problemf(name, 1, "RFS takes variables in tfvars syntax, not JSON; use vars = jsondecode(...) for JSON")
+	}
+	body, diags := parseHCL(name, text)
+	if diags.HasErrors() {
+		return nil, firstError(name, diags, false)
+	}
+	if len(body.Blocks) > 0 {
+		return nil, problemf(name, body.Blocks[0].TypeRange.Start.Line, "a file of variables has no blocks; write name = value")
+	}
+	values := make(Values, len(body.Attributes))
+	var m meter
+	for _, attr := range inReadingOrder(body.Attributes) {
+		m.attach(attr.Expr)
+		v, diags := attr.Expr.Value(nil)
+		if m.fault == "" && holdsHugeNumber(v) {
+			m.fault = faultNumber
+		}
+		if m.fault != "" {
+			return nil, problemf(name, attr.SrcRange.Start.Line, "%s", m.fault)
+		}
+		if diags.HasErrors() {
+			problems := firstError(name, diags, false)
+			problems[0].Message += fmt.Sprintf(": the value of %q must be a constant, with text in quotes", attr.Name)
+			return nil, problems
+		}
+		values[attr.Name] = v
+	}
+	return values, nil
+}
+
+func inReadingOrder(attributes hclsyntax.Attributes) []*hclsyntax.Attribute {
+	return slices.SortedFunc(maps.Values(attributes), func(a, b *hclsyntax.Attribute) int {
+		return a.SrcRange.Start.Byte - b.SrcRange.Start.Byte
+	})
+}
+
+// Encode writes the values as a tfvars file, one line each and sorted by name. Equal values give equal
+// text. An unknown value is written as a reference, which no reader of tfvars accepts.
+//
+// It does not use hclwrite, which leaves the key "for" bare and formats large values slowly.
+func (v Values) Encode() string {
+	var text []byte
+	for _, name := range slices.Sorted(maps.Keys(v)) {
+		text = append(appendValue(append(text, name+" = "...), v[name]), '\n')
+	}
+	return string(text)
+}
+
+func appendValue(text []byte, v cty.Value) []byte {
+	switch ty := v.Type(); {
+	case !v.IsKnown():
+		return append(text, "unknown"...)
+	case v.IsNull():
+		return append(text, "null"...)
+	case ty == cty.Bool:
+		return strconv.AppendBool(text, v.True())
+	case ty == cty.Number:
+		return appendNumber(text, v.AsBigFloat())
+	case ty == cty.String:
+		return appendString(text, v.AsString())
+	case ty.IsObjectType() || ty.IsMapType():
+		return append(appendElements(append(text, '{'), v, true), '}')
+	default:
+		return append(appendElements(append(text, '['), v, false), ']')
+	}
+}
+
+func appendElements(text []byte, collection cty.Value, withKeys bool) []byte {
+	separator := ""
+	for key, element := range collection.Elements() {
+		text, separator = append(text, separator...), ", "
+		if withKeys {
+			text = append(appendString(text, key.AsString()), " = "...)
+		}
+		text = appendValue(text, element)
+	}
+	return text
+}
+
+// numberPrecision is the number of bits with which Terraform reads a number.
+const numberPrecision = 512
+
+func appendNumber(text []byte, number *big.Float) []byte {
+	if small, accuracy := number.Int64(); accuracy == big.Exact {
+		return strconv.AppendInt(text, small, 10)
+	}
+	if number.IsInt() {
+		// A large integer may arrive as a float64, whose shortest spelling would round its last digits.
+		number = new(big.Float).SetPrec(numberPrecision).Set(number)
+	}
+	return number.Append(text, 'f', -1)
+}
+
+var escapes = map[rune]string{'"': `\"`, '\\': `\\`, '\n': `\n`, '\r': `\r`, '\t': `\t`}
+
+func appendString(text []byte, s string) []byte {
+	text = append(text, '"')
+	for i, r := range s {
+		sigil := r == '$' || r == '%'
+		switch {
+		case sigil && strings.HasPrefix(s[i+1:], "{"):
+			text = append(text, byte(r), byte(r))
+		case sigil && i+1 < len(s) && (s[i+1] == '$' || s[i+1] == '%'):
+			// Next to another sigil, a bare one could become part of an escape.
+			text = fmt.Appendf(text, `\u%04x`, r)
+		case r != '"' && r != '\\' && unicode.IsPrint(r):
+			text = append(text, string(r)...)
+		case escapes[r] != "":
+			text = append(text, escapes[r]...)
+		case r <= 0xFFFF:
+			text = fmt.Appendf(text, `\u%04x`, r)
+		default:
+			text = fmt.Appendf(text, `\U%08x`, r)
+		}
+	}
+	return append(text, '"')
+}

@@ -1,0 +1,147 @@
+package template
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+
+	"github.com/agext/levenshtein"
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Variable is an input variable of the root module.
+type Variable struct {
+	Name      string
+	Required  bool // it has no default
+	Sensitive bool
+	Nullable  bool
+	Type      cty.Type // cty.DynamicPseudoType if none is declared, or one that we do not understand
+	File      string   // where it is declared
+	Line      int
+
+	defaults *typeexpr.Defaults // of optional() attributes
+}
+
+func newVariable(name, file string, line int) Variable {
+	return Variable{Name: name, Required: true, Nullable: true, Type: cty.DynamicPseudoType, File: file, Line: line}
+}
+
+// variableBlock is one declaration. What it does not set is nil, so that it can override another.
+type variableBlock struct {
+	name                string
+	line                int
+	hasDefault          bool
+	sensitive, nullable *bool
+	constraint          *constraint
+}
+
+func (b variableBlock) applyTo(v Variable) Variable {
+	v.Required = v.Required && !b.hasDefault
+	v.Sensitive = *cmp.Or(b.sensitive, &v.Sensitive)
+	v.Nullable = *cmp.Or(b.nullable, &v.Nullable)
+	if b.constraint != nil {
+		v.Type, v.defaults = b.constraint.ty, b.constraint.defaults
+	}
+	return v
+}
+
+var variableSchema = schemaOf([]string{"type", "default", "sensitive", "nullable"}, blockOf("validation"))
+
+func (r *fileReader) variable(block *hcl.Block) {
+	content := pick(block.Body, variableSchema)
+	v := variableBlock{
+		name:       block.Labels[0],
+		line:       block.DefRange.Start.Line,
+		hasDefault: content.Attributes["default"] != nil,
+		sensitive:  constantBool(content.Attributes["sensitive"]),
+		nullable:   constantBool(content.Attributes["nullable"]),
+	}
+	if attr := content.Attributes["type"]; attr != nil {
+		v.constraint = new(readConstraint(attr.Expr))
+	}
+	r.variables = append(r.variables, v)
+	for _, validation := range content.Blocks {
+		r.checkFunctions(validation.Body)
+	}
+}
+
+func readConstraint(expr hcl.Expression) constraint {
+	anything := constraint{ty: cty.DynamicPseudoType}
+	native, ok := expr.(hclsyntax.Expression)
+	if !ok {
+		text, _ := jsonString(expr)
+		var diags hcl.Diagnostics
+		if native, diags = parseJSONExpression(text, expr.Range()); diags.HasErrors() {
+			return anything
+		}
+	}
+	switch hcl.ExprAsKeyword(native) { // Terraform still takes these two without an element type
+	case "list":
+		return constraint{ty: cty.List(cty.DynamicPseudoType)}
+	case "map":
+		return constraint{ty: cty.Map(cty.DynamicPseudoType)}
+	}
+	var m meter
+	m.attach(native)
+	ty, defaults, diags := typeexpr.TypeConstraintWithDefaults(native)
+	if diags.HasErrors() || m.fault != "" {
+		return anything
+	}
+	return constraint{ty, defaults}
+}
+
+// CheckValue reports a variable that the template does not declare, or a value that does not suit it.
+// Unknown values pass. The error never shows the value.
+func (t *Template) CheckValue(name string, value cty.Value) error {
+	v, ok := t.Variable(name)
+	switch {
+	case !ok:
+		return fmt.Errorf("the template declares no variable %q%s", name, t.suggestion(name))
+	case !hclsyntax.ValidIdentifier(name):
+		return fmt.Errorf("%q (%s:%d) is not a valid name for a variable", name, v.File, v.Line)
+	case value.IsNull() && v.Required && !v.Nullable:
+		return fmt.Errorf("variable %q (%s:%d) must not be null", name, v.File, v.Line)
+	case holdsHugeNumber(value):
+		return fmt.Errorf("variable %q: %s", name, faultNumber)
+	}
+	if _, wrong := v.constraint().conform(value); wrong != nil {
+		return fmt.Errorf("wrong type for variable %q (%s:%d): %s%s %s", name, v.File, v.Line, name, wrong.path, wrong.message)
+	}
+	return nil
+}
+
+// SameValue reports whether two values are equal once Terraform has converted them to the variable's
+// type and filled in its optional attributes. An unknown value equals nothing.
+func (t *Template) SameValue(name string, a, b cty.Value) bool {
+	if !a.IsWhollyKnown() || !b.IsWhollyKnown() || holdsHugeNumber(a) || holdsHugeNumber(b) {
+		return false
+	}
+	spelling := func(value cty.Value) []byte {
+		if v, ok := t.Variable(name); ok {
+			if converted, wrong := v.constraint().conform(value); wrong == nil {
+				value = converted
+			}
+		}
+		return appendValue(nil, value)
+	}
+	return bytes.Equal(spelling(a), spelling(b))
+}
+
+func (v Variable) constraint() constraint { return constraint{v.Type, v.defaults} }
+
+// suggestion names the declared variable that is nearest to a name.
+func (t *Template) suggestion(name string) string {
+	nearest, best := "", -1.0
+	for declared := range t.modules[rootDir].variables {
+		if similarity := levenshtein.Similarity(name, declared, nil); similarity > best || similarity == best && declared < nearest {
+			nearest, best = declared, similarity
+		}
+	}
+	if nearest == "" {
+		return ", nor any other"
+	}
+	return fmt.Sprintf("; the nearest is %q", nearest)
+}
