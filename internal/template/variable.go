@@ -119,15 +119,19 @@ func (t *Template) SameValue(name string, a, b cty.Value) bool {
 	if !a.IsWhollyKnown() || !b.IsWhollyKnown() || holdsHugeNumber(a) || holdsHugeNumber(b) {
 		return false
 	}
-	spelling := func(value cty.Value) []byte {
-		if v, ok := t.Variable(name); ok {
-			if converted, wrong := v.constraint().conform(value); wrong == nil {
-				value = converted
-			}
+	return bytes.Equal(appendValue(nil, t.Convert(name, a)), appendValue(nil, t.Convert(name, b)))
+}
+
+// Convert returns a value as Terraform would see it in the variable, so that values that mean the same
+// encode the same. Collections may come back as tuples and objects. A value that CheckValue refuses is
+// returned as it is.
+func (t *Template) Convert(name string, value cty.Value) cty.Value {
+	if v, ok := t.Variable(name); ok && !holdsHugeNumber(value) {
+		if converted, wrong := v.constraint().conform(value); wrong == nil {
+			return converted
 		}
-		return appendValue(nil, value)
 	}
-	return bytes.Equal(spelling(a), spelling(b))
+	return value
 }
 
 func (v Variable) constraint() constraint { return constraint{v.Type, v.defaults} }
