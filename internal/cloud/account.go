@@ -1,6 +1,7 @@
 package cloud
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -8,56 +9,70 @@ import (
 
 // ProjectID gives the project that the session works in within a region.
 func (s *Session) ProjectID(ctx context.Context, region string) (string, error) {
-	if region == s.settings.Region && s.settings.ProjectID != "" {
-		return s.settings.ProjectID, nil
+	name := region
+	if region == s.settings.Region {
+		if s.settings.ProjectID != "" {
+			return s.settings.ProjectID, nil
+		}
+		name = cmp.Or(s.settings.projectName, region)
 	}
 	return s.projects.get(ctx, region, func() (string, error) {
 		if err := ValidateRegion(region); err != nil {
 			return "", err
 		}
+		operation, req := "KeystoneListProjects", jsonRequest{method: http.MethodGet, path: "/v3/projects", query: map[string]string{"name": name}}
+		if s.caller.usesToken { // which is scoped to a project, and may only ask about itself
+			operation, req = "KeystoneListAuthProjects", jsonRequest{method: http.MethodGet, path: "/v3/auth/projects"}
+		}
 		var reply struct{ Projects []struct{ ID, Name string } }
-		req := jsonRequest{method: http.MethodGet, path: "/v3/projects", query: map[string]string{"name": region}}
-		if _, err := s.doJSON(ctx, identityCall(IAM, "KeystoneListProjects", region), req, &reply); err != nil {
+		call := s.identityCall(IAM, operation, s.caller.identity)
+		call.Region = region
+		if _, err := s.doJSON(ctx, call, req, &reply); err != nil {
 			return "", fmt.Errorf("finding the project of region %s: %w", region, err)
 		}
 		for _, project := range reply.Projects {
-			if project.Name == region && project.ID != "" {
+			if project.Name == name && project.ID != "" {
 				return project.ID, nil
 			}
 		}
-		return "", fmt.Errorf("the account has no project in region %q: correct region, enable that region for the account, or set project_id", region)
+		return "", fmt.Errorf("the account has no project named %q: correct region, enable that region for the account, or set project_id", name)
 	})
 }
 
-// DomainID gives the account that the session works in.
+// DomainID gives the account that the session works in, which is that of the last agency if any is assumed.
 func (s *Session) DomainID(ctx context.Context) (string, error) {
-	if s.settings.DomainID != "" {
-		return s.settings.DomainID, nil
+	return s.account.get(ctx, struct{}{}, func() (string, error) { return s.domainOf(ctx, s.caller) })
+}
+
+func (s *Session) domainOf(ctx context.Context, who principal) (string, error) {
+	if who.domainID != "" {
+		return who.domainID, nil
 	}
-	return s.account.get(ctx, struct{}{}, func() (string, error) {
-		var listed struct{ Domains []struct{ ID string } }
-		req := jsonRequest{method: http.MethodGet, path: "/v3/auth/domains"}
-		if _, err := s.doJSON(ctx, identityCall(IAM, "KeystoneListAuthDomains", s.Region()), req, &listed); err != nil {
-			return "", fmt.Errorf("finding the account's id, as domain_id is not set: %w", err)
+	var reply struct {
+		Domains   []struct{ ID string }
+		AccountID string `json:"account_id"`
+	}
+	ask := func(service Service, operation, path string) error {
+		_, err := s.doJSON(ctx, s.identityCall(service, operation, who.identity), jsonRequest{method: http.MethodGet, path: path}, &reply)
+		if err != nil {
+			return fmt.Errorf("finding the account's id: %w", err)
 		}
-		if len(listed.Domains) > 0 {
-			return listed.Domains[0].ID, nil
-		}
-		// IAM lists nothing for an identity that STS issued.
-		var caller struct {
-			AccountID string `json:"account_id"`
-		}
-		req = jsonRequest{method: http.MethodGet, path: "/v5/caller-identity"}
-		if _, err := s.doJSON(ctx, identityCall(STS, "GetCallerIdentity", s.Region()), req, &caller); err != nil {
-			return "", fmt.Errorf("finding the account's id, as domain_id is not set: %w", err)
-		}
-		return caller.AccountID, nil
-	})
+		return nil
+	}
+	if err := ask(IAM, "KeystoneListAuthDomains", "/v3/auth/domains"); err != nil {
+		return "", err
+	}
+	if len(reply.Domains) > 0 {
+		return reply.Domains[0].ID, nil
+	}
+	// IAM lists nothing for an identity that STS issued.
+	err := ask(STS, "GetCallerIdentity", "/v5/caller-identity")
+	return reply.AccountID, err
 }
 
 // identityCall describes a call to IAM or STS. None of those made here changes anything.
-func identityCall(service Service, operation, region string) Call {
-	return Call{Operation: operation, Service: service, Region: region, Repeat: Harmless, Meaning: deniedIfForbidden}
+func (s *Session) identityCall(service Service, operation string, as identity) Call {
+	return Call{Operation: operation, Service: service, Region: s.Region(), Repeat: Harmless, Meaning: deniedIfForbidden, as: as}
 }
 
 // deniedIfForbidden is the Meaning for services whose 403 is always about rights.

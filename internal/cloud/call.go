@@ -108,6 +108,19 @@ func (s *Session) doJSON(ctx context.Context, call Call, req jsonRequest, reply 
 	return header, err
 }
 
+// fetch sends a request that has no body and needs no credentials.
+func (s *Session) fetch(ctx context.Context, call Call, req *http.Request) (body []byte, err error) {
+	call.as = fixed(credentials{})
+	err = s.retry(ctx, call, func(x *exchange) error {
+		if err := x.send(req); err != nil {
+			return err
+		}
+		body = x.body
+		return nil
+	})
+	return body, err
+}
+
 // send leaves the answer in x.reply and x.body.
 func (x *exchange) send(req *http.Request) error {
 	reply, err := x.RoundTrip(req)

@@ -2,25 +2,24 @@ package cloud
 
 import (
 	"context"
+	"time"
 
 	"github.com/huaweicloud/huaweicloud-sdk-go-v3/core/auth/signer"
 	"github.com/huaweicloud/huaweicloud-sdk-go-v3/core/request"
 )
 
-// credentials are a pair of keys, or an IAM token.
+// credentials are a pair of keys, an IAM token, or nothing for a request that carries its own proof.
 type credentials struct {
 	accessKey, secretKey, securityToken string
 	token                               string
+	expires                             time.Time // of keys that the session had issued
+	advice                              string    // what to check if they are refused
 }
-
-// An identity gives credentials that are good for a request made now.
-type identity func(context.Context) (credentials, error)
 
 // sign must come last: the signature covers the path and the headers.
 func (c credentials) sign(req *request.DefaultHttpRequest) error {
 	if c.token != "" {
 		req.AddHeaderParam("X-Auth-Token", c.token)
-		return nil
 	}
 	if c.accessKey == "" {
 		return nil
@@ -35,5 +34,34 @@ func (c credentials) sign(req *request.DefaultHttpRequest) error {
 	return err
 }
 
-// anonymous is the identity of requests that carry their own proof, or need none.
-func anonymous(context.Context) (credentials, error) { return credentials{}, nil }
+// An identity gives credentials that are good for a request made now.
+type identity func(context.Context) (credentials, error)
+
+func fixed(c credentials) identity {
+	return func(context.Context) (credentials, error) { return c, nil }
+}
+
+// minRenewalGap keeps keys that are about to expire, or a fast clock, from causing a renewal at every call.
+const minRenewalGap = 30 * time.Second
+
+// renewing has temporary keys issued, and again halfway through their life, which leaves time for a link that they
+// signed to be used. While renewal fails, as it does once an ID token has expired, the old keys serve for as long as they last.
+func renewing(issue identity) identity {
+	type lease struct {
+		credentials
+		renewAt time.Time
+	}
+	var current credentials // guarded by the memo
+	leases := &memo[struct{}, lease]{stale: func(l lease) bool { return time.Now().After(l.renewAt) }}
+	return func(ctx context.Context) (credentials, error) {
+		l, err := leases.get(ctx, struct{}{}, func() (lease, error) {
+			if issued, err := issue(ctx); err == nil {
+				current = issued
+			} else if time.Until(current.expires) < minRenewalGap {
+				return lease{}, err
+			}
+			return lease{current, time.Now().Add(max(time.Until(current.expires)/2, minRenewalGap))}, nil
+		})
+		return l.credentials, err
+	}
+}

@@ -56,7 +56,7 @@ func (s *Session) endpoint(service Service, region string) string {
 }
 
 // resolveEndpoints adds the environment's endpoints to the explicit ones, and reduces each to scheme and host.
-func resolveEndpoints(explicit map[string]string, getenv func(string) string) (map[string]string, error) {
+func resolveEndpoints(explicit map[string]string, env environment) (map[string]string, error) {
 	for name := range explicit {
 		if !slices.Contains(Services, Service(name)) {
 			return nil, fmt.Errorf("endpoints: %q is not one of %v", name, Services)
@@ -65,9 +65,9 @@ func resolveEndpoints(explicit map[string]string, getenv func(string) string) (m
 	endpoints := map[string]string{}
 	for _, service := range Services {
 		name := string(service)
-		address := cmp.Or(explicit[name], getenv("HW_"+strings.ToUpper(name)+"_ENDPOINT"))
+		address := cmp.Or(explicit[name], env.first("HW_"+strings.ToUpper(name)+"_ENDPOINT"))
 		if service == IAM {
-			address = strings.TrimSuffix(strings.TrimSuffix(cmp.Or(address, getenv("HW_AUTH_URL")), "/"), "/v3")
+			address = strings.TrimSuffix(strings.TrimSuffix(cmp.Or(address, env.first("HW_AUTH_URL")), "/"), "/v3")
 		}
 		if address == "" {
 			continue

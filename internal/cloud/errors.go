@@ -14,7 +14,7 @@ var (
 	ErrReplyLost = errors.New("the reply was lost")
 	// ErrContended is a refusal because of other requests in progress. It is retried for minutes.
 	ErrContended = errors.New("other requests are in the way")
-	// ErrUnauthenticated is any 401.
+	// ErrUnauthenticated is any 401, and what OBS says in its place.
 	ErrUnauthenticated = errors.New("the credentials were refused")
 	// ErrForbidden is any 403.
 	ErrForbidden = errors.New("forbidden")

@@ -91,12 +91,8 @@ func (x *exchange) explainRefusal(e *Error) {
 		e.Causes = append(e.Causes, ErrInvalid)
 	case e.Status == http.StatusUnauthorized:
 		e.Causes = append(e.Causes, ErrUnauthenticated)
-		e.Advice = x.signInAdvice(e.Message)
 	case e.Status == http.StatusForbidden:
 		e.Causes = append(e.Causes, ErrForbidden)
-		if errors.Is(e, ErrDenied) {
-			e.Advice = fmt.Sprintf("These credentials lack the right to call %s in %s. Grant it in IAM, or sign in as someone who has it.", e.Operation, x.call.Region)
-		}
 	case e.Status == http.StatusTooManyRequests:
 		e.Causes = append(e.Causes, ErrTransient)
 	case e.Status == http.StatusNotFound && (e.Code == "" || strings.HasPrefix(e.Code, "APIGW.")):
@@ -108,6 +104,12 @@ func (x *exchange) explainRefusal(e *Error) {
 	case e.Status < http.StatusBadRequest:
 		e.Message = "the reply is a redirect, which is not followed"
 		e.Advice = x.addressAdvice()
+	}
+	switch {
+	case errors.Is(e, ErrUnauthenticated):
+		e.Advice = x.signInAdvice()
+	case errors.Is(e, ErrDenied):
+		e.Advice = fmt.Sprintf("These credentials lack the right to call %s in %s. Grant it in IAM, or sign in as someone who has it.", e.Operation, x.call.Region)
 	}
 }
 
@@ -136,14 +138,14 @@ func (x *exchange) addressAdvice() string {
 	return fmt.Sprintf("%s does not serve this API. Check region (%q), cloud and endpoints.%s.", x.host, x.call.Region, x.call.Service)
 }
 
-func (x *exchange) signInAdvice(message string) string {
+func (x *exchange) signInAdvice() string {
 	if serverTime, err := http.ParseTime(x.reply.Header.Get("Date")); err == nil {
 		if skew := time.Since(serverTime).Abs(); skew > maxClockSkew {
 			return fmt.Sprintf("This machine's clock is %s away from Huawei Cloud's, which allows 15 minutes. Set the clock.", skew.Round(time.Minute))
 		}
 	}
-	if strings.Contains(message, "signature expired") {
-		return "This machine's clock is more than 15 minutes away from Huawei Cloud's. Set the clock."
+	if x.projectID != "" && x.projectID == x.session.settings.ProjectID {
+		return fmt.Sprintf("%s Check that project_id (%s) is the account's project in %s.", x.credentials.advice, x.projectID, x.call.Region)
 	}
-	return "Check access_key and secret_key."
+	return x.credentials.advice
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 )
 
 // A memo fetches the value of each key once, however many ask for it at the same time.
@@ -13,16 +14,19 @@ type memo[K comparable, V any] struct {
 }
 
 type memoEntry[V any] struct {
-	lock  chan struct{} // a mutex that a caller can give up on
-	known bool
-	value V
-	err   error
+	lock     chan struct{} // a mutex that a caller can give up on
+	failures atomic.Int64
+	known    bool
+	value    V
+	err      error
 }
 
-// get forgets failures, except for refused credentials: the gateway locks a key that fails too often.
+// get shares a failure with those who were waiting, and then forgets it. Refused credentials are remembered, because
+// the gateway locks a key that fails too often.
 func (m *memo[K, V]) get(ctx context.Context, key K, fetch func() (V, error)) (V, error) {
 	stored, _ := m.entries.LoadOrStore(key, &memoEntry[V]{lock: make(chan struct{}, 1)})
 	entry := stored.(*memoEntry[V])
+	failuresBefore := entry.failures.Load()
 	select {
 	case entry.lock <- struct{}{}:
 		defer func() { <-entry.lock }()
@@ -30,9 +34,17 @@ func (m *memo[K, V]) get(ctx context.Context, key K, fetch func() (V, error)) (V
 		var none V
 		return none, ctx.Err()
 	}
-	if !entry.known || entry.err == nil && m.stale != nil && m.stale(entry.value) {
-		entry.value, entry.err = fetch()
-		entry.known = entry.err == nil || errors.Is(entry.err, ErrUnauthenticated)
+	switch {
+	case entry.err != nil && (entry.failures.Load() > failuresBefore || errors.Is(entry.err, ErrUnauthenticated)):
+	case entry.known && (m.stale == nil || !m.stale(entry.value)):
+	default:
+		value, err := fetch()
+		if err != nil && ctx.Err() != nil {
+			return value, err // this caller's own trouble
+		}
+		if entry.value, entry.known, entry.err = value, err == nil, err; err != nil {
+			entry.failures.Add(1)
+		}
 	}
 	return entry.value, entry.err
 }

@@ -14,7 +14,7 @@ const (
 	// maxFailures spreads a call's attempts over about six seconds.
 	maxFailures = 6
 	// patience is how long a call goes on when it is only being asked to wait. Throttling windows last up to a minute.
-	patience = 10 * time.Minute
+	patience = 5 * time.Minute
 )
 
 // retry runs send until it succeeds, or until trying again is unsafe or pointless.
@@ -47,7 +47,7 @@ func (s *Session) retry(ctx context.Context, call Call, send func(*exchange) err
 		case ctx.Err() != nil:
 			return interrupted(ctx, last)
 		case throttled:
-			delay, again = retryAfter(x.reply), pacer.blockedFor() < patience
+			delay, again = retryAfter(x.reply), min(time.Since(start), pacer.blockedFor()) < patience
 		case errors.Is(last, ErrContended):
 			delay, again = delays.NextBackOff(), time.Since(start) < patience
 		case errors.Is(last, ErrTransient):
@@ -77,7 +77,7 @@ func (s *Session) newExchange(ctx context.Context, call Call) (x *exchange, err 
 	if err != nil {
 		return nil, err
 	}
-	who := s.identity
+	who := s.caller.identity
 	if call.as != nil {
 		who = call.as
 	}

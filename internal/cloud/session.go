@@ -3,7 +3,9 @@ package cloud
 
 import (
 	"context"
+	"errors"
 	"net/http"
+	"os"
 	"sync"
 	"time"
 )
@@ -13,11 +15,14 @@ type Session struct {
 	settings  Settings
 	transport http.RoundTripper
 	observe   func(context.Context, Attempt)
-	getenv    func(string) string
-	identity  identity
+	env       environment
+
+	caller principal
+	keys   identity // the caller's, for OBS, which takes no token
 
 	projects memo[string, string] // by region
 	account  memo[struct{}, string]
+	uploads  memo[object, struct{}]
 	pacers   sync.Map // lane => *pacer
 }
 
@@ -44,7 +49,29 @@ func WithObserver(observe func(context.Context, Attempt)) Option {
 
 // WithEnvironment reads variables from env, in place of the process's environment.
 func WithEnvironment(env map[string]string) Option {
-	return func(s *Session) { s.getenv = func(name string) string { return env[name] } }
+	return func(s *Session) { s.env = func(name string) string { return env[name] } }
+}
+
+// NewSession completes and checks the settings. It makes no request: signing in waits for the first call.
+func NewSession(settings Settings, options ...Option) (*Session, error) {
+	s := &Session{settings: settings, env: os.Getenv, observe: func(context.Context, Attempt) {}}
+	for _, option := range options {
+		option(s)
+	}
+	saved, err := loadProfile(settings, s.env)
+	if err != nil {
+		return nil, err
+	}
+	locateErr := s.settings.locate(s.env, saved)
+	if err := errors.Join(s.chooseCaller(saved), locateErr); err != nil {
+		return nil, err
+	}
+	if s.transport == nil {
+		if s.transport, err = newTransport(s.settings.CACertFile, s.env); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
 }
 
 // Region is the region of whatever names none of its own.

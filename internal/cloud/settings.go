@@ -2,57 +2,64 @@ package cloud
 
 import (
 	"cmp"
-	"context"
 	"errors"
-	"os"
+	"fmt"
+	"regexp"
+	"strings"
 )
 
-// Settings say who is calling, and where. What is left empty comes from the environment.
+// Settings say who is calling, and where. What is left empty comes from the environment, and then from a profile.
 type Settings struct {
-	Region        string
-	AccessKey     string
-	SecretKey     string
-	SecurityToken string
-	Token         string
-	ProjectID     string // of Region only
-	DomainID      string
+	Region    string
+	ProjectID string // of Region only
+	DomainID  string // of the account that signs in, before any agency is assumed
+
+	AccessKey, SecretKey, SecurityToken string
+	Token                               string
+	AssumeRoleWithOIDC                  *OIDC
+	Profile, SharedConfigFile           string
+	UseInstanceMetadata                 bool
+	AssumeRole                          []Agency // each is assumed with the keys of the one before
 
 	Cloud      string            // the domain that endpoints end in
 	Endpoints  map[string]string // by Service
 	CACertFile string
 	UserAgent  string
+
+	projectName string // of a subproject of Region
 }
 
-// NewSession completes and checks the settings. It makes no request.
-func NewSession(settings Settings, options ...Option) (*Session, error) {
-	s := &Session{getenv: os.Getenv, observe: func(context.Context, Attempt) {}}
-	for _, option := range options {
-		option(s)
-	}
-	settings.Region = cmp.Or(settings.Region, s.getenv("HW_REGION_NAME"))
-	settings.ProjectID = cmp.Or(settings.ProjectID, s.getenv("HW_PROJECT_ID"))
-	settings.DomainID = cmp.Or(settings.DomainID, s.getenv("HW_DOMAIN_ID"))
-	own := credentials{accessKey: settings.AccessKey, secretKey: settings.SecretKey, securityToken: settings.SecurityToken, token: settings.Token}
-	if own == (credentials{}) {
-		own = credentials{accessKey: s.getenv("HW_ACCESS_KEY"), secretKey: s.getenv("HW_SECRET_KEY"), securityToken: s.getenv("HW_SECURITY_TOKEN")}
-	}
-	if own == (credentials{}) {
-		return nil, errors.New("no credentials: set access_key and secret_key, or HW_ACCESS_KEY and HW_SECRET_KEY")
-	}
-	s.identity = func(context.Context) (credentials, error) { return own, nil }
+// An environment looks up variables.
+type environment func(name string) string
 
-	if err := ValidateRegion(settings.Region); err != nil {
-		return nil, err
-	}
-	var err error
-	if settings.Endpoints, err = resolveEndpoints(settings.Endpoints, s.getenv); err != nil {
-		return nil, err
-	}
-	if s.transport == nil {
-		if s.transport, err = newTransport(settings.CACertFile); err != nil {
-			return nil, err
+// first gives the first of the variables that is set. A file of variables with CRLF line ends leaves a CR on each.
+func (env environment) first(names ...string) string {
+	for _, name := range names {
+		if value := strings.TrimSpace(env(name)); value != "" {
+			return value
 		}
 	}
-	s.settings = settings
-	return s, nil
+	return ""
+}
+
+var cloudPattern = regexp.MustCompile(`^([A-Za-z0-9-]+\.)+[A-Za-z0-9-]+$`)
+
+// locate completes and checks the settings that say where to call.
+func (s *Settings) locate(env environment, saved profile) error {
+	envRegion := env.first("HW_REGION_NAME", "OS_REGION_NAME")
+	s.Region = cmp.Or(s.Region, envRegion, saved.Region)
+	// A project lies in one region, so the environment's is no use to a provider block that names another.
+	if cmp.Or(envRegion, s.Region) == s.Region {
+		s.ProjectID = cmp.Or(s.ProjectID, env.first("HW_PROJECT_ID", "OS_PROJECT_ID"))
+		s.projectName = env.first("HW_PROJECT_NAME", "OS_PROJECT_NAME")
+	}
+	s.DomainID = cmp.Or(s.DomainID, env.first("HW_DOMAIN_ID", "OS_DOMAIN_ID"))
+	s.CACertFile = cmp.Or(s.CACertFile, env.first("OS_CACERT"))
+
+	var cloudErr, endpointsErr error
+	if s.Cloud = cmp.Or(s.Cloud, env.first("HW_CLOUD")); s.Cloud != "" && !cloudPattern.MatchString(s.Cloud) {
+		cloudErr = fmt.Errorf("cloud: %q is not a domain name such as myhuaweicloud.eu", s.Cloud)
+	}
+	s.Endpoints, endpointsErr = resolveEndpoints(s.Endpoints, env)
+	return errors.Join(ValidateRegion(s.Region), cloudErr, endpointsErr)
 }

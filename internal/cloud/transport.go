@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"os"
+	"net/url"
 	"time"
 )
 
@@ -14,9 +14,9 @@ import (
 const idleConnections = 128
 
 // newTransport honours the proxy variables, and trusts the certificates in caCertFile beside the system's.
-func newTransport(caCertFile string) (*http.Transport, error) {
+func newTransport(caCertFile string, env environment) (*http.Transport, error) {
 	transport := &http.Transport{
-		Proxy:               http.ProxyFromEnvironment,
+		Proxy:               proxyFor,
 		DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
 		TLSHandshakeTimeout: 10 * time.Second,
 		MaxIdleConnsPerHost: idleConnections,
@@ -25,7 +25,7 @@ func newTransport(caCertFile string) (*http.Transport, error) {
 	if caCertFile == "" {
 		return transport, nil
 	}
-	certificates, err := os.ReadFile(caCertFile)
+	certificates, err := readText(caCertFile, env)
 	if err != nil {
 		return nil, fmt.Errorf("cacert_file: %w", err)
 	}
@@ -38,4 +38,12 @@ func newTransport(caCertFile string) (*http.Transport, error) {
 	}
 	transport.TLSClientConfig = &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}
 	return transport, nil
+}
+
+// proxyFor keeps the instance's keys, which travel in clear, away from a proxy.
+func proxyFor(req *http.Request) (*url.URL, error) {
+	if req.URL.Host == metadataHost {
+		return nil, nil
+	}
+	return http.ProxyFromEnvironment(req)
 }

@@ -30,6 +30,7 @@ var regions = []string{
 type account struct {
 	id, name         string
 	requests, writes window
+	agencies         []Agency
 }
 
 // project is an account's share of one region, and holds all that RFS keeps for it.
@@ -88,6 +89,8 @@ type Credential struct {
 	Expires  time.Time // never unless set
 	Rights   Rights
 	Denied   []string // operations that are refused whatever Rights says
+
+	fromSTS bool
 }
 
 // AddCredential makes a credential valid, or replaces the one with the same access key or token.

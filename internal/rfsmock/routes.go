@@ -26,6 +26,8 @@ type service struct {
 // fixed word come before those that start with a project id or a bucket.
 var services = []service{
 	{(*Server).authenticate, projectOperations},
+	{(*Server).authenticate, identityOperations},
+	{admitAnyone, signInOperations},
 	{(*Server).admitToOBS, obsOperations},
 }
 

@@ -50,6 +50,7 @@ type Server struct {
 	accounts    map[string]*account // by domain id
 	projects    map[string]*project // by project id
 	credentials map[string]*Credential
+	idTokens    []IDToken
 	buckets     map[string]*bucket
 }
 

@@ -1,0 +1,44 @@
+package cloud
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+)
+
+// metadataHost serves an ECS instance the keys of its agency.
+const metadataHost = "169.254.169.254"
+
+func (s *Session) instanceKeys(ctx context.Context) (credentials, error) {
+	keys, err := s.askInstance(ctx)
+	if err != nil {
+		return credentials{}, fmt.Errorf("use_instance_metadata needs an ECS instance with an agency: %w", err)
+	}
+	return keys, nil
+}
+
+func (s *Session) askInstance(ctx context.Context) (credentials, error) {
+	ask := func(operation, method, path string, header http.Header) ([]byte, error) {
+		address := &url.URL{Scheme: "http", Host: metadataHost, Path: path}
+		return s.fetch(ctx, Call{Operation: operation, Once: true}, &http.Request{Method: method, URL: address, Header: header})
+	}
+	header := http.Header{}
+	token, err := ask("GetMetadataToken", http.MethodPut, "/meta-data/latest/api/token", http.Header{"X-Metadata-Token-Ttl-Seconds": {"60"}})
+	if err == nil {
+		header.Set("X-Metadata-Token", string(token))
+	} else if failure, ok := errors.AsType[*Error](err); !ok || failure.Status == 0 {
+		return credentials{}, err // a refusal is not final: older hosts have no tokens
+	}
+	body, err := ask("GetSecurityKey", http.MethodGet, "/openstack/latest/securitykey", header)
+	if err != nil {
+		return credentials{}, err
+	}
+	var reply issuedKeys
+	if err := json.Unmarshal(body, &reply); err != nil {
+		return credentials{}, err
+	}
+	return reply.credentials()
+}

@@ -1,0 +1,96 @@
+package cloud
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"regexp"
+	"time"
+
+	"github.com/huaweicloud/huaweicloud-sdk-go-obs/obs"
+)
+
+// linkLifetime is twice the six hours for which RFS may queue a deployment. A link also ends with the keys that signed it.
+const linkLifetime = 12 * time.Hour
+
+var bucketPattern = regexp.MustCompile(`^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$`)
+
+// ValidateBucket checks the name of an OBS bucket, which becomes part of a host name.
+func ValidateBucket(name string) error {
+	if !bucketPattern.MatchString(name) {
+		return fmt.Errorf("%q is not a bucket's name: that has 3 to 63 lower-case letters, digits, dots and hyphens", name)
+	}
+	return nil
+}
+
+type object struct{ region, bucket, key string }
+
+// Upload stores data as a private object and gives a signed link to it. The key must follow from the data: a session
+// uploads to each key once.
+func (s *Session) Upload(ctx context.Context, region, bucket, key string, data []byte) (link string, err error) {
+	if err := cmp.Or(ValidateRegion(region), ValidateBucket(bucket)); err != nil {
+		return "", err
+	}
+	target := object{region, bucket, key}
+	_, err = s.uploads.get(ctx, target, func() (struct{}, error) { return struct{}{}, s.put(ctx, target, data) })
+	if err != nil {
+		return "", fmt.Errorf("uploading to bucket %q in %s: %w", bucket, region, err)
+	}
+	keys, err := s.keys(ctx)
+	if err != nil {
+		return "", err
+	}
+	client, err := s.obsClient(region, keys, s.transport)
+	if err != nil {
+		return "", err
+	}
+	signed, err := client.CreateSignedUrl(&obs.CreateSignedUrlInput{Method: obs.HttpMethodGet, Bucket: bucket, Key: key, Expires: int(linkLifetime.Seconds())})
+	if err != nil {
+		return "", err
+	}
+	return signed.SignedUrl, nil
+}
+
+func (s *Session) put(ctx context.Context, target object, data []byte) error {
+	call := Call{Operation: "PutObject", Service: OBS, Region: target.region, Write: true, Meaning: obsMeaning, as: s.keys}
+	return s.retry(ctx, call, func(x *exchange) error {
+		client, err := s.obsClient(target.region, x.credentials, x)
+		if err != nil {
+			return err
+		}
+		input := &obs.PutObjectInput{Body: bytes.NewReader(data)}
+		input.Bucket, input.Key, input.ContentLength, input.ContentMD5 = target.bucket, target.key, int64(len(data)), obs.Base64Md5(data)
+		_, err = client.PutObject(input)
+		return err
+	})
+}
+
+// obsClient puts the bucket in the host name, as RFS demands of a link, unless the endpoint is an IP address.
+func (s *Session) obsClient(region string, keys credentials, transport http.RoundTripper) (*obs.ObsClient, error) {
+	return obs.New(keys.accessKey, keys.secretKey, s.endpoint(OBS, region),
+		obs.WithSecurityToken(keys.securityToken), obs.WithSignature(obs.SignatureObs), obs.WithUserAgent(s.settings.UserAgent),
+		obs.WithHttpClient(&http.Client{Transport: transport}), obs.WithMaxRetryCount(0))
+}
+
+// obsMeaning sorts out OBS's 403, which also covers what other services answer with 401.
+func obsMeaning(_ int, code string) []error {
+	switch code {
+	case "AccessDenied":
+		return []error{ErrDenied}
+	case "InvalidAccessKeyId", "SignatureDoesNotMatch", "RequestTimeTooSkewed", "ExpiredToken":
+		return []error{ErrUnauthenticated}
+	}
+	return nil
+}
+
+// Download fetches a link of at most limit bytes. It sends no credentials and follows no redirect.
+func (s *Session) Download(ctx context.Context, link string, limit int64) ([]byte, error) {
+	u, err := parseAddress(link)
+	if err != nil {
+		return nil, fmt.Errorf("reading a link: %w", err)
+	}
+	return s.fetch(ctx, Call{Operation: "GET " + u.Host + u.EscapedPath(), limit: limit},
+		&http.Request{Method: http.MethodGet, URL: u, Header: http.Header{"User-Agent": {s.settings.UserAgent}}})
+}
