@@ -69,7 +69,7 @@ func (s Selector) selectsType(typeName string) bool {
 }
 
 func (s Selector) selects(typeName string, resource cty.Value) bool {
-	attributes := resource.AsValueMap()
+	attributes := attributesOf(resource)
 	for name, want := range s.Where {
 		value, ok := attributes[name]
 		if !ok {
@@ -80,15 +80,6 @@ func (s Selector) selects(typeName string, resource cty.Value) bool {
 		}
 	}
 	return s.selectsType(typeName)
-}
-
-func (r Rules) failure(op Operation, typeName string, resource cty.Value) (message string, fails bool) {
-	for _, rule := range r.Fail {
-		if rule.On == op && rule.selects(typeName, resource) {
-			return rule.Message, true
-		}
-	}
-	return "", false
 }
 
 func (r Rules) forcesReplacement(typeName string, resource cty.Value, attribute string) bool {

@@ -1,0 +1,1 @@
+magento_admin_email = "admin@example.com"

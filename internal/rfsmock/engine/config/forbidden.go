@@ -1,0 +1,81 @@
+package config
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+)
+
+// forbiddenBlocks are the paths of the blocks that run commands or reach outside the stack.
+var forbiddenBlocks = [][]string{
+	{"resource", "*", "*", "provisioner"},
+	{"removed", "provisioner"},
+	{"data", "terraform_remote_state"},
+	{"check", "*", "data", "terraform_remote_state"},
+}
+
+// allowedSettings is what a terraform block may hold. That leaves out backend and cloud, and whatever CLIs newer than
+// that of RFS have added to them.
+var allowedSettings = []string{"required_version", "required_providers", "provider_meta", "experiments"}
+
+// forbiddenFunctions are banned along with every function whose name begins with "file". The Terraform of RFS has no
+// templatestring, through which a variable could call the others.
+var forbiddenFunctions = []string{"templatefile", "templatestring", "abspath", "basename", "dirname", "pathexpand"}
+
+// forbidden reports what a module does that RFS does not allow.
+func forbidden(module item) hcl.Diagnostics {
+	blocks := slices.DeleteFunc(module.find("terraform", "*"), func(setting item) bool {
+		return slices.Contains(allowedSettings, setting.name) || isComment(setting.name)
+	})
+	for _, path := range forbiddenBlocks {
+		blocks = append(blocks, module.find(path...)...)
+	}
+	var diags hcl.Diagnostics
+	for _, block := range blocks {
+		diags = diags.Append(problem(block.at, "Unsupported block", fmt.Sprintf("A template may not use %q.", block.name)))
+	}
+	for _, expr := range evaluated(module) {
+		diags = diags.Extend(hclsyntax.VisitAll(expr, forbiddenCall))
+	}
+	return diags
+}
+
+func forbiddenCall(node hclsyntax.Node) hcl.Diagnostics {
+	call, ok := node.(*hclsyntax.FunctionCallExpr)
+	if !ok {
+		return nil
+	}
+	name := strings.TrimPrefix(call.Name, "core::")
+	if !strings.HasPrefix(name, "file") && !slices.Contains(forbiddenFunctions, name) {
+		return nil
+	}
+	return hcl.Diagnostics{problem(call.NameRange, "Unsupported function", fmt.Sprintf("A template may not call %q.", name))}
+}
+
+// evaluated returns the expressions of a module, without the JSON strings that Terraform takes literally although they
+// may look like templates.
+func evaluated(module item) []hclsyntax.Expression {
+	var all []hclsyntax.Expression
+	for _, block := range module.members() {
+		switch {
+		case isComment(block.name):
+		case block.json && (block.name == "variable" || block.name == "output"):
+			for _, argument := range block.find("*", "*") {
+				if argument.name != "default" && argument.name != "description" && !isComment(argument.name) {
+					all = append(all, argument.value)
+				}
+			}
+		default:
+			all = append(all, block.expressions()...)
+		}
+	}
+	for _, target := range module.find("import", "to") {
+		if target.json {
+			all = append(all, target.references()...)
+		}
+	}
+	return all
+}

@@ -1,0 +1,55 @@
+package standin
+
+import (
+	"errors"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/msgpack"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine/config"
+)
+
+// A codec converts the values of one call, and collects its errors.
+type codec struct {
+	shape *config.Shape
+	err   error
+}
+
+func (c *codec) decode(encoded *tfprotov6.DynamicValue) cty.Value {
+	value, err := msgpack.Unmarshal(encoded.MsgPack, wireType(c.shape))
+	if err != nil {
+		c.err = errors.Join(c.err, err)
+		return cty.NullVal(wireType(c.shape))
+	}
+	return value
+}
+
+func (c *codec) encode(value cty.Value) *tfprotov6.DynamicValue {
+	return &tfprotov6.DynamicValue{MsgPack: c.marshal(value, wireType(c.shape))}
+}
+
+// encodeArguments returns the private state of a resource: the arguments that are set, along with their types. What
+// else the schema holds makes no difference, so neither does it to the ids that are derived from this.
+func (c *codec) encodeArguments(resource cty.Value) []byte {
+	set := map[string]cty.Value{}
+	for name, value := range attributesOf(resource) {
+		if !value.IsNull() && !(c.shape.Fields[name].Block && value.RawEquals(cty.EmptyTupleVal)) {
+			set[name] = value
+		}
+	}
+	return c.marshal(cty.ObjectVal(set), cty.DynamicPseudoType)
+}
+
+func (c *codec) marshal(value cty.Value, as cty.Type) []byte {
+	encoded, err := msgpack.Marshal(value, as)
+	c.err = errors.Join(c.err, err)
+	return encoded
+}
+
+func decodeArguments(private []byte) (cty.Value, error) {
+	if len(private) == 0 {
+		return cty.EmptyObjectVal, nil // imported, and not changed since
+	}
+	return msgpack.Unmarshal(private, cty.DynamicPseudoType)
+}
