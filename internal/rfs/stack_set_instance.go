@@ -1,0 +1,103 @@
+package rfs
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/huaweicloud/huaweicloud-sdk-go-v3/services/rfs/v1/model"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/cloud"
+)
+
+// InstanceStatus is how the latest operation on a stack instance stands.
+type InstanceStatus string
+
+// The statuses of a stack instance.
+const (
+	InstanceWaiting    InstanceStatus = "WAIT_IN_PROGRESS"
+	InstanceInProgress InstanceStatus = "OPERATION_IN_PROGRESS"
+	InstanceComplete   InstanceStatus = "OPERATION_COMPLETE"
+	InstanceFailed     InstanceStatus = "OPERATION_FAILED"
+	InstanceCancelled  InstanceStatus = "CANCEL_COMPLETE"
+	InstanceInoperable InstanceStatus = "INOPERABLE"
+)
+
+// Busy reports whether the operation has yet to finish with the instance.
+func (s InstanceStatus) Busy() bool { return strings.HasSuffix(string(s), "_IN_PROGRESS") }
+
+// Ran reports whether the operation reached the instance and finished with it, well or badly.
+func (s InstanceStatus) Ran() bool { return s == InstanceComplete || s == InstanceFailed }
+
+// StackInstance is the stack that a set keeps in one region of one account.
+type StackInstance struct {
+	Region, Account      string
+	Status               InstanceStatus
+	StatusMessage        string
+	Stack                Ref // empty until there is one
+	OperationID          string
+	CreatedAt, UpdatedAt time.Time
+}
+
+// StackInstances lists the instances of a set.
+func (c *Client) StackInstances(ctx context.Context, set SetRef) iter.Seq2[StackInstance, error] {
+	return paged(stackInstanceFrom, func(marker *string) (*[]model.StackInstance, *model.PageInfo, error) {
+		request := &model.ListStackInstancesRequest{StackSetName: set.Name, StackSetId: optional(set.ID), Marker: marker}
+		enumOf(&request.CallIdentity, set.Identity)
+		reply, err := call(ctx, c, api.ListStackInstances, request)
+		return value(reply).StackInstances, value(reply).PageInfo, err
+	})
+}
+
+func stackInstanceFrom(instance model.StackInstance) StackInstance {
+	return StackInstance{
+		Region:        value(instance.Region),
+		Account:       value(instance.StackDomainId),
+		Status:        InstanceStatus(enum(instance.Status)),
+		StatusMessage: value(instance.StatusMessage),
+		Stack:         Ref{Name: value(instance.StackName), ID: value(instance.StackId)},
+		OperationID:   value(instance.LatestStackSetOperationId),
+		CreatedAt:     timestamp(instance.CreateTime),
+		UpdatedAt:     timestamp(instance.UpdateTime),
+	}
+}
+
+// ErrOverridesHidden means that RFS did not show what an instance overrides. It does not mean that the instance is gone.
+var ErrOverridesHidden = errors.New("RFS does not show the instance's overrides")
+
+// InstanceOverrides reads the variables in which an instance differs from its set.
+func (c *Client) InstanceOverrides(ctx context.Context, set SetRef, region, account string) (Vars, error) {
+	// The address holds an escaped slash, which the SDK can send only unescaped or escaped twice.
+	// RFS does not document which of the two it takes. A refusal is an answer here, so it is not retried.
+	for _, slash := range []string{"%2F", "/"} {
+		request := &model.ShowStackInstanceRequest{StackSetName: set.Name, StackSetId: optional(set.ID), StackInstanceAddr: region + slash + account}
+		enumOf(&request.CallIdentity, set.Identity)
+		reply, err := call(ctx, c, api.ShowStackInstance, request, func(call *cloud.Call) { call.SlashInPath, call.Once = true, true })
+		if errors.Is(err, ErrTransient) && !unroutable(err) {
+			reply, err = call(ctx, c, api.ShowStackInstance, request, func(call *cloud.Call) { call.SlashInPath = true })
+		}
+		if unroutable(err) || errors.Is(err, ErrInvalid) || errors.Is(err, ErrForbidden) {
+			continue
+		}
+		if err != nil {
+			return Vars{}, err
+		}
+		overrides, _ := value(reply.VarOverrides).(map[string]any)
+		body, _ := overrides["vars_body"].(string)
+		file, hasFile := overrides["vars_uri_content"].(string)
+		if link, _ := overrides["vars_uri"].(string); link != "" && !hasFile {
+			break
+		}
+		return Vars{Body: body, URIContent: file}, nil
+	}
+	return Vars{}, ErrOverridesHidden
+}
+
+// unroutable reports a 404, whether the gateway's or the service's.
+func unroutable(err error) bool {
+	refusal, ok := errors.AsType[*Error](err)
+	return ok && refusal.Status == http.StatusNotFound
+}

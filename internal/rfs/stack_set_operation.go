@@ -1,0 +1,209 @@
+package rfs
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/huaweicloud/huaweicloud-sdk-go-v3/services/rfs/v1/model"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/cloud"
+)
+
+// SetAction is what an operation does to the instances that it targets.
+type SetAction string
+
+// The actions of operations.
+const (
+	CreateInstances SetAction = "CREATE_STACK_INSTANCES"
+	UpdateInstances SetAction = "UPDATE_STACK_INSTANCES"
+	DeleteInstances SetAction = "DELETE_STACK_INSTANCES"
+	DeploySet       SetAction = "DEPLOY_STACK_SET"
+	// DeployInstances appears only in listings. RFS does not document which request leads to it.
+	DeployInstances SetAction = "DEPLOY_STACK_INSTANCES"
+)
+
+// OperationStatus is where an operation stands.
+type OperationStatus string
+
+// OperationComplete means that an operation ran to its end. Instances may still have failed, within the tolerance.
+const OperationComplete OperationStatus = "OPERATION_COMPLETE"
+
+// Busy reports whether the operation is queued or running.
+func (s OperationStatus) Busy() bool { return strings.HasSuffix(string(s), "_IN_PROGRESS") }
+
+// AccountFilter says how listed accounts combine with those in organizational units.
+type AccountFilter string
+
+// The account filters.
+const (
+	FilterNone         AccountFilter = "NONE"
+	FilterIntersection AccountFilter = "INTERSECTION"
+	FilterDifference   AccountFilter = "DIFFERENCE"
+	FilterUnion        AccountFilter = "UNION"
+)
+
+// Targets select every one of some regions in every one of some accounts.
+type Targets struct {
+	Regions, Accounts, Units []string
+	Filter                   AccountFilter
+}
+
+// The values of Preferences.RegionConcurrency and Preferences.ToleranceMode.
+const (
+	SequentialRegions = "SEQUENTIAL"
+	ParallelRegions   = "PARALLEL"
+	StrictTolerance   = "STRICT_FAILURE_TOLERANCE"
+	SoftTolerance     = "SOFT_FAILURE_TOLERANCE"
+)
+
+// Preferences pace one operation. What is nil or empty has the service's default.
+type Preferences struct {
+	RegionConcurrency                    string
+	RegionOrder                          []string // exactly the regions of the operation
+	ToleranceCount, TolerancePercent     *int64
+	ConcurrencyCount, ConcurrencyPercent *int64
+	ToleranceMode                        string
+}
+
+// VarOverrides name every variable of a set once: in VarsBody if it is overridden, in Inherited if not.
+type VarOverrides struct {
+	VarsBody  string
+	Inherited []string
+}
+
+// OperationRequest asks for an operation on a stack set.
+type OperationRequest struct {
+	Action      SetAction
+	Targets     Targets
+	Preferences Preferences
+	Content     Content       // for DeploySet
+	Overrides   *VarOverrides // for CreateInstances and UpdateInstances; nil keeps them
+}
+
+// SetOperation is an entry in the history of a stack set.
+type SetOperation struct {
+	ID                   string
+	Action               SetAction
+	Status               OperationStatus
+	StatusMessage        string
+	CreatedAt, UpdatedAt time.Time
+}
+
+// conflictIsBusy reads a 409 on an existing set: no name is at stake, another request holds it.
+func conflictIsBusy(call *cloud.Call) {
+	call.Meaning = func(status int, code string) []error {
+		if status == http.StatusConflict {
+			return []error{ErrBusy}
+		}
+		return meaning(status, code)
+	}
+}
+
+// harmful marks a PATCH that must not be sent again when its reply is lost.
+func harmful(call *cloud.Call) { call.Repeat = cloud.Harmful }
+
+// StartOperation starts an operation and returns its id.
+func (c *Client) StartOperation(ctx context.Context, set SetRef, op OperationRequest) (string, error) {
+	id, targets, preferences, overrides := optional(set.ID), op.Targets.wire(), op.Preferences.wire(), op.Overrides.wire()
+	switch op.Action {
+	case CreateInstances:
+		body := &model.CreateStackInstanceRequestBody{StackSetId: id, DeploymentTargets: targets, OperationPreferences: preferences, VarOverrides: overrides}
+		enumOf(&body.CallIdentity, set.Identity)
+		return start(ctx, c, api.CreateStackInstance, &model.CreateStackInstanceRequest{StackSetName: set.Name, Body: body},
+			func(reply *model.CreateStackInstanceResponse) *string { return reply.StackSetOperationId }, conflictIsBusy)
+	case UpdateInstances:
+		body := &model.UpdateStackInstancesRequestBody{StackSetId: id, DeploymentTargets: targets, OperationPreferences: preferences, VarOverrides: overrides}
+		enumOf(&body.CallIdentity, set.Identity)
+		return start(ctx, c, api.UpdateStackInstances, &model.UpdateStackInstancesRequest{StackSetName: set.Name, Body: body},
+			func(reply *model.UpdateStackInstancesResponse) *string { return reply.StackSetOperationId }, conflictIsBusy, harmful)
+	case DeleteInstances:
+		body := &model.DeleteStackInstanceRequestBody{StackSetId: id, DeploymentTargets: targets, OperationPreferences: preferences}
+		enumOf(&body.CallIdentity, set.Identity)
+		return start(ctx, c, api.DeleteStackInstance, &model.DeleteStackInstanceRequest{StackSetName: set.Name, Body: body},
+			func(reply *model.DeleteStackInstanceResponse) *string { return reply.StackSetOperationId }, conflictIsBusy)
+	case DeploySet:
+		body := &model.DeployStackSetRequestBody{
+			StackSetId: id, DeploymentTargets: targets, OperationPreferences: preferences,
+			TemplateBody: optional(op.Content.TemplateBody), TemplateUri: optional(op.Content.TemplateURI),
+			VarsBody: optional(op.Content.VarsBody), VarsUri: optional(op.Content.VarsURI),
+		}
+		enumOf(&body.CallIdentity, set.Identity)
+		return start(ctx, c, api.DeployStackSet, &model.DeployStackSetRequest{StackSetName: set.Name, Body: body},
+			func(reply *model.DeployStackSetResponse) *string { return reply.StackSetOperationId }, conflictIsBusy)
+	default:
+		return "", fmt.Errorf("no request starts an operation of the action %q", op.Action)
+	}
+}
+
+// optionalList leaves an empty list out of a request.
+func optionalList(list []string) *[]string {
+	if len(list) == 0 {
+		return nil
+	}
+	return &list
+}
+
+func (t Targets) wire() *model.DeploymentTargets {
+	targets := &model.DeploymentTargets{Regions: t.Regions, DomainIds: optionalList(t.Accounts), OrganizationalUnitIds: optionalList(t.Units)}
+	enumOf(&targets.DomainIdFilterType, t.Filter)
+	return targets
+}
+
+func (p Preferences) wire() *model.OperationPreferences {
+	preferences := model.OperationPreferences{
+		RegionOrder:                optionalList(p.RegionOrder),
+		FailureToleranceCount:      p.ToleranceCount,
+		FailureTolerancePercentage: p.TolerancePercent,
+		MaxConcurrentCount:         p.ConcurrencyCount,
+		MaxConcurrentPercentage:    p.ConcurrencyPercent,
+	}
+	enumOf(&preferences.RegionConcurrencyType, p.RegionConcurrency)
+	enumOf(&preferences.FailureToleranceMode, p.ToleranceMode)
+	return optional(preferences)
+}
+
+func (o *VarOverrides) wire() *model.VarOverridesPrimitiveTypeHolderVarOverrides {
+	if o == nil {
+		return nil
+	}
+	return optional(model.VarOverridesPrimitiveTypeHolderVarOverrides{VarsBody: optional(o.VarsBody), UseStackSetVars: optionalList(o.Inherited)})
+}
+
+// SetOperations lists the operations of a set, newest first.
+func (c *Client) SetOperations(ctx context.Context, set SetRef) iter.Seq2[SetOperation, error] {
+	return paged(setOperationFrom, func(marker *string) (*[]model.StackSetOperation, *model.PageInfo, error) {
+		request := &model.ListStackSetOperationsRequest{StackSetName: set.Name, StackSetId: optional(set.ID), Marker: marker}
+		enumOf(&request.CallIdentity, set.Identity)
+		reply, err := call(ctx, c, api.ListStackSetOperations, request)
+		return value(reply).StackSetOperations, value(reply).PageInfo, err
+	})
+}
+
+func setOperationFrom(op model.StackSetOperation) SetOperation {
+	return SetOperation{
+		ID:            value(op.OperationId),
+		Action:        SetAction(enum(op.Action)),
+		Status:        OperationStatus(enum(op.Status)),
+		StatusMessage: value(op.StatusMessage),
+		CreatedAt:     timestamp(op.CreateTime),
+		UpdatedAt:     timestamp(op.UpdateTime),
+	}
+}
+
+// OperationTargets reads the targets that an operation was given.
+func (c *Client) OperationTargets(ctx context.Context, set SetRef, operationID string) (Targets, error) {
+	request := &model.ShowStackSetOperationMetadataRequest{StackSetName: set.Name, StackSetId: optional(set.ID), StackSetOperationId: operationID}
+	enumOf(&request.CallIdentity, set.Identity)
+	reply, err := call(ctx, c, api.ShowStackSetOperationMetadata, request)
+	targets := value(value(reply).DeploymentTargets)
+	return Targets{
+		Regions:  targets.Regions,
+		Accounts: value(targets.DomainIds),
+		Units:    value(targets.OrganizationalUnitIds),
+		Filter:   AccountFilter(enum(targets.DomainIdFilterType)),
+	}, err
+}

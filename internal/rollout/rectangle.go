@@ -1,0 +1,73 @@
+package rollout
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Rectangle is every one of some regions in every one of some accounts: the only shape that one
+// call can address.
+type Rectangle struct{ Regions, Accounts []string }
+
+// Pairs lists the rectangle's pairs.
+func (r Rectangle) Pairs() []Pair {
+	pairs := make([]Pair, 0, len(r.Regions)*len(r.Accounts))
+	for _, region := range r.Regions {
+		for _, account := range r.Accounts {
+			pairs = append(pairs, Pair{region, account})
+		}
+	}
+	return pairs
+}
+
+// cover splits sorted pairs into disjoint rectangles that hold nothing else. Finding the fewest
+// is NP-hard, so it takes the better of slicing by region and slicing by account, which never
+// needs more rectangles than there are regions.
+func cover(pairs []Pair) []Rectangle {
+	accountsOf, regionsOf := map[string][]string{}, map[string][]string{}
+	for _, pair := range pairs {
+		accountsOf[pair.Region] = append(accountsOf[pair.Region], pair.Account)
+		regionsOf[pair.Account] = append(regionsOf[pair.Account], pair.Region)
+	}
+	var byRegion, byAccount []Rectangle
+	for _, regions := range alike(accountsOf) {
+		byRegion = append(byRegion, Rectangle{regions, accountsOf[regions[0]]})
+	}
+	for _, accounts := range alike(regionsOf) {
+		byAccount = append(byAccount, Rectangle{regionsOf[accounts[0]], accounts})
+	}
+	if len(byAccount) < len(byRegion) {
+		return byAccount
+	}
+	return byRegion
+}
+
+// alike groups the keys that have equal lists.
+func alike(lists map[string][]string) [][]string {
+	var groups [][]string
+	index := map[string]int{}
+	for _, key := range slices.Sorted(maps.Keys(lists)) {
+		list := strings.Join(lists[key], "\n")
+		if _, ok := index[list]; !ok {
+			index[list] = len(groups)
+			groups = append(groups, nil)
+		}
+		groups[index[list]] = append(groups[index[list]], key)
+	}
+	return groups
+}
+
+// inOrder sorts regions as order lists them. Those that it does not list come last.
+func inOrder(regions, order []string) []string {
+	return slices.SortedStableFunc(slices.Values(regions), func(a, b string) int {
+		return rank(a, order) - rank(b, order)
+	})
+}
+
+func rank(region string, order []string) int {
+	if i := slices.Index(order, region); i >= 0 {
+		return i
+	}
+	return len(order)
+}

@@ -1,0 +1,145 @@
+// Package rollout changes a stack set. A pure planner turns the instances that exist and those
+// that are wanted into operations that RFS accepts, and a runner sends them one by one.
+//
+// RFS does not say which template an instance runs, so the package keeps a Ledger of what each
+// operation deployed, which callers store between runs.
+package rollout
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
+)
+
+// Pair is the place of an instance: one region of one account.
+type Pair struct{ Region, Account string }
+
+// String returns "region/account", the address that RFS uses.
+func (p Pair) String() string { return p.Region + "/" + p.Account }
+
+// ParsePair is the inverse of Pair.String.
+func ParsePair(address string) Pair {
+	region, account, _ := strings.Cut(address, "/")
+	return Pair{region, account}
+}
+
+func sortedPairs[V any](m map[Pair]V) []Pair {
+	return slices.SortedFunc(maps.Keys(m), comparePairs)
+}
+
+func comparePairs(a, b Pair) int {
+	return cmp.Or(cmp.Compare(a.Region, b.Region), cmp.Compare(a.Account, b.Account))
+}
+
+// Digests maps the names of variables to digests of their values.
+type Digests map[string]string
+
+// doubtful is the digest of a variable that may or may not be overridden. It equals no real one.
+const doubtful = "?"
+
+// digestValues gives equal digests to values that t reads as equal, however they are spelt.
+func digestValues(t *template.Template, values template.Values) Digests {
+	digests := make(Digests, len(values))
+	for name, value := range values {
+		if t != nil {
+			value = t.Convert(name, value)
+		}
+		digests[name] = digest(template.Values{name: value}.Encode())
+	}
+	return digests
+}
+
+// key is equal for equal digests.
+func (d Digests) key() string {
+	var key strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(d)) {
+		fmt.Fprintf(&key, "%q=%s,", name, d[name])
+	}
+	return key.String()
+}
+
+// certain reports whether name is known to be among the variables.
+func (d Digests) certain(name string) bool { return d[name] != "" && d[name] != doubtful }
+
+// outside returns the names that vars lacks, in order.
+func (d Digests) outside(vars Digests) []string {
+	var names []string
+	for name := range d {
+		if _, ok := vars[name]; !ok {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:8])
+}
+
+// Content identifies the template and the variables of a set.
+type Content struct {
+	Template string  `json:"template"`
+	Vars     Digests `json:"vars,omitempty"`
+}
+
+// NewContent identifies a template, by its hash, and values for its variables. t is nil for a
+// template that could not be read, and hash then anything that changes when the template does.
+func NewContent(hash string, t *template.Template, vars template.Values) Content {
+	return Content{hash, digestValues(t, vars)}
+}
+
+// Equal reports whether c and other deploy the same.
+func (c Content) Equal(other Content) bool {
+	return c.Template == other.Template && maps.Equal(c.Vars, other.Vars)
+}
+
+// revision is what an instance with these overrides runs once c is deployed to it.
+func (c Content) revision(overrides Digests) Revision {
+	inherited := maps.Clone(c.Vars)
+	maps.DeleteFunc(inherited, func(name, _ string) bool { return overrides.certain(name) })
+	return Revision{Inherited: digest(c.Template + "\n" + inherited.key()), Overrides: overrides}
+}
+
+// Revision identifies what one instance runs.
+type Revision struct {
+	// Inherited covers the template and those variables of the set that the instance does not
+	// override, so that a new value for an overridden one changes nothing. It is empty if unknown.
+	Inherited string  `json:"inherited,omitempty"`
+	Overrides Digests `json:"overrides,omitempty"`
+}
+
+// String is equal for equal revisions.
+func (r Revision) String() string { return digest(r.Inherited + "\n" + r.Overrides.key()) }
+
+func (r Revision) equal(other Revision) bool {
+	return r.Inherited == other.Inherited && maps.Equal(r.Overrides, other.Overrides)
+}
+
+// Overrides are the variables in which an instance is to differ from its set.
+type Overrides struct {
+	values  template.Values
+	digests Digests
+}
+
+// NewOverrides reads values as variables of t, which is nil if it could not be read.
+func NewOverrides(t *template.Template, values template.Values) Overrides {
+	return Overrides{values, digestValues(t, values)}
+}
+
+// within keeps the overrides of the variables in vars.
+func (o Overrides) within(vars Digests) Overrides {
+	kept := Overrides{maps.Clone(o.values), maps.Clone(o.digests)}
+	for _, name := range o.digests.outside(vars) {
+		delete(kept.values, name)
+		delete(kept.digests, name)
+	}
+	return kept
+}

@@ -1,0 +1,213 @@
+package rollout
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+)
+
+// Source is content that can be sent to RFS.
+type Source struct {
+	Content Content
+	// Pack returns it as a request holds it. It is called for each request, since links expire.
+	Pack func(context.Context) (rfs.Content, error)
+}
+
+// Request says what a set is to become, and at which pace.
+type Request struct {
+	// Source is nil to keep the set's template and variables.
+	Source    *Source
+	Instances map[Pair]Overrides
+	// Unmanaged is as in Goal.
+	Unmanaged bool
+	// Preferences go with every operation, their RegionOrder cut to its regions.
+	Preferences rfs.Preferences
+}
+
+// Goal returns what the request asks of a set that has this content.
+func (r Request) Goal(content Content) Goal {
+	if r.Source != nil {
+		content = r.Source.Content
+	}
+	return Goal{content, r.Instances, r.Unmanaged, r.Preferences.RegionOrder}
+}
+
+// Apply carries out a request, one operation at a time. It plans afresh after each, since others
+// may work on the set too, but deals with no instance twice, and leaves alone those that are
+// neither asked for nor in the ledger: no plan has shown them.
+//
+// It goes on after an operation whose failures stayed within the tolerance, and stops after any
+// other. Either way, the error is then an *Incomplete.
+func (s *Set) Apply(ctx context.Context, request Request) error {
+	r := run{Set: s, request: request, failed: map[Pair]string{}, done: map[Pair]bool{}, prepared: map[Pair]int{}}
+	if s.Ledger != nil {
+		r.reviewed = maps.Clone(s.Ledger.entries)
+	}
+	if err := s.Settle(ctx); err != nil {
+		return err
+	}
+	if r.reviewed == nil {
+		r.reviewed = maps.Clone(s.Ledger.entries)
+	}
+	defer func() { maps.DeleteFunc(s.Ledger.entries, func(pair Pair, _ entry) bool { return !r.concerns(pair) }) }()
+
+	for attempt := 1; ; {
+		operations, err := r.plan()
+		if err != nil {
+			return err
+		}
+		if len(operations) == 0 || r.stopped != "" {
+			return r.verdict(operations)
+		}
+		op, seen := operations[0], len(s.history)
+		id, err := r.start(ctx, op)
+		if err != nil && (attempt == maxAttempts || !mayBeBusy(err) && !errors.Is(err, errNotReceived)) {
+			return errors.Join(r.explainRefusal(op, err), r.verdict(nil))
+		}
+		if err := s.settleAfter(ctx, id); err != nil {
+			return errors.Join(waitError(id, err), r.verdict(nil))
+		}
+		if id != "" {
+			r.judge(id, op)
+		}
+		if attempt++; len(s.history) != seen {
+			attempt = 1 // someone has made progress
+		}
+	}
+}
+
+// run is one call of Apply.
+type run struct {
+	*Set
+	request  Request
+	reviewed map[Pair]entry
+
+	done     map[Pair]bool // dealt with, well or badly
+	prepared map[Pair]int  // how many preparatory operations targeted it
+	failed   map[Pair]string
+	skipped  []Pair
+	stopped  string // why no further operation is to be sent
+}
+
+func (r *run) concerns(pair Pair) bool {
+	_, reviewed := r.reviewed[pair]
+	_, wanted := r.request.Instances[pair]
+	return reviewed || wanted
+}
+
+func (r *run) plan() ([]Operation, error) {
+	have := r.Ledger.Inventory()
+	maps.DeleteFunc(have.Instances, func(pair Pair, _ Instance) bool { return r.done[pair] || !r.concerns(pair) })
+	goal := r.request.Goal(have.Content)
+	goal.Instances = maps.Clone(goal.Instances)
+	maps.DeleteFunc(goal.Instances, func(pair Pair, _ Overrides) bool { return r.done[pair] })
+
+	operations, err := Plan(have, goal)
+	if errors.Is(err, ErrNoInstance) && len(r.done) > 0 {
+		err = errors.New("someone else deployed the stack set during the rollout; plan again")
+	}
+	return operations, err
+}
+
+// errNotReceived marks a request that is safe to send again.
+var errNotReceived = errors.New("RFS shows no operation for the request")
+
+// start sends an operation, and returns its id even if the reply is lost.
+func (r *run) start(ctx context.Context, op Operation) (string, error) {
+	request, err := r.describe(ctx, op)
+	if err != nil {
+		return "", err
+	}
+	id, err := r.Client.StartOperation(ctx, r.Ref, request)
+	if errors.Is(err, rfs.ErrReplyLost) {
+		lost := err
+		if id, err = r.findStarted(ctx, request); err != nil {
+			err = fmt.Errorf("%w: %w", err, lost)
+		}
+	}
+	if err == nil {
+		r.Ledger.record(id, op, r.request.Goal(r.Ledger.content).Content)
+	}
+	return id, err
+}
+
+func (r *run) describe(ctx context.Context, op Operation) (request rfs.OperationRequest, err error) {
+	request = rfs.OperationRequest{Action: op.Action, Preferences: r.request.Preferences}
+	if len(request.Preferences.RegionOrder) > 0 {
+		request.Preferences.RegionOrder = op.Regions
+	}
+	if request.Targets, err = r.targets(ctx, op); err != nil {
+		return request, err
+	}
+	if op.Action == rfs.DeploySet {
+		request.Content, err = r.request.Source.Pack(ctx)
+	}
+	if op.Overrides != nil && (op.Action == rfs.UpdateInstances || len(op.Overrides.values) > 0) {
+		inherited, err := ParseVars(r.Metadata.Vars)
+		if err != nil {
+			return request, err
+		}
+		maps.DeleteFunc(inherited, func(name string, _ cty.Value) bool { return op.Overrides.digests.certain(name) })
+		request.Overrides = &rfs.VarOverrides{VarsBody: op.Overrides.values.Encode(), Inherited: slices.Sorted(maps.Keys(inherited))}
+	}
+	return request, err
+}
+
+// targets names exactly the operation's pairs. A service-managed set must be given units too, and
+// reaches only the accounts in them; after a creation it takes only units that a creation named.
+// Creating through the root therefore keeps every instance within reach, wherever its account moves.
+func (r *run) targets(ctx context.Context, op Operation) (rfs.Targets, error) {
+	targets := rfs.Targets{Regions: op.Regions, Accounts: op.Accounts}
+	if r.Metadata.PermissionModel != rfs.ServiceManaged {
+		return targets, nil
+	}
+	root, err := r.Client.Session().Organization().Root(ctx)
+	targets.Units, targets.Filter = []string{root}, rfs.FilterIntersection
+	if op.Action != rfs.CreateInstances && !slices.Contains(r.Metadata.Units, root) {
+		targets.Units = r.Metadata.Units
+	}
+	return targets, err
+}
+
+// findStarted looks for the operation of a request whose reply was lost.
+func (r *run) findStarted(ctx context.Context, request rfs.OperationRequest) (id string, err error) {
+	start := time.Now()
+	err = r.Client.Wait(ctx, func(ctx context.Context) (bool, error) {
+		overdue := time.Since(start) > patience
+		for op, err := range r.Client.SetOperations(ctx, r.Ref) {
+			if err != nil {
+				return false, err
+			}
+			if _, known := r.operation(op.ID); known {
+				break
+			}
+			if op.Action != request.Action && op.Action != rfs.DeployInstances {
+				continue
+			}
+			targets, err := r.Client.OperationTargets(ctx, r.Ref, op.ID)
+			if err != nil {
+				return false, err
+			}
+			if sameItems(targets.Regions, request.Targets.Regions) && sameItems(targets.Accounts, request.Targets.Accounts) {
+				id = op.ID
+				return true, nil
+			}
+		}
+		if overdue {
+			return false, errNotReceived
+		}
+		return false, nil
+	})
+	return id, err
+}
+
+func sameItems(a, b []string) bool {
+	return slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
+}
