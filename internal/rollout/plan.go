@@ -188,6 +188,8 @@ func (p *planner) carrier() Pair {
 	harm := func(pair Pair) int {
 		_, stays := p.wanted[pair]
 		switch {
+		case p.instances[pair].Status == rfs.InstanceInoperable:
+			return 4
 		case !stays:
 			return 0
 		case p.losesVariable(pair):
