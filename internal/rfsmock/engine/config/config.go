@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	tfaddr "github.com/hashicorp/terraform-registry-address"
 )
 
 // The limits that RFS documents for the modules of one template.
@@ -138,6 +139,11 @@ func (c *Config) ProviderSources() []string {
 			}
 		}
 	}
+	// One bad address would stop Terraform before it can say where in the template it is.
+	sources = slices.DeleteFunc(sources, func(source string) bool {
+		_, err := tfaddr.ParseProviderSource(source)
+		return err != nil
+	})
 	slices.Sort(sources)
 	return slices.Compact(sources)
 }
@@ -151,8 +157,15 @@ func (m *Module) providerNames() []string {
 	for _, resourceType := range slices.Concat(m.content.find("resource", "*"), m.dataSourceTypes()) {
 		prefix, _, _ := strings.Cut(resourceType.name, "_")
 		names = append(names, prefix)
+		for _, chosen := range resourceType.find("*", "provider") {
+			for _, reference := range chosen.references() {
+				if steps, diags := hcl.AbsTraversalForExpr(reference); !diags.HasErrors() {
+					names = append(names, steps.RootName())
+				}
+			}
+		}
 	}
-	return slices.DeleteFunc(names, isComment)
+	return names
 }
 
 func (m *Module) dataSourceTypes() []item {

@@ -25,6 +25,14 @@ var allowedSettings = []string{"required_version", "required_providers", "provid
 // templatestring, through which a variable could call the others.
 var forbiddenFunctions = []string{"templatefile", "templatestring", "abspath", "basename", "dirname", "pathexpand"}
 
+// indexedReferences are the paths of the references that can have an expression as their index.
+var indexedReferences = [][]string{
+	{"import", "to"},
+	{"resource", "*", "*", "provider"},
+	{"data", "*", "*", "provider"},
+	{"module", "*", "providers", "*"},
+}
+
 // forbidden reports what a module does that RFS does not allow.
 func forbidden(module item) hcl.Diagnostics {
 	blocks := slices.DeleteFunc(module.find("terraform", "*"), func(setting item) bool {
@@ -72,9 +80,9 @@ func evaluated(module item) []hclsyntax.Expression {
 			all = append(all, block.expressions()...)
 		}
 	}
-	for _, target := range module.find("import", "to") {
-		if target.json {
-			all = append(all, target.references()...)
+	for _, path := range indexedReferences {
+		for _, reference := range module.find(path...) {
+			all = append(all, reference.references()...)
 		}
 	}
 	return all

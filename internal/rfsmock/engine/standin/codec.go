@@ -34,7 +34,7 @@ func (c *codec) encode(value cty.Value) *tfprotov6.DynamicValue {
 func (c *codec) encodeArguments(resource cty.Value) []byte {
 	set := map[string]cty.Value{}
 	for name, value := range attributesOf(resource) {
-		if !value.IsNull() && !(c.shape.Fields[name].Block && value.RawEquals(cty.EmptyTupleVal)) {
+		if !value.IsNull() && (!c.shape.Fields[name].Block || len(elementsOf(value)) > 0) {
 			set[name] = value
 		}
 	}

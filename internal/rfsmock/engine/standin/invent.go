@@ -19,7 +19,8 @@ const foundByDataSource = 3
 // resource's id and their place in it, so they last as long as the resource does.
 type inventor struct {
 	typeName   string
-	id         string // empty until the resource exists: then its values are unknown
+	id         string
+	pending    bool // the resource is yet to be created, so its values are unknown
 	listLength int
 }
 
@@ -71,19 +72,19 @@ func (in inventor) attribute(shape *config.Shape, given cty.Value, at place) cty
 	switch {
 	case shape.Read && (given.IsNull() || shape.Block && len(elements) == 0):
 		created := in
-		created.id += "." // a copy that has an id, so that only the value as a whole can be unknown
+		created.pending = false // only the value as a whole is unknown
 		return in.onceCreated(created.invent(shape, at))
 	case shape.Block || shape.List && readsFields(shape) && !given.Type().IsMapType():
 		for i, element := range elements {
 			elements[i] = in.object(shape, element, at.element(i), shape.Block)
 		}
-		return cty.TupleVal(elements)
+		return sequence(shape, elements)
 	}
 	return given
 }
 
 func (in inventor) onceCreated(value cty.Value) cty.Value {
-	if in.id == "" {
+	if in.pending {
 		return cty.UnknownVal(value.Type())
 	}
 	return value
@@ -110,7 +111,13 @@ func (in inventor) invent(shape *config.Shape, at place) cty.Value {
 	for i := range elements {
 		elements[i] = one(at.element(i))
 	}
-	if shape.Block || !cty.CanListVal(elements) {
+	return sequence(shape, elements)
+}
+
+// sequence returns a list where it can. Terraform has blocks in a tuple, since their types may differ.
+func sequence(shape *config.Shape, elements []cty.Value) cty.Value {
+	differs := func(element cty.Value) bool { return !element.Type().Equals(elements[0].Type()) }
+	if shape.Block || len(elements) == 0 || slices.ContainsFunc(elements, differs) || elements[0].Type().HasDynamicTypes() {
 		return cty.TupleVal(elements)
 	}
 	return cty.ListVal(elements)
@@ -120,11 +127,10 @@ func (in inventor) invent(shape *config.Shape, at place) cty.Value {
 func (in inventor) scalar(shape *config.Shape, at place) cty.Value {
 	random := stableUUID(in.id, at.path)
 	words := strings.Split(at.name, "_")
-	if isPlural(at.name) {
-		words = strings.Split(strings.TrimSuffix(at.name, "s"), "_")
-	}
 	has := func(wanted ...string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
+		return slices.ContainsFunc(wanted, func(word string) bool {
+			return slices.Contains(words, word) || slices.Contains(words, word+"s")
+		})
 	}
 	switch {
 	case at.index < len(shape.Sought):
@@ -139,7 +145,7 @@ func (in inventor) scalar(shape *config.Shape, at place) cty.Value {
 		return cty.NumberIntVal(8000 + int64(random[0]))
 	case has("cidr"):
 		return cty.StringVal(fmt.Sprintf("10.%d.0.0/16", random[0]))
-	case has("ip", "ipv4", "vip", "address", "addresse"):
+	case has("ip", "ipv4", "vip", "address", "addresses"):
 		return cty.StringVal(fmt.Sprintf("10.%d.%d.%d", random[0], random[1], 2+random[2]%250))
 	case has("zone") || has("name") && strings.HasSuffix(in.typeName, "_zones"):
 		return cty.StringVal(fmt.Sprintf("cn-north-4%c", 'a'+at.index%26))

@@ -29,6 +29,12 @@ type Provider struct {
 
 	mu      sync.Mutex
 	created map[string]int // how many resources with the same type and arguments this run has made
+	// refreshed holds each resource's private state for when a change fails, as Terraform then passes only the planned one.
+	refreshed map[resourceKey][]byte
+}
+
+type resourceKey struct {
+	typeName, id string
 }
 
 // A Prior is a managed resource that an earlier run left in the state.
@@ -61,7 +67,7 @@ func New(usage config.Usage, priors []Prior, rules Rules, seed string) (*Provide
 	for _, shape := range usage.DataSources {
 		finish(shape)
 	}
-	return &Provider{usage: usage, rules: rules, seed: seed, created: map[string]int{}}, nil
+	return &Provider{usage: usage, rules: rules, seed: seed, created: map[string]int{}, refreshed: map[resourceKey][]byte{}}, nil
 }
 
 // Attributes returns a resource given to [New] as the state must hold it under this provider's schema.
@@ -74,7 +80,7 @@ func (p *Provider) Attributes(prior Prior) ([]byte, error) {
 }
 
 func (p *Provider) resource(typeName, id string, arguments cty.Value) cty.Value {
-	return inventor{typeName: typeName, id: id, listLength: 1}.resource(p.usage.Resources[typeName], arguments)
+	return inventor{typeName: typeName, id: id, pending: id == "", listLength: 1}.resource(p.usage.Resources[typeName], arguments)
 }
 
 // newID tells resources with the same arguments apart by the order of their creation.
@@ -84,6 +90,18 @@ func (p *Provider) newID(typeName string, arguments []byte) string {
 	defer p.mu.Unlock()
 	p.created[key]++
 	return stableUUID(p.seed, key, fmt.Sprint(p.created[key])).String()
+}
+
+func (p *Provider) remember(typeName string, resource cty.Value, private []byte) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.refreshed[resourceKey{typeName, idOf(resource)}] = private
+}
+
+func (p *Provider) recall(typeName string, resource cty.Value) []byte {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.refreshed[resourceKey{typeName, idOf(resource)}]
 }
 
 // GetProviderSchema offers every type, whichever provider Terraform takes this one for.

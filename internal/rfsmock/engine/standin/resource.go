@@ -2,14 +2,12 @@ package standin
 
 import (
 	"context"
-	"encoding/json"
 	"maps"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/zclconf/go-cty/cty"
-	ctyjson "github.com/zclconf/go-cty/cty/json"
 )
 
 // UpgradeResourceState has nothing to do, since the state was written from [Provider.Attributes].
@@ -24,33 +22,23 @@ func (p *Provider) ReadResource(_ context.Context, req *tfprotov6.ReadResourceRe
 	if diags := p.failure(OpRead, req.TypeName, recorded); diags != nil {
 		return &tfprotov6.ReadResourceResponse{Diagnostics: diags}, wire.err
 	}
-	found, err := p.drifted(req.TypeName, recorded)
-	if err != nil {
-		return nil, err
-	}
-	return &tfprotov6.ReadResourceResponse{NewState: wire.encode(found), Private: req.Private}, wire.err
-}
-
-func (p *Provider) drifted(typeName string, recorded cty.Value) (cty.Value, error) {
-	attributes := recorded.AsValueMap()
+	resp := &tfprotov6.ReadResourceResponse{NewState: req.CurrentState, Private: req.Private}
 	for _, drift := range p.rules.Drift {
-		if !drift.selects(typeName, recorded) {
+		if !drift.selects(req.TypeName, recorded) {
 			continue
 		}
 		if drift.Vanished {
-			return cty.NullVal(recorded.Type()), nil
+			return &tfprotov6.ReadResourceResponse{NewState: wire.encode(cty.NullVal(recorded.Type()))}, wire.err
 		}
-		text, err := json.Marshal(drift.Set)
+		arguments, err := drift.apply(resp.Private)
 		if err != nil {
-			return cty.NilVal, err
+			return nil, err
 		}
-		var set ctyjson.SimpleJSONValue
-		if err := set.UnmarshalJSON(text); err != nil {
-			return cty.NilVal, err
-		}
-		maps.Copy(attributes, attributesOf(set.Value))
+		resp.NewState = wire.encode(p.resource(req.TypeName, idOf(recorded), arguments))
+		resp.Private = wire.encodeArguments(arguments)
 	}
-	return p.resource(typeName, idOf(recorded), cty.ObjectVal(attributes)), nil
+	p.remember(req.TypeName, recorded, resp.Private)
+	return resp, wire.err
 }
 
 // PlanResourceChange plans the configured arguments. It departs from the configuration where a value is read from
@@ -101,7 +89,7 @@ func (p *Provider) ApplyResourceChange(_ context.Context, req *tfprotov6.ApplyRe
 		resp.Diagnostics = p.failure(OpUpdate, req.TypeName, planned)
 	}
 	if resp.Diagnostics != nil {
-		resp.NewState, resp.Private = req.PriorState, wire.encodeArguments(prior)
+		resp.NewState, resp.Private = req.PriorState, p.recall(req.TypeName, prior)
 	}
 	return resp, wire.err
 }

@@ -1,10 +1,13 @@
 package standin
 
 import (
+	"encoding/json"
+	"maps"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
 )
 
 // Rules make the invented cloud misbehave. The zero value is a cloud where everything works.
@@ -80,6 +83,26 @@ func (s Selector) selects(typeName string, resource cty.Value) bool {
 		}
 	}
 	return s.selectsType(typeName)
+}
+
+// apply returns the arguments in a private state, with the drifted values over them.
+func (d Drift) apply(private []byte) (cty.Value, error) {
+	recorded, err := decodeArguments(private)
+	if err != nil {
+		return cty.NilVal, err
+	}
+	text, err := json.Marshal(d.Set)
+	if err != nil {
+		return cty.NilVal, err
+	}
+	var set ctyjson.SimpleJSONValue
+	if err := set.UnmarshalJSON(text); err != nil {
+		return cty.NilVal, err
+	}
+	arguments := map[string]cty.Value{}
+	maps.Copy(arguments, attributesOf(recorded))
+	maps.Copy(arguments, attributesOf(set.Value))
+	return cty.ObjectVal(arguments), nil
 }
 
 func (r Rules) forcesReplacement(typeName string, resource cty.Value, attribute string) bool {
