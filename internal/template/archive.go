@@ -139,9 +139,9 @@ func (a Archive) variableFiles(label string) (problems Problems) {
 	return problems
 }
 
-func (a Archive) list(dir string) (names []string, _ error) {
+func (a Archive) list(dir string, wanted func(string) bool) (names []string, _ error) {
 	for name := range a {
-		if path.Dir(name) == dir && isWanted(path.Base(name)) {
+		if path.Dir(name) == dir && wanted(path.Base(name)) {
 			names = append(names, path.Base(name))
 		}
 	}

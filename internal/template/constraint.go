@@ -33,8 +33,12 @@ func (c constraint) conform(v cty.Value) (cty.Value, *mismatch) {
 	sequence := given.IsTupleType() || given.IsListType() || given.IsSetType()
 	mapping := given.IsObjectType() || given.IsMapType()
 	switch {
-	case c.ty == cty.DynamicPseudoType || v.IsNull() || !v.IsKnown():
+	case c.ty == cty.DynamicPseudoType || v.IsNull():
 		return v, nil
+	case !v.IsKnown():
+		if given == cty.DynamicPseudoType || given.IsPrimitiveType() == c.ty.IsPrimitiveType() {
+			return v, nil
+		}
 	case tooCostlyAs(c.ty, v):
 		return v, &mismatch{message: "is out of range: " + faultNumber}
 	case c.ty.IsObjectType() && mapping:

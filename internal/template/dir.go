@@ -42,7 +42,8 @@ func (d *directory) close() {
 func (d *directory) find(name string) (root *os.Root, inside string) {
 	for _, f := range d.folders {
 		rel, err := filepath.Rel(filepath.FromSlash(f.path), filepath.FromSlash(name))
-		if err == nil && filepath.IsLocal(rel) && (root == nil || len(rel) < len(inside)) {
+		first, _, _ := strings.Cut(rel, string(filepath.Separator))
+		if err == nil && first != ".." && (root == nil || len(rel) < len(inside)) {
 			root, inside = f.root, rel
 		}
 	}
@@ -52,7 +53,11 @@ func (d *directory) find(name string) (root *os.Root, inside string) {
 func (d *directory) open(dir string) (*os.File, error) {
 	if root, inside := d.find(dir); root != nil {
 		// The suffix makes anything but a directory fail at once, where opening a pipe would block.
-		return root.Open(inside + string(filepath.Separator) + ".")
+		f, err := root.Open(inside + string(filepath.Separator) + ".")
+		if err != nil {
+			return nil, explainLink(root, inside, err)
+		}
+		return f, nil
 	}
 	// Not filepath.Join: if the template's directory is reached by a link, ".." is its real parent.
 	root, err := os.OpenRoot(d.folders[0].root.Name() + string(filepath.Separator) + filepath.FromSlash(dir))
@@ -63,7 +68,7 @@ func (d *directory) open(dir string) (*os.File, error) {
 	return root.Open(".")
 }
 
-func (d *directory) list(dir string) (names []string, err error) {
+func (d *directory) list(dir string, wanted func(string) bool) (names []string, err error) {
 	f, err := d.open(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil // Check names the module block that leads here
@@ -80,7 +85,7 @@ func (d *directory) list(dir string) (names []string, err error) {
 			return nil, err
 		}
 		for _, name := range found {
-			if isWanted(name) && !d.isDir(path.Join(dir, name)) {
+			if wanted(name) && !d.isDir(path.Join(dir, name)) {
 				names = append(names, name)
 			}
 		}
@@ -100,10 +105,7 @@ func (d *directory) read(name string, limit int) (string, error) {
 	root, inside := d.find(name)
 	info, err := root.Stat(inside)
 	if err != nil {
-		if _, linkErr := root.Readlink(inside); linkErr == nil {
-			return "", fmt.Errorf("it is a link, and only relative links to files inside the directory are followed (%v)", cause(err))
-		}
-		return "", err
+		return "", explainLink(root, inside, err)
 	}
 	if !info.Mode().IsRegular() {
 		return "", errors.New("it is not a regular file")
@@ -118,6 +120,13 @@ func (d *directory) read(name string, limit int) (string, error) {
 	var buffer [4096]byte
 	_, err = io.CopyBuffer(&content, io.LimitReader(f, int64(limit)+1), buffer[:])
 	return content.String(), err
+}
+
+func explainLink(root *os.Root, name string, err error) error {
+	if _, notLink := root.Readlink(name); notLink != nil {
+		return err
+	}
+	return fmt.Errorf("it is a link, and only relative links that stay inside the directory are followed: %w", cause(err))
 }
 
 // cause strips the system call and the path from an error, since a Problem names the file already.

@@ -2,9 +2,9 @@ package template
 
 import (
 	"crypto/sha256"
-	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
@@ -52,8 +52,7 @@ var (
 	moduleSchema    = schemaOf([]string{"source", "count"})
 	outputSchema    = schemaOf([]string{"value", "sensitive"})
 
-	yamlBlueprint = regexp.MustCompile(`(?m)^\s*["']?` + blueprintKey + `["']?\s*:`)
-	bareFileName  = regexp.MustCompile(`^[^\s"{=]+\.(tf|json|zip)\n$`)
+	bareFileName = regexp.MustCompile(`^[^\s"{=]+\.(tf|json|zip)\n$`)
 )
 
 func parseFile(key fileKey) (*file, error) {
@@ -69,7 +68,8 @@ func parseFile(key fileKey) (*file, error) {
 		fileKey: key, text: text, sum: sha256.Sum256(raw),
 		locals: map[string]*idRecipe{}, resources: map[string]repetition{},
 	}
-	body, problems := f.parse()
+	r := fileReader{file: f}
+	body, problems := r.parse()
 	if problems != nil {
 		return nil, f.explain(problems)
 	}
@@ -77,7 +77,6 @@ func parseFile(key fileKey) (*file, error) {
 	if version := content.Attributes[blueprintKey]; version != nil {
 		return nil, legacyBlueprint(f.label, version.Range.Start.Line)
 	}
-	r := fileReader{file: f}
 	for _, block := range content.Blocks {
 		r.block(block)
 	}
@@ -87,38 +86,22 @@ func parseFile(key fileKey) (*file, error) {
 	return f, nil
 }
 
-func (f *file) parse() (hcl.Body, Problems) {
-	if f.json {
-		body, diags := parseJSON(f.label, f.text)
-		if diags.HasErrors() {
-			// The detail of this one error repeats the unquoted text, which may be a variable's default.
-			return nil, firstError(f.label, diags, diags[0].Summary != "Invalid JSON keyword")
-		}
-		return body, nil
-	}
-	body, diags := parseHCL(f.label, f.text)
-	if diags.HasErrors() {
-		return nil, firstError(f.label, diags, true)
-	}
-	if len(body.Attributes) > 0 {
-		var lines []int
-		for attr := range maps.Values(body.Attributes) {
-			lines = append(lines, attr.SrcRange.Start.Line)
-		}
-		return nil, problemf(f.label, slices.Min(lines), "an argument stands outside any block, as in a file of variables")
-	}
-	return body, nil
-}
-
 // explain replaces a syntax error by its cause, for the things that people mistake for a template.
 func (f *file) explain(syntax Problems) Problems {
-	if match := yamlBlueprint.FindStringIndex(f.text); match != nil {
-		return legacyBlueprint(f.label, lineAt(f.text, match[1]))
+	if blueprint := findBlueprint(f.label, f.text); blueprint != nil {
+		return blueprint
 	}
 	if bareFileName.MatchString(f.text) {
 		return problemf(f.label, 1, "this is the name of a file, not its content; read it with file()")
 	}
 	return syntax
+}
+
+func findBlueprint(name, text string) Problems {
+	if at := strings.Index(text, blueprintKey); at >= 0 {
+		return legacyBlueprint(name, lineAt(text, at))
+	}
+	return nil
 }
 
 func legacyBlueprint(name string, line int) Problems {
@@ -128,7 +111,32 @@ func legacyBlueprint(name string, line int) Problems {
 // fileReader fills a file from its blocks.
 type fileReader struct {
 	*file
+	edits  edits
 	syntax Problems // errors in the expressions inside JSON strings
+}
+
+func (r *fileReader) parse() (hcl.Body, Problems) {
+	if r.json {
+		body, diags := parseJSON(r.label, r.text)
+		if diags.HasErrors() {
+			// The detail of this one error repeats the unquoted text, which may be a variable's default.
+			return nil, firstError(r.label, diags, diags[0].Summary != "Invalid JSON keyword")
+		}
+		return body, nil
+	}
+	body, edits, diags := parseHCL(r.label, r.text)
+	if diags.HasErrors() {
+		return nil, firstError(r.label, diags, true)
+	}
+	if len(body.Attributes) > 0 {
+		var lines []int
+		for _, attr := range body.Attributes {
+			lines = append(lines, attr.SrcRange.Start.Line)
+		}
+		return nil, problemf(r.label, slices.Min(lines), "an argument stands outside any block, as in a file of variables")
+	}
+	r.edits = edits
+	return body, nil
 }
 
 func (r *fileReader) block(block *hcl.Block) {
@@ -181,7 +189,9 @@ func (r *fileReader) module(block *hcl.Block) {
 	r.checkFunctions(block.Body, "source", "version")
 	r.checkCount(attributes["count"])
 	if source, ok := constant(attributes["source"], cty.String); ok {
-		r.calls = append(r.calls, moduleCall{name: block.Labels[0], source: source.AsString(), at: attributes["source"].Expr.Range()})
+		at := attributes["source"].Expr.Range()
+		at.Start.Byte, at.End.Byte = r.edits.original(at.Start.Byte), r.edits.original(at.End.Byte)
+		r.calls = append(r.calls, moduleCall{name: block.Labels[0], source: source.AsString(), at: at})
 	}
 }
 

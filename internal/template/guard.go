@@ -14,7 +14,8 @@ type guard struct {
 	pos       int
 	depth     int
 	operators int    // in the expressions that are open at pos
-	fault     string // the limit that is broken at pos
+	fault     string // why the text is refused at pos
+	edits     edits  // that make its long strings quick to parse
 }
 
 var (
@@ -23,8 +24,6 @@ var (
 	faultNumber    = fmt.Sprintf("a number is beyond the limit of %d characters or of 1e±%d", MaxNumberLength, MaxNumberExponent)
 
 	heredocStart = regexp.MustCompile(`^<<-?([\pL\pM\pN\p{Pc}-]+)\n`)
-	directive    = regexp.MustCompile(`^%\{~?\s*(if|for|endif|endfor)\b`)
-	loopStart    = regexp.MustCompile(`^(?:\s|#.*\n|//.*\n|/\*(?s:.*?)\*/)*for\b`)
 )
 
 func (g *guard) more() bool { return g.pos < len(g.text) && g.fault == "" }
@@ -43,12 +42,6 @@ func (g *guard) operator() {
 	if g.operators++; g.operators > MaxOperators {
 		g.fault = faultOperators
 	}
-}
-
-// skipTo moves to the next occurrence of end, or to the end of the text.
-func (g *guard) skipTo(end string) {
-	before, _, _ := strings.Cut(g.rest(), end)
-	g.pos += len(before)
 }
 
 // json skims a JSON text. Expressions in its strings are skimmed when they are parsed.
@@ -73,102 +66,85 @@ func (g *guard) json() {
 	}
 }
 
-// code skims HCL up to and including the closing bracket. A comma ends an expression; so does a newline,
-// if byLine is set.
-func (g *guard) code(closing byte, byLine bool) {
+// code skims HCL up to and including the closing bracket, and returns the first name in it. A comma ends
+// an expression; so does a newline, if byLine is set.
+func (g *guard) code(closing byte, byLine bool) (firstName string) {
 	outer := g.operators
 	defer func() { g.operators = outer }()
 	for g.more() {
 		switch c := g.text[g.pos]; {
 		case c == ' ':
 			g.pos++
+		case c == closing:
+			g.pos++
+			return firstName
+		case c == '}' && closing != 0:
+			return firstName // like hcl, let a brace close what was left open inside it
+		case c == ',' || c == '\n' && byLine:
+			g.pos++
+			g.operators = outer
 		case isDigit(c):
 			g.number()
 		case isNameByte(c):
-			for g.more() && (isNameByte(g.text[g.pos]) || g.text[g.pos] == '-') {
-				g.pos++
+			if name := g.name(); firstName == "" {
+				firstName = name
+				byLine = byLine && (name != "for" || closing == 0)
 			}
-		case c == '#' || g.at("//"):
-			g.skipTo("\n")
-		case g.at("/*"):
-			g.pos += len("/*")
-			g.skipTo("*/")
-			g.pos = min(g.pos+len("*/"), len(g.text))
-		case g.at("<<") && heredocStart.MatchString(g.rest()):
-			match := heredocStart.FindStringSubmatch(g.rest())
-			g.pos += len(match[0])
-			g.literal(false, match[1])
 		default:
-			g.pos++
-			switch c {
-			case closing:
-				return
-			case '"':
-				g.literal(true, "")
-			case '(':
-				g.nested(')', false)
-			case '[':
-				g.operator()
-				g.nested(']', false)
-			case '{':
-				g.nested('}', !loopStart.MatchString(g.rest()))
-			case '!', '-', '+', '*', '/', '%', '?', '<', '>', '=', '&', '|':
-				g.operator()
-			case ',', '\n':
-				if c == ',' || byLine {
-					g.operators = outer
-				}
-			}
+			g.symbol()
 		}
 	}
+	return firstName
 }
 
-func (g *guard) nested(closing byte, byLine bool) {
-	g.descend()
-	g.code(closing, byLine)
-	g.depth--
-}
-
-// literal skims a string template: a quoted one, a heredoc up to its marker, or else the rest of the text.
-func (g *guard) literal(quoted bool, marker string) {
-	outer := g.depth
-	defer func() { g.depth = outer }()
-	for g.more() {
-		if marker != "" && g.text[g.pos-1] == '\n' {
-			if line, _, _ := strings.Cut(g.rest(), "\n"); strings.TrimSpace(line) == marker {
-				g.pos += len(line)
-				return
-			}
-		}
-		switch c := g.text[g.pos]; {
-		case quoted && c == '"':
-			g.pos++
-			return
-		case quoted && c == '\\':
-			g.pos = min(g.pos+2, len(g.text))
-		case c != '$' && c != '%':
-			g.pos++
-		case g.at("$${") || g.at("%%{"):
-			g.pos += len("$${")
-		case g.at("${") || g.at("%{"):
-			g.interpolation(outer)
-		default:
-			g.pos++
-		}
+func (g *guard) name() string {
+	start := g.pos
+	for g.more() && (isNameByte(g.text[g.pos]) || g.text[g.pos] == '-') {
+		g.pos++
 	}
+	return g.text[start:g.pos]
 }
 
-// interpolation skims ${…} or %{…} in a string that began at the given depth.
-func (g *guard) interpolation(stringDepth int) {
-	if match := directive.FindStringSubmatch(g.rest()); match != nil {
-		if strings.HasPrefix(match[1], "end") {
-			g.depth = max(g.depth-1, stringDepth)
+// symbol skims a punctuation mark, and whatever it opens.
+func (g *guard) symbol() {
+	switch {
+	case g.at("#") || g.at("//"):
+		comment, _, _ := strings.Cut(g.rest(), "\n")
+		g.pos += len(comment)
+		return
+	case g.at("/*"):
+		if comment, _, closed := strings.Cut(g.rest()[len("/*"):], "*/"); closed {
+			g.pos += len("/*") + len(comment) + len("*/")
 		} else {
-			g.descend()
+			g.fault = "this comment is never closed with */"
+		}
+		return
+	case g.at("<<"):
+		if match := heredocStart.FindStringSubmatch(g.rest()); match != nil {
+			g.heredoc(match[0], match[1])
+			return
 		}
 	}
-	g.pos += len("${")
-	g.nested('}', false)
+	g.pos++
+	switch g.text[g.pos-1] {
+	case '"':
+		g.quoted()
+	case '(':
+		g.nested(')', false)
+	case '[':
+		g.operator()
+		g.nested(']', false)
+	case '{':
+		g.nested('}', true)
+	case '!', '-', '+', '*', '/', '%', '?', '<', '>', '=', '&', '|':
+		g.operator()
+	}
+}
+
+func (g *guard) nested(closing byte, byLine bool) (firstName string) {
+	g.descend()
+	defer func() { g.depth-- }()
+	return g.code(closing, byLine)
 }
 
 func (g *guard) number() {

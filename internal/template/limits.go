@@ -18,6 +18,7 @@ const (
 	MaxOperators      = 1000    // operators and indexes in one expression
 	MaxNumberLength   = 2000    // characters of a number
 	MaxNumberExponent = 1000    // powers of ten, in either direction
+	MaxTrimmedPieces  = 10_000  // lines, $ and % in one string that trims white space with ~
 	MaxComputedBytes  = 250_000 // what the operators and loops of one tfvars file may handle
 )
 

@@ -13,13 +13,11 @@ import (
 
 // tree is a directory or a zip. Its paths have slashes, and are relative to the root module.
 type tree interface {
-	// list returns the names of a directory's files that isWanted. It may stop once they exceed MaxFiles.
-	list(dir string) ([]string, error)
+	// list returns the names of the wanted files in a directory. It may stop once they exceed MaxFiles.
+	list(dir string, wanted func(name string) bool) ([]string, error)
 	// read returns the content of a file. It may stop once that exceeds the limit.
 	read(name string, limit int) (string, error)
 }
-
-func isWanted(name string) bool { return isConfig(name) || name == formName }
 
 // loader gathers the root module of a tree and the local modules that it calls.
 type loader struct {
@@ -46,7 +44,7 @@ func load(c contents, from tree) (*Template, error) {
 		}
 	}
 	if len(l.files) == 0 {
-		return nil, problemf(l.name, 0, "has no .tf or .tf.json file at its top level")
+		return nil, l.noTemplate()
 	}
 	if err := l.relocate(); err != nil {
 		return nil, err
@@ -62,12 +60,9 @@ func load(c contents, from tree) (*Template, error) {
 
 // module reads one directory. The limits are settled before any of its files is parsed.
 func (l *loader) module(dir string) ([]packedFile, error) {
-	names, err := l.tree.list(dir)
+	names, err := l.tree.list(dir, func(name string) bool { return isConfig(name) || name == formName && dir == rootDir })
 	if err != nil {
 		return nil, l.unreadable(dir, err)
-	}
-	if dir != rootDir {
-		names = slices.DeleteFunc(names, func(name string) bool { return name == formName })
 	}
 	if l.count += len(names); l.count > MaxFiles {
 		return nil, tooManyFiles(l.name)
@@ -113,6 +108,22 @@ func parseAll(files []packedFile, keys []fileKey) error {
 		all = append(all, problems...)
 	}
 	return all
+}
+
+// noTemplate explains a tree without Terraform files, which may be a package for the legacy service.
+func (l *loader) noTemplate() Problems {
+	names, _ := l.tree.list(rootDir, func(name string) bool {
+		return slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name))
+	})
+	slices.Sort(names)
+	for _, name := range names {
+		const head = 4096 // a blueprint states its version first
+		text, _ := l.tree.read(name, head)
+		if problems := findBlueprint(l.label(name), text); problems != nil {
+			return problems
+		}
+	}
+	return problemf(l.name, 0, "has no .tf or .tf.json file at its top level")
 }
 
 func (l *loader) label(name string) string { return filepath.Join(l.name, filepath.FromSlash(name)) }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -50,8 +49,7 @@ func (l *loader) relocate() error {
 // withRelocatedSources returns the file's text with new module sources, and every line where it was.
 func (f packedFile) withRelocatedSources(origins map[string]string) string {
 	dir := path.Dir(f.path)
-	var text strings.Builder
-	done := 0
+	var changes edits
 	for _, call := range f.calls {
 		target, local := call.target(dir)
 		moved := packagePath(target)
@@ -59,15 +57,16 @@ func (f packedFile) withRelocatedSources(origins map[string]string) string {
 			continue
 		}
 		source, _ := filepath.Rel(packagePath(dir), moved) // cannot fail: both are inside the package
-		text.WriteString(f.text[done:call.at.Start.Byte])
-		text.Write(f.quote("./" + filepath.ToSlash(source)))
-		text.Write(slices.Repeat([]byte("\n"), call.at.End.Line-call.at.Start.Line))
-		done = call.at.End.Byte
+		if source = filepath.ToSlash(source); !strings.HasPrefix(source, "../") {
+			source = "./" + source
+		}
+		lineEnds := strings.Repeat("\n", call.at.End.Line-call.at.Start.Line)
+		changes = append(changes, edit{span{call.at.Start.Byte, call.at.End.Byte}, string(f.quote(source)) + lineEnds})
 	}
-	if done == 0 {
+	if len(changes) == 0 {
 		return f.text
 	}
-	return text.String() + f.text[done:]
+	return string(changes.apply(f.text))
 }
 
 func (f *file) quote(s string) []byte {

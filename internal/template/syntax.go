@@ -1,6 +1,8 @@
 package template
 
 import (
+	"encoding/json"
+	"errors"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -12,14 +14,15 @@ import (
 
 // The functions in this file are the only way into hcl's parsers, so that every text passes the guard.
 
-func parseHCL(name, text string) (*hclsyntax.Body, hcl.Diagnostics) {
+// parseHCL also returns the edits that the byte offsets in the body have undergone. Lines stay as they are.
+func parseHCL(name, text string) (*hclsyntax.Body, edits, hcl.Diagnostics) {
 	g := guard{text: text}
 	if g.code(0, true); g.fault != "" {
-		return nil, g.diagnostics(1)
+		return nil, nil, g.diagnostics(1)
 	}
-	parsed, diags := hclsyntax.ParseConfig([]byte(text), name, hcl.InitialPos)
+	parsed, diags := hclsyntax.ParseConfig(g.edits.apply(text), name, hcl.InitialPos)
 	body, _ := parsed.Body.(*hclsyntax.Body)
-	return body, diags
+	return body, g.edits, diags
 }
 
 func parseJSON(name, text string) (hcl.Body, hcl.Diagnostics) {
@@ -28,6 +31,12 @@ func parseJSON(name, text string) (hcl.Body, hcl.Diagnostics) {
 		return nil, g.diagnostics(1)
 	}
 	parsed, diags := hcljson.Parse([]byte(text), name)
+	if diags.HasErrors() {
+		// hcl points at where it recovered from a missing comma, which may be many lines further on.
+		if exact, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage))); ok {
+			diags[0].Subject = onLine(lineAt(text, max(int(exact.Offset)-1, 0)))
+		}
+	}
 	return parsed.Body, diags
 }
 
@@ -37,10 +46,14 @@ func parseJSONTemplate(text string, at hcl.Range) (hclsyntax.Expression, hcl.Dia
 		return &hclsyntax.LiteralValueExpr{Val: cty.StringVal(text), SrcRange: at}, nil
 	}
 	g := guard{text: text}
-	if g.literal(false, ""); g.fault != "" {
+	quoted := g.bare()
+	if g.fault != "" {
 		return nil, g.diagnostics(at.Start.Line)
 	}
-	return hclsyntax.ParseTemplate([]byte(text), at.Filename, at.Start)
+	if quoted {
+		return hclsyntax.ParseExpression(g.edits.apply(text), at.Filename, at.Start)
+	}
+	return hclsyntax.ParseTemplate(g.edits.apply(text), at.Filename, at.Start)
 }
 
 // parseJSONExpression parses the content of a JSON string as a bare expression, such as a type.
@@ -49,13 +62,14 @@ func parseJSONExpression(text string, at hcl.Range) (hclsyntax.Expression, hcl.D
 	if g.code(0, false); g.fault != "" {
 		return nil, g.diagnostics(at.Start.Line)
 	}
-	return hclsyntax.ParseExpression([]byte(text), at.Filename, at.Start)
+	return hclsyntax.ParseExpression(g.edits.apply(text), at.Filename, at.Start)
 }
 
 func (g *guard) diagnostics(firstLine int) hcl.Diagnostics {
-	start := hcl.Pos{Line: firstLine - 1 + lineAt(g.text, g.pos)}
-	return hcl.Diagnostics{{Severity: hcl.DiagError, Summary: g.fault, Subject: &hcl.Range{Start: start}}}
+	return hcl.Diagnostics{{Severity: hcl.DiagError, Summary: g.fault, Subject: onLine(firstLine - 1 + lineAt(g.text, g.pos))}}
 }
+
+func onLine(line int) *hcl.Range { return &hcl.Range{Start: hcl.Pos{Line: line}} }
 
 // firstError returns the first diagnostic alone, since the others tend to follow from it. Its detail may
 // quote the source, which the summary does not.

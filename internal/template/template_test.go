@@ -1,0 +1,238 @@
+package template
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/zclconf/go-cty/cty"
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/simplifiedchinese"
+	"golang.org/x/text/encoding/unicode"
+)
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func parse(text string) *Template { return must(Parse("body", []byte(text))) }
+
+// refusal returns the error of reading and checking a template.
+func refusal(t *Template, err error) error {
+	if err != nil {
+		return err
+	}
+	return t.Check()
+}
+
+func wantError(t *testing.T, err error, parts ...string) {
+	t.Helper()
+	if err == nil {
+		t.Fatalf("no error, want one with %q", parts)
+	}
+	for _, part := range parts {
+		if !strings.Contains(err.Error(), part) {
+			t.Errorf("error %.500q lacks %q", err, part)
+		}
+	}
+}
+
+func wantEqual[T any](t *testing.T, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+// savedForms are the ways in which editors save one clean text.
+var savedForms = map[string]func(string) string{
+	"BOM":              func(s string) string { return byteOrderMark + s },
+	"CRLF":             func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
+	"CR":               func(s string) string { return strings.ReplaceAll(s, "\n", "\r") },
+	"no final newline": func(s string) string { return strings.TrimSuffix(s, "\n") },
+	"blank last lines": func(s string) string { return s + "\n\n" },
+}
+
+const (
+	chineseHCL = `# 网络
+variable "名称" {
+  type = string
+}
+output "说明" {
+  value = <<-EOT
+    第一行
+    第二行
+  EOT
+}
+`
+	chineseJSON = `{
+  "variable": {"名称": {"type": "string"}},
+  "output": {"说明": {"value": "第一行 <&>"}}
+}
+`
+)
+
+func TestHowATemplateWasSavedMakesNoDifference(t *testing.T) {
+	t.Parallel()
+	for _, clean := range []string{chineseHCL, chineseJSON} {
+		for form, save := range savedForms {
+			t.Run(form, func(t *testing.T) {
+				saved := parse(save(clean))
+				wantEqual(t, saved.SHA256(), parse(clean).SHA256())
+				wantEqual(t, saved.Outputs(), parse(clean).Outputs())
+				sent, _ := saved.Inline()
+				wantEqual(t, sent, clean)
+				text, _ := saved.Text()
+				wantEqual(t, text, save(clean))
+				_, declared := saved.Variable("名称")
+				wantEqual(t, declared, true)
+			})
+		}
+	}
+}
+
+func TestOtherEncodingsAreNamedAsTheCause(t *testing.T) {
+	t.Parallel()
+	for _, e := range []encoding.Encoding{
+		simplifiedchinese.GBK, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
+	} {
+		wantError(t, refusal(Parse("body", must(e.NewEncoder().Bytes([]byte(chineseHCL))))), "body:1:", "not UTF-8")
+		_, err := ParseValues("vars", must(e.NewEncoder().Bytes([]byte(`name = "网络"`))))
+		wantError(t, err, "vars:1:", "not UTF-8")
+	}
+}
+
+func TestHashFollowsContent(t *testing.T) {
+	t.Parallel()
+	hash := func(text string) string { return parse(text).SHA256() }
+	wantEqual(t, hash(`{"locals": {"a": "x y"}}`), hash("{\n\t\"locals\" : { \"a\":\"x y\" }\n}"))
+	wantEqual(t, hash("# caf\u00e9"), hash("# cafe\u0301"))
+	if hash(`{"locals": {"a": "x y"}}`) == hash(`{"locals": {"a": "x  y"}}`) {
+		t.Error("white space inside a string does not change the hash")
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ name, text, place, cause string }{
+		{"HCL syntax", "locals {\n  a = = 1\n}", "body:2:", "Invalid expression"},
+		{"JSON syntax", "{\n\"locals\": {}\n\"output\": {\n}\n}", "body:3:", "comma"},
+		{"syntax in a JSON string", "{\"locals\": {\n\"a\": \"\\n\\n${1 +}\"}}", "body:2:", "Invalid expression"},
+		{"open heredoc", "locals {\n  a = <<EOT\nx\n}", "body:2:", "never closed"},
+		{"open comment", "\n/* x", "body:2:", "never closed"},
+		{"tfvars", "\ncidr = 1", "body:2:", "outside any block"},
+		{"file name", "stacks/main.tf", "body:1:", "file()"},
+		{"empty", " \n", "body:", "empty"},
+		{"YAML blueprint", "# app\ntosca_definitions_version: huaweicloud_tosca_version_1_0\nnode_templates: {}", "body:2:", "AOS"},
+		{"JSON blueprint", "{\n\"tosca_definitions_version\": \"1\", \"node_templates\": {}}", "body:2:", "AOS"},
+		{"provisioner", "resource \"a\" \"b\" {\n  provisioner \"local-exec\" {}\n}", "body:2:", "provisioners"},
+		{"JSON provisioner", "{\"resource\": {\"a\": {\"b\": {\n\"provisioner\": [{\"file\": {}}]}}}}", "body:2:", "provisioners"},
+		{"backend", "terraform {\n  backend \"s3\" {}\n}", "body:2:", "backend"},
+		{"JSON cloud", "{\"terraform\": [{\n\"cloud\": {}}]}", "body:2:", "cloud"},
+		{"remote module", "module \"m\" {\n  source = \"git::https://SECRET@example.com/m\"\n}", "body:2:", "remote source"},
+		{"local module", "module \"m\" {\n  source = \"./m\"\n}", "body:2:", "template_dir"},
+		{"count", "resource \"a\" \"b\" {\n  count = 1025\n}", "body:2:", "1024"},
+		{"function", "resource \"a\" \"b\" {\n  c {\n    d = \"x${trim(file(\"y\"))}\"\n  }\n}", "body:3:", "function file;"},
+		{"function in validation", "variable \"a\" {\n  validation {\n    condition = fileexists(var.a)\n  }\n}", "body:3:", "fileexists"},
+		{"function in JSON", "{\"data\": {\"a\": {\"b\": {\"c\": [{\n\"d\": \"\\n${abspath(\\\"y\\\")}\"}]}}}}", "body:2:", "abspath"},
+		{"function in a long heredoc", "locals {\n  a = <<EOT\n" + strings.Repeat("$x\n", 200) + "${dirname(1)}\nEOT\n}", "body:203:", "dirname"},
+		{"unquoted default", "{\"variable\": {\"a\": {\n\"default\": SECRET}}}", "body:2:", "keyword"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			err := refusal(Parse("body", []byte(c.text)))
+			wantError(t, err, c.place, c.cause)
+			if _, ok := errors.AsType[Problems](err); !ok || strings.Contains(err.Error(), "SECRET") {
+				t.Errorf("error %T: %v", err, err)
+			}
+		})
+	}
+}
+
+func TestWhatIsNotUnderstoodIsLeftToTheService(t *testing.T) {
+	t.Parallel()
+	for _, text := range []string{
+		"ephemeral \"a\" \"b\" {}\nresource \"one_label\" {}\nvariable \"a\" {\n  type = future(thing)\n  metadata {}\n}",
+		"# file(\"a\")\nvariable \"a\" {\n  description = \"see file(x)\"\n  default = \"$${file(x)}\"\n}",
+		`module "m" { source = "rf://rfs.example.com/private/1/m?version==1.0.0" }`,
+		`locals { file = { file = local.templatefile } }`,
+		`{"variable": {"a": {"description": "${file(\"x\")} ${", "default": "${file(\"x\")}"}}}`,
+		`{"//": "${", "resource": {"a": {"b": {"//": "${file(1)}", "c": {"//": "${file(1)}"}}}}, "later": 1}`,
+		`{"output": {"a": {"description": "${file(1)}", "value": "file(x) $${file(x)}"}}, "variable": 3}`,
+	} {
+		if err := refusal(Parse("body", []byte(text))); err != nil {
+			t.Errorf("%s\n%v", text, err)
+		}
+	}
+}
+
+func TestLooseJSONVariables(t *testing.T) {
+	t.Parallel()
+	var got []string
+	for _, v := range parse(`{"variable": [
+		{"password": [{"type": "string", "sensitive": "true", "nullable": "false"}]},
+		{"size": {"type": "number", "default": "40"}, "zones": {"type": "list", "default": null}},
+		{"odd": {"type": "quantity(", "sensitive": "perhaps"}}
+	]}`).Variables() {
+		got = append(got, fmt.Sprintf("%s:%d %s required=%t sensitive=%t nullable=%t", v.Name, v.Line, v.Type.FriendlyName(), v.Required, v.Sensitive, v.Nullable))
+	}
+	wantEqual(t, got, []string{
+		"odd:4 dynamic required=true sensitive=false nullable=true",
+		"password:2 string required=true sensitive=true nullable=false",
+		"size:3 number required=false sensitive=false nullable=true",
+		"zones:3 list of dynamic required=false sensitive=false nullable=true",
+	})
+}
+
+func TestOverrideFilesReplaceOnlyWhatTheySet(t *testing.T) {
+	t.Parallel()
+	got := must(LoadDir(writeDir(t, Archive{
+		"a_override.tf.json": `{"variable": {"size": {"default": 1}}, "output": {"id": {"value": "${var.size}"}}, "module": {"m": {"source": "./m"}}}`,
+		"main.tf": "variable \"size\" {\n type = number\n sensitive = true\n}\noutput \"id\" {\n value = 1\n sensitive = true\n}\n" +
+			`module "m" { source = "example/remote/huaweicloud" }`,
+		"m/main.tf": `resource "a" "b" {}`,
+	})))
+	wantEqual(t, got.Check(), nil)
+	size, _ := got.Variable("size")
+	wantEqual(t, []bool{size.Required, size.Sensitive, size.Type == cty.Number}, []bool{false, true, true})
+	wantEqual(t, got.Outputs(), []Output{{Name: "id", Sensitive: true}})
+}
+
+func TestResourceNamesAndImports(t *testing.T) {
+	t.Parallel()
+	nested := must(LoadDir(writeDir(t, Archive{
+		"main.tf":   "resource \"vpc\" \"main\" {}\ndata \"zone\" \"all\" {}\nmodule \"m\" { source = \"./m\" }",
+		"m/main.tf": "resource \"db\" \"main\" {}\nresource \"vpc\" \"main\" {}",
+	})))
+	names, complete := nested.ResourceNames()
+	wantEqual(t, names, []string{"db.main", "vpc.main"})
+	wantEqual(t, []bool{complete, nested.HasImports()}, []bool{true, false})
+
+	private := parse(`{"module": {"m": {"source": "rf://m"}}, "import": [{"to": "vpc.main", "id": "1"}]}`)
+	_, complete = private.ResourceNames()
+	wantEqual(t, []bool{complete, private.HasImports()}, []bool{false, true})
+}
+
+func TestCacheComputesOnceAndStaysBounded(t *testing.T) {
+	t.Parallel()
+	var c cache[int, int]
+	computed := 0
+	compute := func() int { computed++; return computed }
+	var group errgroup.Group
+	for range 10 {
+		group.Go(func() error { c.get(0, MaxBytes, compute); return nil })
+	}
+	wantEqual(t, group.Wait(), nil)
+	for key := range 100 {
+		c.get(key, MaxBytes, compute)
+		wantEqual(t, c.get(0, MaxBytes, compute), 1)
+	}
+	if kept := len(c.recent) + len(c.older); kept > 2*cacheBytes/MaxBytes {
+		t.Errorf("%d entries of 1 MB are kept", kept)
+	}
+}
