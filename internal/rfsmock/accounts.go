@@ -38,6 +38,9 @@ type project struct {
 	id      string
 	region  string
 	account *account
+
+	stacks        []*stack // newest first
+	deletedStacks []*stack // see Readings.LateRemoval
 }
 
 // ProjectID is the id of an account's project in a region.

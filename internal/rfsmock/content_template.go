@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"testing/fstest"
 	"unicode/utf8"
 )
 
@@ -141,13 +142,16 @@ func (s *Server) redirectToTemplate(t *template) (any, error) {
 
 // zipOf packs one file.
 func zipOf(name string, data []byte) ([]byte, error) {
+	return zipFiles(map[string][]byte{name: data})
+}
+
+func zipFiles(files map[string][]byte) ([]byte, error) {
+	tree := fstest.MapFS{}
+	for path, data := range files {
+		tree[path] = &fstest.MapFile{Data: data}
+	}
 	var packed bytes.Buffer
 	archive := zip.NewWriter(&packed)
-	file, err := archive.Create(name)
-	if err != nil {
-		return nil, err
-	}
-	_, err = file.Write(data)
-	err = cmp.Or(err, archive.Close())
+	err := cmp.Or(archive.AddFS(tree), archive.Close())
 	return packed.Bytes(), err
 }

@@ -179,10 +179,13 @@ func (s *Server) addContentBucket() {
 
 // redirectTo answers a content call: a 307 to a signed link that lasts five minutes.
 func (s *Server) redirectTo(fileName string, data []byte) *reply {
+	return &reply{status: http.StatusTemporaryRedirect, header: http.Header{"Location": {s.publish(fileName, data)}}}
+}
+
+func (s *Server) publish(fileName string, data []byte) (link string) {
 	key := uuid.NewString() + "/" + fileName
 	s.buckets[contentBucket].objects[key] = object{data: data}
-	link := s.signLink(s.credentials[contentAccessKey], contentBucket, key, 5*time.Minute)
-	return &reply{status: http.StatusTemporaryRedirect, header: http.Header{"Location": {link}}}
+	return s.signLink(s.credentials[contentAccessKey], contentBucket, key, 5*time.Minute)
 }
 
 // obsError is a refusal by OBS, which speaks XML.

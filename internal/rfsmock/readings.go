@@ -20,7 +20,7 @@ type Readings struct {
 	ShuffledOrder bool
 	// LimitsInBytes counts the length of template_body and vars_body in bytes, not characters.
 	LimitsInBytes bool
-	// UnlistedCodes refuses calls on a busy or protected stack with a code that is in no list.
+	// UnlistedCodes gives each 403 whose code is not published one of its own, not that of a similar case.
 	UnlistedCodes bool
 	// ProtectionIs400 refuses to delete a protected stack with 400, not 403.
 	ProtectionIs400 bool
@@ -66,6 +66,8 @@ type Readings struct {
 	EmptyPlanRefused bool
 	// UpdateExpiresPlans makes a change of settings expire the stack's plans.
 	UpdateExpiresPlans bool
+	// UnchangedAttributesListed gives a plan item all its attributes, not just those that change.
+	UnchangedAttributesListed bool
 	// ReplacementCountsAsUpdate counts a replacement in a plan's summary as one update, not an add and a delete.
 	ReplacementCountsAsUpdate bool
 	// EarlyPricesEmpty answers 200 without items, not 403, for the prices of a plan that is not AVAILABLE.
@@ -112,6 +114,7 @@ func OtherReadings() Readings {
 		EmptyVarRefused:            true,
 		EmptyPlanRefused:           true,
 		UpdateExpiresPlans:         true,
+		UnchangedAttributesListed:  true,
 		ReplacementCountsAsUpdate:  true,
 		EarlyPricesEmpty:           true,
 	}

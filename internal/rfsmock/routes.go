@@ -28,6 +28,7 @@ var services = []service{
 	{(*Server).authenticate, projectOperations},
 	{(*Server).authenticate, identityOperations},
 	{admitAnyone, signInOperations},
+	{(*Server).admitToRFS, slices.Concat(stackOperations, planOperations, analysisOperations)},
 	{(*Server).admitToOBS, obsOperations},
 }
 

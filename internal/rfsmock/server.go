@@ -7,8 +7,11 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"strings"
 	"sync"
 	"time"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine"
 )
 
 // Config is how a Server behaves. The zero value is a service without delays or rate limits.
@@ -46,6 +49,11 @@ type Server struct {
 	listener *http.Server
 	requests []*Request
 	faults   []*pendingFault
+	runs     []*run
+	holds    []hold
+
+	rules          map[string]engine.Rules // by stack name
+	brokenAgencies map[string]bool
 
 	accounts    map[string]*account // by domain id
 	projects    map[string]*project // by project id
@@ -58,12 +66,14 @@ type Server struct {
 // socket: call Listen, or use it as an http.Handler or http.RoundTripper.
 func New(config Config) *Server {
 	s := &Server{
-		config:      config,
-		url:         "http://127.0.0.1:1",
-		accounts:    map[string]*account{},
-		projects:    map[string]*project{},
-		credentials: map[string]*Credential{},
-		buckets:     map[string]*bucket{},
+		config:         config,
+		url:            "http://127.0.0.1:1",
+		accounts:       map[string]*account{},
+		projects:       map[string]*project{},
+		credentials:    map[string]*Credential{},
+		rules:          map[string]engine.Rules{},
+		brokenAgencies: map[string]bool{},
+		buckets:        map[string]*bucket{},
 	}
 	s.ctx, s.stop = context.WithCancel(context.Background())
 	s.AddAccount(DomainID, DomainName)
@@ -100,6 +110,20 @@ func (s *Server) URL() string {
 func (s *Server) Endpoints() map[string]string {
 	url := s.URL()
 	return map[string]string{"rfs": url, "iam": url, "sts": url, "obs": url, "organizations": url}
+}
+
+// Environment holds the variables that point the provider at the server. The empty ones keep
+// a user's settings for the real cloud out of the way.
+func (s *Server) Environment() map[string]string {
+	environment := map[string]string{
+		"HW_REGION_NAME": Region, "HW_ACCESS_KEY": AccessKey, "HW_SECRET_KEY": SecretKey,
+		"HW_SECURITY_TOKEN": "", "HW_AUTH_TOKEN": "", "HW_PROJECT_ID": "", "HW_DOMAIN_ID": "", "HW_PROFILE": "",
+		"HW_ASSUME_ROLE_AGENCY_NAME": "",
+	}
+	for name, url := range s.Endpoints() {
+		environment["HW_"+strings.ToUpper(name)+"_ENDPOINT"] = url
+	}
+	return environment
 }
 
 // Configure changes the behaviour of a running server. Runs under way keep their durations.

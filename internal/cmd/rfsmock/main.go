@@ -1,0 +1,69 @@
+// Command rfsmock serves a mocked RFS on loopback until it is interrupted, and prints the
+// environment that points the provider at it.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx, os.Args[1:], os.Stdout)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "rfsmock:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, args []string, out io.Writer) error {
+	var config rfsmock.Config
+	flags := flag.NewFlagSet("rfsmock", flag.ExitOnError)
+	address := flags.String("listen", "127.0.0.1:0", "loopback `address` to listen on")
+	bucket := flags.String("bucket", "artifacts", "`name` of an OBS bucket to create, for artifact_bucket")
+	otherReadings := flags.Bool("other-readings", false, "play the less likely reading of all that RFS leaves undocumented")
+	flags.DurationVar(&config.DeployDuration, "deploy-duration", 0, "least time that a deployment takes")
+	flags.DurationVar(&config.DeleteDuration, "delete-duration", 0, "least time that a deletion takes")
+	flags.DurationVar(&config.PlanDuration, "plan-duration", 0, "least time that an execution plan takes")
+	flags.DurationVar(&config.Latency, "latency", 0, "delay of every request")
+	_ = flags.Parse(args) // exits on an error
+	if flags.NArg() > 0 {
+		return fmt.Errorf("unexpected argument %q: see -help", flags.Arg(0))
+	}
+	if *otherReadings {
+		config.Readings = rfsmock.OtherReadings()
+	}
+	if _, err := engine.FindCLI(); err != nil {
+		return err
+	}
+
+	server := rfsmock.New(config)
+	defer server.Close()
+	server.CreateBucket(*bucket, rfsmock.Region)
+	if err := server.Listen(*address); err != nil {
+		return err
+	}
+	var exports strings.Builder
+	environment := server.Environment()
+	for _, name := range slices.Sorted(maps.Keys(environment)) {
+		fmt.Fprintf(&exports, "export %s='%s'\n", name, environment[name])
+	}
+	// One write, so that a script that has seen any of it has seen it all.
+	if _, err := io.WriteString(out, exports.String()); err != nil {
+		return err
+	}
+	<-ctx.Done()
+	return nil
+}

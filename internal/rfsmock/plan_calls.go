@@ -1,0 +1,126 @@
+package rfsmock
+
+import (
+	"cmp"
+	"net/http"
+)
+
+const planPath = stackPath + "/execution-plans/{execution_plan_name}"
+
+var planOperations = []operation{
+	{"CreateExecutionPlan", "POST " + stackPath + "/execution-plans", http.StatusAccepted, (*Server).createExecutionPlan},
+	{"ListExecutionPlans", "GET " + stackPath + "/execution-plans", http.StatusOK, withStack((*Server).listExecutionPlans)},
+	{"GetExecutionPlanMetadata", "GET " + planPath + "/metadata", http.StatusOK, withPlan((*Server).getExecutionPlanMetadata)},
+	{"GetExecutionPlan", "GET " + planPath, http.StatusOK, withPlan((*Server).getExecutionPlan)},
+	{"EstimateExecutionPlanPrice", "GET " + planPath + "/prices", http.StatusOK, withPlan((*Server).estimateExecutionPlanPrice)},
+	{"ApplyExecutionPlan", "POST " + planPath, http.StatusAccepted, (*Server).applyExecutionPlan},
+	{"DeleteExecutionPlan", "DELETE " + planPath, http.StatusNoContent, withPlan((*Server).deleteExecutionPlan)},
+}
+
+// findPlan returns the plan in the call's path, if it and its stack have the ids that the caller expects.
+func (c *call) findPlan(stackID, planID string) (*plan, error) {
+	name := c.PathValue("execution_plan_name")
+	st, err := c.findStack(stackID)
+	if err := cmp.Or(checkName("execution_plan_name", name), err); err != nil {
+		return nil, err
+	}
+	p, err := st.findPlan(name)
+	if err != nil {
+		return nil, err
+	}
+	return p, checkGuard("execution_plan_id", planID, p.id, otherPlanID)
+}
+
+// withPlan makes the handler of a call that has the ids of stack and plan in its query.
+func withPlan(handle func(*Server, *call, *plan) (any, error)) func(*Server, *call) (any, error) {
+	return func(s *Server, c *call) (any, error) {
+		p, err := c.findPlan(c.query.Get("stack_id"), c.query.Get("execution_plan_id"))
+		if err != nil {
+			return nil, err
+		}
+		return handle(s, c, p)
+	}
+}
+
+func (s *Server) createExecutionPlan(c *call) (any, error) {
+	var body struct {
+		stackGuard
+		Name        string `json:"execution_plan_name"`
+		Description string `json:"description"`
+		templateSource
+		varsSource
+	}
+	if err := c.decode(&body); err != nil {
+		return nil, err
+	}
+	st, err := c.findStack(body.StackID)
+	if err != nil {
+		return nil, err
+	}
+	next, err := s.loadContent(c.project, body.templateSource, body.varsSource)
+	if err != nil {
+		return nil, err
+	}
+	r, err := s.startPlanning(st, body.Name, body.Description, next)
+	if err != nil {
+		return nil, err
+	}
+	return map[string]string{"execution_plan_id": r.ID}, nil
+}
+
+type listedPlan struct {
+	StackID       string `json:"stack_id"`
+	StackName     string `json:"stack_name"`
+	ID            string `json:"execution_plan_id"`
+	Name          string `json:"execution_plan_name"`
+	Description   string `json:"description,omitempty"`
+	Status        string `json:"status"`
+	StatusMessage string `json:"status_message,omitempty"`
+	Created       string `json:"create_time"`
+	Applied       string `json:"apply_time,omitempty"`
+}
+
+func (p *plan) listed() listedPlan {
+	return listedPlan{p.stack.id, p.stack.name, p.id, p.name, p.description, p.status, p.statusMessage, wholeSeconds(p.created), wholeSeconds(p.applied)}
+}
+
+func (*Server) listExecutionPlans(c *call, st *stack) (any, error) {
+	var plans []listedPlan
+	for _, p := range st.plans {
+		plans = append(plans, p.listed())
+	}
+	return page(c, "execution_plans", plans)
+}
+
+func (s *Server) getExecutionPlanMetadata(c *call, p *plan) (any, error) {
+	return struct {
+		listedPlan
+		variables
+		Summary planSummary `json:"summary,omitzero"`
+	}{p.listed(), s.shownVars(c, p.content), s.summarize(p)}, nil
+}
+
+func (s *Server) getExecutionPlan(c *call, p *plan) (any, error) {
+	return struct {
+		Items []planItem `json:"execution_plan_items,omitempty"`
+	}{unordered(c, len(s.requests), s.planItems(p))}, nil
+}
+
+func (s *Server) applyExecutionPlan(c *call) (any, error) {
+	var body struct {
+		stackGuard
+		PlanID string `json:"execution_plan_id"`
+	}
+	if err := c.decodeOptional(&body); err != nil {
+		return nil, err
+	}
+	p, err := c.findPlan(body.StackID, body.PlanID)
+	if err != nil {
+		return nil, err
+	}
+	return started(s.applyPlan(p))
+}
+
+func (*Server) deleteExecutionPlan(_ *call, p *plan) (any, error) {
+	return nil, p.remove()
+}

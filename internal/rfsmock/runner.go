@@ -1,0 +1,60 @@
+package rfsmock
+
+import (
+	"context"
+	"sync"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine"
+)
+
+// engines are shared by all servers of the process, and made at the first run.
+var engines = sync.OnceValues(func() (pair struct{ direct, replaying engine.Runner }, err error) {
+	cli, err := engine.FindCLI()
+	if err != nil {
+		return pair, err
+	}
+	direct, err := engine.New(cli)
+	if err != nil {
+		return pair, err
+	}
+	pair.direct, pair.replaying = direct, engine.Replaying(direct)
+	return pair, nil
+})
+
+// outside starts functions in goroutines that belong to no testing/synctest bubble. The engines'
+// sockets and channels would stop a bubble's clock for good, and could not be shared with the next.
+var outside = func() chan<- func() {
+	jobs := make(chan func())
+	go func() {
+		for job := range jobs {
+			go job()
+		}
+	}()
+	return jobs
+}()
+
+// runEngine calls one method of the shared engine. In a bubble it takes no time.
+func runEngine[T any](
+	serverCtx context.Context, replay bool, method func(engine.Runner, context.Context, engine.Input) (T, error), input engine.Input,
+) (result T, err error) {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	defer context.AfterFunc(serverCtx, cancel)()
+
+	var finished sync.Mutex // unlike a channel, it may cross a bubble's edge
+	finished.Lock()
+	outside <- func() {
+		defer finished.Unlock()
+		pair, setupErr := engines()
+		switch {
+		case setupErr != nil:
+			err = setupErr
+		case replay:
+			result, err = method(pair.replaying, ctx, input)
+		default:
+			result, err = method(pair.direct, ctx, input)
+		}
+	}
+	finished.Lock()
+	return result, err
+}

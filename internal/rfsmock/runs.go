@@ -1,0 +1,210 @@
+package rfsmock
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine"
+)
+
+// RunKind says what a run was started for.
+type RunKind string
+
+// The kinds of run. An automatic rollback is part of its Deployment.
+const (
+	Deployment RunKind = "deployment"
+	Rollback   RunKind = "rollback"
+	Deletion   RunKind = "deletion"
+	Planning   RunKind = "planning"
+)
+
+// Run is an entry of the log of asynchronous work.
+type Run struct {
+	Kind    RunKind
+	Stack   string
+	ID      string    // of the deployment or plan
+	Started time.Time // when its request was accepted
+	Ended   time.Time // when its outcome could first be seen; zero until then
+	Failure string    // empty after a success
+	Retain  bool      // a deletion that keeps the resources
+	// Deleted holds the addresses of the resources that it destroyed, replaced ones included.
+	Deleted []string
+}
+
+type run struct {
+	Run
+	done      chan struct{} // closed once Run is final
+	stack     *stack
+	operation string
+	config    Config // as it was at the start
+	holds     []hold
+	eventsID  string
+	plan      *plan   // the one being applied
+	rejected  content // what an automatic rollback is undoing
+}
+
+// Runs returns every run so far, oldest first: all of them, or those of the given kinds.
+func (s *Server) Runs(kinds ...RunKind) []Run {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var runs []Run
+	for _, r := range s.runs {
+		if len(kinds) == 0 || slices.Contains(kinds, r.Kind) {
+			runs = append(runs, r.Run)
+		}
+	}
+	return runs
+}
+
+func (s *Server) newRun(kind RunKind, st *stack, operation string) *run {
+	id := uuid.NewString()
+	r := &run{
+		Run:  Run{Kind: kind, Stack: st.name, ID: id, Started: s.now()},
+		done: make(chan struct{}), stack: st, operation: operation, config: s.config, eventsID: id,
+	}
+	r.holds = s.holdsOn(r.Run)
+	s.runs = append(s.runs, r)
+	return r
+}
+
+func (s *Server) endRun(r *run, failure string) {
+	r.Ended, r.Failure = s.now(), cmp.Or(r.Failure, failure)
+	close(r.done)
+}
+
+// step is one use of the engine within a run.
+type step struct {
+	content    content
+	destroy    bool
+	checkHooks bool
+	duration   time.Duration
+	log        string // the event that opens it
+}
+
+type outcome struct {
+	failure       string
+	refusedByHook bool
+}
+
+// hook judges a run before it touches anything. It is called without mu. An empty message is a pass;
+// a message without refuse is a warning.
+type hook func(ctx context.Context, operation, stackName string, files map[string][]byte) (message string, refuse bool)
+
+// perform applies or destroys, and records the result on the stack. It is called without mu.
+func (s *Server) perform(r *run, work step) outcome {
+	defer s.pace(work.duration)()
+	s.locked(func() { s.logEvent(r, event{Type: eventLog, Message: work.log}) })
+	input, stopped := s.prepare(r, work)
+	if stopped.failure != "" || work.destroy && input.State == nil {
+		return stopped
+	}
+	act := engine.Runner.Apply
+	if work.destroy {
+		act = engine.Runner.Destroy
+	}
+	result, err := runEngine(s.ctx, r.config.Replay, act, input)
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err != nil {
+		return s.fail(r, "Internal error: "+err.Error())
+	}
+	s.record(r, result)
+	if result.Failure == nil {
+		return outcome{}
+	}
+	var causes []string
+	for _, diagnostic := range result.Failure.Diagnostics {
+		causes = append(causes, "Error: "+diagnostic.String())
+	}
+	return s.fail(r, causes...)
+}
+
+// pace returns a function that waits for what is left of d.
+func (s *Server) pace(d time.Duration) (finish func()) {
+	end := time.Now().Add(d)
+	return func() { _ = s.sleep(s.ctx, time.Until(end)) }
+}
+
+func (s *Server) fail(r *run, causes ...string) outcome {
+	kind := eventError
+	if r.config.Readings.CauseAsLog {
+		kind = eventLog
+	}
+	for _, cause := range causes {
+		s.logEvent(r, event{Type: kind, Message: cause})
+	}
+	return outcome{failure: strings.Join(causes, "\n")}
+}
+
+// prepare waits out holds, consults hooks and gathers the engine's input. It is called without mu.
+func (s *Server) prepare(r *run, work step) (input engine.Input, stopped outcome) {
+	for _, h := range r.holds {
+		s.await(h.released)
+	}
+	var hooks []hook
+	s.locked(func() {
+		var err error
+		if input, err = s.engineInput(r, work); err != nil {
+			stopped = s.fail(r, "Error: "+err.Error())
+		} else if work.checkHooks {
+			hooks = r.stack.project.hooks()
+		}
+	})
+	for _, judge := range hooks {
+		message, refuse := judge(s.ctx, r.operation, r.Stack, input.Files)
+		s.locked(func() {
+			if refuse {
+				stopped = outcome{failure: s.fail(r, message).failure, refusedByHook: true}
+			} else if message != "" {
+				s.logEvent(r, event{Type: eventLog, Message: message})
+			}
+		})
+	}
+	return input, stopped
+}
+
+func (s *Server) engineInput(r *run, work step) (engine.Input, error) {
+	st, vars := r.stack, work.content.vars
+	if work.content.template == nil {
+		return engine.Input{}, nil
+	}
+	input := engine.Input{
+		Files: work.content.template.files, Modules: map[string]map[string][]byte{},
+		VarFiles: []string{vars.Body, vars.URIContent}, StringVars: map[string]string{},
+		State: st.state, Seed: st.id, Rules: s.rulesFor(st),
+	}
+	if work.destroy && (r.Retain || len(st.resources) == 0) {
+		input.State = nil // nothing to destroy, so neither the template nor the agency has to work
+		return input, nil
+	}
+	for _, a := range st.settings.Agencies {
+		if name := cmp.Or(a.Name, a.URN); s.brokenAgencies[name] {
+			return input, fmt.Errorf("failed to assume the agency %s of provider %s", name, a.Provider)
+		}
+	}
+	if name := work.content.undeclaredVar(); name != "" && r.Kind == Deployment && r.config.Readings.UndeclaredVarFails {
+		return input, fmt.Errorf("a value was given for the undeclared variable %q", name)
+	}
+	for _, item := range vars.Structure {
+		input.StringVars[item.Key] = item.Value
+	}
+	st.project.gatherModules(input.Files, input.Modules)
+	return input, nil
+}
+
+// gatherModules adds the private modules that files call, directly or not. The engine reports a missing one.
+func (p *project) gatherModules(files map[string][]byte, into map[string]map[string][]byte) {
+	for _, source := range engine.ModuleSources(files) {
+		if module, ok := p.moduleFiles(source); ok && into[source] == nil {
+			into[source] = module
+			p.gatherModules(module, into)
+		}
+	}
+}
