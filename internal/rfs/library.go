@@ -1,0 +1,117 @@
+package rfs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"time"
+)
+
+// ErrDescriptionKept means that RFS would not remove a description.
+var ErrDescriptionKept = errors.New("RFS did not remove the description")
+
+// Library is one of the four collections of named entries with immutable versions: templates, private hooks, private
+// modules and private providers. D is what only its entries have.
+//
+// Unlike the calls on stacks, its writes settle a lost reply themselves.
+type Library[D any] struct{ calls libraryCalls[D] }
+
+// Entry is the metadata of a template, hook, module or provider.
+type Entry[D any] struct {
+	Ref
+	Description          string
+	Details              D
+	CreatedAt, UpdatedAt time.Time
+}
+
+// libraryCalls are the API's operations on one library, which differ from the others' in little but spelling.
+type libraryCalls[D any] interface {
+	create(ctx context.Context, entry Entry[D], first Draft) (id string, err error)
+	get(ctx context.Context, entry Ref) (Entry[D], error)
+	list(ctx context.Context) iter.Seq2[Entry[D], error]
+	describe(ctx context.Context, entry Ref, description string) error
+	delete(ctx context.Context, entry Ref) error
+
+	addVersion(ctx context.Context, entry Ref, draft Draft) (number string, err error)
+	version(ctx context.Context, entry Ref, number string) (Version, error)
+	versions(ctx context.Context, entry Ref) iter.Seq2[Version, error]
+	content(ctx context.Context, entry Ref, number string) ([]byte, error)
+	deleteVersion(ctx context.Context, entry Ref, number string) error
+}
+
+// Create makes an entry with its first version. For a module or a provider, that may be the zero Draft.
+func (l Library[D]) Create(ctx context.Context, entry Entry[D], first Draft) (Ref, error) {
+	// Knowing that the name was free is what lets a lost reply be settled without trusting two clocks to agree.
+	byName := Ref{Name: entry.Name}
+	if _, err := l.Get(ctx, byName); err == nil {
+		return Ref{}, fmt.Errorf("%q: %w", entry.Name, ErrNameTaken)
+	} else if !errors.Is(err, ErrNotFound) {
+		return Ref{}, err
+	}
+	id, err := exactlyOnce(ctx,
+		func() (string, error) { return l.calls.create(ctx, entry, first) },
+		func(ctx context.Context) (string, error) {
+			found, err := l.Get(ctx, byName)
+			if err != nil || found.Description != entry.Description {
+				return "", unlessNotFound(err)
+			}
+			if first.isZero() {
+				return found.ID, nil
+			}
+			if number, err := l.findDraft(ctx, found.Ref, first, nil); number == "" {
+				return "", err
+			}
+			return found.ID, nil
+		})
+	return Ref{Name: entry.Name, ID: id}, err
+}
+
+// Get reads an entry's metadata.
+func (l Library[D]) Get(ctx context.Context, entry Ref) (Entry[D], error) {
+	found, err := l.calls.get(ctx, entry)
+	return found, l.explain(ctx, entry, err)
+}
+
+// List lists the entries, in no promised order.
+func (l Library[D]) List(ctx context.Context) iter.Seq2[Entry[D], error] {
+	return l.calls.list(ctx)
+}
+
+// Describe changes an entry's description. RFS empties that of a template, never that of a module, and does not
+// document what it does for the others, so an attempt to is checked and may end in ErrDescriptionKept.
+func (l Library[D]) Describe(ctx context.Context, entry Ref, description string) error {
+	err := l.explain(ctx, entry, l.calls.describe(ctx, entry, description))
+	if description != "" || err != nil && !errors.Is(err, ErrInvalid) {
+		return err
+	}
+	after, err := l.Get(ctx, entry)
+	if err == nil && after.Description != "" {
+		return ErrDescriptionKept
+	}
+	return err
+}
+
+// Delete deletes an entry and all its versions. One that is gone already is a success.
+func (l Library[D]) Delete(ctx context.Context, entry Ref) error {
+	return unlessNotFound(l.explain(ctx, entry, l.calls.delete(ctx, entry)))
+}
+
+// explain recognises a refusal of the entry's id. RFS documents its status, 400, but no code that would tell it from
+// any other bad request.
+func (l Library[D]) explain(ctx context.Context, entry Ref, err error) error {
+	if entry.ID == "" || !errors.Is(err, ErrInvalid) {
+		return err
+	}
+	if holder, lookupErr := l.calls.get(ctx, Ref{Name: entry.Name}); lookupErr == nil && holder.ID != entry.ID {
+		return fmt.Errorf("%q with id %s was %w: %w, with id %s", entry.Name, entry.ID, ErrNotFound, ErrOtherID, holder.ID)
+	}
+	return err
+}
+
+func unlessNotFound(err error) error {
+	if errors.Is(err, ErrNotFound) {
+		return nil
+	}
+	return err
+}

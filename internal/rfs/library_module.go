@@ -1,0 +1,107 @@
+package rfs
+
+import (
+	"context"
+	"iter"
+
+	"github.com/huaweicloud/huaweicloud-sdk-go-v3/services/rfs/v1/model"
+)
+
+// ModuleDetails is empty: a module's metadata is only what every entry has.
+type ModuleDetails struct{}
+
+// Modules is the library of private modules.
+func (c *Client) Modules() Library[ModuleDetails] {
+	return Library[ModuleDetails]{moduleCalls{c}}
+}
+
+type moduleCalls struct{ c *Client }
+
+func (m moduleCalls) create(ctx context.Context, entry Entry[ModuleDetails], first Draft) (string, error) {
+	return start(ctx, m.c, api.CreatePrivateModule, &model.CreatePrivateModuleRequest{Body: &model.CreatePrivateModuleRequestBody{
+		ModuleName:         entry.Name,
+		ModuleDescription:  optional(entry.Description),
+		ModuleVersion:      optional(first.Number),
+		VersionDescription: optional(first.Description),
+		ModuleUri:          optional(first.URI),
+	}}, func(reply *model.CreatePrivateModuleResponse) *string { return reply.ModuleId })
+}
+
+func (m moduleCalls) get(ctx context.Context, entry Ref) (Entry[ModuleDetails], error) {
+	show := requiring(api.ShowPrivateModuleMetadata, func(reply *model.ShowPrivateModuleMetadataResponse) *string { return reply.ModuleId })
+	reply, err := call(ctx, m.c, show, &model.ShowPrivateModuleMetadataRequest{ModuleName: entry.Name, ModuleId: optional(entry.ID)})
+	r := value(reply)
+	return moduleFrom(model.PrivateModuleSummary{
+		ModuleName: r.ModuleName, ModuleId: r.ModuleId, ModuleDescription: r.ModuleDescription, CreateTime: r.CreateTime, UpdateTime: r.UpdateTime,
+	}), err
+}
+
+func (m moduleCalls) list(ctx context.Context) iter.Seq2[Entry[ModuleDetails], error] {
+	return paged(moduleFrom, func(marker *string) (*[]model.PrivateModuleSummary, *model.PageInfo, error) {
+		reply, err := call(ctx, m.c, api.ListPrivateModules, &model.ListPrivateModulesRequest{Marker: marker})
+		return value(reply).Modules, value(reply).PageInfo, err
+	})
+}
+
+func moduleFrom(wire model.PrivateModuleSummary) Entry[ModuleDetails] {
+	return Entry[ModuleDetails]{
+		Ref:         Ref{Name: wire.ModuleName, ID: value(wire.ModuleId)},
+		Description: value(wire.ModuleDescription),
+		CreatedAt:   timestamp(wire.CreateTime),
+		UpdatedAt:   timestamp(wire.UpdateTime),
+	}
+}
+
+func (m moduleCalls) describe(ctx context.Context, entry Ref, description string) error {
+	_, err := call(ctx, m.c, api.UpdatePrivateModuleMetadata, &model.UpdatePrivateModuleMetadataRequest{
+		ModuleName: entry.Name,
+		Body:       &model.UpdatePrivateModuleMetadataRequestBody{ModuleId: optional(entry.ID), ModuleDescription: &description},
+	})
+	return err
+}
+
+func (m moduleCalls) delete(ctx context.Context, entry Ref) error {
+	_, err := call(ctx, m.c, api.DeletePrivateModule, &model.DeletePrivateModuleRequest{ModuleName: entry.Name, ModuleId: optional(entry.ID)}, harmless)
+	return err
+}
+
+func (m moduleCalls) addVersion(ctx context.Context, entry Ref, draft Draft) (string, error) {
+	_, err := call(ctx, m.c, api.CreatePrivateModuleVersion, &model.CreatePrivateModuleVersionRequest{
+		ModuleName: entry.Name,
+		Body: &model.CreatePrivateModuleVersionRequestBody{
+			ModuleId: optional(entry.ID), ModuleVersion: draft.Number, VersionDescription: optional(draft.Description), ModuleUri: draft.URI,
+		},
+	})
+	return draft.Number, err
+}
+
+func (m moduleCalls) version(ctx context.Context, entry Ref, number string) (Version, error) {
+	show := requiring(api.ShowPrivateModuleVersionMetadata, func(reply *model.ShowPrivateModuleVersionMetadataResponse) *string { return reply.ModuleVersion })
+	reply, err := call(ctx, m.c, show, &model.ShowPrivateModuleVersionMetadataRequest{ModuleName: entry.Name, ModuleId: optional(entry.ID), ModuleVersion: number})
+	r := value(reply)
+	version := moduleVersionFrom(model.PrivateModuleVersionSummary{ModuleVersion: r.ModuleVersion, VersionDescription: r.VersionDescription, CreateTime: r.CreateTime})
+	version.Source = value(r.ModuleSource)
+	return version, err
+}
+
+func (m moduleCalls) versions(ctx context.Context, entry Ref) iter.Seq2[Version, error] {
+	return paged(moduleVersionFrom, func(marker *string) (*[]model.PrivateModuleVersionSummary, *model.PageInfo, error) {
+		reply, err := call(ctx, m.c, api.ListPrivateModuleVersions, &model.ListPrivateModuleVersionsRequest{ModuleName: entry.Name, ModuleId: optional(entry.ID), Marker: marker})
+		return value(reply).Versions, value(reply).PageInfo, err
+	})
+}
+
+func moduleVersionFrom(wire model.PrivateModuleVersionSummary) Version {
+	return Version{Number: value(wire.ModuleVersion), Description: value(wire.VersionDescription), CreatedAt: timestamp(wire.CreateTime)}
+}
+
+func (m moduleCalls) content(ctx context.Context, entry Ref, number string) ([]byte, error) {
+	return download(ctx, m.c, api.ShowPrivateModuleVersionContent,
+		&model.ShowPrivateModuleVersionContentRequest{ModuleName: entry.Name, ModuleId: optional(entry.ID), ModuleVersion: number},
+		func(reply *model.ShowPrivateModuleVersionContentResponse) *string { return reply.Location })
+}
+
+func (m moduleCalls) deleteVersion(ctx context.Context, entry Ref, number string) error {
+	_, err := call(ctx, m.c, api.DeletePrivateModuleVersion, &model.DeletePrivateModuleVersionRequest{ModuleName: entry.Name, ModuleId: optional(entry.ID), ModuleVersion: number}, harmless)
+	return err
+}

@@ -1,0 +1,109 @@
+package rfs
+
+import (
+	"context"
+	"iter"
+
+	"github.com/huaweicloud/huaweicloud-sdk-go-v3/services/rfs/v1/model"
+)
+
+// TemplateDetails is what only a template's metadata has.
+type TemplateDetails struct {
+	LatestVersion string // only listings give it
+}
+
+// Templates is the library of templates.
+func (c *Client) Templates() Library[TemplateDetails] {
+	return Library[TemplateDetails]{templateCalls{c}}
+}
+
+type templateCalls struct{ c *Client }
+
+func (t templateCalls) create(ctx context.Context, entry Entry[TemplateDetails], first Draft) (string, error) {
+	return start(ctx, t.c, api.CreateTemplate, &model.CreateTemplateRequest{Body: &model.CreateTemplateRequestBody{
+		TemplateName:        entry.Name,
+		TemplateDescription: optional(entry.Description),
+		VersionDescription:  optional(first.Description),
+		TemplateBody:        optional(first.Body),
+		TemplateUri:         optional(first.URI),
+	}}, func(reply *model.CreateTemplateResponse) *string { return reply.TemplateId })
+}
+
+func (t templateCalls) get(ctx context.Context, entry Ref) (Entry[TemplateDetails], error) {
+	show := requiring(api.ShowTemplateMetadata, func(reply *model.ShowTemplateMetadataResponse) *string { return &reply.TemplateId })
+	reply, err := call(ctx, t.c, show, &model.ShowTemplateMetadataRequest{TemplateName: entry.Name, TemplateId: optional(entry.ID)})
+	r := value(reply)
+	return templateFrom(model.Template{
+		TemplateName: r.TemplateName, TemplateId: r.TemplateId, TemplateDescription: r.TemplateDescription, CreateTime: r.CreateTime, UpdateTime: r.UpdateTime,
+	}), err
+}
+
+func (t templateCalls) list(ctx context.Context) iter.Seq2[Entry[TemplateDetails], error] {
+	return paged(templateFrom, func(marker *string) (*[]model.Template, *model.PageInfo, error) {
+		reply, err := call(ctx, t.c, api.ListTemplates, &model.ListTemplatesRequest{Marker: marker})
+		return value(reply).Templates, value(reply).PageInfo, err
+	})
+}
+
+func templateFrom(wire model.Template) Entry[TemplateDetails] {
+	return Entry[TemplateDetails]{
+		Ref:         Ref{Name: wire.TemplateName, ID: wire.TemplateId},
+		Description: value(wire.TemplateDescription),
+		Details:     TemplateDetails{LatestVersion: wire.LatestVersionId},
+		CreatedAt:   timestamp(&wire.CreateTime),
+		UpdatedAt:   timestamp(&wire.UpdateTime),
+	}
+}
+
+func (t templateCalls) describe(ctx context.Context, entry Ref, description string) error {
+	_, err := call(ctx, t.c, api.UpdateTemplateMetadata, &model.UpdateTemplateMetadataRequest{
+		TemplateName: entry.Name,
+		Body:         &model.UpdateTemplateMetadataRequestBody{TemplateId: optional(entry.ID), TemplateDescription: &description},
+	})
+	return err
+}
+
+func (t templateCalls) delete(ctx context.Context, entry Ref) error {
+	_, err := call(ctx, t.c, api.DeleteTemplate, &model.DeleteTemplateRequest{TemplateName: entry.Name, TemplateId: optional(entry.ID)}, harmless)
+	return err
+}
+
+func (t templateCalls) addVersion(ctx context.Context, entry Ref, draft Draft) (string, error) {
+	return start(ctx, t.c, api.CreateTemplateVersion, &model.CreateTemplateVersionRequest{
+		TemplateName: entry.Name,
+		TemplateId:   optional(entry.ID),
+		Body: &model.CreateTemplateVersionRequestBody{
+			VersionDescription: optional(draft.Description), TemplateBody: optional(draft.Body), TemplateUri: optional(draft.URI),
+		},
+	}, func(reply *model.CreateTemplateVersionResponse) *string { return reply.VersionId })
+}
+
+func (t templateCalls) version(ctx context.Context, entry Ref, number string) (Version, error) {
+	show := requiring(api.ShowTemplateVersionMetadata, func(reply *model.ShowTemplateVersionMetadataResponse) *string { return &reply.TemplateName })
+	reply, err := call(ctx, t.c, show, &model.ShowTemplateVersionMetadataRequest{TemplateName: entry.Name, TemplateId: optional(entry.ID), VersionId: number})
+	r := value(reply)
+	return templateVersionFrom(model.TemplateVersion{VersionId: number, VersionDescription: r.VersionDescription, CreateTime: r.CreateTime}), err
+}
+
+func (t templateCalls) versions(ctx context.Context, entry Ref) iter.Seq2[Version, error] {
+	return paged(templateVersionFrom, func(marker *string) (*[]model.TemplateVersion, *model.PageInfo, error) {
+		reply, err := call(ctx, t.c, api.ListTemplateVersions, &model.ListTemplateVersionsRequest{TemplateName: entry.Name, TemplateId: optional(entry.ID), Marker: marker})
+		return value(reply).Versions, value(reply).PageInfo, err
+	})
+}
+
+func templateVersionFrom(wire model.TemplateVersion) Version {
+	return Version{Number: wire.VersionId, Description: value(wire.VersionDescription), CreatedAt: timestamp(&wire.CreateTime)}
+}
+
+func (t templateCalls) content(ctx context.Context, entry Ref, number string) ([]byte, error) {
+	return download(ctx, t.c, api.ShowTemplateVersionContent,
+		&model.ShowTemplateVersionContentRequest{TemplateName: entry.Name, TemplateId: optional(entry.ID), VersionId: number},
+		func(reply *model.ShowTemplateVersionContentResponse) *string { return reply.Location })
+}
+
+func (t templateCalls) deleteVersion(ctx context.Context, entry Ref, number string) error {
+	// This is not harmless: the number of the newest version may go to the next one that is made.
+	_, err := call(ctx, t.c, api.DeleteTemplateVersion, &model.DeleteTemplateVersionRequest{TemplateName: entry.Name, TemplateId: optional(entry.ID), VersionId: number})
+	return err
+}
