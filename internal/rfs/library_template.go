@@ -7,6 +7,9 @@ import (
 	"github.com/huaweicloud/huaweicloud-sdk-go-v3/services/rfs/v1/model"
 )
 
+// FirstTemplateVersion is the version that a template is created with.
+const FirstTemplateVersion = "V1"
+
 // TemplateDetails is what only a template's metadata has.
 type TemplateDetails struct {
 	LatestVersion string // only listings give it

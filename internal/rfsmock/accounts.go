@@ -41,6 +41,8 @@ type project struct {
 
 	stacks        []*stack // newest first
 	deletedStacks []*stack // see Readings.LateRemoval
+
+	libraries libraries
 }
 
 // ProjectID is the id of an account's project in a region.

@@ -72,6 +72,26 @@ type Readings struct {
 	ReplacementCountsAsUpdate bool
 	// EarlyPricesEmpty answers 200 without items, not 403, for the prices of a plan that is not AVAILABLE.
 	EarlyPricesEmpty bool
+
+	// OtherLibraryStatuses refuses a taken hook or module version with 400, not 409; the deletion of a template's
+	// last version with 403, not 400; and a default version that does not exist with 404, not 400.
+	OtherLibraryStatuses bool
+	// LibraryParsesTemplates refuses a library template whose syntax is wrong.
+	LibraryParsesTemplates bool
+	// VersionSuffixesRefused refuses the pre-release and build parts of a semantic version.
+	VersionSuffixesRefused bool
+	// ModulesOldestFirst reverses the lists of modules and of their versions.
+	ModulesOldestFirst bool
+	// HookDefaultsShown gives a hook that has no configuration the default one, instead of leaving it out.
+	HookDefaultsShown bool
+	// PartialConfigurationResets gives the fields that a hook's new configuration leaves out their defaults.
+	PartialConfigurationResets bool
+	// EmptyProviderRefused refuses a private provider that has no first version.
+	EmptyProviderRefused bool
+	// DescriptionsStick keeps the descriptions of hooks and providers from being emptied, like those of modules.
+	DescriptionsStick bool
+	// EmptyDescriptionRefused answers 400 where a description cannot be emptied, instead of ignoring the request.
+	EmptyDescriptionRefused bool
 }
 
 // NullOutputs is a way to list an output whose value is null.
@@ -85,7 +105,7 @@ const (
 )
 
 // OtherReadings switches every reading that leaves a client some way to do its job. That excludes
-// FailedStatusSticks and EmptySettingsIgnored, under which it can only report the refusal.
+// FailedStatusSticks, EmptySettingsIgnored and DescriptionsStick, under which it can only report the refusal.
 func OtherReadings() Readings {
 	return Readings{
 		LateStatus:                 300 * time.Millisecond,
@@ -117,5 +137,13 @@ func OtherReadings() Readings {
 		UnchangedAttributesListed:  true,
 		ReplacementCountsAsUpdate:  true,
 		EarlyPricesEmpty:           true,
+		OtherLibraryStatuses:       true,
+		LibraryParsesTemplates:     true,
+		VersionSuffixesRefused:     true,
+		ModulesOldestFirst:         true,
+		HookDefaultsShown:          true,
+		PartialConfigurationResets: true,
+		EmptyProviderRefused:       true,
+		EmptyDescriptionRefused:    true,
 	}
 }

@@ -25,6 +25,7 @@ type service struct {
 // services lists everything that the mock serves. The first match wins, so paths that start with a
 // fixed word come before those that start with a project id or a bucket.
 var services = []service{
+	{(*Server).admitToRFS, libraryOperations},
 	{(*Server).authenticate, projectOperations},
 	{(*Server).authenticate, identityOperations},
 	{admitAnyone, signInOperations},
