@@ -43,6 +43,8 @@ type project struct {
 	deletedStacks []*stack // see Readings.LateRemoval
 
 	libraries libraries
+
+	stackSets []*stackSet // oldest first
 }
 
 // ProjectID is the id of an account's project in a region.

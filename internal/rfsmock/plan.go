@@ -76,7 +76,7 @@ func (s *Server) compute(r *run, next content) (_ engine.Plan, failure string) {
 	if stopped.failure != "" {
 		return engine.Plan{}, stopped.failure
 	}
-	result, err := runEngine(s.ctx, r.config.Replay, engine.Runner.Plan, input)
+	result, err := runEngine(s.ctx, r.config, engine.Runner.Plan, input)
 	switch {
 	case err != nil:
 		return engine.Plan{}, "Internal error: " + err.Error()

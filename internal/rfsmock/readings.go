@@ -73,6 +73,35 @@ type Readings struct {
 	// EarlyPricesEmpty answers 200 without items, not 403, for the prices of a plan that is not AVAILABLE.
 	EarlyPricesEmpty bool
 
+	// LateIdle keeps a stack set busy this long after its operation has ended.
+	LateIdle time.Duration
+	// BusySetIs409 refuses a call on a busy stack set with 409, not 403.
+	BusySetIs409 bool
+	// UndelegatedCallIs404 answers 404, not 403, to a delegated administrator who leaves out call_identity.
+	UndelegatedCallIs404 bool
+	// SetUpdateAnswers200 answers UpdateStackSet with 200, not 204.
+	SetUpdateAnswers200 bool
+	// DeletingGoneSetSucceeds answers 204, not 404, to the deletion of a stack set that does not exist.
+	DeletingGoneSetSucceeds bool
+	// OldAgencyShown keeps a set's agency name when it is given a URN, and the reverse.
+	OldAgencyShown bool
+	// StrayPlacesSkipped skips the creation of an instance that exists, and changes to one that does not, instead of refusing.
+	StrayPlacesSkipped bool
+	// ExcessConcurrencyRefused refuses a concurrency of more than the tolerance plus one, instead of lowering it.
+	ExcessConcurrencyRefused bool
+	// ToleratedFailureFails ends an operation as failed if any instance failed, even within the tolerance.
+	ToleratedFailureFails bool
+	// FailedCreationUnlisted leaves no instance behind where its creation failed or was cancelled.
+	FailedCreationUnlisted bool
+	// DeploymentListedAsInstances lists DeployStackSet under the action DEPLOY_STACK_INSTANCES.
+	DeploymentListedAsInstances bool
+	// UnitsPruned makes a set forget an organizational unit when its last instance there is deleted.
+	UnitsPruned bool
+	// PlainInstanceAddress takes the slash in an instance's address unescaped, not escaped twice.
+	PlainInstanceAddress bool
+	// OverridesReformatted returns an instance's overrides in other text, as vars_uri_content.
+	OverridesReformatted bool
+
 	// OtherLibraryStatuses refuses a taken hook or module version with 400, not 409; the deletion of a template's
 	// last version with 403, not 400; and a default version that does not exist with 404, not 400.
 	OtherLibraryStatuses bool
@@ -105,45 +134,59 @@ const (
 )
 
 // OtherReadings switches every reading that leaves a client some way to do its job. That excludes
-// FailedStatusSticks, EmptySettingsIgnored and DescriptionsStick, under which it can only report the refusal.
+// FailedStatusSticks, EmptySettingsIgnored and DescriptionsStick, under which it can only report the refusal, and
+// FailedCreationUnlisted, under which it cannot report the cause.
 func OtherReadings() Readings {
 	return Readings{
-		LateStatus:                 300 * time.Millisecond,
-		LateStack:                  100 * time.Millisecond,
-		LateEvents:                 200 * time.Millisecond,
-		LateRemoval:                200 * time.Millisecond,
-		NoFinalPageInfo:            true,
-		ShuffledOrder:              true,
-		LimitsInBytes:              true,
-		UnlistedCodes:              true,
-		ProtectionIs400:            true,
-		RetryAfter:                 true,
-		BareTypes:                  true,
-		NullOutputs:                NullOutputWithoutValue,
-		NoOutputsAfterFailure:      true,
-		MaskedVars:                 true,
-		SensitiveAttributesInClear: true,
-		ZippedTemplates:            true,
-		OldVarsWhileBusy:           true,
-		RollbackRestoresContent:    true,
-		RollbackHasOwnID:           true,
-		CauseAsLog:                 true,
-		UnchangedSettingsRefused:   true,
-		MissingVarRefused:          true,
-		UndeclaredVarFails:         true,
-		EmptyVarRefused:            true,
-		EmptyPlanRefused:           true,
-		UpdateExpiresPlans:         true,
-		UnchangedAttributesListed:  true,
-		ReplacementCountsAsUpdate:  true,
-		EarlyPricesEmpty:           true,
-		OtherLibraryStatuses:       true,
-		LibraryParsesTemplates:     true,
-		VersionSuffixesRefused:     true,
-		ModulesOldestFirst:         true,
-		HookDefaultsShown:          true,
-		PartialConfigurationResets: true,
-		EmptyProviderRefused:       true,
-		EmptyDescriptionRefused:    true,
+		LateStatus:                  300 * time.Millisecond,
+		LateStack:                   100 * time.Millisecond,
+		LateEvents:                  200 * time.Millisecond,
+		LateRemoval:                 200 * time.Millisecond,
+		NoFinalPageInfo:             true,
+		ShuffledOrder:               true,
+		LimitsInBytes:               true,
+		UnlistedCodes:               true,
+		ProtectionIs400:             true,
+		RetryAfter:                  true,
+		BareTypes:                   true,
+		NullOutputs:                 NullOutputWithoutValue,
+		NoOutputsAfterFailure:       true,
+		MaskedVars:                  true,
+		SensitiveAttributesInClear:  true,
+		ZippedTemplates:             true,
+		OldVarsWhileBusy:            true,
+		RollbackRestoresContent:     true,
+		RollbackHasOwnID:            true,
+		CauseAsLog:                  true,
+		UnchangedSettingsRefused:    true,
+		MissingVarRefused:           true,
+		UndeclaredVarFails:          true,
+		EmptyVarRefused:             true,
+		EmptyPlanRefused:            true,
+		UpdateExpiresPlans:          true,
+		UnchangedAttributesListed:   true,
+		ReplacementCountsAsUpdate:   true,
+		BusySetIs409:                true,
+		UndelegatedCallIs404:        true,
+		SetUpdateAnswers200:         true,
+		DeletingGoneSetSucceeds:     true,
+		OldAgencyShown:              true,
+		StrayPlacesSkipped:          true,
+		ExcessConcurrencyRefused:    true,
+		ToleratedFailureFails:       true,
+		DeploymentListedAsInstances: true,
+		UnitsPruned:                 true,
+		PlainInstanceAddress:        true,
+		OverridesReformatted:        true,
+		LateIdle:                    200 * time.Millisecond,
+		EarlyPricesEmpty:            true,
+		OtherLibraryStatuses:        true,
+		LibraryParsesTemplates:      true,
+		VersionSuffixesRefused:      true,
+		ModulesOldestFirst:          true,
+		HookDefaultsShown:           true,
+		PartialConfigurationResets:  true,
+		EmptyProviderRefused:        true,
+		EmptyDescriptionRefused:     true,
 	}
 }

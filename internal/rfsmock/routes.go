@@ -29,6 +29,8 @@ var services = []service{
 	{(*Server).authenticate, projectOperations},
 	{(*Server).authenticate, identityOperations},
 	{admitAnyone, signInOperations},
+	{(*Server).admitToOrganizations, organizationOperations},
+	{(*Server).admitToRFS, stackSetOperations},
 	{(*Server).admitToRFS, slices.Concat(stackOperations, planOperations, analysisOperations)},
 	{(*Server).admitToOBS, obsOperations},
 }

@@ -35,8 +35,11 @@ var outside = func() chan<- func() {
 
 // runEngine calls one method of the shared engine. In a bubble it takes no time.
 func runEngine[T any](
-	serverCtx context.Context, replay bool, method func(engine.Runner, context.Context, engine.Input) (T, error), input engine.Input,
+	serverCtx context.Context, config Config, method func(engine.Runner, context.Context, engine.Input) (T, error), input engine.Input,
 ) (result T, err error) {
+	if config.Engine != nil {
+		return method(config.Engine, serverCtx, input)
+	}
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	defer context.AfterFunc(serverCtx, cancel)()
@@ -49,7 +52,7 @@ func runEngine[T any](
 		switch {
 		case setupErr != nil:
 			err = setupErr
-		case replay:
+		case config.Replay:
 			result, err = method(pair.replaying, ctx, input)
 		default:
 			result, err = method(pair.direct, ctx, input)

@@ -108,7 +108,7 @@ func (s *Server) perform(r *run, work step) outcome {
 	if work.destroy {
 		act = engine.Runner.Destroy
 	}
-	result, err := runEngine(s.ctx, r.config.Replay, act, input)
+	result, err := runEngine(s.ctx, r.config, act, input)
 
 	s.mu.Lock()
 	defer s.mu.Unlock()

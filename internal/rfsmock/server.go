@@ -34,6 +34,8 @@ type Config struct {
 	Now func() time.Time
 	// Replay runs the CLI once for identical inputs, across all servers of the process that set it.
 	Replay bool
+	// Engine takes the place of the CLI, for tests to which only the number and order of runs matter.
+	Engine engine.Runner
 }
 
 // Server is one mocked cloud. Its exported methods are safe for concurrent use; its unexported
@@ -52,14 +54,16 @@ type Server struct {
 	runs     []*run
 	holds    []hold
 
-	rules          map[string]engine.Rules // by stack name
-	brokenAgencies map[string]bool
+	rules            map[string]engine.Rules // by stack name
+	brokenAgencies   map[string]bool
+	instanceFailures map[place]string
 
-	accounts    map[string]*account // by domain id
-	projects    map[string]*project // by project id
-	credentials map[string]*Credential
-	idTokens    []IDToken
-	buckets     map[string]*bucket
+	accounts     map[string]*account // by domain id
+	projects     map[string]*project // by project id
+	credentials  map[string]*Credential
+	organization organization
+	idTokens     []IDToken
+	buckets      map[string]*bucket
 }
 
 // New returns a server with one account, whose keys are AccessKey and SecretKey. It opens no

@@ -192,12 +192,12 @@ func (p *planner) carrier() Pair {
 			return 4
 		case !stays:
 			return 0
-		case p.losesVariable(pair):
-			return 3 // deployed three times
 		case p.keepsOverrides(pair):
-			return 1 // deployed as it already is
+			return 3 // deployed although nothing about it changes
+		case p.losesVariable(pair):
+			return 2 // deployed twice on the way
 		default:
-			return 2 // deployed with its old overrides first
+			return 1 // deployed once on the way, with its old overrides
 		}
 	}
 	return slices.MinFunc(sortedPairs(p.instances), func(a, b Pair) int { return harm(a) - harm(b) })
@@ -238,7 +238,7 @@ func (p *planner) addByOverrides(op Operation, pairs []Pair) {
 	}
 	groups := map[string][]Pair{}
 	for _, pair := range pairs {
-		key := p.wanted[pair].digests.key()
+		key := p.wanted[pair].within(p.content.Vars).digests.key()
 		groups[key] = append(groups[key], pair)
 	}
 	start := len(p.operations)

@@ -1,0 +1,240 @@
+package rollout
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
+)
+
+// underEachReading runs a test in a bubble, where waiting takes no time.
+func underEachReading(t *testing.T, test func(*world)) {
+	t.Helper()
+	t.Parallel()
+	for name, readings := range map[string]rfsmock.Readings{"likely": {}, "other": rfsmock.OtherReadings()} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) { test(newWorld(t, readings)) })
+		})
+	}
+}
+
+func (w *world) wantWrites(want ...string) {
+	w.Helper()
+	var got []string
+	for _, request := range w.mock.Requests(writeCalls...) {
+		got = append(got, request.Operation)
+	}
+	if !slices.Equal(got, want) {
+		w.Fatalf("sent %v, want %v", got, want)
+	}
+	w.mock.ClearRequests()
+}
+
+func (w *world) wantError(err error, parts ...string) {
+	w.Helper()
+	for _, part := range parts {
+		if err == nil || !strings.Contains(err.Error(), part) {
+			w.Fatalf("got %v, want an error with %q", err, part)
+		}
+	}
+}
+
+func (w *world) slowDown() {
+	w.mock.Configure(func(c *rfsmock.Config) { c.DeployDuration, c.DeleteDuration = time.Minute, time.Minute })
+}
+
+func TestAnInterruptedRolloutIsNotRepeated(t *testing.T) {
+	underEachReading(t, func(w *world) {
+		c := config{vars: "a=1", instances: grid(1, 3)}
+		w.must(w.apply(w.Context(), c))
+		w.slowDown()
+		w.mock.ClearRequests()
+
+		c.version++
+		ctx, cancel := context.WithTimeout(w.Context(), 90*time.Second)
+		defer cancel()
+		w.wantError(w.apply(ctx, c), "goes on in RFS")
+		if touched, _ := w.plan(c); len(touched) != 2 {
+			w.Errorf("one of three instances is done, and the plan touches %v", touched)
+		}
+		w.must(w.apply(w.Context(), c))
+		w.wantConverged(c)
+		w.wantWrites("DeployStackSet")
+	})
+}
+
+func TestARolloutWaitsForAColleague(t *testing.T) {
+	underEachReading(t, func(w *world) {
+		c := config{instances: grid(1, 1)}
+		w.must(w.apply(w.Context(), c))
+		w.slowDown()
+
+		// The colleague's operation starts at the last moment, so ours is refused once.
+		theirs := regions[2] + "/" + account(9)
+		w.mock.Inject(rfsmock.Fault{Operation: "DeployStackSet", Callback: func() {
+			w.colleague(rfs.OperationRequest{Action: rfs.CreateInstances, Targets: targetOf(theirs)})
+		}})
+		c.version++
+		w.must(w.apply(w.Context(), c))
+		if differing := w.differing(c); !slices.Equal(differing, []string{theirs}) {
+			w.Errorf("no plan showed the colleague's instance, so only it should differ: %v", differing)
+		}
+		w.wantError(w.destroy(w.Context()), "new instances after the plan was made", theirs)
+		if touched, _ := w.plan(config{version: c.version}); !slices.Equal(touched, []string{theirs}) {
+			w.Errorf("the next plan touches %v", touched)
+		}
+	})
+}
+
+func TestAnInstanceDeployedBetweenTwoOtherDeploymentsIsOutdated(t *testing.T) {
+	underEachReading(t, func(w *world) {
+		c := config{instances: grid(1, 3)}
+		w.must(w.apply(w.Context(), c))
+		addresses := slices.Sorted(maps.Keys(c.instances))
+		for i, version := range []int{7, c.version} {
+			w.colleague(rfs.OperationRequest{Action: rfs.DeploySet, Targets: targetOf(addresses[i]), Content: rfs.Content{TemplateBody: config{version: version}.template()}})
+			time.Sleep(time.Minute)
+		}
+		if touched, _ := w.plan(c); !slices.Equal(touched, addresses[:1]) {
+			w.Errorf("the plan touches %v, want %v", touched, addresses[:1])
+		}
+	})
+}
+
+func TestASetWithoutALedgerIsTakenAsItIs(t *testing.T) {
+	underEachReading(t, func(w *world) {
+		c := config{vars: "a=1 b=1", instances: grid(2, 2)}
+		overriding := regions[0] + "/" + account(0)
+		c.instances[overriding] = "a=2"
+		w.must(w.apply(w.Context(), c))
+		w.ledger = nil
+		w.wantConverged(c)
+
+		w.ledger = nil
+		w.mock.Inject(rfsmock.Fault{Operation: "ShowStackInstance", Kind: rfsmock.GatewayNotFound, Count: rfsmock.Always})
+		w.must(w.with(func(set *Set) error {
+			err := set.Refresh(w.Context())
+			if len(set.Assumed) != len(c.instances) {
+				w.Errorf("all overrides are hidden, and only %v are said to be assumed", set.Assumed)
+			}
+			return err
+		}))
+		if touched, _ := w.plan(c); !slices.Equal(touched, []string{overriding}) {
+			w.Errorf("the plan touches %v, want just the instance that needs an override", touched)
+		}
+	})
+}
+
+func TestAnAccountOutOfReachIsAnError(t *testing.T) {
+	underEachReading(t, func(w *world) {
+		w.permissions = rfs.ServiceManaged
+		c := config{instances: grid(1, 2)}
+		w.mock.PlaceAccount(account(0), rfsmock.RootID)
+		w.mock.PlaceAccount(account(1), rfsmock.RootID)
+		w.must(w.apply(w.Context(), c))
+		w.mock.ExpelAccount(account(1))
+		w.wantError(w.destroy(w.Context()), account(1), "move the account back")
+		w.wantError(w.destroy(w.Context()), account(1), "move the account back")
+		w.mock.PlaceAccount(account(1), rfsmock.RootID)
+		w.must(w.destroy(w.Context()))
+	})
+}
+
+func TestARefusalIsNotTakenForABusySetForEver(t *testing.T) {
+	underEachReading(t, func(w *world) {
+		w.mock.Inject(rfsmock.Fault{Operation: "CreateStackInstance", Kind: rfsmock.Refused, Status: http.StatusForbidden, Code: "RF.10012000", Count: rfsmock.Always})
+		w.wantError(w.apply(w.Context(), config{instances: grid(1, 1)}), "RF.10012000", account(0))
+	})
+}
+
+func TestSettingsThatRFSIgnoresAreAnError(t *testing.T) {
+	underEachReading(t, func(w *world) {
+		w.must(w.apply(w.Context(), config{}))
+		configure := func(settings rfs.SetSettings) error {
+			return w.with(func(set *Set) error { return set.Configure(w.Context(), settings) })
+		}
+		w.must(configure(rfs.SetSettings{Description: "text", AdministrationAgency: "iam::1:agency:admin", ManagedAgency: "member"}))
+		w.mock.Configure(func(c *rfsmock.Config) { c.Readings.EmptySettingsIgnored = true })
+		w.wantError(configure(setSettings), "unable to clear a description")
+	})
+}
+
+func TestALostReplyDoesNotAdoptTheSetOfAnother(t *testing.T) {
+	underEachReading(t, func(w *world) {
+		w.must(w.apply(w.Context(), config{instances: grid(1, 1)}))
+		w.ref.ID, w.ledger = "", nil
+		w.mock.Inject(rfsmock.Fault{Operation: "CreateStackSet", Kind: rfsmock.ResetAfter})
+		if err := w.apply(w.Context(), config{}); !errors.Is(err, rfs.ErrNameTaken) || w.ledger != nil {
+			w.Errorf("got %v, and the state %s", err, w.ledger)
+		}
+	})
+}
+
+// TestAFaultAtEveryCall replays a set's whole life once for each call and each way that it can go wrong.
+func TestAFaultAtEveryCall(t *testing.T) {
+	t.Parallel()
+	at := func(n int) string { return regions[0] + "/" + account(n) }
+	configs := []config{
+		{vars: "a=1", instances: layout{at(0): "", at(1): "", at(2): ""}},
+		{version: 1, vars: "a=1", instances: layout{at(0): "", at(1): "a=2", at(3): ""}},
+	}
+	// live returns how many calls it made. After a step that fails, the user tries once more.
+	live := func(w *world, fault rfsmock.Fault, interrupt bool) int {
+		ctx, cancel := context.WithCancel(w.Context())
+		defer cancel()
+		if interrupt {
+			fault.Callback = cancel
+		}
+		w.mock.Inject(fault)
+		retried := func(step func(context.Context) error) {
+			if err := step(ctx); err != nil {
+				if !interrupt {
+					w.Errorf("one fault failed a step: %v", err)
+				}
+				ctx = w.Context()
+				w.must(step(ctx))
+			}
+		}
+		for _, c := range configs {
+			retried(func(ctx context.Context) error { return w.apply(ctx, c) })
+			if differing := w.differing(c); len(differing) > 0 {
+				w.Fatalf("the apply succeeded, and %v differ", differing)
+			}
+		}
+		retried(w.destroy)
+
+		calls := len(w.mock.Requests())
+		w.mock.ClearFaults()
+		if deployments, deletions := len(w.mock.Runs(rfsmock.Deployment)), len(w.mock.Runs(rfsmock.Deletion)); deployments != 6 || deletions != 4 {
+			w.Errorf("%d deployments and %d deletions ran, want 6 and 4", deployments, deletions)
+		}
+		if sets, err := rfs.Collect(w.client.StackSets(w.Context(), "")); len(sets) > 0 || err != nil {
+			w.Errorf("%v are left, %v", sets, err)
+		}
+		return calls
+	}
+
+	var calls int
+	synctest.Test(t, func(t *testing.T) { calls = live(newWorld(t, rfsmock.Readings{}), rfsmock.Fault{}, false) })
+	for _, kind := range rfsmock.FaultKinds() {
+		for nth := 1; nth <= calls; nth++ {
+			t.Run(fmt.Sprintf("%s at call %d", kind, nth), func(t *testing.T) {
+				t.Parallel()
+				fault := rfsmock.Fault{Kind: kind, Nth: nth}
+				synctest.Test(t, func(t *testing.T) { live(newWorld(t, rfsmock.Readings{}), fault, false) })
+				if kind == rfsmock.StallBefore || kind == rfsmock.StallAfter {
+					synctest.Test(t, func(t *testing.T) { live(newWorld(t, rfsmock.Readings{}), fault, true) })
+				}
+			})
+		}
+	}
+}
