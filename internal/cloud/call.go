@@ -28,6 +28,8 @@ type Call struct {
 	SlashInPath bool
 	// Meaning gives the errors that a refusal stands for in this service. It may be nil.
 	Meaning func(status int, code string) []error
+	// RequestID, if set, receives the id that the service gave to the request that succeeded.
+	RequestID *string
 
 	as    identity // in place of the session's, while signing in
 	limit int64    // in place of maxReplyBytes
@@ -59,6 +61,9 @@ func Do[Reply any](ctx context.Context, s *Session, call Call, send func(*core.H
 		// The SDK reads an empty body, or XML, as an answer with nothing in it.
 		if x.reply.StatusCode == http.StatusOK && !call.Link && !call.Write && !isObject(x.body) {
 			return errUnexpectedReply
+		}
+		if call.RequestID != nil {
+			*call.RequestID = x.requestID()
 		}
 		return nil
 	})

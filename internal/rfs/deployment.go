@@ -6,11 +6,21 @@ import (
 	"time"
 
 	"github.com/huaweicloud/huaweicloud-sdk-go-v3/services/rfs/v1/model"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/cloud"
 )
 
+// Deployment is a run that RFS has accepted. Huawei's support asks for the id of the request that started it.
+type Deployment struct{ ID, RequestID string }
+
+func startDeployment[Request, Reply any](ctx context.Context, c *Client, method func(api, *Request) (*Reply, error), request *Request, id func(*Reply) *string) (started Deployment, err error) {
+	started.ID, err = start(ctx, c, method, request, id, func(call *cloud.Call) { call.RequestID = &started.RequestID })
+	return started, err
+}
+
 // DeployStack starts a deployment, which replaces the template and all variables.
-func (c *Client) DeployStack(ctx context.Context, stack Ref, content Content) (deploymentID string, err error) {
-	return start(ctx, c, api.DeployStack, &model.DeployStackRequest{
+func (c *Client) DeployStack(ctx context.Context, stack Ref, content Content) (Deployment, error) {
+	return startDeployment(ctx, c, api.DeployStack, &model.DeployStackRequest{
 		StackName: stack.Name,
 		Body: &model.DeployStackRequestBody{
 			StackId:       optional(stack.ID),
@@ -24,16 +34,16 @@ func (c *Client) DeployStack(ctx context.Context, stack Ref, content Content) (d
 }
 
 // ContinueDeployment runs a failed deployment again.
-func (c *Client) ContinueDeployment(ctx context.Context, stack Ref) (deploymentID string, err error) {
-	return start(ctx, c, api.ContinueDeployStack, &model.ContinueDeployStackRequest{
+func (c *Client) ContinueDeployment(ctx context.Context, stack Ref) (Deployment, error) {
+	return startDeployment(ctx, c, api.ContinueDeployStack, &model.ContinueDeployStackRequest{
 		StackName: stack.Name,
 		Body:      &model.ContinueDeployStackRequestBody{StackId: optional(stack.ID)},
 	}, func(reply *model.ContinueDeployStackResponse) *string { return reply.DeploymentId })
 }
 
 // ContinueRollback runs a failed rollback again.
-func (c *Client) ContinueRollback(ctx context.Context, stack Ref) (deploymentID string, err error) {
-	return start(ctx, c, api.ContinueRollbackStack, &model.ContinueRollbackStackRequest{
+func (c *Client) ContinueRollback(ctx context.Context, stack Ref) (Deployment, error) {
+	return startDeployment(ctx, c, api.ContinueRollbackStack, &model.ContinueRollbackStackRequest{
 		StackName: stack.Name,
 		Body:      &model.ContinueRollbackStackRequestBody{StackId: optional(stack.ID)},
 	}, func(reply *model.ContinueRollbackStackResponse) *string { return reply.DeploymentId })

@@ -170,8 +170,8 @@ func planItemFrom(item model.ExecutionPlanItem) PlanItem {
 }
 
 // ApplyPlan starts the deployment that a plan describes. Its outcome shows on the stack.
-func (c *Client) ApplyPlan(ctx context.Context, stack, plan Ref) (deploymentID string, err error) {
-	return start(ctx, c, api.ApplyExecutionPlan, &model.ApplyExecutionPlanRequest{
+func (c *Client) ApplyPlan(ctx context.Context, stack, plan Ref) (Deployment, error) {
+	return startDeployment(ctx, c, api.ApplyExecutionPlan, &model.ApplyExecutionPlanRequest{
 		StackName:         stack.Name,
 		ExecutionPlanName: plan.Name,
 		Body:              &model.ApplyExecutionPlanRequestBody{StackId: optional(stack.ID), ExecutionPlanId: optional(plan.ID)},

@@ -23,6 +23,7 @@ type Variable struct {
 	Line      int
 
 	defaults *typeexpr.Defaults // of optional() attributes
+	fallback *hcl.Attribute     // the default
 }
 
 func newVariable(name, file string, line int) Variable {
@@ -33,13 +34,14 @@ func newVariable(name, file string, line int) Variable {
 type variableBlock struct {
 	name                string
 	line                int
-	hasDefault          bool
+	fallback            *hcl.Attribute
 	sensitive, nullable *bool
 	constraint          *constraint
 }
 
 func (b variableBlock) applyTo(v Variable) Variable {
-	v.Required = v.Required && !b.hasDefault
+	v.fallback = cmp.Or(b.fallback, v.fallback)
+	v.Required = v.fallback == nil
 	v.Sensitive = *cmp.Or(b.sensitive, &v.Sensitive)
 	v.Nullable = *cmp.Or(b.nullable, &v.Nullable)
 	if b.constraint != nil {
@@ -53,11 +55,11 @@ var variableSchema = schemaOf([]string{"type", "default", "sensitive", "nullable
 func (r *fileReader) variable(block *hcl.Block) {
 	content := pick(block.Body, variableSchema)
 	v := variableBlock{
-		name:       block.Labels[0],
-		line:       block.DefRange.Start.Line,
-		hasDefault: content.Attributes["default"] != nil,
-		sensitive:  constantBool(content.Attributes["sensitive"]),
-		nullable:   constantBool(content.Attributes["nullable"]),
+		name:      block.Labels[0],
+		line:      block.DefRange.Start.Line,
+		fallback:  content.Attributes["default"],
+		sensitive: constantBool(content.Attributes["sensitive"]),
+		nullable:  constantBool(content.Attributes["nullable"]),
 	}
 	if attr := content.Attributes["type"]; attr != nil {
 		v.constraint = new(readConstraint(attr.Expr))
@@ -132,6 +134,16 @@ func (t *Template) Convert(name string, value cty.Value) cty.Value {
 		}
 	}
 	return value
+}
+
+// IsDefault reports whether giving a variable this value is the same as giving it none.
+func (t *Template) IsDefault(name string, value cty.Value) bool {
+	v, ok := t.Variable(name)
+	if !ok || v.Required {
+		return false
+	}
+	fallback, diags := v.fallback.Expr.Value(nil)
+	return !diags.HasErrors() && t.SameValue(name, fallback, value)
 }
 
 func (v Variable) constraint() constraint { return constraint{v.Type, v.defaults} }
