@@ -1,0 +1,224 @@
+package deploy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
+)
+
+const (
+	// refusalPatience is how long the status may lag behind the change that made RFS refuse ours.
+	refusalPatience = 3 * time.Second
+	// silencePatience is how long a run that has logged a single event, and never looked busy, counts as not begun.
+	silencePatience = 15 * time.Second
+)
+
+// ErrUnfinished marks an error after which a deployment that RFS has accepted may still be running.
+var ErrUnfinished = errors.New("the deployment was started, and goes on in RFS")
+
+// deployment is one run of a stack, whichever call starts it.
+type deployment struct {
+	// before is the settled stack that the run starts from.
+	before *rfs.Stack
+	start  func(context.Context) (rfs.Deployment, error)
+	// goal is the status in which a good run ends, and stamp the one that it leaves.
+	goal  rfs.StackStatus
+	stamp string
+
+	// template, if known, locates the causes of a failure.
+	template *template.Template
+	redactor Redactor
+
+	// accepted has no id if the reply was lost.
+	accepted rfs.Deployment
+}
+
+// Deploy deploys content on a settled stack, without a preview.
+// Like all that starts a run, it returns a snapshot if the run has ended, even with an error.
+func (s *Stack) Deploy(ctx context.Context, before *rfs.Stack, content *Content) (*Snapshot, error) {
+	request, err := s.stampedRequest(ctx, content, before)
+	if err != nil {
+		return nil, err
+	}
+	return s.run(ctx, &deployment{
+		before: before, goal: rfs.DeploymentComplete, stamp: nextStamp(before, content),
+		template: content.Template, redactor: content.Redactor(before.Vars),
+		start: func(ctx context.Context) (rfs.Deployment, error) { return s.Client.DeployStack(ctx, s.Ref, request) },
+	})
+}
+
+func (s *Stack) run(ctx context.Context, d *deployment) (*Snapshot, error) {
+	err := s.sendOnce(ctx, d.before, func() (err error) {
+		d.accepted, err = d.start(ctx)
+		return err
+	})
+	if err != nil {
+		return nil, d.explain(err)
+	}
+	return s.follow(ctx, d)
+}
+
+// sendOnce makes a write that starts a run, and never starts two. If the reply is lost, the stack shows whether it arrived.
+func (s *Stack) sendOnce(ctx context.Context, before *rfs.Stack, write func() error) error {
+	for sends := 1; ; sends++ {
+		err := write()
+		lost := errors.Is(err, rfs.ErrReplyLost)
+		patience := arrivalPatience
+		switch {
+		case lost:
+		case !isRefusedForStatus(err):
+			return err
+		case sends > 1:
+			patience = visibilityPatience // The earlier one has probably arrived after all.
+		case s.becameBusy(ctx, before):
+			return ErrChanged
+		default:
+			return err
+		}
+		arrived, lookErr := s.movesFrom(ctx, before, patience)
+		if arrived || lookErr != nil {
+			return lookErr
+		}
+		if !lost || sends == maxSends {
+			return err
+		}
+	}
+}
+
+// isRefusedForStatus reports whether a refusal may be due to the stack's status. RFS has one status code for many causes.
+func isRefusedForStatus(err error) bool {
+	return errors.Is(err, rfs.ErrForbidden) && !errors.Is(err, rfs.ErrDenied)
+}
+
+// movesFrom reports whether the stack leaves a revision within the given time.
+func (s *Stack) movesFrom(ctx context.Context, before *rfs.Stack, patience time.Duration) (bool, error) {
+	return within(ctx, s.Client, patience, func(ctx context.Context) (bool, error) {
+		now, err := s.Read(ctx)
+		return err == nil && RevisionOf(now) != RevisionOf(before), err
+	})
+}
+
+// follow waits for the end of a run that RFS has accepted, and judges it.
+func (s *Stack) follow(ctx context.Context, d *deployment) (*Snapshot, error) {
+	stopProgress := s.streamProgress(ctx, d)
+	snapshot, err := s.awaitEnd(ctx, d)
+	stopProgress()
+	switch {
+	case errors.Is(err, rfs.ErrNotFound):
+		return nil, errors.New("the stack was deleted by someone else during the deployment")
+	case err != nil:
+		return nil, d.explain(fmt.Errorf("%w, but its end was not seen: %w", ErrUnfinished, err))
+	}
+	snapshot.Superseded = stampOf(snapshot.Vars) != d.stamp
+	return snapshot, d.explain(s.judge(ctx, d, snapshot.Stack))
+}
+
+func (s *Stack) awaitEnd(ctx context.Context, d *deployment) (*Snapshot, error) {
+	begun, since := d.before.Status.Busy(), time.Now()
+	var snapshot *Snapshot
+	err := s.Client.WaitForStack(ctx, s.Ref, func(ctx context.Context, now rfs.StackSummary) (done bool, err error) {
+		begun = begun || now.Status != d.before.Status
+		if now.Status.Busy() {
+			return false, nil
+		}
+		if !begun {
+			// The status is either left over from the last run, or ours ended between two polls.
+			if begun, err = s.hasBegun(ctx, d, time.Since(since)); !begun {
+				return false, err
+			}
+		}
+		snapshot, err = s.readEnd(ctx, d)
+		return err == nil && !snapshot.Status.Busy(), err
+	})
+	return snapshot, err
+}
+
+func (s *Stack) hasBegun(ctx context.Context, d *deployment, waited time.Duration) (bool, error) {
+	events, err := s.eventsOf(ctx, d)
+	// A first event can be logged when the run is merely accepted.
+	return len(events) > 1 || waited > silencePatience && (len(events) > 0 || d.accepted.ID == ""), err
+}
+
+// readEnd reads the metadata and the outputs side by side, which is most of the time that we add to a deployment.
+func (s *Stack) readEnd(ctx context.Context, d *deployment) (*Snapshot, error) {
+	snapshot := &Snapshot{}
+	reads, readCtx := errgroup.WithContext(ctx)
+	reads.Go(func() (err error) {
+		snapshot.Stack, err = s.Read(readCtx)
+		return err
+	})
+	reads.Go(func() (err error) {
+		snapshot.Outputs, err = s.Client.StackOutputs(readCtx, s.Ref)
+		return err
+	})
+	if err := reads.Wait(); err != nil {
+		return nil, err
+	}
+	ours := d.template != nil && stampOf(snapshot.Vars) == d.stamp && snapshot.Status != rfs.RollbackComplete
+	if !ours || len(snapshot.Outputs) == 0 && len(d.template.Outputs()) > 0 {
+		return s.Inspect(ctx, snapshot.Stack)
+	}
+	snapshot.Template, snapshot.TemplateSHA256 = d.template, d.template.SHA256()
+	return snapshot, nil
+}
+
+// judge returns nil if our run succeeded, which the status alone does not prove: someone else may have deployed since.
+func (s *Stack) judge(ctx context.Context, d *deployment, end *rfs.Stack) error {
+	stamp := stampOf(end.Vars)
+	if end.Status == d.goal && (stamp == d.stamp || d.goal == rfs.RollbackComplete) {
+		return nil
+	}
+	events, err := s.eventsOf(ctx, d)
+	failure := &Failure{Status: end.Status, Message: end.StatusMessage, Events: events, Deployment: d.accepted}
+	switch {
+	case end.Status != d.goal:
+		return errors.Join(failure, err)
+	case err != nil:
+		return err
+	case d.accepted.ID == "":
+		return errors.New("the reply to the deployment was lost, and the stack now holds someone else's; make a new plan")
+	case hasSucceeded(events), stamp == "" && !hasFailed(events):
+		return nil
+	default:
+		failure.Message = "Someone else has deployed the stack since."
+		return failure
+	}
+}
+
+// explain puts the user's own files into an error, and takes secrets out.
+func (d *deployment) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	text := err.Error()
+	if d.template != nil {
+		text = d.template.Locate(text)
+	}
+	return rewordedError{error: err, text: d.redactor.Text(text)}
+}
+
+// Continue runs a failed deployment again, or, if goal is rfs.RollbackComplete, a failed rollback.
+func (s *Stack) Continue(ctx context.Context, goal rfs.StackStatus) (*Snapshot, error) {
+	before, err := s.InspectSettled(ctx)
+	if err != nil {
+		return nil, err
+	}
+	from, resume := rfs.DeploymentFailed, s.Client.ContinueDeployment
+	if goal == rfs.RollbackComplete {
+		from, resume = rfs.RollbackFailed, s.Client.ContinueRollback
+	}
+	if before.Status != from {
+		return nil, fmt.Errorf("the stack is %s, and only one that is %s can be continued in this way", before.Status, from)
+	}
+	s.Ref = before.Ref
+	return s.run(ctx, &deployment{
+		before: before.Stack, goal: goal, stamp: stampOf(before.Vars), redactor: before.Redactor(),
+		start: func(ctx context.Context) (rfs.Deployment, error) { return resume(ctx, s.Ref) },
+	})
+}

@@ -1,0 +1,225 @@
+package deploy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
+)
+
+// A preview is an execution plan with our description and a name of the form prefix + key + "-" + random text.
+// The key stands for the stack's revision and the content, so the apply finds what the plan made.
+const (
+	previewPrefix       = "tf-preview-"
+	secretPreviewPrefix = previewPrefix + "once-"
+	previewDescription  = "A preview by terraform-provider-rfs, which deletes it again."
+
+	// previewsKept leaves room for a few plans that await review.
+	previewsKept = 3
+	// maxUntidyPreviews keeps a caller who may not delete plans well below the quota of 100.
+	maxUntidyPreviews = 10
+)
+
+// ErrNoPreview marks the lasting reasons for which no preview can be had, as opposed to a service that cannot be reached.
+var ErrNoPreview = errors.New("no preview can be made")
+
+// Preview is what deploying some content would do.
+type Preview struct {
+	Changes Changes
+	// Fresh is false if the preview was made by an earlier run.
+	Fresh bool
+
+	plan    rfs.Ref
+	stamp   string
+	base    Revision
+	items   []rfs.PlanItem
+	inputs  inputTexts
+	deleted bool
+}
+
+// Drifted reports whether resources were changed outside RFS in a way that the deployment would undo.
+func (p *Preview) Drifted() bool {
+	return len(p.Changes) > 0 && slices.ContainsFunc(p.items, func(item rfs.PlanItem) bool { return item.Drifted })
+}
+
+// keepsIDs reports whether every instance of the given "type.name" resources keeps its id.
+func (p *Preview) keepsIDs(resources []string) bool {
+	return !slices.ContainsFunc(p.items, func(item rfs.PlanItem) bool {
+		action := ActionOf(item)
+		disturbed := item.Drifted || item.Imported || action != "" && action != Update
+		return disturbed && !item.DataSource && slices.Contains(resources, item.Type+"."+item.Name)
+	})
+}
+
+// Preview shows what deploying content on the settled stack base would do. With reuse, an earlier preview of the same
+// will serve. One that holds a secret is deleted before this returns.
+func (s *Stack) Preview(ctx context.Context, base *rfs.Stack, content *Content, reuse bool) (*Preview, error) {
+	preview, err := s.preview(ctx, base, content, reuse)
+	if err == nil && len(content.Source.Secrets) > 0 {
+		err = s.discard(ctx, preview)
+	}
+	return preview, err
+}
+
+func (s *Stack) preview(ctx context.Context, base *rfs.Stack, content *Content, reuse bool) (*Preview, error) {
+	inputs := inputTextsOf(content.Values, content.Source.Secrets, heldValues(base.Vars))
+	preview, err := s.obtainPreview(ctx, base, content, reuse)
+	// Someone else's tidying may take a preview away before it has been read.
+	for tries := 1; errors.Is(err, rfs.ErrNotFound) && tries < maxSends; tries++ {
+		preview, err = s.obtainPreview(ctx, base, content, false)
+	}
+	switch {
+	case err == nil:
+		preview.inputs, preview.Changes = inputs, changesIn(preview.items, inputs)
+		return preview, nil
+	case isRefusedForStatus(err) && s.becameBusy(ctx, base):
+		return nil, ErrChanged
+	case errors.Is(err, rfs.ErrForbidden), errors.Is(err, rfs.ErrInvalid), errors.Is(err, errPlanFailed):
+		err = fmt.Errorf("%w: %w", ErrNoPreview, err)
+	}
+	explainer := deployment{template: content.Template, redactor: inputs.hideIn(content.Redactor(base.Vars))}
+	return nil, explainer.explain(err)
+}
+
+func (s *Stack) obtainPreview(ctx context.Context, base *rfs.Stack, content *Content, reuse bool) (*Preview, error) {
+	holdsSecret := len(content.Source.Secrets) > 0
+	preview := &Preview{base: RevisionOf(base), stamp: nextStamp(base, content)}
+	prefix := previewPrefix + shortHash(fmt.Sprint(preview.base), content.Digest()) + "-"
+	if holdsSecret {
+		prefix = secretPreviewPrefix
+	}
+	earlier, err := s.previews(ctx)
+	if err != nil {
+		return nil, err
+	}
+	same := slices.IndexFunc(earlier, func(plan rfs.Plan) bool {
+		return !holdsSecret && strings.HasPrefix(plan.Name, prefix) && plan.Status == rfs.PlanAvailable
+	})
+	if same < 0 || !reuse {
+		err = s.makeRoom(ctx, earlier, holdsSecret)
+		preview.Fresh = err == nil
+	}
+	switch {
+	case preview.Fresh:
+		preview.plan, err = s.makePreview(ctx, base, content, prefix+uuid.NewString()[:8])
+	case same >= 0:
+		preview.plan, err = earlier[same].Ref, nil
+	}
+	if err == nil {
+		preview.items, err = s.Client.PlanItems(ctx, s.Ref, preview.plan)
+	}
+	if err != nil && preview.Fresh && preview.plan.Name != "" && (holdsSecret || errors.Is(err, errPlanFailed)) {
+		if discardErr := s.discard(ctx, preview); holdsSecret {
+			err = errors.Join(err, discardErr)
+		}
+	}
+	return preview, err
+}
+
+func (s *Stack) makePreview(ctx context.Context, base *rfs.Stack, content *Content, name string) (rfs.Ref, error) {
+	plan, err := s.StartPlan(ctx, base, name, previewDescription, content)
+	if err == nil {
+		_, err = s.AwaitPlan(ctx, plan)
+	}
+	return plan, err
+}
+
+// previews lists the stack's previews, newest first, and none of its other plans.
+func (s *Stack) previews(ctx context.Context) ([]rfs.Plan, error) {
+	plans, err := rfs.Collect(s.Client.Plans(ctx, s.Ref))
+	return slices.DeleteFunc(plans, func(plan rfs.Plan) bool {
+		return !strings.HasPrefix(plan.Name, previewPrefix) || plan.Description != previewDescription
+	}), err
+}
+
+// makeRoom deletes old previews ahead of a new one, and refuses one that could not be deleted when it must be.
+func (s *Stack) makeRoom(ctx context.Context, earlier []rfs.Plan, holdsSecret bool) error {
+	var stale []rfs.Plan
+	for i, plan := range earlier {
+		if i >= previewsKept-1 || strings.HasPrefix(plan.Name, secretPreviewPrefix) {
+			stale = append(stale, plan)
+		}
+	}
+	if holdsSecret {
+		// Deleting a plan that does not exist shows whether we may delete one.
+		stale = append(stale, rfs.Plan{Ref: rfs.Ref{Name: secretPreviewPrefix + "probe"}})
+	}
+	switch err := s.deletePlans(ctx, stale); {
+	case !errors.Is(err, rfs.ErrDenied):
+		return err
+	case holdsSecret:
+		return fmt.Errorf("it would hold the values of vars_wo, and you may not delete execution plans: %w", err)
+	case len(earlier) >= maxUntidyPreviews:
+		return fmt.Errorf("the stack has %d earlier previews, and you may not delete them; a plan by someone who may will tidy them up: %w", len(earlier), err)
+	default:
+		return nil
+	}
+}
+
+// deletePlans passes over plans that are in use, or gone.
+func (s *Stack) deletePlans(ctx context.Context, plans []rfs.Plan) error {
+	for _, plan := range plans {
+		if plan.Status.Busy() {
+			continue
+		}
+		if err := s.Client.DeletePlan(ctx, s.Ref, plan.Ref); err != nil && !errors.Is(err, rfs.ErrNotFound) && !isRefusedForStatus(err) {
+			return err
+		}
+	}
+	return nil
+}
+
+// discard deletes a preview, even after Ctrl-C.
+func (s *Stack) discard(ctx context.Context, preview *Preview) error {
+	ctx, cancel := lingering(ctx)
+	defer cancel()
+	preview.deleted = true
+	if err := s.DeletePlan(ctx, preview.plan); err != nil {
+		return fmt.Errorf("the preview %q was not deleted, which the next plan will try again: %s", preview.plan.Name, err.Error())
+	}
+	return nil
+}
+
+// Tidy deletes the previews of the stack that are not in use. A caller who may not see or delete plans has nothing to do.
+func (s *Stack) Tidy(ctx context.Context) error {
+	previews, err := s.previews(ctx)
+	if err == nil {
+		err = s.deletePlans(ctx, previews)
+	}
+	if errors.Is(err, rfs.ErrDenied) {
+		return nil
+	}
+	return err
+}
+
+// StableOutputs names the outputs of next that keep their values through the previewed deployment.
+// deployed holds the OutputDigests of the template that runs now.
+func (p *Preview) StableOutputs(next *template.Template, deployed map[string]string) []string {
+	var names []string
+	for _, output := range next.Outputs() {
+		if !output.Sensitive && output.IDs != nil && output.IDs.Digest == deployed[output.Name] && p.keepsIDs(output.IDs.Resources) {
+			names = append(names, output.Name)
+		}
+	}
+	return names
+}
+
+// OutputDigests identifies the expressions of the outputs that are built from ids alone.
+func OutputDigests(deployed *template.Template) map[string]string {
+	digests := map[string]string{}
+	if deployed == nil {
+		return digests
+	}
+	for _, output := range deployed.Outputs() {
+		if !output.Sensitive && output.IDs != nil {
+			digests[output.Name] = output.IDs.Digest
+		}
+	}
+	return digests
+}

@@ -1,0 +1,72 @@
+package deploy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+)
+
+// SameSettings reports whether two settings mean the same.
+func SameSettings(a, b rfs.StackSettings) bool { return patchFor(a, b) == rfs.StackPatch{} }
+
+func patchFor(current, wanted rfs.StackSettings) (patch rfs.StackPatch) {
+	if current.Description != wanted.Description {
+		patch.Description = &wanted.Description
+	}
+	if !maps.Equal(current.Agencies, wanted.Agencies) {
+		patch.Agencies = &wanted.Agencies
+	}
+	if current.AutoRollback != wanted.AutoRollback {
+		patch.AutoRollback = &wanted.AutoRollback
+	}
+	if current.DeletionProtection != wanted.DeletionProtection {
+		patch.DeletionProtection = &wanted.DeletionProtection
+	}
+	return patch
+}
+
+// Configure gives a settled stack the wanted settings, and returns its metadata afterwards.
+// It reads them back, because RFS does not document that an empty value clears a setting.
+func (s *Stack) Configure(ctx context.Context, stack *rfs.Stack, wanted rfs.StackSettings) (*rfs.Stack, error) {
+	if SameSettings(stack.Settings, wanted) {
+		return stack, nil
+	}
+	err := s.Client.UpdateStack(ctx, s.Ref, patchFor(stack.Settings, wanted))
+	for errors.Is(err, rfs.ErrBusy) && s.becameBusy(ctx, stack) {
+		if stack, err = s.Settled(ctx); err == nil {
+			err = s.Client.UpdateStack(ctx, s.Ref, patchFor(stack.Settings, wanted))
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("changing the stack's settings: %w", err)
+	}
+	if stack, err = s.Read(ctx); err != nil {
+		return nil, err
+	}
+	if left := patchFor(stack.Settings, wanted); left != (rfs.StackPatch{}) {
+		return stack, fmt.Errorf("RFS accepted the new settings, but did not change %s; where a setting cannot be removed, give it another value",
+			strings.Join(namesIn(left), ", "))
+	}
+	return stack, nil
+}
+
+// becameBusy reports whether a refusal is explained by someone else's change since the stack was read.
+func (s *Stack) becameBusy(ctx context.Context, before *rfs.Stack) bool {
+	moved, err := s.movesFrom(ctx, before, refusalPatience)
+	return moved && err == nil
+}
+
+func namesIn(patch rfs.StackPatch) []string {
+	set := map[string]bool{
+		"description":                patch.Description != nil,
+		"agencies":                   patch.Agencies != nil,
+		"enable_auto_rollback":       patch.AutoRollback != nil,
+		"enable_deletion_protection": patch.DeletionProtection != nil,
+	}
+	maps.DeleteFunc(set, func(_ string, isSet bool) bool { return !isSet })
+	return sortedNames(set)
+}

@@ -1,0 +1,235 @@
+package deploy
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
+)
+
+// Recorded is what state says was deployed.
+type Recorded struct {
+	// Source has no Secrets: only their names are recorded.
+	Source         Source
+	SecretNames    []string
+	TemplateSHA256 string
+	// Digest is that of the content, if it was deployed from here.
+	Digest string
+}
+
+// values returns the variables whose values state shows.
+func (r Recorded) values() template.Values {
+	values := parseLeniently(r.Source.VarsBody)
+	maps.Copy(values, r.Source.Vars)
+	return values
+}
+
+// heldValues returns the variables that RFS holds in clear.
+func heldValues(vars rfs.Vars) template.Values {
+	values := parseLeniently(vars.Body)
+	maps.Copy(values, parseLeniently(vars.URIContent))
+	for name, text := range vars.Plain {
+		values[name] = cty.StringVal(text)
+	}
+	return values
+}
+
+// parseLeniently reads text that is past refusing, as no variables if need be.
+func parseLeniently(text string) template.Values {
+	values := template.Values{}
+	if text != "" {
+		parsed, _ := template.ParseValues("variables", []byte(text))
+		maps.Copy(values, parsed)
+	}
+	return values
+}
+
+func isMasked(value cty.Value) bool { return value.RawEquals(cty.StringVal(rfs.Masked)) }
+
+func sameValue(declarations *template.Template, name string, a, b cty.Value) bool {
+	if declarations == nil {
+		return a.RawEquals(b)
+	}
+	return declarations.SameValue(name, a, b)
+}
+
+// isPublic reports whether a template is known to declare a variable as not sensitive.
+func isPublic(declarations *template.Template, name string) bool {
+	if declarations == nil {
+		return false
+	}
+	variable, declared := declarations.Variable(name)
+	return declared && !variable.Sensitive
+}
+
+// declares reports whether a template declares a variable, or might.
+func declares(declarations *template.Template, name string) bool {
+	if declarations == nil {
+		return true
+	}
+	_, declared := declarations.Variable(name)
+	return declared
+}
+
+// SameTemplate reports whether the content has the recorded template. A link that was not read is judged by its address.
+func (c *Content) SameTemplate(recorded Recorded) bool {
+	if c.Template == nil {
+		return LinkAddress(c.Source.TemplateURI) == LinkAddress(recorded.Source.TemplateURI)
+	}
+	return c.Template.SHA256() == recorded.TemplateSHA256
+}
+
+// SameVariables reports whether RFS holds the content's variables already, however they are spelt.
+// What RFS does not reveal is judged by the record. The values of secrets are never compared.
+func (c *Content) SameVariables(recorded Recorded, held rfs.Vars) bool {
+	if !slices.Equal(c.SecretNames(), recorded.SecretNames) || !c.sameEncrypted(recorded, held) {
+		return false
+	}
+	if c.Source.VarsURI != "" && !c.varsURIRead {
+		if LinkAddress(c.Source.VarsURI) != LinkAddress(recorded.Source.VarsURI) {
+			return false
+		}
+		held.URIContent = ""
+	}
+	have, shown, asRecorded := heldValues(held), recorded.values(), c.Digest() == recorded.Digest
+	for name, wanted := range c.Values {
+		value, found := have[name]
+		if !declares(c.Template, name) {
+			continue
+		}
+		if !isPublic(c.Template, name) && (!found || isMasked(value)) {
+			if asRecorded {
+				continue
+			}
+			value, found = shown[name]
+		}
+		if !c.amountsTo(name, value, found, wanted) {
+			return false
+		}
+	}
+	return !c.dropsVariable(have, shown)
+}
+
+// amountsTo reports whether a variable that has the given value, or its default if it has none, is as wanted.
+func (c *Content) amountsTo(name string, value cty.Value, found bool, wanted cty.Value) bool {
+	if found {
+		return sameValue(c.Template, name, value, wanted)
+	}
+	return c.Template != nil && c.Template.IsDefault(name, wanted)
+}
+
+// dropsVariable reports whether the content leaves out a variable that matters and that state can show.
+func (c *Content) dropsVariable(have, shown template.Values) bool {
+	candidates := maps.Clone(shown)
+	for name, value := range have {
+		if _, visible := shown[name]; visible || isPublic(c.Template, name) {
+			candidates[name] = value
+		}
+	}
+	for name, value := range candidates {
+		if _, given := c.inputOf[name]; !given && declares(c.Template, name) && !c.amountsTo(name, cty.NilVal, false, value) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *Content) sameEncrypted(recorded Recorded, held rfs.Vars) bool {
+	for name, wanted := range c.Source.Encrypted {
+		if wanted != recorded.Source.Encrypted[name] && wanted != held.Encrypted[name] {
+			return false
+		}
+	}
+	for name := range recorded.Source.Encrypted {
+		if _, kept := c.Source.Encrypted[name]; !kept {
+			return false
+		}
+	}
+	return true
+}
+
+// CheckNothingDropped refuses to deploy without a sensitive variable that RFS holds and no plan could show going.
+// released names the secrets that the user is known to let go.
+func (c *Content) CheckNothingDropped(recorded Recorded, held rfs.Vars, released []string) error {
+	if c.Template == nil || !c.allVariablesNamed() {
+		return nil
+	}
+	shown := recorded.values()
+	var dropped []string
+	for _, name := range slices.Concat(sortedNames(heldValues(held)), sortedNames(held.Encrypted), recorded.SecretNames) {
+		variable, declared := c.Template.Variable(name)
+		_, given := c.inputOf[name]
+		_, inValues := shown[name]
+		_, inEncrypted := recorded.Source.Encrypted[name]
+		if declared && variable.Sensitive && !given && !inValues && !inEncrypted && !slices.Contains(released, name) {
+			dropped = append(dropped, fmt.Sprintf("%q", name))
+		}
+	}
+	if len(dropped) == 0 {
+		return nil
+	}
+	slices.Sort(dropped)
+	return InputErrors{{Input: InputSecrets, Err: fmt.Errorf(
+		"the stack holds a value for the sensitive variable %s, which this deployment would drop without the plan showing it. "+
+			"Give the value in vars_wo. To let it go, give the value that you want instead, "+
+			"or, if it came from vars_wo, change vars_wo_version as well", strings.Join(slices.Compact(dropped), ", "))}}
+}
+
+// Reconcile returns the recorded variables as RFS holds them now. What is equal keeps its spelling, and the value of a
+// variable that may be sensitive is never taken from RFS: if it differs, it is left out, which a plan shows as well.
+func (s *Snapshot) Reconcile(recorded Recorded) Source {
+	have, source := heldValues(s.Vars), recorded.Source
+	public := func(name string) bool {
+		return isPublic(s.Template, name) && !slices.Contains(recorded.SecretNames, name)
+	}
+	reconcile := func(values template.Values) (now template.Values, changed bool) {
+		now = template.Values{}
+		for name, value := range values {
+			held, found := have[name]
+			delete(have, name)
+			switch {
+			case found && sameValue(s.Template, name, held, value),
+				!found && s.Template != nil && s.Template.IsDefault(name, value),
+				!public(name) && (!found || isMasked(held)):
+				now[name] = value
+			case found && public(name):
+				now[name], changed = held, true
+			default:
+				changed = true
+			}
+		}
+		return now, changed
+	}
+
+	source.Vars, _ = reconcile(source.Vars)
+	if values, changed := reconcile(parseLeniently(source.VarsBody)); changed {
+		source.VarsBody = values.Encode()
+	}
+	// The file behind a link is not in state, so the rest may be from there. Each plan compares that file itself.
+	if source.VarsURI == "" {
+		for name, held := range have {
+			if public(name) {
+				source.Vars[name] = held
+			}
+		}
+	}
+	source.Encrypted = maps.Clone(source.Encrypted)
+	maps.DeleteFunc(source.Encrypted, func(name string, _ rfs.EncryptedVar) bool {
+		_, found := s.Vars.Encrypted[name]
+		return !found && public(name)
+	})
+	for name, held := range s.Vars.Encrypted {
+		if _, known := source.Encrypted[name]; !known && public(name) {
+			if source.Encrypted == nil {
+				source.Encrypted = map[string]rfs.EncryptedVar{}
+			}
+			source.Encrypted[name] = held
+		}
+	}
+	return source
+}
