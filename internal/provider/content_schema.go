@@ -1,0 +1,156 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+)
+
+const (
+	maxLinkLength         = 2048
+	maxEncryptedVariables = 100
+	maxEncryptedLength    = 2048
+)
+
+// templateAttributes go with templateModel.
+func templateAttributes(required bool) map[string]schema.Attribute {
+	dir, uri := path.MatchRoot(deploy.InputTemplateDir), path.MatchRoot(deploy.InputTemplateURI)
+	choice, count := stringvalidator.ConflictsWith(dir, uri), "at most"
+	if required {
+		choice, count = stringvalidator.ExactlyOneOf(dir, uri), "exactly"
+	}
+	return map[string]schema.Attribute{
+		deploy.InputTemplateBody: schema.StringAttribute{
+			Optional: true,
+			MarkdownDescription: "The template as text, in HCL or Terraform's JSON. Set " + count +
+				" one of `template_body`, `template_dir` and `template_uri`.",
+			Validators: []validator.String{choice, stringvalidator.LengthAtLeast(1)},
+		},
+		deploy.InputTemplateDir: schema.StringAttribute{
+			Optional: true,
+			MarkdownDescription: "A directory that holds the template. Only its `.tf`, `.tf.json` and `.extension` files are taken, " +
+				"with the local modules that it calls. What does not fit inline needs the provider's `artifact_bucket`.",
+			Validators: []validator.String{stringvalidator.ConflictsWith(uri), stringvalidator.LengthAtLeast(1)},
+		},
+		deploy.InputTemplateURI: linkAttribute("A link to the template in OBS. It is read at plan time, so new content "+
+			"at one address is a change, and a new signature is none.", ".tf", ".tf.json", ".zip"),
+		"template_sha256": schema.StringAttribute{
+			Computed:            true,
+			MarkdownDescription: "A hash of the template's content, blind to a byte order mark, line ends and the final newline.",
+		},
+	}
+}
+
+// varsAttributes go with varsModel.
+func varsAttributes() map[string]schema.Attribute {
+	return map[string]schema.Attribute{
+		deploy.InputVars: schema.DynamicAttribute{
+			Optional:            true,
+			MarkdownDescription: "Values for the template's variables, as an object. Each keeps its type, so lists, maps and objects need no encoding.",
+			Validators:          []validator.Dynamic{isObject{}},
+		},
+		deploy.InputVarsBody: schema.StringAttribute{
+			Optional:            true,
+			MarkdownDescription: "More values, as the text of a tfvars file. A variable may be set in one place only.",
+		},
+		deploy.InputVarsURI: linkAttribute("A link to a file of more values in OBS. It is read at plan time.", ".tfvars"),
+	}
+}
+
+// secretAttributes go with secretsModel.
+func secretAttributes() map[string]schema.Attribute {
+	text := func(description string, validators ...validator.String) schema.Attribute {
+		return schema.StringAttribute{Required: true, MarkdownDescription: description, Validators: validators}
+	}
+	return map[string]schema.Attribute{
+		deploy.InputSecrets: schema.DynamicAttribute{
+			Optional: true, WriteOnly: true, Sensitive: true,
+			MarkdownDescription: "Values for variables that the template declares `sensitive`, as an object. They reach no state, plan " +
+				"or log, so a new value alone is no change: raise `vars_wo_version` with it. RFS itself keeps them in clear.",
+			Validators: []validator.Dynamic{isObject{}},
+		},
+		"vars_wo_version": schema.Int64Attribute{
+			Optional:            true,
+			MarkdownDescription: "Change this number to send new values of `vars_wo`.",
+		},
+		deploy.InputEncrypted: schema.MapNestedAttribute{
+			Optional:            true,
+			MarkdownDescription: "String variables that you have encrypted with a KMS data key, by name. They are passed on as they are.",
+			Validators: []validator.Map{
+				mapvalidator.SizeAtMost(maxEncryptedVariables),
+				mapvalidator.NoNullValues(),
+				mapvalidator.KeysAre(stringvalidator.RegexMatches(encryptedName, "must be 1 to 32 ASCII letters, digits, _ and -, starting with a letter")),
+			},
+			NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
+				"value":              text("The encrypted value.", stringvalidator.LengthBetween(1, maxEncryptedLength)),
+				"encrypted_data_key": text("The data key as KMS wrapped it, which RFS calls `cipher_text`.", stringvalidator.LengthBetween(2, maxEncryptedLength)),
+				"kms_key_id": text("The KMS key that unwraps the data key. The stack's agency needs rights on it.",
+					stringvalidator.RegexMatches(uuidForm, "must be a UUID")),
+			}},
+		},
+	}
+}
+
+var (
+	encryptedName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,31}$`)
+	uuidForm      = regexp.MustCompile(`^[0-9a-z]{8}(-[0-9a-z]{4}){3}-[0-9a-z]{12}$`)
+)
+
+// linkAttribute holds a link to a file with one of the given extensions. A pre-signed link is a credential.
+func linkAttribute(description string, extensions ...string) schema.StringAttribute {
+	return schema.StringAttribute{
+		Optional: true, Sensitive: true,
+		MarkdownDescription: description + " It must be pre-signed or public, and name a `" + strings.Join(extensions, "` or `") + "` file.",
+		Validators:          []validator.String{isLink(extensions)},
+	}
+}
+
+// isLink stands in for the framework's validators, whose messages repeat the value.
+type isLink []string
+
+func (l isLink) Description(context.Context) string {
+	return fmt.Sprintf("must be an https link of up to %d characters, without spaces, to a %s file", maxLinkLength, strings.Join(l, " or "))
+}
+
+func (l isLink) MarkdownDescription(ctx context.Context) string { return l.Description(ctx) }
+
+var linkForm = regexp.MustCompile(`^(https?://[^\s?]+)(\?\S+)?$`)
+
+func (l isLink) ValidateString(ctx context.Context, req validator.StringRequest, resp *validator.StringResponse) {
+	if req.ConfigValue.IsNull() || req.ConfigValue.IsUnknown() {
+		return
+	}
+	if parts := linkForm.FindStringSubmatch(req.ConfigValue.ValueString()); parts != nil && len(parts[0]) <= maxLinkLength {
+		for _, extension := range l {
+			if strings.HasSuffix(parts[1], extension) {
+				return
+			}
+		}
+	}
+	resp.Diagnostics.AddError("Invalid "+req.Path.String(), req.Path.String()+" "+l.Description(ctx)+".")
+}
+
+// isObject accepts a dynamic value that gives values by name.
+type isObject struct{}
+
+func (isObject) Description(context.Context) string {
+	return "must be an object or a map, such as { name = \"value\" }"
+}
+
+func (o isObject) MarkdownDescription(ctx context.Context) string { return o.Description(ctx) }
+
+func (o isObject) ValidateDynamic(ctx context.Context, req validator.DynamicRequest, resp *validator.DynamicResponse) {
+	if value := toCty(req.ConfigValue); value.IsKnown() && !value.IsNull() && !value.Type().IsObjectType() {
+		report(&resp.Diagnostics, "Invalid "+req.Path.String(), attributeError(req.Path.String(), errors.New(o.Description(ctx))))
+	}
+}

@@ -1,0 +1,72 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+)
+
+// report is the one place where errors become diagnostics. Errors about inputs each point at their attribute.
+func report(diags *diag.Diagnostics, summary string, err error) {
+	if err == nil {
+		return
+	}
+	inputs, ok := errors.AsType[deploy.InputErrors](err)
+	if !ok {
+		diags.AddError(summary, sentence(err)+timeoutAdvice(err))
+		return
+	}
+	for _, input := range inputs {
+		if mayHoldSecret(input.Input) {
+			diags.AddError(summary, input.Error())
+		} else {
+			diags.AddAttributeError(path.Root(input.Input), summary, input.Error())
+		}
+	}
+}
+
+// attributeError blames a top-level attribute for err.
+func attributeError(name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return deploy.InputErrors{{Input: name, Err: err}}
+}
+
+// mayHoldSecret reports whether pointing at an attribute is unsafe: Terraform would print its line of the configuration.
+func mayHoldSecret(attribute string) bool {
+	return strings.HasSuffix(attribute, "_uri") || strings.HasSuffix(attribute, "_wo")
+}
+
+func timeoutAdvice(err error) string {
+	if !errors.Is(err, context.DeadlineExceeded) {
+		return ""
+	}
+	return "\n\nThe time allowed for this step ran out. Where the resource has a timeouts block, it can allow more."
+}
+
+// sentence capitalises an error's text, unless it starts with a name such as an attribute's or a file's.
+func sentence(err error) string {
+	text := err.Error()
+	word, _, _ := strings.Cut(text, " ")
+	if strings.ContainsFunc(strings.TrimSuffix(word, ","), func(r rune) bool { return !unicode.IsLower(r) }) {
+		return text
+	}
+	first, size := utf8.DecodeRuneInString(text)
+	return strings.ToUpper(string(first)) + text[size:]
+}
+
+func counted(count int, noun string) string {
+	if count != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", count, noun)
+}

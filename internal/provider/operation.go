@@ -1,0 +1,114 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/cloud"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+)
+
+const (
+	defaultWriteTimeout = time.Hour
+	defaultReadTimeout  = 10 * time.Minute
+)
+
+var errNotConfigured = errors.New("the provider's settings are not known until apply, so the service cannot be reached yet; " +
+	"apply what they depend on first, with -target")
+
+// account is the configured provider. It lives for one walk of Terraform: a plan, or an apply.
+type account struct {
+	session        *cloud.Session
+	artifactBucket string
+	previewChanges bool
+
+	clients syncMap[string, *rfs.Client] // by region
+	stacks  stackMemory
+}
+
+// connection is embedded by everything that Terraform hands the configured provider to.
+type connection struct {
+	// account is nil while validating, and while the provider's settings are unknown.
+	account *account
+}
+
+func (c *connection) connect(providerData any) {
+	c.account, _ = providerData.(*account)
+}
+
+// operation is what one request of Terraform works with.
+type operation struct {
+	*account
+	// client is nil if the provider's settings or the region are not known yet. Only validate and plan can see that.
+	client  *rfs.Client
+	diags   *diag.Diagnostics
+	private privateState
+}
+
+func (c *connection) begin(region types.String, diags *diag.Diagnostics, private privateState) *operation {
+	op := &operation{account: c.account, diags: diags, private: private}
+	if c.account != nil && !region.IsUnknown() {
+		op.client = c.account.clientFor(cmp.Or(region.ValueString(), c.account.session.Region()))
+	}
+	return op
+}
+
+func (a *account) clientFor(region string) *rfs.Client {
+	if client, ok := a.clients.load(region); ok {
+		return client
+	}
+	return a.clients.loadOrStore(region, rfs.New(a.session, region))
+}
+
+func (op *operation) warn(summary, detail string) {
+	op.diags.AddWarning(summary, detail)
+}
+
+// privateState is the framework's internal type for data that is kept in state but hidden from plans.
+type privateState interface {
+	GetKey(ctx context.Context, key string) ([]byte, diag.Diagnostics)
+	SetKey(ctx context.Context, key string, value []byte) diag.Diagnostics
+}
+
+const recordKey = "record"
+
+// recall decodes the resource's private record. Terraform withholds it when it replaces a tainted object.
+func (op *operation) recall(ctx context.Context, record any) (found bool) {
+	data, diags := op.private.GetKey(ctx, recordKey)
+	op.diags.Append(diags...)
+	return len(data) > 0 && json.Unmarshal(data, record) == nil
+}
+
+// remember stores the resource's private record. Terraform reports a change to it during a refresh as drift.
+func (op *operation) remember(ctx context.Context, record any) {
+	data, err := json.Marshal(record)
+	if err != nil {
+		op.diags.AddError("Cannot store private state", sentence(err))
+		return
+	}
+	op.diags.Append(op.private.SetKey(ctx, recordKey, data)...)
+}
+
+// syncMap is a sync.Map with types.
+type syncMap[K comparable, V any] struct{ entries sync.Map }
+
+func (m *syncMap[K, V]) store(key K, value V) { m.entries.Store(key, value) }
+
+func (m *syncMap[K, V]) load(key K) (V, bool) {
+	entry, _ := m.entries.Load(key)
+	value, ok := entry.(V)
+	return value, ok
+}
+
+func (m *syncMap[K, V]) loadOrStore(key K, value V) V {
+	entry, _ := m.entries.LoadOrStore(key, value)
+	value, _ = entry.(V)
+	return value
+}

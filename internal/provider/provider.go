@@ -1,0 +1,123 @@
+// Package provider is Terraform's side of the provider: schemas, plans, state and diagnostics.
+//
+// Each resource, data source and action is a value of one generic type (resourceType, dataSourceType, actionType).
+// Those types do the ceremony that is alike everywhere, so that a noun's files hold only its own decisions.
+package provider
+
+import (
+	"cmp"
+	"context"
+	"os"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/action"
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/list"
+	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/cloud"
+)
+
+const (
+	// Address is the provider's source address.
+	Address = "registry.terraform.io/huaweicloud-rfs/rfs"
+
+	typePrefix = "rfs_"
+)
+
+type rfsProvider struct {
+	version string
+	// cloudOptions let a test reach a mock without sockets.
+	cloudOptions []cloud.Option
+}
+
+type providerModel struct {
+	credentialsModel
+
+	ArtifactBucket types.String `tfsdk:"artifact_bucket"`
+	PreviewChanges types.Bool   `tfsdk:"preview_changes"`
+}
+
+// New returns a factory for the provider.
+func New(version string, options ...cloud.Option) func() provider.Provider {
+	return func() provider.Provider { return &rfsProvider{version: version, cloudOptions: options} }
+}
+
+func (p *rfsProvider) Resources(context.Context) []func() resource.Resource {
+	return []func() resource.Resource{
+		stackResource.resource,
+	}
+}
+
+func (p *rfsProvider) DataSources(context.Context) []func() datasource.DataSource {
+	return []func() datasource.DataSource{
+		stackDataSource.dataSource,
+		stacksDataSource.dataSource,
+		stackResourcesDataSource.dataSource,
+		stackEventsDataSource.dataSource,
+	}
+}
+
+func (p *rfsProvider) ListResources(context.Context) []func() list.ListResource {
+	return []func() list.ListResource{
+		stackResource.listResource,
+	}
+}
+
+func (p *rfsProvider) Actions(context.Context) []func() action.Action {
+	return []func() action.Action{}
+}
+
+func (p *rfsProvider) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
+	resp.TypeName, resp.Version = "rfs", p.version
+}
+
+func (p *rfsProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "Manages the stacks, execution plans, stack sets and private libraries of " +
+			"Huawei Cloud's Resource Formation Service (RFS).",
+		Attributes: merged(credentialAttributes(), map[string]schema.Attribute{
+			"artifact_bucket": schema.StringAttribute{
+				Optional: true,
+				MarkdownDescription: "An OBS bucket, in the region of the stacks, for templates and modules that cannot be " +
+					"sent inline. A plan may upload to it. Defaults to `" + artifactBucketVariable + "`.",
+				Validators: []validator.String{stringvalidator.LengthAtLeast(1)},
+			},
+			"preview_changes": schema.BoolAttribute{
+				Optional:            true,
+				MarkdownDescription: "Whether a plan shows what would change inside each stack. A stack can override it. Defaults to `true`.",
+			},
+		}),
+		Blocks: credentialBlocks(),
+	}
+}
+
+const artifactBucketVariable = "HW_RFS_ARTIFACT_BUCKET"
+
+func (p *rfsProvider) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
+	// Settings that are unknown until apply leave the account nil, and plans are then made without the service.
+	if !req.Config.Raw.IsFullyKnown() {
+		return
+	}
+	var config providerModel
+	if resp.Diagnostics.Append(req.Config.Get(ctx, &config)...); resp.Diagnostics.HasError() {
+		return
+	}
+	settings := config.settings()
+	settings.UserAgent = "terraform-provider-rfs/" + p.version + " Terraform/" + req.TerraformVersion
+	session, err := cloud.NewSession(settings, p.cloudOptions...)
+	if err != nil {
+		resp.Diagnostics.AddError("Cannot configure the provider", sentence(err))
+		return
+	}
+	shared := &account{
+		session:        session,
+		artifactBucket: cmp.Or(config.ArtifactBucket.ValueString(), os.Getenv(artifactBucketVariable)),
+		previewChanges: boolOr(config.PreviewChanges, true),
+	}
+	resp.ResourceData, resp.DataSourceData, resp.ListResourceData, resp.ActionData = shared, shared, shared, shared
+}

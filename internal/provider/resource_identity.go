@@ -1,0 +1,144 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+)
+
+// identityNames lists the attributes of the identity. Each mirrors the resource's attribute of the same name.
+func (t *resourceType[M]) identityNames() []string {
+	return slices.Concat([]string{"region"}, t.identity, t.scope)
+}
+
+func (r *managedResource[M]) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
+	resp.IdentitySchema.Attributes = map[string]identityschema.Attribute{}
+	for _, name := range r.identityNames() {
+		required := slices.Contains(r.identity, name)
+		resp.IdentitySchema.Attributes[name] = identityschema.StringAttribute{
+			RequiredForImport: required,
+			OptionalForImport: !required,
+			Description:       fmt.Sprintf("The %s's `%s`.", r.noun, name),
+		}
+	}
+}
+
+func (t *resourceType[M]) storeIdentity(ctx context.Context, state tfsdk.State, identity *tfsdk.ResourceIdentity) {
+	values := map[string]tftypes.Value{}
+	for _, name := range t.identityNames() {
+		values[name] = tftypes.NewValue(tftypes.String, stringAt(state, name).ValueStringPointer())
+	}
+	identity.Raw = tftypes.NewValue(identity.Schema.Type().TerraformType(ctx), values)
+}
+
+func (r *managedResource[M]) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	var address map[string]string
+	if req.ID == "" {
+		address = stringsAt(tfsdk.State{Raw: req.Identity.Raw}, r.identityNames())
+	} else {
+		var err error
+		if address, err = r.parseImportID(req.ID); err != nil {
+			report(&resp.Diagnostics, "Cannot import "+r.noun, err)
+			return
+		}
+	}
+	resp.State = blankState(ctx, resp.State, address, &resp.Diagnostics)
+}
+
+// parseImportID reads "[region/]identity/...[,scope=value...]" into attribute values.
+func (t *resourceType[M]) parseImportID(id string) (map[string]string, error) {
+	form := "[region/]" + strings.Join(t.identity, "/")
+	for _, name := range t.scope {
+		form += "[," + name + "=value]"
+	}
+	malformed := fmt.Errorf("the id %q does not have the form %s", id, form)
+
+	fields := strings.Split(id, ",")
+	parts, names := strings.Split(fields[0], "/"), t.identity
+	if len(parts) == len(names)+1 {
+		names = slices.Concat([]string{"region"}, names)
+	}
+	if len(parts) != len(names) || slices.Contains(parts, "") {
+		return nil, malformed
+	}
+	address := map[string]string{}
+	for i, name := range names {
+		address[name] = parts[i]
+	}
+	for _, field := range fields[1:] {
+		name, value, _ := strings.Cut(field, "=")
+		if !slices.Contains(t.scope, name) || value == "" {
+			return nil, malformed
+		}
+		address[name] = value
+	}
+	return address, nil
+}
+
+// importID is the inverse of parseImportID.
+func (t *resourceType[M]) importID(object tfsdk.State) string {
+	address := stringsAt(object, t.identityNames())
+	id := address["region"]
+	for _, name := range t.identity {
+		id += "/" + address[name]
+	}
+	for _, name := range t.scope {
+		if value, ok := address[name]; ok {
+			id += "," + name + "=" + value
+		}
+	}
+	return strings.TrimPrefix(id, "/")
+}
+
+// importAdvice tells how to take over an object whose name is taken. A provider is not told a resource's address.
+func (t *resourceType[M]) importAdvice(object tfsdk.State) string {
+	return fmt.Sprintf("Choose another name, or take over the existing %s with this block, where NAME is this resource's name:\n\n"+
+		"  import {\n    to = %s%s.NAME\n    id = %q\n  }", t.noun, typePrefix, t.name, t.importID(object))
+}
+
+// blankState returns an object of the schema of like in which every attribute is null, except the given strings.
+func blankState(ctx context.Context, like tfsdk.State, values map[string]string, diags *diag.Diagnostics) tfsdk.State {
+	objectType, _ := like.Schema.Type().TerraformType(ctx).(tftypes.Object)
+	attributes := map[string]tftypes.Value{}
+	for name, attributeType := range objectType.AttributeTypes {
+		attributes[name] = tftypes.NewValue(attributeType, nil)
+	}
+	state := tfsdk.State{Schema: like.Schema, Raw: tftypes.NewValue(objectType, attributes)}
+	for name, value := range values {
+		diags.Append(state.SetAttribute(ctx, path.Root(name), value)...)
+	}
+	return state
+}
+
+// stringAt returns a top-level string attribute of a configuration, plan or state.
+func stringAt(object tfsdk.State, name string) types.String {
+	var attributes map[string]tftypes.Value
+	var text *string
+	if object.Raw.As(&attributes) != nil || attributes[name].Type() == nil {
+		return types.StringNull()
+	}
+	if attributes[name].As(&text) != nil {
+		return types.StringUnknown()
+	}
+	return types.StringPointerValue(text)
+}
+
+// stringsAt returns those of the named attributes that have a value.
+func stringsAt(object tfsdk.State, names []string) map[string]string {
+	values := map[string]string{}
+	for _, name := range names {
+		if value := stringAt(object, name).ValueString(); value != "" {
+			values[name] = value
+		}
+	}
+	return values
+}

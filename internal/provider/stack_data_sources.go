@@ -1,0 +1,143 @@
+package provider
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+)
+
+type stackDataModel struct {
+	regionModel
+	stackFactsModel
+
+	Name           types.String  `tfsdk:"name"`
+	ID             types.String  `tfsdk:"id"`
+	ProjectID      types.String  `tfsdk:"project_id"`
+	StatusMessage  types.String  `tfsdk:"status_message"`
+	TemplateBody   types.String  `tfsdk:"template_body"`
+	TemplateSHA256 types.String  `tfsdk:"template_sha256"`
+	Vars           types.Dynamic `tfsdk:"vars"`
+}
+
+var stackDataSource = &dataSourceType[stackDataModel]{
+	name: "stack", noun: "the stack",
+	schema: func() schema.Schema {
+		return schema.Schema{
+			MarkdownDescription: "A stack and its typed outputs, for a stack that is managed elsewhere. Reading waits while the stack is busy.",
+			Attributes: merged(stackSummaryAttributes(), map[string]schema.Attribute{
+				"name":                       schema.StringAttribute{Required: true, Validators: validName, MarkdownDescription: "The stack's name."},
+				"id":                         stackIDAttribute(),
+				"project_id":                 computedString("The project that holds the stack."),
+				"status_message":             computedString("Why the stack failed, if it did."),
+				"agencies":                   schema.MapAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: "The agency of each provider."},
+				"enable_auto_rollback":       computedBool("Whether RFS rolls a failed deployment back."),
+				"enable_deletion_protection": computedBool("Whether RFS refuses to delete the stack."),
+				"template_body":              computedString("The template of the last deployment, if it can be one text."),
+				"template_sha256":            computedString("A hash of that template, as the `rfs_stack` resource computes it."),
+				"vars":                       schema.DynamicAttribute{Computed: true, MarkdownDescription: "The variables of the last deployment, without the sensitive ones."},
+				"outputs":                    schema.DynamicAttribute{Computed: true, MarkdownDescription: outputsDescription},
+				"sensitive_output_names":     computedStrings(sensitiveOutputsDescription),
+			}),
+		}
+	},
+	read: func(ctx context.Context, op *operation, model *stackDataModel) error {
+		snapshot, err := op.stack(ctx, rfs.Ref{Name: model.Name.ValueString(), ID: model.ID.ValueString()}).InspectSettled(ctx)
+		if err != nil {
+			return err
+		}
+		var content contentModel
+		content.observeTemplate(snapshot.Template, snapshot.TemplateSHA256, true)
+		model.TemplateBody, model.TemplateSHA256 = content.TemplateBody, content.TemplateSHA256
+		model.Vars = types.DynamicValue(fromCty(cty.ObjectVal(snapshot.Reconcile(deploy.Recorded{}).Vars)))
+		model.ID = types.StringValue(snapshot.ID)
+		model.StatusMessage = stringOrNull(snapshot.Redactor().Text(snapshot.StatusMessage))
+		model.observeMetadata(snapshot.Stack)
+		model.Outputs, model.SensitiveOutputNames = outputsOf(snapshot)
+		return checkProject(ctx, op, &model.ProjectID)
+	},
+}
+
+func stackSummaryAttributes() map[string]schema.Attribute {
+	return map[string]schema.Attribute{
+		"name":        computedString("The stack's name."),
+		"id":          computedString("The stack's id."),
+		"description": computedString("What the stack is for."),
+		"status":      computedString(stackStatusDescription),
+		"created_at":  computedString("When the stack was created, in RFC 3339."),
+		"updated_at":  computedString("When the stack was last deployed or its settings changed, in RFC 3339."),
+	}
+}
+
+func stackIDAttribute() schema.StringAttribute {
+	return schema.StringAttribute{
+		Optional: true, Computed: true, Validators: validID,
+		MarkdownDescription: "The stack's id. If it is given, another stack of the same name is an error.",
+	}
+}
+
+type stacksModel struct {
+	regionModel
+
+	Stacks []stackSummaryModel `tfsdk:"stacks"`
+}
+
+type stackSummaryModel struct {
+	Name        string       `tfsdk:"name"`
+	ID          string       `tfsdk:"id"`
+	Description types.String `tfsdk:"description"`
+	Status      string       `tfsdk:"status"`
+	CreatedAt   types.String `tfsdk:"created_at"`
+	UpdatedAt   types.String `tfsdk:"updated_at"`
+}
+
+var stacksDataSource = &dataSourceType[stacksModel]{
+	name: "stacks", noun: "the stacks",
+	schema: func() schema.Schema {
+		return schema.Schema{
+			MarkdownDescription: "All stacks of a region.",
+			Attributes:          map[string]schema.Attribute{"stacks": computedList("The stacks, newest first.", stackSummaryAttributes())},
+		}
+	},
+	read: func(ctx context.Context, op *operation, model *stacksModel) (err error) {
+		model.Stacks, err = collect(op.client.Stacks(ctx), func(stack rfs.StackSummary) stackSummaryModel {
+			return stackSummaryModel{
+				Name: stack.Name, ID: stack.ID, Description: stringOrNull(stack.Description), Status: string(stack.Status),
+				CreatedAt: timeOrNull(stack.CreatedAt), UpdatedAt: timeOrNull(stack.UpdatedAt),
+			}
+		})
+		return err
+	},
+}
+
+// stackRefModel is embedded by whatever belongs to a stack.
+type stackRefModel struct {
+	StackName types.String `tfsdk:"stack_name"`
+	StackID   types.String `tfsdk:"stack_id"`
+}
+
+func (m *stackRefModel) stackRef() rfs.Ref {
+	return rfs.Ref{Name: m.StackName.ValueString(), ID: m.StackID.ValueString()}
+}
+
+func stackRefAttributes() map[string]schema.Attribute {
+	return map[string]schema.Attribute{
+		"stack_name": schema.StringAttribute{Required: true, Validators: validName, MarkdownDescription: "The stack's name."},
+		"stack_id":   stackIDAttribute(),
+	}
+}
+
+// openStack finds the stack that a data source names, once it has settled, and learns which of its values are secret.
+func (m *stackRefModel) openStack(ctx context.Context, op *operation) (*deploy.Stack, *deploy.Snapshot, error) {
+	stack := op.stack(ctx, m.stackRef())
+	snapshot, err := stack.InspectSettled(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	stack.Ref, m.StackID = snapshot.Ref, types.StringValue(snapshot.ID)
+	return stack, snapshot, nil
+}

@@ -1,0 +1,79 @@
+package provider
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+)
+
+type stackEventsModel struct {
+	regionModel
+	stackRefModel
+
+	DeploymentID types.String `tfsdk:"deployment_id"`
+	Limit        types.Int64  `tfsdk:"limit"`
+	Events       []eventModel `tfsdk:"events"`
+}
+
+type eventModel struct {
+	Time           types.String `tfsdk:"time"`
+	Type           string       `tfsdk:"type"`
+	Message        string       `tfsdk:"message"`
+	Address        types.String `tfsdk:"address"`
+	PhysicalID     types.String `tfsdk:"physical_id"`
+	ElapsedSeconds int64        `tfsdk:"elapsed_seconds"`
+}
+
+var stackEventsDataSource = &dataSourceType[stackEventsModel]{
+	name: "stack_events", noun: "the stack's events",
+	schema: func() schema.Schema {
+		return schema.Schema{
+			MarkdownDescription: "The events of a stack, which explain a failure. Reading waits while the stack is busy.",
+			Attributes: merged(stackRefAttributes(), map[string]schema.Attribute{
+				"deployment_id": schema.StringAttribute{
+					Optional: true, Validators: validID,
+					MarkdownDescription: "Keeps only the events of this deployment. The error of a failed deployment gives its id.",
+				},
+				"limit": schema.Int64Attribute{
+					Optional: true, Validators: []validator.Int64{int64validator.AtLeast(1)},
+					MarkdownDescription: "Keeps only this many of the newest events.",
+				},
+				"events": computedList("The events, newest first.", map[string]schema.Attribute{
+					"time":            computedString("When it happened, in RFC 3339."),
+					"type":            computedString("`LOG`, `ERROR`, `DRIFT`, `SUMMARY`, or the status that a resource has reached."),
+					"message":         computedString("What happened. The current values of sensitive variables are taken out."),
+					"address":         computedString(addressDescription),
+					"physical_id":     computedString("The resource's id in the cloud."),
+					"elapsed_seconds": computedInt("How long the resource has taken."),
+				}),
+			}),
+		}
+	},
+	read: readStackEvents,
+}
+
+func readStackEvents(ctx context.Context, op *operation, model *stackEventsModel) error {
+	stack, snapshot, err := model.openStack(ctx, op)
+	if err != nil {
+		return err
+	}
+	redactor := snapshot.Redactor()
+	model.Events = []eventModel{}
+	for event, err := range op.client.StackEvents(ctx, stack.Ref, model.DeploymentID.ValueString()) {
+		if err != nil {
+			return err
+		}
+		event = redactor.Event(event)
+		model.Events = append(model.Events, eventModel{
+			Time: timeOrNull(event.Time), Type: string(event.Type), Message: event.Message, Address: stringOrNull(event.Address()),
+			PhysicalID: stringOrNull(event.ResourceIDValue), ElapsedSeconds: int64(event.Elapsed.Seconds()),
+		})
+		if int64(len(model.Events)) == model.Limit.ValueInt64() {
+			break
+		}
+	}
+	return nil
+}

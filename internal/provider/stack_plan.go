@@ -1,0 +1,261 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+)
+
+// planStack runs when Terraform plans, and again just before it applies, and must come to the same result both times.
+// It plans a deployment by leaving the status unknown.
+func planStack(ctx context.Context, op *operation, step *change[stackModel]) error {
+	var record stackRecord
+	hasRecord := op.recall(ctx, &record)
+	switch {
+	case step.planned == nil:
+		// Delete takes a missing record to mean a taint.
+		record.save(ctx, op, step.prior)
+		return planStackDeletion(ctx, op, &record, "Destroying")
+	case step.replacing():
+		return nil // Terraform asks again, as for a creation.
+	case step.prior == nil && hasRecord:
+		if err := planStackDeletion(ctx, op, &record, "Replacing"); err != nil {
+			return err
+		}
+	}
+
+	content, err := step.config.plan(ctx, op, step.planned.subject())
+	if err != nil {
+		return err
+	}
+	if content.Template != nil {
+		if idle := step.planned.guard().Idle(content.Template); len(idle) > 0 {
+			op.warn(fmt.Sprintf("Some protected_resources of %s match nothing", step.planned.subject()),
+				"The template has no resource that matches "+strings.Join(idle, " or ")+".")
+		}
+	}
+	plan := &stackPlan{operation: op, change: step, record: &record, content: content}
+	if step.prior == nil {
+		return plan.creation()
+	}
+	return plan.update(ctx)
+}
+
+// planStackDeletion refuses early what Delete would refuse, and says how much goes with the stack.
+func planStackDeletion(ctx context.Context, op *operation, record *stackRecord, verb string) error {
+	if op.account == nil {
+		return nil
+	}
+	stack := &deploy.Stack{Client: op.clientFor(record.Region), Ref: record.Ref}
+	live, refreshed := op.stacks.refreshed.load(record.Ref.ID)
+	var resources []rfs.Resource
+	var err error
+	if refreshed && !record.Deletion.Retain {
+		resources, err = stack.Resources(ctx)
+	}
+	switch {
+	case !refreshed:
+		return nil // This is the apply, where Delete checks.
+	case err != nil:
+		op.warn(fmt.Sprintf("Cannot list the resources of stack %q", record.Ref.Name), sentence(err))
+	case len(resources) > 0:
+		op.warn(fmt.Sprintf("%s stack %q deletes %s", verb, record.Ref.Name, counted(len(resources), "resource")),
+			"To delete the stack and keep its resources, first apply retain_all_resources = true.")
+	}
+	return stack.CheckDeletion(ctx, live, record.Deletion)
+}
+
+// stackPlan decides what becomes of one stack.
+type stackPlan struct {
+	*operation
+	*change[stackModel]
+	record  *stackRecord
+	content *deploy.Content
+}
+
+func (p *stackPlan) creation() error {
+	if !p.config.hasTemplate() {
+		p.planned.TemplateSHA256 = types.StringNull()
+		p.planned.Outputs, p.planned.SensitiveOutputNames = outputsOf(&deploy.Snapshot{})
+		return nil
+	}
+	return p.deployment(nil)
+}
+
+func (p *stackPlan) update(ctx context.Context) error {
+	p.keepResults()
+	if !p.config.hasTemplate() {
+		return nil
+	}
+	unchanged, detectDrift := p.looksUnchanged(), p.planned.DetectDrift.ValueBool()
+	switch {
+	case !p.config.contentKnown() || !whollyKnown(p.config.DetectDrift, p.config.PreviewChanges):
+		return p.blindDeployment("Some of its inputs are not known until apply.")
+	case unchanged && !detectDrift:
+		return nil
+	case p.client == nil:
+		return p.blindDeployment("The provider's settings are not known until apply.")
+	case p.prior.status().Busy():
+		if unchanged {
+			return nil
+		}
+		return p.blindDeployment(fmt.Sprintf("It is %s. The apply will wait for it, and deploy if that is still needed.", p.prior.status()))
+	}
+
+	stack := p.stack(ctx, p.prior.ref())
+	live, refreshed, err := p.live(ctx, stack)
+	if err != nil {
+		return err
+	}
+	needed := needsDeployment(p.change, p.record, p.content, live)
+	switch {
+	case !needed && !detectDrift:
+		return nil // Only the spelling differs, and the update records it.
+	case needed:
+		if err := checkRedeployment(p.operation, p.change, p.record, p.content, live); err != nil {
+			return err
+		}
+		if !p.previews() {
+			return p.deployment(nil)
+		}
+	}
+	return p.preview(ctx, stack, live, refreshed, needed)
+}
+
+// keepResults plans that the stack's content stays as it is.
+func (p *stackPlan) keepResults() {
+	planned, prior := p.planned, p.prior
+	planned.ProjectID, planned.CreatedAt, planned.UpdatedAt = prior.ProjectID, prior.CreatedAt, prior.UpdatedAt
+	planned.Status, planned.TemplateSHA256, planned.Changes = prior.Status, prior.TemplateSHA256, prior.Changes
+	planned.Outputs, planned.SensitiveOutputNames = prior.Outputs, prior.SensitiveOutputNames
+	if !planned.settingsKnown() || !deploy.SameSettings(planned.settings(), prior.settings()) {
+		planned.UpdatedAt = types.StringUnknown()
+	}
+}
+
+// looksUnchanged reports whether state alone shows that there is nothing to deploy.
+func (p *stackPlan) looksUnchanged() bool {
+	status := p.prior.status()
+	return (status == rfs.DeploymentComplete || status.Busy() && !p.record.Unfinished) &&
+		p.content.SameTemplate(p.prior.recorded(p.record.contentRecord)) &&
+		p.planned.sameVariableInputs(&p.prior.contentModel) &&
+		p.planned.VarsWOVersion.Equal(p.prior.VarsWOVersion) && slices.Equal(p.content.SecretNames(), p.record.SecretNames)
+}
+
+// live returns the stack that state describes. Unless it has just been refreshed, someone may have changed it since.
+func (p *stackPlan) live(ctx context.Context, stack *deploy.Stack) (live *rfs.Stack, refreshed bool, err error) {
+	if live, refreshed = p.stacks.refreshed.load(stack.Ref.ID); refreshed {
+		return live, true, nil
+	}
+	if err := checkProject(ctx, p.operation, &p.prior.ProjectID); err != nil {
+		return nil, false, err
+	}
+	live, err = stack.Read(ctx)
+	if errors.Is(err, rfs.ErrNotFound) || err == nil && deploy.RevisionOf(live) != p.record.Revision {
+		err = deploy.ErrChanged
+	}
+	return live, false, err
+}
+
+func needsDeployment(step *change[stackModel], record *stackRecord, content *deploy.Content, live *rfs.Stack) bool {
+	recorded := step.prior.recorded(record.contentRecord)
+	return live.Status != rfs.DeploymentComplete || !step.planned.VarsWOVersion.Equal(step.prior.VarsWOVersion) ||
+		!content.SameTemplate(recorded) || !content.SameVariables(recorded, live.Vars)
+}
+
+func checkRedeployment(op *operation, step *change[stackModel], record *stackRecord, content *deploy.Content, live *rfs.Stack) error {
+	var released []string
+	if !step.planned.VarsWOVersion.Equal(step.prior.VarsWOVersion) {
+		released = record.SecretNames
+	}
+	if err := content.CheckNothingDropped(step.prior.recorded(record.contentRecord), live.Vars, released); err != nil {
+		return err
+	}
+	return content.CheckDeployable(op.artifactBucket)
+}
+
+func (p *stackPlan) previews() bool {
+	return p.planned.DetectDrift.ValueBool() || boolOr(p.planned.PreviewChanges, p.account == nil || p.previewChanges)
+}
+
+// preview plans a deployment from an execution plan. One that is not needed is planned only if resources have drifted.
+func (p *stackPlan) preview(ctx context.Context, stack *deploy.Stack, live *rfs.Stack, refreshed, needed bool) error {
+	preview, err := stack.Preview(ctx, live, p.content, !refreshed)
+	switch {
+	// During an apply, going on without the preview could deploy what the plan did not show.
+	case errors.Is(err, deploy.ErrChanged), err != nil && !refreshed && !errors.Is(err, deploy.ErrNoPreview), errors.Is(err, context.Canceled):
+		return err
+	case err != nil && needed:
+		return p.blindDeployment(sentence(err))
+	case err != nil:
+		p.warn(fmt.Sprintf("Cannot check %s for drift", p.planned.subject()), sentence(err))
+		return nil
+	case !needed && !preview.Drifted():
+		tidy(ctx, p.operation, stack)
+		return nil
+	}
+	if err := p.planned.guard().Check(preview); err != nil {
+		return err
+	}
+
+	detail := preview.Changes.String()
+	if !needed {
+		detail += "\n\nIts resources were changed outside RFS, and this puts them back."
+	}
+	if !refreshed && preview.Fresh {
+		detail += "\n\nThis preview was made just now. If it differs from one that you reviewed, Terraform stops with " +
+			"\"inconsistent final plan\" and nothing is deployed: make a new plan."
+	}
+	p.warn(fmt.Sprintf("Inside %s: %s", p.planned.subject(), preview.Changes.Summary()), strings.TrimLeft(detail, "\n"))
+	p.stacks.previews.store(live.ID, preview)
+	return p.deployment(preview)
+}
+
+// blindDeployment plans a deployment for which there is no preview, and says why.
+func (p *stackPlan) blindDeployment(reason string) error {
+	if p.previews() {
+		if len(p.planned.guard()) > 0 {
+			reason += "\n\nprotected_resources will be checked during the apply, which deploys nothing without a preview."
+		}
+		p.warn(fmt.Sprintf("No preview inside %s", p.planned.subject()), "The stack may be redeployed, and this plan cannot show what that changes.\n\n"+reason)
+	}
+	return p.deployment(nil)
+}
+
+// deployment plans the results of a deployment. With a preview, the outputs that are only ids of untouched resources stay known.
+func (p *stackPlan) deployment(preview *deploy.Preview) error {
+	planned := p.planned
+	planned.Status, planned.UpdatedAt = types.StringUnknown(), types.StringUnknown()
+	planned.TemplateSHA256, planned.Changes = plannedSHA256(p.content), types.ListUnknown(changeType)
+	kept := map[string]attr.Value{}
+	if preview != nil {
+		planned.Changes = changesValue(preview.Changes)
+		if p.content.Template != nil && p.prior.status() == rfs.DeploymentComplete {
+			for _, name := range preview.StableOutputs(p.content.Template, p.record.OutputDigests) {
+				if value, known := attributesOf(p.prior.Outputs)[name]; known && !value.IsNull() {
+					kept[name] = value
+				}
+			}
+		}
+	}
+	planned.Outputs, planned.SensitiveOutputNames = plannedOutputs(p.content.Template, kept)
+	if p.prior == nil && p.account != nil {
+		return p.content.CheckDeployable(p.artifactBucket)
+	}
+	return nil
+}
+
+// tidy deletes the stack's previews, which is not worth failing a run for.
+func tidy(ctx context.Context, op *operation, stack *deploy.Stack) {
+	if err := stack.Tidy(ctx); err != nil && ctx.Err() == nil && !errors.Is(err, rfs.ErrNotFound) {
+		op.warn(fmt.Sprintf("Cannot delete the previews of stack %q", stack.Ref.Name), sentence(err))
+	}
+}

@@ -1,0 +1,85 @@
+package provider
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+)
+
+type stackResourcesModel struct {
+	regionModel
+	stackRefModel
+
+	IncludeAttributes types.Bool           `tfsdk:"include_attributes"`
+	Resources         []innerResourceModel `tfsdk:"resources"`
+}
+
+type innerResourceModel struct {
+	Address       string            `tfsdk:"address"`
+	Type          string            `tfsdk:"type"`
+	Name          string            `tfsdk:"name"`
+	Index         types.String      `tfsdk:"index"`
+	PhysicalID    types.String      `tfsdk:"physical_id"`
+	PhysicalName  types.String      `tfsdk:"physical_name"`
+	Status        string            `tfsdk:"status"`
+	StatusMessage types.String      `tfsdk:"status_message"`
+	Attributes    map[string]string `tfsdk:"attributes"`
+}
+
+var stackResourcesDataSource = &dataSourceType[stackResourcesModel]{
+	name: "stack_resources", noun: "the stack's resources",
+	schema: func() schema.Schema {
+		return schema.Schema{
+			MarkdownDescription: "The resources that a stack manages. Reading waits while the stack is busy.",
+			Attributes: merged(stackRefAttributes(), map[string]schema.Attribute{
+				"include_attributes": schema.BoolAttribute{
+					Optional: true,
+					MarkdownDescription: "Whether to read each resource's `attributes`. RFS does not say which of them are secret, " +
+						"and they are stored in state. Defaults to `false`.",
+				},
+				"resources": computedList("The resources.", map[string]schema.Attribute{
+					"address":        computedString(addressDescription),
+					"type":           computedString("The resource's type."),
+					"name":           computedString("The resource's name in the template."),
+					"index":          computedString("The resource's key from `count` or `for_each`."),
+					"physical_id":    computedString("The resource's id in the cloud."),
+					"physical_name":  computedString("The resource's name in the cloud."),
+					"status":         computedString("The resource's status, such as `CREATION_COMPLETE`."),
+					"status_message": computedString("Why the resource failed, if it did."),
+					"attributes": schema.MapAttribute{
+						Computed: true, Sensitive: true, ElementType: types.StringType,
+						MarkdownDescription: "The resource's attributes as text, if `include_attributes` is set. One that holds the value of a sensitive variable is hidden.",
+					},
+				}),
+			}),
+		}
+	},
+	read: readStackResources,
+}
+
+const addressDescription = "The resource, as `type.name[index]`. RFS does not say which module it is in."
+
+func readStackResources(ctx context.Context, op *operation, model *stackResourcesModel) error {
+	stack, snapshot, err := model.openStack(ctx, op)
+	if err != nil {
+		return err
+	}
+	resources, err := stack.Resources(ctx)
+	redactor := snapshot.Redactor()
+	model.Resources = make([]innerResourceModel, len(resources))
+	for i, resource := range resources {
+		model.Resources[i] = innerResourceModel{
+			Address: resource.Address(), Type: resource.Type, Name: resource.Name, Index: stringOrNull(resource.Index),
+			PhysicalID: stringOrNull(resource.PhysicalID), PhysicalName: stringOrNull(redactor.Value(resource.PhysicalName)),
+			Status: resource.Status, StatusMessage: stringOrNull(redactor.Text(resource.StatusMessage)),
+		}
+		if model.IncludeAttributes.ValueBool() {
+			model.Resources[i].Attributes = map[string]string{}
+			for name, value := range resource.Attributes {
+				model.Resources[i].Attributes[name] = redactor.Value(value)
+			}
+		}
+	}
+	return err
+}

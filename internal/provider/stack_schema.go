@@ -1,0 +1,111 @@
+package provider
+
+import (
+	"context"
+	"regexp"
+
+	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
+	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+)
+
+const (
+	maxAgencies           = 10
+	maxProviderNameLength = 128
+
+	stackStatusDescription      = "The stack's status, such as `DEPLOYMENT_COMPLETE`. `ROLLBACK_COMPLETE` means that the last deployment failed."
+	outputsDescription          = "The template's outputs, as an object in which each has its own type. Sensitive ones are left out, because RFS does not reveal them."
+	sensitiveOutputsDescription = "The names of the outputs that are sensitive, and so missing from `outputs`."
+)
+
+var validAgency = stringvalidator.RegexMatches(regexp.MustCompile(`^([^:]{1,64}|iam:\*?:[A-Za-z0-9-]{1,64}:agency:.{1,64})$`),
+	"must be an agency's name of up to 64 characters, or its URN, iam::ACCOUNT_ID:agency:NAME")
+
+func stackSchema(ctx context.Context) schema.Schema {
+	return schema.Schema{
+		MarkdownDescription: "A stack: a Terraform template that RFS runs, with the resources that it creates. " +
+			"A stack without a template manages only its settings, and leaves its content to `rfs_execution_plan` or to other people.",
+		Attributes: merged(templateAttributes(false), varsAttributes(), secretAttributes(), stackSettingAttributes(), stackResultAttributes()),
+		Blocks: map[string]schema.Block{
+			"timeouts": timeouts.Block(ctx, timeouts.Opts{
+				Create: true, Read: true, Update: true, Delete: true,
+				CreateDescription: "How long to wait for the first deployment, such as `\"90m\"`. Defaults to one hour.",
+				ReadDescription:   "How long to wait for a refresh, and for a preview. Defaults to ten minutes.",
+				UpdateDescription: "How long to wait for a later deployment. Defaults to one hour.",
+				DeleteDescription: "How long to wait for the deletion. Defaults to one hour.",
+			}),
+		},
+	}
+}
+
+func stackSettingAttributes() map[string]schema.Attribute {
+	return map[string]schema.Attribute{
+		"name":        nameAttribute("stack"),
+		"description": descriptionAttribute("What the stack is for."),
+		"agencies": schema.MapAttribute{
+			Optional: true, ElementType: types.StringType,
+			MarkdownDescription: "The agency, by name or URN, that RFS acts as for each of the template's providers, such as " +
+				"`{ huaweicloud = \"rf_admin_trust\" }`. Without one, RFS acts with the caller's rights.",
+			Validators: []validator.Map{
+				mapvalidator.SizeAtMost(maxAgencies),
+				mapvalidator.NoNullValues(),
+				mapvalidator.KeysAre(stringvalidator.LengthBetween(1, maxProviderNameLength)),
+				mapvalidator.ValueStringsAre(validAgency),
+			},
+		},
+		"enable_auto_rollback":       flagAttribute("Whether RFS returns to the last good deployment when one fails."),
+		"enable_deletion_protection": flagAttribute("Whether RFS refuses to delete the stack."),
+		"retain_all_resources":       flagAttribute("Whether deleting the stack leaves its resources in place. It takes effect once it has been applied."),
+		"preview_changes": schema.BoolAttribute{
+			Optional:            true,
+			MarkdownDescription: "Whether a plan shows what a redeployment would change inside the stack. Defaults to the provider's setting.",
+		},
+		"protected_resources": schema.SetAttribute{
+			Optional: true, ElementType: types.StringType,
+			MarkdownDescription: "Resources in the stack, in any module, that no deployment or deletion may delete or replace. " +
+				"Each is a pattern over `type.name[index]`, where `*` stands for any text; one without an index covers every instance.",
+			Validators: []validator.Set{setvalidator.NoNullValues(), setvalidator.ValueStringsAre(checkedBy(deploy.ValidatePattern))},
+		},
+		"detect_drift": schema.BoolAttribute{
+			Optional: true,
+			MarkdownDescription: "Whether every plan previews the stack, and redeploys it if its resources were changed outside RFS. " +
+				"This makes each plan wait for RFS to plan. Defaults to `false`.",
+		},
+	}
+}
+
+func stackResultAttributes() map[string]schema.Attribute {
+	return map[string]schema.Attribute{
+		"id":         schema.StringAttribute{Computed: true, MarkdownDescription: "The stack's id."},
+		"project_id": schema.StringAttribute{Computed: true, MarkdownDescription: "The project that holds the stack."},
+		"status":     schema.StringAttribute{Computed: true, MarkdownDescription: stackStatusDescription},
+		"created_at": schema.StringAttribute{Computed: true, MarkdownDescription: "When the stack was created, in RFC 3339."},
+		"updated_at": schema.StringAttribute{Computed: true, MarkdownDescription: "When the stack was last deployed or its settings changed, in RFC 3339."},
+		"outputs":    schema.DynamicAttribute{Computed: true, MarkdownDescription: outputsDescription + " Their names are known at plan time."},
+		"sensitive_output_names": schema.ListAttribute{
+			Computed: true, ElementType: types.StringType, MarkdownDescription: sensitiveOutputsDescription,
+		},
+		"changes": schema.ListNestedAttribute{
+			Computed: true,
+			MarkdownDescription: "What the planned redeployment, or else the last one, changes inside the stack. It holds no values. " +
+				"Without a preview it is unknown in the plan and null afterwards.",
+			NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
+				"address": schema.StringAttribute{Computed: true, MarkdownDescription: "The resource, as `type.name[index]`. " +
+					"RFS does not say which module it is in. A key that comes from a variable reads `[key from var.NAME]`."},
+				"action": schema.StringAttribute{Computed: true, MarkdownDescription: actionDescription},
+				"attributes": schema.ListAttribute{
+					Computed: true, ElementType: types.StringType,
+					MarkdownDescription: "The attributes that change in an update or a replacement.",
+				},
+			}},
+		},
+	}
+}
+
+const actionDescription = "One of `create`, `update`, `replace`, `delete` and `import`."
