@@ -88,7 +88,7 @@ func New(config Config) *Server {
 
 // Listen serves on a loopback address, such as "127.0.0.1:0", until Close.
 func (s *Server) Listen(address string) error {
-	if parsed, err := netip.ParseAddrPort(address); err != nil || !parsed.Addr().IsLoopback() {
+	if !isLoopback(address) {
 		return fmt.Errorf("%q is not a loopback address with a port, such as 127.0.0.1:8080", address)
 	}
 	socket, err := new(net.ListenConfig).Listen(s.ctx, "tcp", address)
@@ -101,6 +101,11 @@ func (s *Server) Listen(address string) error {
 	s.url, s.listener = "http://"+socket.Addr().String(), listener
 	s.workers.Go(func() { _ = listener.Serve(socket) })
 	return nil
+}
+
+func isLoopback(address string) bool {
+	parsed, err := netip.ParseAddrPort(address)
+	return err == nil && parsed.Addr().IsLoopback()
 }
 
 // URL is the endpoint of every mocked service.

@@ -1,0 +1,44 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+)
+
+func TestServesAtThePrintedEndpointUntilStopped(t *testing.T) {
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	printed, out := io.Pipe()
+	stopped := make(chan error, 1)
+	go func() {
+		stopped <- run(ctx, nil, out)
+		_ = out.Close()
+	}()
+
+	endpoint := ""
+	for lines := bufio.NewScanner(printed); endpoint == "" && lines.Scan(); {
+		if value, ok := strings.CutPrefix(lines.Text(), "export HW_RFS_ENDPOINT="); ok {
+			endpoint = strings.Trim(value, "'")
+		}
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, endpoint+"/v3/projects", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_ = response.Body.Close()
+	if response.StatusCode != http.StatusUnauthorized {
+		t.Errorf("an unsigned call got %s", response.Status)
+	}
+	stop()
+	if err := <-stopped; err != nil {
+		t.Error(err)
+	}
+}
