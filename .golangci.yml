@@ -1,0 +1,85 @@
+version: "2"
+
+run:
+  tests: true
+
+linters:
+  default: standard # errcheck, govet, ineffassign, staticcheck, unused
+  enable:
+    - asciicheck
+    - bidichk
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - dupword
+    - durationcheck
+    - errname
+    - errorlint
+    - exptostd
+    - gocheckcompilerdirectives
+    - gocritic
+    - intrange
+    - makezero
+    - mirror
+    - misspell
+    - modernize
+    - nilerr
+    - nilnesserr
+    - noctx
+    - nolintlint
+    - reassign
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - usetesting
+    - wastedassign
+  settings:
+    depguard:
+      # Imports point down: provider, then deploy and rollout, then template and rfs, then cloud. The mock stands apart.
+      rules:
+        binary:
+          files: ["!$test", "!**/internal/rfsmock/**", "!**/internal/acctest/**", "!**/internal/cmd/**"]
+          deny:
+            - pkg: github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock
+              desc: the provider links nothing of the mock
+        provider:
+          files: ["!$test", "**/internal/provider/**"]
+          deny:
+            - pkg: net/http
+              desc: only rfs and cloud speak HTTP
+            - pkg: github.com/huaweicloud/
+              desc: only rfs and cloud use Huawei's SDKs
+        core:
+          files: ["!$test", "**/internal/deploy/**", "**/internal/rollout/**", "**/internal/template/**", "**/internal/rfs/**", "**/internal/cloud/**"]
+          deny:
+            - pkg: github.com/hashicorp/terraform-plugin-
+              desc: only the provider package speaks Terraform
+        mock:
+          files: ["!$test", "**/internal/rfsmock/**"]
+          list-mode: lax
+          allow:
+            - github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock
+          deny:
+            - pkg: github.com/huaweicloud-rfs/terraform-provider-rfs/
+              desc: the mock shares no code with what it tests
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+  exclusions:
+    presets:
+      - comments # a doc comment is written where a name does not say enough
+      - std-error-handling
+
+formatters:
+  enable:
+    - gofmt
+    - goimports
+  settings:
+    goimports:
+      local-prefixes:
+        - github.com/huaweicloud-rfs/terraform-provider-rfs
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
