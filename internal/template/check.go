@@ -77,7 +77,7 @@ func (r *fileReader) forbidCall(at hcl.Range, call *hclsyntax.FunctionCallExpr) 
 }
 
 func (r *fileReader) checkCount(count *hcl.Attribute) {
-	if n, ok := constant(count, cty.Number); ok && n.GreaterThan(cty.NumberIntVal(MaxCount)).True() {
+	if n, ok := r.constant(count, cty.Number); ok && n.GreaterThan(cty.NumberIntVal(MaxCount)).True() {
 		r.forbid(count.Range, "count is above the limit of %d", MaxCount)
 	}
 }

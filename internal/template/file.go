@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
 )
 
 // file is what the provider needs to know of one .tf or .tf.json file. It keeps no syntax tree.
@@ -52,7 +54,8 @@ var (
 	moduleSchema    = schemaOf([]string{"source", "count"})
 	outputSchema    = schemaOf([]string{"value", "sensitive"})
 
-	bareFileName = regexp.MustCompile(`^[^\s"{=]+\.(tf|json|zip)\n$`)
+	commentedJSON = regexp.MustCompile(`^(\s*(#|//).*\n)+\s*\{`)
+	bareFileName  = regexp.MustCompile(`^[^\s"{=]+\.(tf|json|zip)\n$`)
 )
 
 func parseFile(key fileKey) (*file, error) {
@@ -91,6 +94,9 @@ func (f *file) explain(syntax Problems) Problems {
 	if blueprint := findBlueprint(f.label, f.text); blueprint != nil {
 		return blueprint
 	}
+	if commentedJSON.MatchString(f.text) {
+		return problemf(f.label, 1, `JSON does not allow comments; use a property named "//"`)
+	}
 	if bareFileName.MatchString(f.text) {
 		return problemf(f.label, 1, "this is the name of a file, not its content; read it with file()")
 	}
@@ -112,6 +118,7 @@ func legacyBlueprint(name string, line int) Problems {
 type fileReader struct {
 	*file
 	edits  edits
+	meter  meter
 	syntax Problems // errors in the expressions inside JSON strings
 }
 
@@ -188,7 +195,7 @@ func (r *fileReader) module(block *hcl.Block) {
 	attributes := pick(block.Body, moduleSchema).Attributes
 	r.checkFunctions(block.Body, "source", "version")
 	r.checkCount(attributes["count"])
-	if source, ok := constant(attributes["source"], cty.String); ok {
+	if source, ok := r.constant(attributes["source"], cty.String); ok {
 		at := attributes["source"].Expr.Range()
 		at.Start.Byte, at.End.Byte = r.edits.original(at.Start.Byte), r.edits.original(at.End.Byte)
 		r.calls = append(r.calls, moduleCall{name: block.Labels[0], source: source.AsString(), at: at})
@@ -198,9 +205,43 @@ func (r *fileReader) module(block *hcl.Block) {
 func (r *fileReader) output(block *hcl.Block) {
 	attributes := pick(block.Body, outputSchema).Attributes
 	r.checkFunctions(block.Body, "description")
-	output := outputBlock{name: block.Labels[0], sensitive: constantBool(attributes["sensitive"])}
+	output := outputBlock{name: block.Labels[0], sensitive: r.constantBool(attributes["sensitive"])}
 	if value := attributes["value"]; value != nil {
 		output.hasValue, output.recipe = true, recipeOf(r.native(value.Expr))
 	}
 	r.outputs = append(r.outputs, output)
+}
+
+// evaluate returns the value of an expression, which is unknown if it needs a context or too much work.
+func (r *fileReader) evaluate(expr hcl.Expression) cty.Value {
+	if native, ok := expr.(hclsyntax.Expression); ok {
+		r.meter.attach(native)
+	}
+	v, diags := expr.Value(nil)
+	if diags.HasErrors() {
+		return cty.DynamicVal
+	}
+	return v
+}
+
+// constant returns the value of an attribute that needs no context, converted as Terraform would:
+// "false" is a bool. It reports false for an attribute that is missing, null or anything else.
+func (r *fileReader) constant(attr *hcl.Attribute, want cty.Type) (cty.Value, bool) {
+	if attr == nil {
+		return cty.NilVal, false
+	}
+	v := r.evaluate(attr.Expr)
+	if !v.IsKnown() || v.IsNull() || tooCostlyAs(want, v) {
+		return cty.NilVal, false
+	}
+	v, err := convert.Convert(v, want)
+	return v, err == nil
+}
+
+// constantBool returns nil where constant reports false.
+func (r *fileReader) constantBool(attr *hcl.Attribute) *bool {
+	if v, ok := r.constant(attr, cty.Bool); ok {
+		return new(v.True())
+	}
+	return nil
 }

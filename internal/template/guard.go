@@ -23,7 +23,7 @@ var (
 	faultOperators = fmt.Sprintf("an expression has more than the limit of %d operators", MaxOperators)
 	faultNumber    = fmt.Sprintf("a number is beyond the limit of %d characters or of 1e±%d", MaxNumberLength, MaxNumberExponent)
 
-	heredocStart = regexp.MustCompile(`^<<-?([\pL\pM\pN\p{Pc}-]+)\n`)
+	heredocStart = regexp.MustCompile(`^<<-?([\pL\pM\pN\p{Pc}-]+)([ \t]*)\n`)
 )
 
 func (g *guard) more() bool { return g.pos < len(g.text) && g.fault == "" }
@@ -120,7 +120,10 @@ func (g *guard) symbol() {
 		}
 		return
 	case g.at("<<"):
-		if match := heredocStart.FindStringSubmatch(g.rest()); match != nil {
+		if match := heredocStart.FindStringSubmatch(g.rest()); match != nil && match[2] != "" {
+			g.fault = "there is white space after the marker that opens this heredoc, which Terraform does not allow"
+			return
+		} else if match != nil {
 			g.heredoc(match[0], match[1])
 			return
 		}

@@ -107,7 +107,11 @@ func (w *recipeWriter) all(kind string, in scope, parts ...hclsyntax.Expression)
 }
 
 func (w *recipeWriter) literal(v cty.Value) bool {
-	w.spelling = append(appendValue(w.spelling, v), ' ')
+	if v.Type() == cty.Number && v.IsKnown() && !v.IsNull() {
+		w.printf("%s ", v.AsBigFloat().Text('p', 0)) // exact, and far quicker than decimal
+	} else {
+		w.spelling = append(appendValue(w.spelling, v), ' ')
+	}
 	return v.IsKnown()
 }
 

@@ -93,6 +93,7 @@ func TestInputPastALimitIsRefusedCheaply(t *testing.T) {
 		"division by zero":  {vars("1/0"), "1e±1000"},
 		"nested loops":      {vars(repeat("[for a in [0,1,2,3,4,5,6,7,8,9] : ", 12) + "a" + repeat("]", 12)), "250000 bytes"},
 		"loops in a string": {vars(`"` + repeat("%{for a in [0,1,2,3]}", 30) + "x" + repeat("%{endfor}", 30) + `"`), "250000 bytes"},
+		"large loop body":   {vars("[for a in [" + repeat("1,", 1000) + "] : [" + repeat("1,", 1000) + "][0]]"), "250000 bytes"},
 		"doubling":          {vars(repeat(`[for a in `, 60) + `["x"]` + repeat(` : "${a}${a}"]`, 60)), "250000 bytes"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -117,6 +118,12 @@ var shapes = map[string]func(n int) error{
 		return read(`{"variable": {` + numbered(n/32, `"v%d": {"type": "string"}, `) + `"z": {}}}`)
 	},
 	"resources": func(n int) error { return read(numbered(n/48, "resource \"a\" \"r%d\" {\n  b = \"${var.c}-d\"\n}\n")) },
+	"loops in counts": func(n int) error {
+		return read(numbered(n/180, "resource a b%d {\n count = "+strings.Repeat("[for a in [0,1,2,3,4,5,6,7,8,9] : ", 4)+"a]]]]\n}\n"))
+	},
+	"optional default": func(n int) error {
+		return read("variable a {\n type = object({a = optional(list(string), [" + strings.Repeat(`"a", `, n/5) + "])})\n}")
+	},
 	"chain of locals": func(n int) error {
 		var text strings.Builder
 		for i := range n / 80 {

@@ -24,12 +24,13 @@ var faultComputed = fmt.Sprintf("expressions compute more than the limit of %d b
 // attach rewires an expression so that every operand passes through the meter. After a fault, they
 // evaluate to unknown values at no cost.
 func (m *meter) attach(expr hclsyntax.Expression) {
-	var operands []*hclsyntax.Expression
+	var operands, loopBodies []*hclsyntax.Expression
 	var traversals []hcl.Traversal
 	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
 		switch e := node.(type) {
 		case *hclsyntax.ForExpr:
-			operands = append(operands, &e.CollExpr, &e.KeyExpr, &e.ValExpr, &e.CondExpr)
+			operands = append(operands, &e.CollExpr)
+			loopBodies = append(loopBodies, &e.KeyExpr, &e.ValExpr, &e.CondExpr)
 		case *hclsyntax.ConditionalExpr:
 			operands = append(operands, &e.TrueResult, &e.FalseResult)
 		case *hclsyntax.BinaryOpExpr:
@@ -41,7 +42,7 @@ func (m *meter) attach(expr hclsyntax.Expression) {
 		case *hclsyntax.IndexExpr:
 			operands = append(operands, &e.Key)
 		case *hclsyntax.SplatExpr:
-			operands = append(operands, &e.Each)
+			loopBodies = append(loopBodies, &e.Each)
 		case *hclsyntax.ScopeTraversalExpr:
 			traversals = append(traversals, e.Traversal)
 		case *hclsyntax.RelativeTraversalExpr:
@@ -50,8 +51,12 @@ func (m *meter) attach(expr hclsyntax.Expression) {
 		return nil
 	})
 	for _, operand := range operands {
-		if *operand != nil {
-			*operand = metered{*operand, m}
+		*operand = metered{*operand, m, 0}
+	}
+	for _, body := range loopBodies {
+		if *body != nil {
+			at := (*body).Range()
+			*body = metered{*body, m, max(at.End.Byte-at.Start.Byte, 0)}
 		}
 	}
 	for _, traversal := range traversals {
@@ -67,11 +72,13 @@ func (m *meter) attach(expr hclsyntax.Expression) {
 type metered struct {
 	hclsyntax.Expression
 	meter *meter
+	fee   int // for each evaluation: the literals in a loop are built again at every turn
 }
 
 func (e metered) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	if e.meter.fault == "" {
 		v, diags := e.Expression.Value(ctx)
+		e.meter.spent += e.fee
 		if e.meter.charge(v); e.meter.fault == "" {
 			return v, diags
 		}

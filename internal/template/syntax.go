@@ -9,7 +9,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	hcljson "github.com/hashicorp/hcl/v2/json"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 )
 
 // The functions in this file are the only way into hcl's parsers, so that every text passes the guard.
@@ -83,31 +82,6 @@ func firstError(name string, diags hcl.Diagnostics, withDetail bool) Problems {
 		p.Message += ": " + strings.Join(strings.Fields(d.Detail), " ")
 	}
 	return Problems{p}
-}
-
-// constant returns the value of an attribute that needs no context, converted as Terraform would:
-// "false" is a bool. It reports false for an attribute that is missing, null or anything else.
-func constant(attr *hcl.Attribute, want cty.Type) (cty.Value, bool) {
-	if attr == nil {
-		return cty.NilVal, false
-	}
-	if native, ok := attr.Expr.(hclsyntax.Expression); ok {
-		new(meter).attach(native)
-	}
-	v, diags := attr.Expr.Value(nil)
-	if diags.HasErrors() || !v.IsKnown() || v.IsNull() || tooCostlyAs(want, v) {
-		return cty.NilVal, false
-	}
-	v, err := convert.Convert(v, want)
-	return v, err == nil
-}
-
-// constantBool returns nil where constant reports false.
-func constantBool(attr *hcl.Attribute) *bool {
-	if v, ok := constant(attr, cty.Bool); ok {
-		return new(v.True())
-	}
-	return nil
 }
 
 // pick returns what a body holds of a schema. Whatever else it holds is for the service to judge.

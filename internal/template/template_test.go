@@ -125,6 +125,8 @@ func TestRefusals(t *testing.T) {
 		{"JSON syntax", "{\n\"locals\": {}\n\"output\": {\n}\n}", "body:3:", "comma"},
 		{"syntax in a JSON string", "{\"locals\": {\n\"a\": \"\\n\\n${1 +}\"}}", "body:2:", "Invalid expression"},
 		{"open heredoc", "locals {\n  a = <<EOT\nx\n}", "body:2:", "never closed"},
+		{"space after a marker", "locals {\n  a = <<EOT \nx\nEOT\n}", "body:2:", "white space after the marker"},
+		{"comment above JSON", "// note\n{}", "body:1:", "does not allow comments"},
 		{"open comment", "\n/* x", "body:2:", "never closed"},
 		{"tfvars", "\ncidr = 1", "body:2:", "outside any block"},
 		{"file name", "stacks/main.tf", "body:1:", "file()"},

@@ -113,18 +113,25 @@ func appendElements(text []byte, collection cty.Value, withKeys bool) []byte {
 	return text
 }
 
-// numberPrecision is the number of bits with which Terraform reads a number.
-const numberPrecision = 512
+const (
+	numberPrecision = 512 // bits, with which Terraform reads a number
+	float64Digits   = 15  // a float64 keeps any decimal of this many digits
+)
 
+// appendNumber has to mind that Terraform sends a number as a float64 whenever that loses nothing. Such a
+// number is written out exactly, unless it stands for a short decimal such as 0.1.
 func appendNumber(text []byte, number *big.Float) []byte {
-	if small, accuracy := number.Int64(); accuracy == big.Exact {
+	if small, accuracy := number.Int64(); accuracy == big.Exact && number.IsInt() {
 		return strconv.AppendInt(text, small, 10)
 	}
-	if number.IsInt() {
-		// A large integer may arrive as a float64, whose shortest spelling would round its last digits.
-		number = new(big.Float).SetPrec(numberPrecision).Set(number)
+	if !number.IsInt() {
+		rough, _ := number.Float64()
+		short := strconv.FormatFloat(rough, 'g', float64Digits, 64)
+		if exact, _, err := big.ParseFloat(short, 10, number.Prec(), big.ToNearestEven); err == nil && exact.Cmp(number) == 0 {
+			return append(text, short...)
+		}
 	}
-	return number.Append(text, 'f', -1)
+	return new(big.Float).SetPrec(numberPrecision).Set(number).Append(text, 'f', -1)
 }
 
 var escapes = map[rune]string{'"': `\"`, '\\': `\\`, '\n': `\n`, '\r': `\r`, '\t': `\t`}

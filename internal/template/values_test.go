@@ -3,6 +3,7 @@ package template
 import (
 	"flag"
 	"math"
+	"math/big"
 	"os"
 	"strings"
 	"testing"
@@ -37,7 +38,9 @@ var (
 	anyString = rapid.OneOf(joined(awkwardParts, 0, 6), joined(awkwardParts, 300, 400), rapid.String())
 	anyNumber = rapid.OneOf(
 		rapid.Map(rapid.StringMatching(`-?[1-9][0-9]{0,60}(\.[0-9]{1,60})?(e-?[0-9]{1,2})?`), cty.MustParseNumberVal),
-		rapid.Map(rapid.Float64Range(-math.MaxFloat64, math.MaxFloat64), cty.NumberFloatVal),
+		rapid.Map(rapid.Float64Range(-math.MaxFloat64, math.MaxFloat64), func(f float64) cty.Value {
+			return cty.NumberVal(big.NewFloat(f).SetPrec(numberPrecision))
+		}),
 	)
 )
 
@@ -109,9 +112,9 @@ func TestEncodeIsCanonical(t *testing.T) {
 		"set":   cty.SetVal([]cty.Value{cty.StringVal("b"), cty.StringVal("a")}),
 		"map":   cty.MapVal(map[string]cty.Value{"for": cty.NullVal(cty.String), "a b": cty.StringVal("${x} 网络")}),
 		"empty": cty.TupleVal([]cty.Value{cty.ListValEmpty(cty.Bool), cty.MapValEmpty(cty.Bool), cty.StringVal("")}),
-		"float": cty.NumberFloatVal(1 << 70),
+		"float": cty.TupleVal([]cty.Value{cty.NumberFloatVal(1 << 70), cty.NumberFloatVal(0.1), cty.NumberFloatVal(123456789.0009765625)}),
 	}.Encode(), `empty = [[], {}, ""]
-float = 1180591620717411303424
+float = [1180591620717411303424, 0.1, 123456789.0009765625]
 map = {"a b" = "$${x} 网络", "for" = null}
 set = ["a", "b"]
 `)
@@ -229,4 +232,13 @@ func TestSameValue(t *testing.T) {
 	}
 	wantEqual(t, tpl.SameValue("order", cty.ListVal([]cty.Value{cty.StringVal("a")}), value(`["a"]`)), true)
 	wantEqual(t, tpl.SameValue("name", cty.DynamicVal, cty.DynamicVal), false)
+}
+
+func TestIsDefault(t *testing.T) {
+	t.Parallel()
+	tpl := parse(`{"variable": {"size": {"type": "number", "default": "40"}, "text": {"default": "${a}"}, "required": {}}}`)
+	wantEqual(t, []bool{
+		tpl.IsDefault("size", value("40")), tpl.IsDefault("text", value(`"$${a}"`)),
+		tpl.IsDefault("size", value("41")), tpl.IsDefault("required", value("null")), tpl.IsDefault("undeclared", value("null")),
+	}, []bool{true, true, false, false, false})
 }

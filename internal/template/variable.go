@@ -23,7 +23,7 @@ type Variable struct {
 	Line      int
 
 	defaults *typeexpr.Defaults // of optional() attributes
-	fallback *hcl.Attribute     // the default
+	fallback *cty.Value         // the default; unknown if it cannot be evaluated
 }
 
 func newVariable(name, file string, line int) Variable {
@@ -34,7 +34,7 @@ func newVariable(name, file string, line int) Variable {
 type variableBlock struct {
 	name                string
 	line                int
-	fallback            *hcl.Attribute
+	fallback            *cty.Value
 	sensitive, nullable *bool
 	constraint          *constraint
 }
@@ -57,12 +57,14 @@ func (r *fileReader) variable(block *hcl.Block) {
 	v := variableBlock{
 		name:      block.Labels[0],
 		line:      block.DefRange.Start.Line,
-		fallback:  content.Attributes["default"],
-		sensitive: constantBool(content.Attributes["sensitive"]),
-		nullable:  constantBool(content.Attributes["nullable"]),
+		sensitive: r.constantBool(content.Attributes["sensitive"]),
+		nullable:  r.constantBool(content.Attributes["nullable"]),
+	}
+	if attr := content.Attributes["default"]; attr != nil {
+		v.fallback = new(r.evaluate(attr.Expr))
 	}
 	if attr := content.Attributes["type"]; attr != nil {
-		v.constraint = new(readConstraint(attr.Expr))
+		v.constraint = new(r.constraint(attr.Expr))
 	}
 	r.variables = append(r.variables, v)
 	for _, validation := range content.Blocks {
@@ -70,7 +72,7 @@ func (r *fileReader) variable(block *hcl.Block) {
 	}
 }
 
-func readConstraint(expr hcl.Expression) constraint {
+func (r *fileReader) constraint(expr hcl.Expression) constraint {
 	anything := constraint{ty: cty.DynamicPseudoType}
 	native, ok := expr.(hclsyntax.Expression)
 	if !ok {
@@ -86,13 +88,29 @@ func readConstraint(expr hcl.Expression) constraint {
 	case "map":
 		return constraint{ty: cty.Map(cty.DynamicPseudoType)}
 	}
-	var m meter
-	m.attach(native)
+	if hasLargeCollection(native) {
+		return anything
+	}
+	r.meter.attach(native)
 	ty, defaults, diags := typeexpr.TypeConstraintWithDefaults(native)
-	if diags.HasErrors() || m.fault != "" {
+	if diags.HasErrors() || r.meter.fault != "" {
 		return anything
 	}
 	return constraint{ty, defaults}
+}
+
+// hasLargeCollection looks for an optional() default that would take cty too long to convert.
+func hasLargeCollection(expr hclsyntax.Expression) (large bool) {
+	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
+		switch e := node.(type) {
+		case *hclsyntax.TupleConsExpr:
+			large = large || len(e.Exprs) > maxUnified
+		case *hclsyntax.ObjectConsExpr:
+			large = large || len(e.Items) > maxUnified
+		}
+		return nil
+	})
+	return large
 }
 
 // CheckValue reports a variable that the template does not declare, or a value that does not suit it.
@@ -139,11 +157,7 @@ func (t *Template) Convert(name string, value cty.Value) cty.Value {
 // IsDefault reports whether giving a variable this value is the same as giving it none.
 func (t *Template) IsDefault(name string, value cty.Value) bool {
 	v, ok := t.Variable(name)
-	if !ok || v.Required {
-		return false
-	}
-	fallback, diags := v.fallback.Expr.Value(nil)
-	return !diags.HasErrors() && t.SameValue(name, fallback, value)
+	return ok && !v.Required && t.SameValue(name, *v.fallback, value)
 }
 
 func (v Variable) constraint() constraint { return constraint{v.Type, v.defaults} }
