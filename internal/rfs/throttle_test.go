@@ -62,7 +62,7 @@ func TestThePaceAdaptsToAnyKindOfLimit(t *testing.T) {
 	for name, newLimit := range rateLimits {
 		for _, period := range []time.Duration{time.Second, time.Minute} {
 			synctest.Test(t, func(t *testing.T) {
-				allow, refused := newLimit(10, period), 0
+				allow := newLimit(10, period)
 				client := clientOf(t, inMemory(func(w http.ResponseWriter, _ *http.Request) {
 					if !allow() {
 						w.WriteHeader(http.StatusTooManyRequests)
@@ -70,8 +70,6 @@ func TestThePaceAdaptsToAnyKindOfLimit(t *testing.T) {
 					time.Sleep(latency)
 				}))
 				took := inParallel(t, 100, 10, func(int) error { return client.DeleteStack(t.Context(), network, false) })
-				_ = refused
-				t.Logf("%s, 10 in %s: %s", name, period, took)
 				if took > 25*period {
 					t.Errorf("%s: 100 writes at 10 in %s took %s", name, period, took)
 				}
