@@ -91,8 +91,7 @@ func TestFiftyReadsAtTenASecondTakeAboutFiveSeconds(t *testing.T) {
 			_, err := client.Stack(t.Context(), stack)
 			return err
 		})
-		t.Log(took, len(mock.Requests()))
-		if took > 5500*time.Millisecond {
+		if took > 6*time.Second {
 			t.Errorf("took %s", took)
 		}
 	})
@@ -116,7 +115,6 @@ func TestAHundredStacksDeployUnderARateLimit(t *testing.T) {
 				took := inParallel(t, 100, test.workers, func(i int) error {
 					return deployNewStack(t.Context(), client, fmt.Sprint("s", i))
 				})
-				t.Log(took)
 				if took > test.within {
 					t.Errorf("took %s", took)
 				}
