@@ -13,5 +13,7 @@
 //     Provider versions are never retired and no resource type is banned.
 //   - Encrypted variables are not decrypted: the template sees the ciphertext.
 //   - Prices are invented, and so are all error messages and the codes that RFS does not publish.
+//   - A resource's null attributes are left out, where RFS gives the text "null".
+//   - Requests never contend, so "another request holds the stack" and "too many at once" come only from a Fault.
 //   - Links ignore the access_control_source parameters, and failed signatures never lock a key.
 package rfsmock

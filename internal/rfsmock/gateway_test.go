@@ -48,7 +48,8 @@ func TestSDKDiscoversItsProject(t *testing.T) {
 	c := newCaller(t, rfsmock.Config{})
 	credential, err := basic.NewCredentialsBuilder().WithAk(rfsmock.AccessKey).WithSk(rfsmock.SecretKey).WithIamEndpointOverride(c.mock.URL()).SafeBuild()
 	c.must(err)
-	credential.ProcessAuthParams(impl.NewDefaultHttpClient(config.DefaultHttpConfig().WithHttpRoundTripper(c.mock)), "cn-east-3")
+	_, err = credential.ProcessAuthParams(impl.NewDefaultHttpClient(config.DefaultHttpConfig().WithHttpRoundTripper(c.mock)), "cn-east-3")
+	c.must(err)
 	c.equal("project id", credential.ProjectId, rfsmock.ProjectID(rfsmock.DomainID, "cn-east-3"))
 }
 

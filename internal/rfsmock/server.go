@@ -126,8 +126,10 @@ func (s *Server) Endpoints() map[string]string {
 func (s *Server) Environment() map[string]string {
 	environment := map[string]string{
 		"HW_REGION_NAME": Region, "HW_ACCESS_KEY": AccessKey, "HW_SECRET_KEY": SecretKey,
-		"HW_SECURITY_TOKEN": "", "HW_AUTH_TOKEN": "", "HW_PROJECT_ID": "", "HW_DOMAIN_ID": "", "HW_PROFILE": "",
-		"HW_ASSUME_ROLE_AGENCY_NAME": "",
+		"HW_SECURITY_TOKEN": "", "HW_PROFILE": "", "HW_SHARED_CONFIG_FILE": "", "HW_ASSUME_ROLE_AGENCY_NAME": "", "HW_ASSUME_ROLE_IDP_ID": "",
+	}
+	for _, name := range []string{"AUTH_TOKEN", "PROJECT_ID", "PROJECT_NAME", "DOMAIN_ID"} {
+		environment["HW_"+name], environment["OS_"+name] = "", ""
 	}
 	for name, url := range s.Endpoints() {
 		environment["HW_"+strings.ToUpper(name)+"_ENDPOINT"] = url

@@ -160,6 +160,9 @@ func (s *Server) rollBack(r *run) {
 			s.settle(r, rollbackFailed, outcome.failure)
 			return
 		}
+		if back.destroy {
+			st.outputs = nil // a failed apply can leave outputs even where it leaves no resource to destroy
+		}
 		if r.config.Readings.RollbackRestoresContent {
 			st.shown = st.good
 		}
