@@ -22,7 +22,7 @@ func (p Problem) String() string {
 }
 
 // Problems is the error of everything in this package that reads a file.
-type Problems []Problem
+type Problems []Problem //nolint:errname // named for what it lists, like hcl.Diagnostics
 
 // maxProblemsShown keeps the message about a thoroughly broken template readable.
 const maxProblemsShown = 20
