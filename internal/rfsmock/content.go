@@ -1,6 +1,7 @@
 package rfsmock
 
 import (
+	"crypto/sha256"
 	"maps"
 	"slices"
 
@@ -42,10 +43,15 @@ func (s *Server) loadCheckedTemplate(p *project, source templateSource) (*templa
 	if err != nil {
 		return nil, declarations{}, err
 	}
-	if err := engine.Check(t.files); err != nil {
-		return nil, declarations{}, badSyntax.with("The template is invalid: %v", err)
+	// Parsing holds up every other request, and many stacks share one large template.
+	key := sha256.Sum256(slices.Concat([]byte(t.name+"/"), t.data))
+	if _, seen := s.checked[key]; !seen {
+		if err := engine.Check(t.files); err != nil {
+			return nil, declarations{}, badSyntax.with("The template is invalid: %v", err)
+		}
+		s.checked[key] = readDeclarations(t.files)
 	}
-	return t, readDeclarations(t.files), nil
+	return t, s.checked[key], nil
 }
 
 // undeclaredVar names a variable that is given and not declared, if there is one.

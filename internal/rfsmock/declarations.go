@@ -12,6 +12,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine"
 )
 
 // declarations is what RFS knows of a template's root module without running it.
@@ -19,6 +21,7 @@ type declarations struct {
 	variables  []declaredVariable
 	outputs    []string
 	hasImports bool
+	modules    []string // the rf:// sources that it calls
 }
 
 type declaredVariable struct {
@@ -56,7 +59,7 @@ var (
 
 // readDeclarations takes what it can understand. Finding fault is the engine's job.
 func readDeclarations(files map[string][]byte) declarations {
-	var found declarations
+	found := declarations{modules: engine.ModuleSources(files)}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		source := sourceFile{text: files[name], isJSON: strings.HasSuffix(name, ".tf.json")}
 		if strings.Contains(name, "/") || !source.isJSON && !strings.HasSuffix(name, ".tf") {
@@ -147,12 +150,13 @@ func (s *Server) parseTemplateVariables(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	variables := slices.Clone(declared.variables)
 	if s.config.Readings.BareTypes {
-		for i, v := range declared.variables {
-			declared.variables[i].Type, _, _ = strings.Cut(v.Type, "(")
+		for i, v := range variables {
+			variables[i].Type, _, _ = strings.Cut(v.Type, "(")
 		}
 	}
 	return struct {
 		Variables []declaredVariable `json:"variables,omitempty"`
-	}{unordered(c, len(s.requests), declared.variables)}, nil
+	}{unordered(c, len(s.requests), variables)}, nil
 }

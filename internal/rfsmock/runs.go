@@ -195,16 +195,16 @@ func (s *Server) engineInput(r *run, work step) (engine.Input, error) {
 	for _, item := range vars.Structure {
 		input.StringVars[item.Key] = item.Value
 	}
-	st.project.gatherModules(input.Files, input.Modules)
+	st.project.gatherModules(work.content.declared.modules, input.Modules)
 	return input, nil
 }
 
-// gatherModules adds the private modules that files call, directly or not. The engine reports a missing one.
-func (p *project) gatherModules(files map[string][]byte, into map[string]map[string][]byte) {
-	for _, source := range engine.ModuleSources(files) {
+// gatherModules adds the private modules at sources, and those that they call. The engine reports a missing one.
+func (p *project) gatherModules(sources []string, into map[string]map[string][]byte) {
+	for _, source := range sources {
 		if module, ok := p.moduleFiles(source); ok && into[source] == nil {
 			into[source] = module
-			p.gatherModules(module, into)
+			p.gatherModules(engine.ModuleSources(module), into)
 		}
 	}
 }

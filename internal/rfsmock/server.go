@@ -2,6 +2,7 @@ package rfsmock
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"net"
@@ -54,7 +55,8 @@ type Server struct {
 	runs     []*run
 	holds    []hold
 
-	rules            map[string]engine.Rules // by stack name
+	rules            map[string]engine.Rules            // by stack name
+	checked          map[[sha256.Size]byte]declarations // of the templates that have passed
 	brokenAgencies   map[string]bool
 	instanceFailures map[place]string
 
@@ -76,6 +78,7 @@ func New(config Config) *Server {
 		projects:       map[string]*project{},
 		credentials:    map[string]*Credential{},
 		rules:          map[string]engine.Rules{},
+		checked:        map[[sha256.Size]byte]declarations{},
 		brokenAgencies: map[string]bool{},
 		buckets:        map[string]*bucket{},
 	}
