@@ -32,7 +32,7 @@ var findCLI = sync.OnceValues(func() (CLI, error) {
 	if err != nil {
 		return CLI{}, err
 	}
-	banner, err := exec.CommandContext(context.Background(), path, "version").Output() //nolint:gosec // the CLI under test
+	banner, err := exec.CommandContext(context.Background(), path, "version").Output()
 	if err != nil {
 		return CLI{}, fmt.Errorf("running %s: %w", path, err)
 	}

@@ -35,7 +35,7 @@ func (w *Workspace) Start(args ...string) *Command {
 	// Not the test's context, which has ended by the time that a cleanup destroys what is left.
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	w.t.Cleanup(cancel)
-	c := &Command{t: w.t, process: exec.CommandContext(ctx, w.cli.Path, args...)} //nolint:gosec // the CLI under test
+	c := &Command{t: w.t, process: exec.CommandContext(ctx, w.cli.Path, args...)}
 	host, err := startPluginHost(ctx, w.provider, &c.log)
 	w.must(err)
 	c.process.Dir = w.Dir

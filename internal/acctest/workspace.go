@@ -62,7 +62,7 @@ func (w *Workspace) Write(path, text string) {
 // Read returns a file, such as terraform.tfstate.
 func (w *Workspace) Read(path string) string {
 	w.t.Helper()
-	data, err := os.ReadFile(filepath.Join(w.Dir, path)) //nolint:gosec // the test's own directory
+	data, err := os.ReadFile(filepath.Join(w.Dir, path))
 	w.must(err)
 	return string(data)
 }

@@ -80,6 +80,6 @@ func unordered[T any](c *call, seed int, items []T) []T {
 	}
 	items = slices.Clone(items)
 	slices.Reverse(items)
-	rand.New(rand.NewPCG(uint64(seed), 0)).Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] }) //nolint:gosec // not a secret
+	rand.New(rand.NewPCG(uint64(seed), 0)).Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
 	return items
 }

@@ -2,7 +2,7 @@ package rfsmock
 
 import (
 	"cmp"
-	"crypto/md5" //nolint:gosec // OBS's checksum
+	"crypto/md5"
 	"crypto/rand"
 	"encoding/base64"
 	"encoding/xml"
@@ -91,7 +91,7 @@ func (s *Server) putObject(c *call) (any, error) {
 	if c.caller == nil || c.caller.DomainID != b.owner || !c.caller.may(c) {
 		return nil, errAccessDenied
 	}
-	sum := md5.Sum(c.body) //nolint:gosec // OBS's checksum
+	sum := md5.Sum(c.body)
 	if sent := c.Header.Get("Content-MD5"); sent != "" && sent != base64.StdEncoding.EncodeToString(sum[:]) {
 		return nil, &obsError{status: http.StatusBadRequest, Code: "BadDigest", Message: "Content-MD5 does not match the content"}
 	}
@@ -110,7 +110,7 @@ func (s *Server) getObject(c *call) (any, error) {
 
 func objectReply(content, body []byte) *reply {
 	return &reply{status: http.StatusOK, body: body, header: http.Header{
-		"Etag":         {fmt.Sprintf(`"%x"`, md5.Sum(content))}, //nolint:gosec // OBS's checksum
+		"Etag":         {fmt.Sprintf(`"%x"`, md5.Sum(content))},
 		"Content-Type": {"application/octet-stream"},
 	}}
 }

@@ -3,7 +3,7 @@ package rfsmock
 import (
 	"cmp"
 	"crypto/hmac"
-	"crypto/sha1" //nolint:gosec // OBS signs with HMAC-SHA1
+	"crypto/sha1"
 	"encoding/base64"
 	"net/http"
 	"net/url"

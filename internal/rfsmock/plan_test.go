@@ -72,8 +72,8 @@ func TestPlanFromCreationToExpiry(t *testing.T) {
 
 	otherID := model.DeleteExecutionPlanRequest{StackName: "network", ExecutionPlanName: "first", ExecutionPlanId: new(uuid.NewString())}
 	sdkCall(c, c.DeleteExecutionPlan, otherID).refused("400 RF.10011018")
-	c.deletePlan("first").ok()
-	c.planMetadata("first").refused("404 RF.10013002")
+	c.deletePlan("second").ok()
+	c.planMetadata("second").refused("404 RF.10013002")
 }
 
 func TestPlanShowsReplacementAndDrift(t *testing.T) {

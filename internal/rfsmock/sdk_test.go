@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -151,13 +152,13 @@ func (a answer) rows(list string, fields ...string) (rows []string) {
 	a.t.Helper()
 	items, _ := a.ok()[list].([]any)
 	for _, item := range items {
-		row := ""
+		var row []string
 		for _, field := range fields {
 			if value, ok := item.(map[string]any)[field]; ok {
-				row += fmt.Sprint(" ", value)
+				row = append(row, fmt.Sprint(value))
 			}
 		}
-		rows = append(rows, row[min(1, len(row)):])
+		rows = append(rows, strings.Join(row, " "))
 	}
 	return rows
 }

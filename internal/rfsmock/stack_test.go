@@ -32,8 +32,8 @@ func TestStackFromCreationToDeletion(t *testing.T) {
 	c.equal("outputs", c.outputs().rows("outputs", "name", "type", "value", "sensitive"), []string{
 		`name string "blue"`, "password <sensitive> <sensitive> true", `zones ["list","string"] ["a","b"]`,
 	})
-	c.equal("resources", c.resources().rows("stack_resources", "logical_resource_type", "index_key", "physical_resource_name", "resource_status"), []string{
-		"huaweicloud_rds_instance orders orders CREATION_COMPLETE", "huaweicloud_vpc blue CREATION_COMPLETE",
+	c.equal("resources", c.resources().rows("stack_resources", "logical_resource_type", "index_key", "resource_status", "physical_resource_name"), []string{
+		"huaweicloud_rds_instance orders CREATION_COMPLETE orders", "huaweicloud_vpc CREATION_COMPLETE blue",
 	})
 	c.equal("events", c.events(deployment, "").rows("stack_events", "event_type", "resource_name", "resource_key"), []string{
 		"LOG", "SUMMARY", "CREATION_COMPLETE db orders", "CREATION_IN_PROGRESS db orders", "CREATION_COMPLETE main", "CREATION_IN_PROGRESS main", "LOG",
