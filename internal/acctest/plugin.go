@@ -43,14 +43,14 @@ func (h *pluginHost) serve(factory Factory, log io.Writer) error {
 	for {
 		conn, err := h.listener.Accept()
 		if err != nil {
-			return nil //nolint:nilerr // stop has closed the listener
+			return nil // stop has closed the listener
 		}
 		server, err := newPluginServer(factory, log)
 		if err != nil {
 			_ = conn.Close()
 			return err
 		}
-		defer server.Stop() //nolint:gocritic // every provider lives until the command has ended
+		defer server.Stop() // every provider lives until the command has ended
 		go func() { _ = server.Serve(listenerOf(conn)) }()
 	}
 }

@@ -30,7 +30,9 @@ const RequiredProviders = `terraform {
 
 // The provider and the test libraries read the environment of this process, and parallel tests
 // cannot change it, so it is put right once, before any test runs.
-func init() {
+func init() { isolateEnvironment() }
+
+func isolateEnvironment() {
 	for _, variable := range os.Environ() {
 		name, _, _ := strings.Cut(variable, "=")
 		if prefix, _, _ := strings.Cut(name, "_"); !live() && slices.Contains([]string{"HW", "OS", "HUAWEICLOUD"}, prefix) {
