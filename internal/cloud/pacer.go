@@ -10,7 +10,7 @@ import (
 const (
 	minGap   = 40 * time.Millisecond
 	maxGap   = 20 * time.Second
-	slowDown = 1.4
+	slowDown = 1.3
 	speedUp  = 0.6
 )
 

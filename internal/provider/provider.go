@@ -18,6 +18,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/cloud"
 )
@@ -109,7 +110,7 @@ func (p *rfsProvider) Configure(ctx context.Context, req provider.ConfigureReque
 	}
 	settings := config.settings()
 	settings.UserAgent = "terraform-provider-rfs/" + p.version + " Terraform/" + req.TerraformVersion
-	session, err := cloud.NewSession(settings, p.cloudOptions...)
+	session, err := cloud.NewSession(settings, append([]cloud.Option{cloud.WithObserver(logAttempt)}, p.cloudOptions...)...)
 	if err != nil {
 		resp.Diagnostics.AddError("Cannot configure the provider", sentence(err))
 		return
@@ -120,4 +121,10 @@ func (p *rfsProvider) Configure(ctx context.Context, req provider.ConfigureReque
 		previewChanges: boolOr(config.PreviewChanges, true),
 	}
 	resp.ResourceData, resp.DataSourceData, resp.ListResourceData, resp.ActionData = shared, shared, shared, shared
+}
+
+func logAttempt(ctx context.Context, attempt cloud.Attempt) {
+	tflog.Debug(ctx, "Request to Huawei Cloud", map[string]any{
+		"operation": attempt.Operation, "status": attempt.Status, "request_id": attempt.RequestID, "duration_ms": attempt.Duration.Milliseconds(),
+	})
 }

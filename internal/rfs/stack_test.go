@@ -153,7 +153,7 @@ func TestAStackFromItsPlanToItsDeletion(t *testing.T) {
 		mock.SetRules(stack.Name, engine.Rules{Fail: []standin.Fail{{On: standin.OpCreate, Message: "out of addresses"}}})
 		deployment := succeeded(client.ApplyPlan(ctx, stack, plan))(t)
 		wantStatus(t, client, stack, rfs.DeploymentFailed)
-		events := succeeded(rfs.Collect(client.StackEvents(ctx, stack, deployment)))(t)
+		events := succeeded(rfs.Collect(client.StackEvents(ctx, stack, deployment.ID)))(t)
 		if !slices.ContainsFunc(events, func(e rfs.Event) bool { return e.Address() == vpc && !e.Time.IsZero() }) ||
 			!slices.ContainsFunc(events, func(e rfs.Event) bool { return strings.Contains(e.Message, "out of addresses") }) {
 			t.Errorf("events %+v", events)

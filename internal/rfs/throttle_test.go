@@ -91,7 +91,7 @@ func TestFiftyReadsAtTenASecondTakeAboutFiveSeconds(t *testing.T) {
 			_, err := client.Stack(t.Context(), stack)
 			return err
 		})
-		if took > 6*time.Second {
+		if took > 5500*time.Millisecond {
 			t.Errorf("took %s", took)
 		}
 	})
