@@ -185,8 +185,13 @@ func (c *Content) loadVariables(ctx context.Context, downloader Downloader) (fau
 	return faults
 }
 
-// download returns nil for a link that is not read. Only one that is too large is an error: RFS may reach what we cannot.
 func (c *Content) download(ctx context.Context, downloader Downloader, input, link string) ([]byte, error) {
+	return ReadLink(ctx, downloader, link, func(err error) { c.Unread.add(input, err) })
+}
+
+// ReadLink returns nil for a link that is not read, and tells unread why. Only one that is too large is an error:
+// RFS may reach what we cannot.
+func ReadLink(ctx context.Context, downloader Downloader, link string, unread func(error)) ([]byte, error) {
 	if downloader == nil {
 		return nil, nil
 	}
@@ -197,7 +202,7 @@ func (c *Content) download(ctx context.Context, downloader Downloader, input, li
 	case errors.Is(err, cloud.ErrTooLarge), ctx.Err() != nil:
 		return nil, err
 	default:
-		c.Unread.add(input, err)
+		unread(err)
 		return nil, nil
 	}
 }

@@ -48,11 +48,16 @@ func (c *Content) Redactor(held ...rfs.Vars) Redactor {
 	for value := range maps.Values(c.Source.Secrets) {
 		redactor = redactor.with(textsIn(value, false)...)
 	}
-	for _, link := range []string{c.Source.TemplateURI, c.Source.VarsURI} {
+	return redactor.WithLinks(c.Source.TemplateURI, c.Source.VarsURI)
+}
+
+// WithLinks also hides the signatures of links.
+func (r Redactor) WithLinks(links ...string) Redactor {
+	for _, link := range links {
 		_, signature, _ := strings.Cut(link, "?")
-		redactor = redactor.with(signature)
+		r = r.with(signature)
 	}
-	return redactor
+	return r
 }
 
 // with also hides the given texts, plain or escaped as Terraform and providers quote them.

@@ -96,11 +96,19 @@ func valuesOf(vars types.Dynamic) template.Values {
 
 // load reads and checks what is known of a configuration's content. Links are read only if the service can be reached.
 func (m *contentModel) load(ctx context.Context, op *operation) (*deploy.Content, error) {
-	var downloader deploy.Downloader
-	if op.client != nil {
-		downloader = op.client.Session()
+	return deploy.Load(ctx, m.source(), op.downloader())
+}
+
+func (op *operation) downloader() deploy.Downloader {
+	if op.client == nil {
+		return nil
 	}
-	return deploy.Load(ctx, m.source(), downloader)
+	return op.client.Session()
+}
+
+func (op *operation) warnUnread(attribute, subject string, err error) {
+	op.warn(fmt.Sprintf("Cannot read the %s of %s", attribute, subject),
+		sentence(err)+"\n\nThe link is passed on to RFS as it is. Its content is not checked, and new content at the same address goes unnoticed.")
 }
 
 // plan loads a configuration's content for a plan, and says which of its links could not be read.
@@ -110,8 +118,7 @@ func (m *contentModel) plan(ctx context.Context, op *operation, subject string) 
 		return nil, err
 	}
 	for _, unread := range content.Unread {
-		op.warn(fmt.Sprintf("Cannot read the %s of %s", unread.Input, subject),
-			sentence(unread.Err)+"\n\nThe link is passed on to RFS as it is. Its content is not checked, and new content at the same address goes unnoticed.")
+		op.warnUnread(unread.Input, subject, unread.Err)
 	}
 	return content, nil
 }

@@ -51,6 +51,12 @@ func New(version string, options ...cloud.Option) func() provider.Provider {
 func (p *rfsProvider) Resources(context.Context) []func() resource.Resource {
 	return []func() resource.Resource{
 		stackResource.resource,
+		templateResource.resource,
+		privateHookResource.resource,
+		privateModuleResource.resource,
+		privateModuleVersionResource.resource,
+		privateProviderResource.resource,
+		privateProviderVersionResource.resource,
 	}
 }
 
@@ -60,12 +66,22 @@ func (p *rfsProvider) DataSources(context.Context) []func() datasource.DataSourc
 		stacksDataSource.dataSource,
 		stackResourcesDataSource.dataSource,
 		stackEventsDataSource.dataSource,
+		templateDataSource.dataSource,
+		templatesDataSource.dataSource,
+		templateVariablesDataSource.dataSource,
+		privateHookDataSource.dataSource,
+		privateHooksDataSource.dataSource,
+		privateModuleDataSource.dataSource,
+		privateModulesDataSource.dataSource,
+		privateProviderDataSource.dataSource,
+		privateProvidersDataSource.dataSource,
 	}
 }
 
 func (p *rfsProvider) ListResources(context.Context) []func() list.ListResource {
 	return []func() list.ListResource{
 		stackResource.listResource,
+		templateResource.listResource,
 	}
 }
 

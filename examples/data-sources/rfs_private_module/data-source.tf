@@ -1,0 +1,7 @@
+data "rfs_private_module" "network" {
+  name = "network"
+}
+
+output "highest_source" {
+  value = data.rfs_private_module.network.module_source
+}

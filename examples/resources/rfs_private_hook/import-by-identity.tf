@@ -1,0 +1,6 @@
+import {
+  to = rfs_private_hook.freeze
+  identity = {
+    name = "change-freeze"
+  }
+}

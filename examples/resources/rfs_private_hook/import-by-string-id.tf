@@ -1,0 +1,4 @@
+import {
+  to = rfs_private_hook.freeze
+  id = "change-freeze"
+}

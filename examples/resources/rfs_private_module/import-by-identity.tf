@@ -1,0 +1,6 @@
+import {
+  to = rfs_private_module.network
+  identity = {
+    name = "network"
+  }
+}

@@ -1,0 +1,6 @@
+import {
+  to = rfs_private_provider.inventory
+  identity = {
+    name = "inventory"
+  }
+}

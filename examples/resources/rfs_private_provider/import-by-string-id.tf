@@ -1,0 +1,4 @@
+import {
+  to = rfs_private_provider.inventory
+  id = "inventory"
+}

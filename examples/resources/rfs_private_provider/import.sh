@@ -1,0 +1,2 @@
+# The id is [region/]name.
+terraform import rfs_private_provider.inventory inventory

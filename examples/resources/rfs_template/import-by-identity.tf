@@ -1,0 +1,6 @@
+import {
+  to = rfs_template.network
+  identity = {
+    name = "network"
+  }
+}

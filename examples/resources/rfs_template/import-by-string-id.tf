@@ -1,0 +1,4 @@
+import {
+  to = rfs_template.network
+  id = "network"
+}

@@ -1,0 +1,179 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+)
+
+// library holds what the resources and data sources of RFS's four libraries have in common.
+type library[D any] struct {
+	noun string
+	in   func(*rfs.Client) rfs.Library[D]
+}
+
+var (
+	templateLibrary = library[rfs.TemplateDetails]{"template", (*rfs.Client).Templates}
+	hookLibrary     = library[rfs.HookDetails]{"private hook", (*rfs.Client).Hooks}
+	moduleLibrary   = library[rfs.ModuleDetails]{"private module", (*rfs.Client).Modules}
+	providerLibrary = library[rfs.ProviderDetails]{"private provider", (*rfs.Client).Providers}
+)
+
+// entryModel is embedded by the resource of a template, hook, module or provider.
+type entryModel struct {
+	objectModel
+	Name        types.String `tfsdk:"name"`
+	Description types.String `tfsdk:"description"`
+	CreatedAt   types.String `tfsdk:"created_at"`
+}
+
+func (m *entryModel) entry() *entryModel { return m }
+
+func (m *entryModel) ref() rfs.Ref {
+	return rfs.Ref{Name: m.Name.ValueString(), ID: m.ID.ValueString()}
+}
+
+// moveFrom reads the official provider's attributes, which start with a prefix such as "module_".
+func (m *entryModel) moveFrom(old officialState, prefix string) {
+	m.ID, m.Name, m.Description = old.text(prefix+"id"), old.text(prefix+"name"), old.text(prefix+"description")
+}
+
+func (l library[D]) attributes() map[string]schema.Attribute {
+	return map[string]schema.Attribute{
+		"id":          constantAttribute("The " + l.noun + "'s id. Unlike its name, it is never used again."),
+		"name":        nameAttribute(l.noun),
+		"description": descriptionAttribute("What the " + l.noun + " is for."),
+		"created_at":  constantAttribute("When the " + l.noun + " was created, in RFC 3339."),
+	}
+}
+
+// entryStep is a change, seen without what is particular to its resource.
+type entryStep struct {
+	prior, planned *entryModel
+	replacing      bool
+}
+
+func entryStepOf[M any, P interface {
+	*M
+	entry() *entryModel
+}](c *change[M]) entryStep {
+	step := entryStep{replacing: c.replacing()}
+	if c.prior != nil {
+		step.prior = P(c.prior).entry()
+	}
+	if c.planned != nil {
+		step.planned = P(c.planned).entry()
+	}
+	return step
+}
+
+// warnOfLostVersions tells what Terraform's own plan cannot: that deleting an entry deletes its versions.
+func (l library[D]) warnOfLostVersions(ctx context.Context, op *operation, step entryStep) {
+	if step.prior == nil || step.planned != nil && !step.replacing {
+		return
+	}
+	verb, lost := "Destroying", "all its versions"
+	if step.replacing {
+		verb = "Replacing"
+	}
+	if op.account != nil {
+		// The entry is in its old region, even if the plan moves it. Without a count, the warning still holds.
+		versions, err := l.in(op.clientFor(step.prior.Region.ValueString())).Versions(ctx, step.prior.ref())
+		switch {
+		case err != nil:
+		case len(versions) == 0:
+			return
+		case len(versions) == 1:
+			lost = "its 1 version, " + versions[0].Number
+		default:
+			lost = fmt.Sprintf("its %d versions, %s to %s", len(versions), versions[0].Number, versions[len(versions)-1].Number)
+		}
+	}
+	op.warn(fmt.Sprintf("%s %s %q deletes %s", verb, l.noun, step.prior.Name.ValueString(), lost),
+		"RFS deletes the versions along with the "+l.noun+", also those that were added outside this configuration, and does not check whether they are in use.")
+}
+
+// create sets the model's id as soon as the entry exists.
+func (l library[D]) create(ctx context.Context, op *operation, m *entryModel, details D, first rfs.Draft) (rfs.Entry[D], error) {
+	ref, err := l.in(op.client).Create(ctx, rfs.Entry[D]{Ref: m.ref(), Description: m.Description.ValueString(), Details: details}, first)
+	if err != nil {
+		return rfs.Entry[D]{}, withoutSignature(err, first.URI)
+	}
+	m.ID = types.StringValue(ref.ID)
+	entry, err := l.in(op.client).Get(ctx, ref)
+	m.CreatedAt = timeOrNull(entry.CreatedAt)
+	return entry, err
+}
+
+func (l library[D]) read(ctx context.Context, op *operation, m *entryModel) (rfs.Entry[D], error) {
+	entry, err := l.in(op.client).Get(ctx, m.ref())
+	if err == nil {
+		m.ID, m.Description, m.CreatedAt = types.StringValue(entry.ID), respelt(m.Description, entry.Description), timeOrNull(entry.CreatedAt)
+	}
+	return entry, err
+}
+
+// describe brings the description in line with the plan.
+func (l library[D]) describe(ctx context.Context, op *operation, step entryStep) error {
+	if description := step.planned.Description.ValueString(); description != step.prior.Description.ValueString() {
+		err := l.in(op.client).Describe(ctx, step.prior.ref(), description)
+		if errors.Is(err, rfs.ErrDescriptionKept) {
+			return attributeError("description", fmt.Errorf("%w %s; set it to that, or to another text", err, step.prior.Description))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	step.prior.Description = step.planned.Description
+	return nil
+}
+
+func (l library[D]) delete(ctx context.Context, op *operation, m *entryModel) error {
+	return l.in(op.client).Delete(ctx, m.ref())
+}
+
+func (l library[D]) names(ctx context.Context, op *operation) iter.Seq2[string, error] {
+	return func(yield func(string, error) bool) {
+		for entry, err := range l.in(op.client).List(ctx) {
+			if !yield(entry.Name, err) {
+				return
+			}
+		}
+	}
+}
+
+// holds reports whether the draft's version exists already. One that exists with other content is an error.
+func (l library[D]) holds(ctx context.Context, op *operation, entry rfs.Ref, draft rfs.Draft) (bool, error) {
+	content, err := l.in(op.client).Content(ctx, entry, draft.Number)
+	switch {
+	case errors.Is(err, rfs.ErrNotFound):
+		return false, nil
+	case err != nil:
+		return false, err
+	case draft.Matches == nil:
+		err = fmt.Errorf("%s exists already, and cannot be compared with a link that cannot be read; choose a new number", draft.Number)
+	case !draft.Matches(content):
+		err = fmt.Errorf("%s exists already with other content, and a version never changes; choose a new number", draft.Number)
+	}
+	return err == nil, attributeError("version", err)
+}
+
+// ensureVersion adds the draft's version, unless the entry holds it already.
+func (l library[D]) ensureVersion(ctx context.Context, op *operation, entry rfs.Ref, draft rfs.Draft) error {
+	if held, err := l.holds(ctx, op, entry, draft); held || err != nil {
+		return err
+	}
+	_, err := l.addVersion(ctx, op, entry, draft)
+	return err
+}
+
+func (l library[D]) addVersion(ctx context.Context, op *operation, entry rfs.Ref, draft rfs.Draft) (number string, err error) {
+	number, err = l.in(op.client).AddVersion(ctx, entry, draft)
+	return number, withoutSignature(err, draft.URI)
+}

@@ -1,0 +1,150 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
+)
+
+// versionContent points at the attributes in which a resource gives and records the content of a version.
+// It is how templates, policies and modules share their planning and their drift detection.
+type versionContent struct {
+	// The sources. body and dir are nil in a resource that lacks them.
+	body, dir, uri *types.String
+	sha256         *types.String
+	// createdAt is that of the version that sha256 was taken from.
+	createdAt *types.String
+	// digest reads what a source or the service holds.
+	digest func(data []byte) digest
+}
+
+// digest is what state keeps of some content.
+type digest struct {
+	sha256 string
+	text   types.String // null unless the content is one text
+}
+
+// opaqueDigest stands for content that the service holds and that cannot be read. It equals no valid source.
+func opaqueDigest(data []byte) digest {
+	return digest{sha256: template.Archive{"": string(data)}.SHA256()}
+}
+
+func (c versionContent) sources() []*types.String {
+	return slices.DeleteFunc([]*types.String{c.body, c.dir, c.uri}, func(source *types.String) bool { return source == nil })
+}
+
+func (c versionContent) known() bool {
+	return !slices.ContainsFunc(c.sources(), func(source *types.String) bool { return source.IsUnknown() })
+}
+
+// sourceless is true of an object that was imported, until its first apply.
+func (c versionContent) sourceless() bool {
+	return !slices.ContainsFunc(c.sources(), func(source *types.String) bool { return !source.IsNull() })
+}
+
+// plan sets the planned hash, and reports whether the content differs from prior's, or may. The hash of the sources is
+// empty if they are not known yet, or are a link that was not read. prior is nil if there is nothing to compare with.
+func (c versionContent) plan(prior *versionContent, sha256 string) (changed bool) {
+	switch {
+	case prior == nil || !c.known():
+		changed = true
+	case sha256 != "":
+		changed = sha256 != prior.sha256.ValueString()
+	default:
+		changed = !prior.sourceless() && deploy.LinkAddress(c.uri.ValueString()) != deploy.LinkAddress(prior.uri.ValueString())
+	}
+	switch {
+	case !changed:
+		*c.sha256, *c.createdAt = *prior.sha256, *prior.createdAt
+	case sha256 == "":
+		*c.sha256, *c.createdAt = types.StringUnknown(), types.StringUnknown()
+	default:
+		*c.sha256, *c.createdAt = types.StringValue(sha256), types.StringUnknown()
+	}
+	return changed
+}
+
+// draft starts a version from sources that were read again for the apply. sha256 is empty for a link that was not read.
+func (c versionContent) draft(sha256 string) (rfs.Draft, error) {
+	if sha256 == "" {
+		return rfs.Draft{}, nil
+	}
+	if !c.sha256.IsUnknown() && c.sha256.ValueString() != sha256 {
+		return rfs.Draft{}, errors.New("the content has changed since the plan was made; make a new plan")
+	}
+	return rfs.Draft{Matches: func(data []byte) bool { return c.digest(data).sha256 == sha256 }}, nil
+}
+
+// settle completes a plan from the version that was made.
+func (c versionContent) settle(version rfs.Version, fetch func() ([]byte, error)) error {
+	if c.sha256.IsUnknown() {
+		data, err := fetch()
+		if err != nil {
+			return err
+		}
+		*c.sha256 = types.StringValue(c.digest(data).sha256)
+	}
+	*c.createdAt = creationTime(version)
+	return nil
+}
+
+// isFrom reports whether state was taken from a version of the same number. A version never changes, so its content
+// need not be fetched again, but a number can be used again after a deletion.
+func (c versionContent) isFrom(version rfs.Version) bool {
+	return !c.sha256.IsNull() && !c.createdAt.IsNull() && c.createdAt.Equal(creationTime(version))
+}
+
+// refresh records another version than the one that state was taken from.
+func (c versionContent) refresh(version rfs.Version, data []byte) {
+	held, adopted := c.digest(data), c.sha256.IsNull()
+	switch {
+	case c.body == nil:
+	case adopted && c.sourceless(), !c.body.IsNull() && c.digest([]byte(c.body.ValueString())).sha256 != held.sha256:
+		*c.body = held.text
+	}
+	if !adopted && c.sha256.ValueString() != held.sha256 && !c.uri.IsNull() {
+		// The link no longer stands for the version, and if it cannot be read nothing else would show that.
+		*c.uri = types.StringValue("")
+	}
+	*c.sha256, *c.createdAt = types.StringValue(held.sha256), creationTime(version)
+}
+
+// settle completes the planned content from the version of that number.
+func (l library[D]) settle(ctx context.Context, op *operation, entry rfs.Ref, number string, content versionContent) (rfs.Version, error) {
+	version, err := l.in(op.client).Version(ctx, entry, number)
+	if err != nil {
+		return version, err
+	}
+	return version, content.settle(version, func() ([]byte, error) { return l.in(op.client).Content(ctx, entry, number) })
+}
+
+// fetchCurrent is Content for a version that was just seen, whose absence does not mean that its entry is gone.
+func (l library[D]) fetchCurrent(ctx context.Context, op *operation, entry rfs.Ref, number string) ([]byte, error) {
+	data, err := l.in(op.client).Content(ctx, entry, number)
+	return data, versionVanished(err)
+}
+
+func versionVanished(err error) error {
+	if errors.Is(err, rfs.ErrNotFound) {
+		return fmt.Errorf("a version was deleted while it was being read; try again: %s", err.Error())
+	}
+	return err
+}
+
+// readLink returns nil for a link that is not read, and warns of it.
+func readLink(ctx context.Context, op *operation, attribute, link, subject string) ([]byte, error) {
+	data, err := deploy.ReadLink(ctx, op.downloader(), link, func(err error) { op.warnUnread(attribute, subject, err) })
+	return data, attributeError(attribute, err)
+}
+
+// withoutSignature hides a link's signature, should the service repeat it.
+func withoutSignature(err error, link string) error {
+	return deploy.Redactor{}.WithLinks(link).Error(err)
+}

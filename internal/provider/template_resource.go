@@ -1,0 +1,237 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
+)
+
+var templateResource = &resourceType[libraryTemplateModel]{
+	name:     "template",
+	noun:     templateLibrary.noun,
+	schema:   libraryTemplateSchema,
+	identity: []string{"name"},
+
+	validate: func(ctx context.Context, op *operation, config *libraryTemplateModel) error {
+		return config.withoutVariables().validate(ctx, op)
+	},
+	plan:   planLibraryTemplate,
+	create: createLibraryTemplate,
+	read:   readLibraryTemplate,
+	update: updateLibraryTemplate,
+	delete: func(ctx context.Context, op *operation, state *libraryTemplateModel) error {
+		return templateLibrary.delete(ctx, op, &state.entryModel)
+	},
+	moves: map[string]func(officialState, *libraryTemplateModel) error{
+		"huaweicloud_rfs_template": func(old officialState, m *libraryTemplateModel) error {
+			m.moveFrom(old, "template_")
+			m.TemplateBody, m.TemplateURI, m.VersionDescription = old.text("template_body"), old.text("template_uri"), old.text("version_description")
+			return nil
+		},
+	},
+	list: func(ctx context.Context, op *operation, _ *libraryTemplateModel) iter.Seq2[string, error] {
+		return templateLibrary.names(ctx, op)
+	},
+}
+
+type libraryTemplateModel struct {
+	entryModel
+	templateModel
+	Version            types.String `tfsdk:"version"`
+	VersionDescription types.String `tfsdk:"version_description"`
+	VersionCreatedAt   types.String `tfsdk:"version_created_at"`
+	ConsoleFormSHA256  types.String `tfsdk:"console_form_sha256"`
+}
+
+func libraryTemplateSchema(context.Context) schema.Schema {
+	return schema.Schema{
+		MarkdownDescription: "A template in the RFS template library. Editing its content adds a version and keeps the earlier ones.",
+		Attributes: merged(templateLibrary.attributes(), templateAttributes(true), map[string]schema.Attribute{
+			"version":             schema.StringAttribute{Computed: true, MarkdownDescription: "The latest version: `V1`, `V2` and so on."},
+			"version_description": versionNoteAttribute(),
+			"version_created_at":  schema.StringAttribute{Computed: true, MarkdownDescription: "When the latest version was created, in RFC 3339."},
+			"console_form_sha256": schema.StringAttribute{
+				Computed: true, MarkdownDescription: "Identifies the latest version's `.extension` file, from which the console builds its form. Null if there is none.",
+			},
+		}),
+	}
+}
+
+func (m *libraryTemplateModel) content() *versionContent {
+	if m == nil {
+		return nil
+	}
+	return &versionContent{
+		body: &m.TemplateBody, dir: &m.TemplateDir, uri: &m.TemplateURI, sha256: &m.TemplateSHA256, createdAt: &m.VersionCreatedAt, digest: templateDigest,
+	}
+}
+
+func templateDigest(data []byte) digest {
+	held, err := template.Decode("template", data)
+	if err != nil {
+		return opaqueDigest(data)
+	}
+	text, _ := held.Text()
+	return digest{sha256: held.SHA256(), text: stringOrNull(text)}
+}
+
+func consoleFormHash(t *template.Template) types.String {
+	if t == nil || !t.HasConsoleForm() {
+		return types.StringNull()
+	}
+	return types.StringValue(template.Archive{".extension": t.Archive()[".extension"]}.SHA256())
+}
+
+// withoutVariables is the content of a template that is not being deployed, so that its variables are left open.
+func (m *templateModel) withoutVariables() *contentModel {
+	return &contentModel{templateModel: *m, varsModel: varsModel{Vars: types.DynamicUnknown()}}
+}
+
+// keepsForm reports whether the source is sent in a way that would carry an .extension file. Inline text does not.
+func keepsForm(op *operation, content *deploy.Content) bool {
+	return content.Template != nil && (content.Source.TemplateURI != "" || content.Source.TemplateDir != "" && op.artifactBucket != "")
+}
+
+func planLibraryTemplate(ctx context.Context, op *operation, c *change[libraryTemplateModel]) error {
+	templateLibrary.warnOfLostVersions(ctx, op, entryStepOf(c))
+	if c.planned == nil {
+		return nil
+	}
+	content, err := c.planned.withoutVariables().plan(ctx, op, "template "+c.planned.Name.String())
+	if err != nil {
+		return err
+	}
+	prior, form := c.prior.content(), types.StringNull()
+	switch {
+	case op.account == nil, content.Template == nil:
+		form = types.StringUnknown()
+	case keepsForm(op, content):
+		if form = consoleFormHash(content.Template); prior != nil && !form.Equal(c.prior.ConsoleFormSHA256) {
+			prior = nil
+		}
+	}
+	if c.replacing() {
+		prior = nil
+	}
+	if !c.planned.content().plan(prior, content.TemplateSHA256()) {
+		c.planned.Version, c.planned.ConsoleFormSHA256 = c.prior.Version, c.prior.ConsoleFormSHA256
+		return nil
+	}
+	c.planned.Version, c.planned.ConsoleFormSHA256 = types.StringUnknown(), form
+	if op.account == nil {
+		return nil
+	}
+	if form.IsNull() && !consoleFormHash(content.Template).IsNull() {
+		op.warn(fmt.Sprintf("Template %s is stored without its .extension file", c.planned.Name),
+			"Only a zip can carry that file, from which the console builds its form. Set the provider's artifact_bucket to upload one.")
+	}
+	return content.CheckDeployable(op.artifactBucket)
+}
+
+// draft reads the template again, and uploads it if need be.
+func (m *libraryTemplateModel) draft(ctx context.Context, op *operation) (rfs.Draft, error) {
+	content, err := m.withoutVariables().load(ctx, op)
+	if err != nil {
+		return rfs.Draft{}, err
+	}
+	draft, err := m.content().draft(content.TemplateSHA256())
+	if err != nil {
+		return draft, err
+	}
+	draft.Description = m.VersionDescription.ValueString()
+	switch {
+	case !keepsForm(op, content) || !content.Template.HasConsoleForm():
+		var request rfs.Content
+		request, err = content.Request(ctx, op.client, op.artifactBucket)
+		draft.Body, draft.URI = request.TemplateBody, request.TemplateURI
+	case content.Source.TemplateURI != "":
+		draft.URI = content.Source.TemplateURI
+	default:
+		draft.URI, err = deploy.Upload(ctx, op.client, op.artifactBucket, content.Template)
+	}
+	return draft, err
+}
+
+// settle completes the plan once its version exists.
+func (m *libraryTemplateModel) settle(ctx context.Context, op *operation) error {
+	version, err := templateLibrary.in(op.client).Version(ctx, m.ref(), m.Version.ValueString())
+	if err != nil {
+		return err
+	}
+	if m.TemplateSHA256.IsUnknown() || m.ConsoleFormSHA256.IsUnknown() {
+		m.TemplateSHA256 = types.StringNull()
+		return m.refreshContent(ctx, op, version)
+	}
+	m.VersionCreatedAt = creationTime(version)
+	return nil
+}
+
+func (m *libraryTemplateModel) refreshContent(ctx context.Context, op *operation, version rfs.Version) error {
+	data, err := templateLibrary.fetchCurrent(ctx, op, m.ref(), version.Number)
+	if err != nil {
+		return err
+	}
+	m.content().refresh(version, data)
+	held, _ := template.Decode("template", data) // what cannot be read has no form
+	m.Version, m.ConsoleFormSHA256 = types.StringValue(version.Number), consoleFormHash(held)
+	return nil
+}
+
+func createLibraryTemplate(ctx context.Context, op *operation, c *change[libraryTemplateModel]) error {
+	draft, err := c.planned.draft(ctx, op)
+	if err != nil {
+		return err
+	}
+	if _, err := templateLibrary.create(ctx, op, &c.planned.entryModel, rfs.TemplateDetails{}, draft); err != nil {
+		return err
+	}
+	c.planned.Version = types.StringValue(rfs.FirstTemplateVersion)
+	return c.planned.settle(ctx, op)
+}
+
+func readLibraryTemplate(ctx context.Context, op *operation, state *libraryTemplateModel) error {
+	imported := state.ID.IsNull()
+	if _, err := templateLibrary.read(ctx, op, &state.entryModel); err != nil {
+		return err
+	}
+	versions, err := templateLibrary.in(op.client).Versions(ctx, state.ref())
+	if err != nil {
+		return err
+	}
+	if len(versions) == 0 {
+		return errors.New("RFS lists no version of the template")
+	}
+	latest := versions[len(versions)-1]
+	if imported {
+		state.VersionDescription = stringOrNull(latest.Description)
+	}
+	if state.Version.ValueString() == latest.Number && state.content().isFrom(latest) {
+		return nil
+	}
+	return state.refreshContent(ctx, op, latest)
+}
+
+func updateLibraryTemplate(ctx context.Context, op *operation, c *change[libraryTemplateModel]) error {
+	if err := templateLibrary.describe(ctx, op, entryStepOf(c)); err != nil || !c.planned.Version.IsUnknown() {
+		return err
+	}
+	draft, err := c.planned.draft(ctx, op)
+	if err != nil {
+		return err
+	}
+	number, err := templateLibrary.addVersion(ctx, op, c.prior.ref(), draft)
+	if err != nil {
+		return err
+	}
+	c.planned.Version = types.StringValue(number)
+	*c.prior = *c.planned
+	return c.planned.settle(ctx, op)
+}
