@@ -80,10 +80,16 @@ func (h *pluginHost) stop() error {
 
 // environment is the variable that attaches the CLI to the host.
 func (h *pluginHost) environment() string {
-	attachment, _ := json.Marshal(map[string]any{ProviderAddress: map[string]any{ // plain values always encode
+	host := map[string]any{
 		"Protocol": "grpc", "ProtocolVersion": 6, "Pid": os.Getpid(), "Test": true,
 		"Addr": map[string]string{"Network": "tcp", "String": h.listener.Addr().String()},
-	}})
+	}
+	attachment, _ := json.Marshal(map[string]any{ // plain values always encode
+		ProviderAddress: host,
+		// To move a resource out of the official provider, the CLI needs a provider at that address, but none of its types.
+		"registry.terraform.io/huaweicloud/huaweicloud": host,
+		"registry.opentofu.org/huaweicloud/huaweicloud": host,
+	})
 	return "TF_REATTACH_PROVIDERS=" + string(attachment)
 }
 

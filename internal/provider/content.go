@@ -147,6 +147,15 @@ func plannedSHA256(content *deploy.Content) types.String {
 	return types.StringValue(content.TemplateSHA256())
 }
 
+// keptLink plans a link whose content has not changed. If only its signature is new, state keeps the old one, so that
+// a link which is signed afresh for each run does not make an update of every plan.
+func keptLink(prior, planned types.String) types.String {
+	if planned.ValueString() != "" && deploy.LinkAddress(planned.ValueString()) == deploy.LinkAddress(prior.ValueString()) {
+		return prior
+	}
+	return planned
+}
+
 // observeTemplate makes the model describe the template that RFS holds, which is nil if it cannot be parsed.
 // It keeps the spelling of one that is equal, and for one that is not, leaves a difference that a plan will show.
 func (m *templateModel) observeTemplate(held *template.Template, sha256 string, importing bool) {

@@ -62,7 +62,7 @@ func (c versionContent) plan(prior *versionContent, sha256 string) (changed bool
 	}
 	switch {
 	case !changed:
-		*c.sha256, *c.createdAt = *prior.sha256, *prior.createdAt
+		*c.sha256, *c.createdAt, *c.uri = *prior.sha256, *prior.createdAt, keptLink(*prior.uri, *c.uri)
 	case sha256 == "":
 		*c.sha256, *c.createdAt = types.StringUnknown(), types.StringUnknown()
 	default:

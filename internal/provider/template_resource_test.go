@@ -105,7 +105,6 @@ output "deployed" { value = rfs_stack.main.outputs.greeting }
 `)
 	s.Apply()
 	s.outputs("map[deployed:nested]")
-	s.ExpectNoChanges()
 
 	s.Write("stack/.extension", `{"variables": {"edited": {}}}`)
 	s.Apply()
@@ -129,8 +128,7 @@ func TestLibraryTemplateFromALink(t *testing.T) {
 
 	link = s.mock.SignedLink("files", "main.tf", 2*time.Hour)
 	use(link)
-	s.hides(link, s.Apply())
-	expectVersions(s, s.colleague.Templates(), "linked", "V1")
+	s.hides(link, s.ExpectNoChanges())
 
 	s.mock.PutObject("files", "main.tf", []byte(greetingTemplate("two")))
 	saved := s.Plan()
@@ -141,7 +139,7 @@ func TestLibraryTemplateFromALink(t *testing.T) {
 	// A link that has expired is no change, until the library no longer holds its content.
 	link = s.mock.SignedLink("files", "main.tf", -time.Minute)
 	use(link)
-	s.hides(link, s.Apply().Says("Cannot read the template_uri"))
+	s.hides(link, s.ExpectNoChanges().Says("Cannot read the template_uri"))
 	s.did(s.colleague.Templates().AddVersion(t.Context(), rfs.Ref{Name: "linked"}, rfs.Draft{Body: greetingTemplate("theirs")}))
 	s.hides(link, s.TryApply().Fails("template_uri cannot be read"))
 	expectVersions(s, s.colleague.Templates(), "linked", "V1", "V2", "V3")

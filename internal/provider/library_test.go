@@ -1,0 +1,203 @@
+package provider_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/acctest"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
+)
+
+// libraryAddresses are the resources of everyLibrary.
+var libraryAddresses = []string{
+	"rfs_template.main", "rfs_private_hook.main", "rfs_private_module.main", "rfs_private_module_version.main",
+	"rfs_private_provider.main", "rfs_private_provider_version.next",
+}
+
+// everyLibrary configures one resource of each type. The edition sets the content of the template and the hook.
+func (s libraryStory) everyLibrary(edition string) (config, moduleLink string) {
+	moduleLink = s.mock.PutPublicObject("files", "greeter.zip", s.zip(nestedGreeting("module")))
+	return libraryTemplate("greeting", fmt.Sprintf("template_body = %q", greetingTemplate(edition)), `description = "Greets"`) +
+		privateHook("WARN", policyBodyAgainst(edition)) +
+		privateModule(`name = "greeter"`, fmt.Sprintf("module_uri = %q", moduleLink)) +
+		privateProvider("admin", "1.0.0", functionURN("v1")), moduleLink
+}
+
+func TestLibrariesOutlastLostReplies(t *testing.T) {
+	t.Parallel()
+	s := newLibraryStory(t)
+	for _, family := range []string{"Template", "PrivateHook", "PrivateModule", "PrivateProvider"} {
+		for _, operation := range []string{"Create" + family, "Create" + family + "Version", "Delete" + family, "Delete" + family + "Version"} {
+			s.mock.Inject(rfsmock.Fault{Operation: operation, Kind: rfsmock.ResetAfter})
+		}
+	}
+	for _, edition := range []string{"first", "second"} {
+		config, _ := s.everyLibrary(edition)
+		s.Config(config)
+		s.Apply()
+	}
+	s.ExpectNoChanges()
+	s.called(8, "CreateTemplate", "CreateTemplateVersion", "CreatePrivateHook", "CreatePrivateHookVersion",
+		"CreatePrivateModule", "CreatePrivateModuleVersion", "CreatePrivateProvider", "CreatePrivateProviderVersion")
+	s.Destroy()
+
+	// Only the search for a new entry goes by its name alone.
+	for _, request := range s.mock.Requests() {
+		_, onEntry, _ := strings.Cut(strings.TrimPrefix(request.URL.Path, "/v1/"+rfsmock.ProjectID(rfsmock.DomainID, rfsmock.Region)), "s/")
+		guarded := strings.Contains(request.URL.RawQuery, "_id=") || strings.Contains(string(request.Body), `_id"`)
+		searching := request.Method == "GET" && strings.Count(onEntry, "/") == 1 && strings.HasSuffix(onEntry, "/metadata")
+		if strings.HasPrefix(request.URL.Path, "/v1/") && onEntry != "" && !guarded && !searching {
+			t.Errorf("%s %s carries no id", request.Method, request.URL)
+		}
+	}
+}
+
+func TestLibrariesAreImported(t *testing.T) {
+	t.Parallel()
+	for how, arguments := range map[string][]string{
+		"id": {`"greeting"`, `"cn-north-4/guard"`, `"greeter"`, `"greeter/1.2.0"`, `"inventory"`, `"cn-north-4/inventory/2.0.0"`},
+		"identity": {
+			`{ name = "greeting" }`, `{ name = "guard", region = "cn-north-4" }`, `{ name = "greeter" }`,
+			`{ module_name = "greeter", version = "1.2.0" }`, `{ name = "inventory" }`, `{ provider_name = "inventory", version = "2.0.0" }`,
+		},
+	} {
+		t.Run(how, func(t *testing.T) {
+			t.Parallel()
+			if how == "identity" {
+				acctest.Require(t, acctest.Identity)
+			}
+			s := newLibraryStory(t)
+			config, _ := s.everyLibrary("first")
+			s.Config(config)
+			s.Apply()
+			created := s.State()
+
+			s.Workspace = s.mock.Workspace(factory)
+			for i, address := range libraryAddresses {
+				config += fmt.Sprintf("import {\n  to = %s\n  %s = %s\n}\n", address, how, arguments[i])
+			}
+			s.Config(config)
+			s.mock.ClearRequests()
+			// RFS cannot say which link a module came from, nor which version a provider's resource names.
+			s.Apply().Says("6 imported, 0 added, 2 changed, 0 destroyed")
+			s.wroteNothing()
+			s.expectState(created)
+			s.ExpectNoChanges()
+		})
+	}
+}
+
+func (s libraryStory) expectState(want map[string]acctest.Instance) {
+	s.t.Helper()
+	for address, instance := range want {
+		for name, value := range instance.Attributes {
+			s.shows(address, name, fmt.Sprint(value))
+		}
+	}
+}
+
+func TestLibrariesMoveFromTheOfficialProvider(t *testing.T) {
+	t.Parallel()
+	acctest.Require(t, acctest.MovedAcrossTypes)
+	s := newLibraryStory(t)
+	config, moduleLink := s.everyLibrary("first")
+	s.Config(config)
+	s.Apply()
+	created := s.State()
+	id := func(address string) any { return created[address].Attributes["id"] }
+
+	official := []map[string]any{
+		{
+			"id": "greeting", "template_name": "greeting", "template_id": id("rfs_template.main"), "template_description": "Greets",
+			"template_body": greetingTemplate("first"), "template_uri": nil, "version_description": nil, "latest_version_id": "V1",
+		},
+		{
+			"id": id("rfs_private_hook.main"), "name": "guard", "description": "", "version": "1.0.0", "version_description": "",
+			"policy_body": policyAgainst("first"), "configuration": []any{map[string]any{"target_stacks": "ALL", "failure_mode": "WARN"}},
+		},
+		{"id": "greeter", "module_name": "greeter", "module_id": id("rfs_private_module.main"), "module_description": ""},
+		{
+			"id": "greeter/1.2.0", "module_name": "greeter", "module_id": id("rfs_private_module.main"), "module_version": "1.2.0",
+			"module_uri": moduleLink, "version_description": "",
+		},
+		{
+			"id": "inventory", "provider_name": "inventory", "provider_id": id("rfs_private_provider.main"), "provider_version": "1.0.0",
+			"function_graph_urn": functionURN("v1"), "provider_agency_name": "admin", "provider_agency_urn": "",
+		},
+		{
+			"id": "inventory/2.0.0", "provider_name": "inventory", "provider_id": id("rfs_private_provider.main"), "provider_version": "2.0.0",
+			"function_graph_urn": functionURN("v2"),
+		},
+	}
+	var resources []any
+	for i, address := range libraryAddresses {
+		resourceType, name, _ := strings.Cut("huaweicloud_"+address, ".")
+		official[i]["region"], official[i]["enable_force_new"] = rfsmock.Region, nil
+		resources = append(resources, map[string]any{
+			"mode": "managed", "type": resourceType, "name": name, "provider": `provider["registry.terraform.io/huaweicloud/huaweicloud"]`,
+			"instances": []any{map[string]any{"schema_version": 0, "attributes": official[i]}},
+		})
+		config += fmt.Sprintf("moved {\n  from = huaweicloud_%s\n  to   = %s\n}\n", address, address)
+	}
+	state, err := json.Marshal(map[string]any{"version": 4, "terraform_version": "1.5.7", "serial": 1, "lineage": "official", "resources": resources})
+	s.must(err)
+
+	s.Workspace = s.mock.Workspace(factory)
+	s.Write("terraform.tfstate", string(state))
+	s.Config(config)
+	s.mock.ClearRequests()
+	s.Apply().Says("0 added, 0 changed, 0 destroyed")
+	s.wroteNothing()
+	s.expectState(created)
+}
+
+func TestLibraryMistakesAreFoundBeforeAnythingIsSent(t *testing.T) {
+	t.Parallel()
+	s := newLibraryStory(t)
+	const configuration = `configuration = { target_stacks = "ALL", failure_mode = "FAIL" }`
+	var config string
+	var messages []string
+	for i, mistake := range [][]string{
+		{"private_hook", `The argument "configuration" is required`, policyBodyAgainst("x")},
+		{"private_hook", "there is no rule hook_result", configuration, `policy_body = "package policy\nallow := true"`},
+		{"private_hook", "policy_body:1: hook_result must be in package policy", configuration, `policy_body = "package main\nhook_result := {}"`},
+		{"private_hook", `"1.0" is not a semantic version`, configuration, policyBodyAgainst("x"), `version = "1.0"`},
+		{"private_hook", "to a .rego or .zip file", configuration, `policy_uri = "` + s.mock.URL() + `/files/policy.txt"`},
+		{"private_provider", "is not the URN of a function", `version = "1.0.0"`, `function_graph_urn = "inventory"`},
+		{"private_provider", `"function_graph_urn" must be specified`, `version = "1.0.0"`},
+		{"template", "template_body:2:", `template_body = "\noutput {"`},
+		{"template", "No attribute specified"},
+	} {
+		config += fmt.Sprintf("resource \"rfs_%s\" \"n%d\" {\n  name = \"n%d\"\n  %s\n}\n", mistake[0], i, i, strings.Join(mistake[2:], "\n  "))
+		messages = append(messages, mistake[1])
+	}
+	s.Config(config)
+	s.Run("validate").Fails(messages...)
+	s.called(0)
+
+	s.did(s.colleague.Templates().Create(t.Context(), rfs.Entry[rfs.TemplateDetails]{Ref: rfs.Ref{Name: "known"}}, rfs.Draft{Body: greetingTemplate("x")}))
+	s.Config(privateProvider("admin", "1.0.0", strings.Replace(functionURN("v1"), "cn-north-4", "cn-east-3", 1)) + `
+data "rfs_template" "version" {
+  name    = "known"
+  version = "V7"
+}
+data "rfs_private_module" "name" { name = "unknown" }
+`)
+	s.Run("plan").Fails("the function is in cn-east-3", `has no version "V7"; its highest is V1`, "unknown does not exist")
+}
+
+// Content that is unknown at plan time adds a version only if it turns out to differ.
+func TestLibraryContentThatIsKnownOnlyAtApply(t *testing.T) {
+	t.Parallel()
+	s := newLibraryStory(t)
+	for run, edition := range []string{"first", "first", "second"} {
+		s.Config(fmt.Sprintf("resource \"terraform_data\" \"late\" {\n  input = [%q, %q]\n  triggers_replace = %d\n}\n", greetingTemplate(edition), policyAgainst(edition), run) +
+			libraryTemplate("late", "template_body = terraform_data.late.output[0]") + privateHook("WARN", "policy_body = terraform_data.late.output[1]"))
+		s.Apply()
+	}
+	expectVersions(s, s.colleague.Templates(), "late", "V1", "V2")
+	expectVersions(s, s.colleague.Hooks(), "guard", "1.0.0", "1.0.1")
+}
