@@ -3,7 +3,6 @@ package provider
 import (
 	"context"
 	"encoding/json"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework-timeouts/resource/timeouts"
 	"github.com/hashicorp/terraform-plugin-framework/attr"
@@ -66,8 +65,8 @@ func (r *managedResource[M]) MoveState(context.Context) []resource.StateMover {
 
 func (r *managedResource[M]) moveOfficialState(ctx context.Context, req resource.MoveStateRequest, resp *resource.MoveStateResponse) {
 	move, ok := r.moves[req.SourceTypeName]
-	// Mirrors serve the official provider under other hosts and namespaces.
-	if !ok || !strings.HasSuffix(req.SourceProviderAddress, "/huaweicloud") || req.SourceRawState == nil {
+	// The type's name has to do: mirrors serve the official provider under other addresses, and OpenTofu sends none.
+	if !ok || req.SourceRawState == nil {
 		return
 	}
 	summary := "Cannot move " + req.SourceTypeName + " to " + typePrefix + r.name
