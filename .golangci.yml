@@ -13,7 +13,6 @@ linters:
     - depguard
     - dupword
     - durationcheck
-    - errname
     - errorlint
     - exptostd
     - gocheckcompilerdirectives
