@@ -16,7 +16,7 @@ import (
 // Call describes an API call, apart from its parameters.
 type Call struct {
 	Operation string
-	Service   Service
+	Service   Service // empty for a plain address
 	Region    string
 	Write     bool // writes and reads are throttled apart
 	Repeat    Repeat

@@ -30,9 +30,6 @@ var regionPattern = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
 
 // ValidateRegion checks that a region can be part of a host name. Whether it exists is for IAM to say.
 func ValidateRegion(region string) error {
-	if region == "" {
-		return errors.New("no region: set region in the provider block, or HW_REGION_NAME")
-	}
 	if !regionPattern.MatchString(region) {
 		return fmt.Errorf("%q is not a region: use its id, such as cn-north-4 or ap-southeast-3", region)
 	}

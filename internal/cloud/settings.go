@@ -56,10 +56,14 @@ func (s *Settings) locate(env environment, saved profile) error {
 	s.DomainID = cmp.Or(s.DomainID, env.first("HW_DOMAIN_ID", "OS_DOMAIN_ID"))
 	s.CACertFile = cmp.Or(s.CACertFile, env.first("OS_CACERT"))
 
+	regionErr := ValidateRegion(s.Region)
+	if s.Region == "" {
+		regionErr = errors.New("no region: set region in the provider block, or HW_REGION_NAME")
+	}
 	var cloudErr, endpointsErr error
 	if s.Cloud = cmp.Or(s.Cloud, env.first("HW_CLOUD")); s.Cloud != "" && !cloudPattern.MatchString(s.Cloud) {
 		cloudErr = fmt.Errorf("cloud: %q is not a domain name such as myhuaweicloud.eu", s.Cloud)
 	}
 	s.Endpoints, endpointsErr = resolveEndpoints(s.Endpoints, env)
-	return errors.Join(ValidateRegion(s.Region), cloudErr, endpointsErr)
+	return errors.Join(regionErr, cloudErr, endpointsErr)
 }

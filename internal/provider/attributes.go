@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/cloud"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
 
@@ -22,9 +23,10 @@ const (
 )
 
 var (
-	notEmpty  = []validator.String{stringvalidator.LengthAtLeast(1)}
-	validName = []validator.String{checkedBy(rfs.ValidateName)}
-	validID   = []validator.String{stringvalidator.RegexMatches(uuidForm, "must be a UUID")}
+	notEmpty    = []validator.String{stringvalidator.LengthAtLeast(1)}
+	validName   = []validator.String{checkedBy(rfs.ValidateName)}
+	validRegion = []validator.String{checkedBy(cloud.ValidateRegion)}
+	validID     = []validator.String{stringvalidator.RegexMatches(uuidForm, "must be a UUID")}
 )
 
 // merged joins maps of attributes.
@@ -38,7 +40,7 @@ func merged[A any](parts ...map[string]A) map[string]A {
 
 func regionAttribute(noun string) schema.StringAttribute {
 	return schema.StringAttribute{
-		Optional: true, Computed: true, Validators: notEmpty,
+		Optional: true, Computed: true, Validators: validRegion,
 		MarkdownDescription: "The region. Defaults to the provider's when the " + noun + " is created. Changing it replaces the " + noun + ".",
 	}
 }

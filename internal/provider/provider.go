@@ -9,7 +9,6 @@ import (
 	"context"
 	"os"
 
-	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/list"
@@ -102,7 +101,7 @@ func (p *rfsProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *
 				Optional: true,
 				MarkdownDescription: "An OBS bucket, in the region of the stacks, for templates and modules that cannot be " +
 					"sent inline. A plan may upload to it. Defaults to `" + artifactBucketVariable + "`.",
-				Validators: []validator.String{stringvalidator.LengthAtLeast(1)},
+				Validators: []validator.String{checkedBy(cloud.ValidateBucket)},
 			},
 			"preview_changes": schema.BoolAttribute{
 				Optional:            true,

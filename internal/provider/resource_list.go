@@ -30,7 +30,7 @@ func (r *listedResource[M]) ListResourceConfigSchema(ctx context.Context, _ list
 	resp.Schema = listschema.Schema{
 		MarkdownDescription: "Finds each " + r.noun + " of a region, so that `terraform query` can write its configuration and import block.",
 		Attributes: map[string]listschema.Attribute{
-			"region": listschema.StringAttribute{Optional: true, MarkdownDescription: regionDescription},
+			"region": listschema.StringAttribute{Optional: true, Validators: validRegion, MarkdownDescription: regionDescription},
 		},
 	}
 	for _, name := range r.scope {

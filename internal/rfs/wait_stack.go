@@ -4,14 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
-
-	"github.com/huaweicloud/huaweicloud-sdk-go-v3/services/rfs/v1/model"
+	"time"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/cloud"
 )
 
-var errUnlisted = errors.New("the listing does not show the stack")
+var (
+	errUnlisted   = errors.New("the listing does not show the stack")
+	errUnlistable = errors.New("the stacks cannot be listed")
+)
+
+// confirmPatience is how long a waiter queues for a poll of its own before it tries the listing again.
+const confirmPatience = time.Second
 
 // once leaves retries to the waiter, so that they too come out of the polling budget.
 func once(call *cloud.Call) { call.Once = true }
@@ -19,26 +23,14 @@ func once(call *cloud.Call) { call.Once = true }
 // WaitForStack shows check the stack until check is done. It returns ErrNotFound once the stack is gone.
 // Every summary comes from a request that began after the last check, or after the start of the wait.
 func (c *Client) WaitForStack(ctx context.Context, stack Ref, check func(context.Context, StackSummary) (done bool, err error)) error {
+	waiter := stackWaiter{client: c, stack: stack}
 	var last StackStatus
-	listed := true
-	look := func() (StackSummary, error) {
-		if listed {
-			summary, err := c.joinRound(ctx, stack)
-			if !errors.Is(err, errUnlisted) {
-				return summary, err
-			}
-			// Only its metadata can say that a stack is gone. Asking is how a wait for a deletion ends, so it does not
-			// queue for a slot; if the stack turns out to exist, the listing is no use to this waiter.
-			listed = false
-		} else if err := c.polls.alone(ctx); err != nil {
-			return StackSummary{}, err
-		}
-		metadata, err := c.stack(ctx, stack, once)
-		return value(metadata).StackSummary, err
-	}
 	err := repeat(ctx, func() (bool, error) {
-		summary, err := look()
-		if err != nil {
+		summary, err := waiter.look(ctx)
+		switch {
+		case errors.Is(err, errUnlisted):
+			return false, nil
+		case err != nil:
 			return false, err
 		}
 		last = summary.Status
@@ -50,115 +42,50 @@ func (c *Client) WaitForStack(ctx context.Context, stack Ref, check func(context
 	return err
 }
 
-// stackWatch gathers those who want a stack's status into rounds, so that one request serves them all.
-type stackWatch struct {
-	mu   sync.Mutex
-	next *round // still open to join, as it has sent nothing
+// A stackWaiter learns a stack's status from the shared rounds, and from its metadata where a listing falls short.
+type stackWaiter struct {
+	client *Client
+	stack  Ref
+	missed bool // by the last listing
+	alone  bool // for good, as a policy may allow reading a stack and not listing them
 }
 
-type round struct {
-	wanted  map[Ref]bool
-	waiters int
-	cancel  context.CancelFunc
-
-	done  chan struct{} // closed once found and err are set
-	found map[Ref]StackSummary
-	err   error
+// look returns errUnlisted if it has no news.
+func (w *stackWaiter) look(ctx context.Context) (StackSummary, error) {
+	if w.alone {
+		if err := w.client.polls.alone(ctx); err != nil {
+			return StackSummary{}, err
+		}
+		return w.client.pollMetadata(ctx, w.stack)
+	}
+	summary, err := w.client.joinRound(ctx, w.stack)
+	switch {
+	case errors.Is(err, errUnlistable):
+		w.alone = true
+		return w.look(ctx)
+	case errors.Is(err, errUnlisted):
+		return w.confirm(ctx)
+	case err == nil:
+		w.missed = false
+	}
+	return summary, err
 }
 
-// joinRound waits for the answer of the next round. A round lasts as long as anyone waits for it.
-func (c *Client) joinRound(ctx context.Context, stack Ref) (StackSummary, error) {
-	c.watch.mu.Lock()
-	r := c.watch.next
-	if r == nil {
-		roundCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-		r = &round{wanted: map[Ref]bool{}, found: map[Ref]StackSummary{}, cancel: cancel, done: make(chan struct{})}
-		c.watch.next = r
-		go func() {
-			defer close(r.done)
-			r.err = c.runRound(roundCtx, r)
-		}()
-	}
-	r.wanted[stack] = true
-	r.waiters++
-	c.watch.mu.Unlock()
-	defer c.watch.leave(r)
-
-	select {
-	case <-r.done:
-		if summary, ok := r.found[stack]; ok {
-			return summary, nil
+// confirm asks for the metadata, since only that can say that a stack is gone. The first time is how a wait for a
+// deletion ends, so it is an ordinary call. After that the listing is just behind, and asking is a poll like any other.
+func (w *stackWaiter) confirm(ctx context.Context) (StackSummary, error) {
+	if w.missed {
+		queueing, cancel := context.WithTimeout(ctx, confirmPatience)
+		defer cancel()
+		if w.client.polls.alone(queueing) != nil {
+			return StackSummary{}, errUnlisted
 		}
-		return StackSummary{}, r.err
-	case <-ctx.Done():
-		return StackSummary{}, ctx.Err()
 	}
+	w.missed = true
+	return w.client.pollMetadata(ctx, w.stack)
 }
 
-func (w *stackWatch) leave(r *round) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if r.waiters--; r.waiters == 0 {
-		r.cancel()
-		if w.next == r {
-			w.next = nil
-		}
-	}
-}
-
-func (w *stackWatch) closeEntry(r *round) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.next == r {
-		w.next = nil
-	}
-}
-
-// runRound fills r.found. Its error is for those whose stack it did not find.
-func (c *Client) runRound(ctx context.Context, r *round) error {
-	err := c.polls.shared(ctx)
-	c.watch.closeEntry(r)
-	if err != nil {
-		return err
-	}
-	if len(r.wanted) > 1 {
-		return c.findInListing(ctx, r)
-	}
-	for stack := range r.wanted {
-		metadata, err := c.stack(ctx, stack, once)
-		if err != nil {
-			return err
-		}
-		r.found[stack] = metadata.StackSummary
-	}
-	return nil
-}
-
-func (c *Client) findInListing(ctx context.Context, r *round) error {
-	listing := paged(stackSummaryFrom, func(marker *string) (*[]model.Stack, *model.PageInfo, error) {
-		if marker != nil {
-			if err := c.polls.shared(ctx); err != nil {
-				return nil, nil, err
-			}
-		}
-		reply, err := call(ctx, c, api.ListStacks, &model.ListStacksRequest{Marker: marker}, once)
-		return value(reply).Stacks, value(reply).PageInfo, err
-	})
-	for summary, err := range listing {
-		if errors.Is(err, ErrTransient) {
-			return err
-		}
-		if err != nil {
-			break // a policy may allow reading a stack and not listing them
-		}
-		for _, ref := range []Ref{summary.Ref, {Name: summary.Name}} {
-			if r.wanted[ref] {
-				r.found[ref] = summary
-			}
-		}
-		if len(r.found) == len(r.wanted) {
-			return nil
-		}
-	}
-	return errUnlisted
+func (c *Client) pollMetadata(ctx context.Context, stack Ref) (StackSummary, error) {
+	metadata, err := c.stack(ctx, stack, once)
+	return value(metadata).StackSummary, err
 }

@@ -26,8 +26,8 @@ type timetable struct {
 	start    time.Time
 	ends     []time.Duration
 	pageSize int
-	deleting bool // a stack is gone at its end
-	unlisted string
+	deleting bool          // a stack is gone at its end
+	listedAt time.Duration // listings are empty until then
 	refuse   func(operation string, at time.Duration) (status int, code string)
 
 	mu       sync.Mutex
@@ -70,7 +70,7 @@ func (p *timetable) serve(w http.ResponseWriter, req *http.Request) {
 		case operation == "metadata" && path.Base(path.Dir(req.URL.Path)) == name:
 			_ = json.NewEncoder(w).Encode(stack)
 			return
-		case name != p.unlisted:
+		case now >= p.listedAt:
 			listed = append(listed, stack)
 		}
 	}
@@ -209,8 +209,11 @@ func TestOnlyItsMetadataSaysThatAStackIsGone(t *testing.T) {
 			t.Errorf("%d reads of metadata, want one to confirm each deletion", got)
 		}
 
-		lagging := &timetable{ends: spread(3, 5*time.Second, 0), unlisted: "s1"}
-		lagging.waitForFirst(t, lagging.client(t), 3, nil, within(time.Second))
+		lagging := &timetable{ends: spread(3, 5*time.Second, 0), listedAt: time.Hour}
+		lagging.waitForFirst(t, lagging.client(t), 3, nil, within(3*time.Second))
+
+		catchingUp := &timetable{ends: spread(100, 20*time.Second, 0), listedAt: 5 * time.Second}
+		catchingUp.waitForFirst(t, catchingUp.client(t), 100, nil, promised)
 
 		unlistable := &timetable{ends: spread(3, 5*time.Second, 0), refuse: func(operation string, _ time.Duration) (int, string) {
 			return map[string]int{"stacks": http.StatusForbidden}[operation], "RF.10012507"
