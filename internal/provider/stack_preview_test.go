@@ -1,0 +1,328 @@
+package provider_test
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/acctest"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine"
+)
+
+// shopTemplate replaces its database when the zone changes, and updates its firewall when the note does.
+const shopTemplate = `
+variable "zone" { default = "a" }
+variable "note" { default = "first" }
+
+resource "huaweicloud_networking_secgroup" "db" {
+  name        = "db"
+  description = var.note
+}
+
+resource "huaweicloud_rds_instance" "main" {
+  name              = "orders"
+  availability_zone = var.zone
+}
+
+output "database_id" { value = huaweicloud_rds_instance.main.id }
+output "note" { value = var.note }
+`
+
+// shop is the configuration of a stack of shopTemplate, with the given further lines.
+func shop(lines ...string) string {
+	return `resource "rfs_stack" "shop" {
+  name          = "shop"
+  template_body = file("shop.hcl")
+  ` + strings.Join(lines, "\n  ") + "\n}\n"
+}
+
+func deployedShop(t *testing.T, lines ...string) (*acctest.Mock, *acctest.Workspace) {
+	t.Helper()
+	m := acctest.StartMock(t)
+	w := m.Workspace(factory)
+	w.Write("shop.hcl", shopTemplate)
+	w.Config(shop(lines...))
+	w.Apply()
+	m.ClearRequests()
+	return m, w
+}
+
+func shopStack(t *testing.T, m *acctest.Mock) rfsmock.Stack {
+	t.Helper()
+	stack, exists := m.Stack("shop")
+	if !exists {
+		t.Fatal("the stack is gone")
+	}
+	return stack
+}
+
+func expectCalls(t *testing.T, m *acctest.Mock, want map[string]int) {
+	t.Helper()
+	for operation, count := range want {
+		if got := len(m.Requests(operation)); got != count {
+			t.Errorf("%s was called %d times, want %d", operation, got, count)
+		}
+	}
+}
+
+func expectNoDeployment(t *testing.T, m *acctest.Mock) {
+	t.Helper()
+	expectCalls(t, m, map[string]int{"DeployStack": 0, "ApplyExecutionPlan": 0, "DeleteStack": 0, "DeleteStackEnhanced": 0})
+}
+
+func plannedAttribute(plan *acctest.SavedPlan, address, name string) (value any, unknown bool) {
+	change := plan.Change(address)
+	after, _ := change.After.(map[string]any)
+	afterUnknown, _ := change.AfterUnknown.(map[string]any)
+	return after[name], afterUnknown[name] == true
+}
+
+func TestPreviewShowsAReplacementAndApplyRunsThatPlan(t *testing.T) {
+	t.Parallel()
+	m, w := deployedShop(t)
+
+	w.Config(shop(`vars = { zone = "b", note = "second" }`))
+	plan := w.Plan()
+	plan.Says(`Inside stack "shop": 1 to add, 1 to change, 1 to destroy`,
+		"-/+ huaweicloud_rds_instance.main (availability_zone", "~ huaweicloud_networking_secgroup.db (description)")
+	want := []any{
+		map[string]any{"address": "huaweicloud_networking_secgroup.db", "action": "update", "attributes": []any{"description"}},
+		map[string]any{"address": "huaweicloud_rds_instance.main", "action": "replace", "attributes": []any{"availability_zone"}},
+	}
+	if got, _ := plannedAttribute(plan, "rfs_stack.shop", "changes"); !reflect.DeepEqual(got, want) {
+		t.Errorf("changes = %v, want %v", got, want)
+	}
+
+	w.Apply(plan.File)
+	expectCalls(t, m, map[string]int{"CreateExecutionPlan": 1, "ApplyExecutionPlan": 1, "DeployStack": 0})
+	if stack := shopStack(t, m); stack.Deployments != 2 || len(stack.Plans) != 0 {
+		t.Errorf("%d deployments and %d plans left, want 2 and none", stack.Deployments, len(stack.Plans))
+	}
+	w.ExpectNoChanges().DoesNotSay("Inside stack")
+	if got := w.State()["rfs_stack.shop"].Attributes["changes"]; !reflect.DeepEqual(got, want) {
+		t.Errorf("state keeps the changes %v, want %v", got, want)
+	}
+}
+
+func TestApplyStopsIfAColleagueHasDeployedSinceThePlan(t *testing.T) {
+	t.Parallel()
+	m, w := deployedShop(t)
+	w.Config(shop(`vars = { note = "ours" }`, `description = "new"`))
+	plan := w.Plan()
+
+	if err := m.Colleague().Deploy("shop", rfsmock.Content{Template: shopTemplate, VarsBody: `note = "theirs"`}); err != nil {
+		t.Fatal(err)
+	}
+	w.TryApply(plan.File).Fails("changed by someone else since this plan was made").DoesNotSay("inconsistent")
+	expectNoDeployment(t, m)
+	expectCalls(t, m, map[string]int{"UpdateStack": 0})
+
+	w.Apply().Says(`"theirs" -> "ours"`)
+}
+
+func TestApplyStopsIfAColleagueDeploysAtTheLastMoment(t *testing.T) {
+	t.Parallel()
+	m, w := deployedShop(t)
+	w.Config(shop(`vars = { note = "ours" }`))
+	m.Inject(rfsmock.Fault{Operation: "ApplyExecutionPlan", Callback: func() {
+		if err := m.Colleague().Deploy("shop", rfsmock.Content{Template: shopTemplate, VarsBody: `note = "theirs"`}); err != nil {
+			t.Error(err)
+		}
+	}})
+
+	w.TryApply().Fails("changed by someone else since this plan was made")
+	if note := string(shopStack(t, m).Outputs["note"]); note != `"theirs"` {
+		t.Errorf("the note is %s: the colleague's deployment was overwritten", note)
+	}
+}
+
+func TestAPreviewThatIsGoneIsMadeAgainAndMustMatch(t *testing.T) {
+	t.Parallel()
+	m, w := deployedShop(t)
+	planAndLosePreview := func(note string) *acctest.SavedPlan {
+		w.Config(shop(fmt.Sprintf("vars = { note = %q }", note)))
+		plan := w.Plan()
+		if err := m.Colleague().DeletePlan("shop", shopStack(t, m).Plans[0].Name); err != nil {
+			t.Fatal(err)
+		}
+		return plan
+	}
+
+	w.Apply(planAndLosePreview("second").File)
+	expectCalls(t, m, map[string]int{"CreateExecutionPlan": 2, "ApplyExecutionPlan": 1, "DeployStack": 0})
+
+	plan := planAndLosePreview("third")
+	m.ClearRequests()
+	m.SetRules("shop", engine.Rules{Drift: []engine.Drift{{Selector: engine.Selector{Type: "huaweicloud_rds_instance"}, Vanished: true}}})
+	w.TryApply(plan.File).Fails("make a new plan")
+	expectNoDeployment(t, m)
+}
+
+func TestAPreviewAfterNewSettingsMustDoWhatWasReviewed(t *testing.T) {
+	t.Parallel()
+	m, w := deployedShop(t)
+	w.Config(shop(`vars = { note = "second" }`, `description = "new"`))
+	plan := w.Plan()
+
+	m.SetRules("shop", engine.Rules{Drift: []engine.Drift{{Selector: engine.Selector{Type: "huaweicloud_rds_instance"}, Vanished: true}}})
+	w.TryApply(plan.File).Fails("no longer do what was reviewed", "+ huaweicloud_rds_instance.main")
+	expectNoDeployment(t, m)
+	if got := w.State()["rfs_stack.shop"].Attributes["description"]; got != "new" {
+		t.Errorf("state has the description %v, though RFS has the new one", got)
+	}
+}
+
+func TestAChangeToOutputsAloneDeploys(t *testing.T) {
+	t.Parallel()
+	_, w := deployedShop(t)
+	w.Write("shop.hcl", shopTemplate+`output "greeting" { value = "hello" }`)
+	w.Config(shop() + `output "greeting" { value = rfs_stack.shop.outputs.greeting }`)
+
+	w.Apply().Says("only outputs, variables or the template's text change")
+	if got := w.Outputs()["greeting"]; got != "hello" {
+		t.Errorf("greeting = %v", got)
+	}
+	w.ExpectNoChanges()
+}
+
+func TestSettingsAndTemplateChangeTogetherAndRepairABrokenAgency(t *testing.T) {
+	t.Parallel()
+	const guard = `protected_resources = ["huaweicloud_rds_instance.*"]`
+	m, w := deployedShop(t, `agencies = { huaweicloud = "old" }`, guard)
+
+	w.Config(shop(`agencies = { huaweicloud = "old" }`, guard, `description = "new"`, `enable_auto_rollback = true`, `vars = { note = "second" }`))
+	w.Apply().Says("0 to add, 1 to change, 0 to destroy")
+	if stack := shopStack(t, m); stack.Settings.Description != "new" || !stack.Settings.AutoRollback || string(stack.Outputs["note"]) != `"second"` {
+		t.Errorf("the stack has %+v and the note %s", stack.Settings, stack.Outputs["note"])
+	}
+
+	m.BreakAgency("old")
+	w.Config(shop(`agencies = { huaweicloud = "new" }`, guard, `vars = { note = "third" }`))
+	w.Apply().Says(`No preview inside stack "shop"`)
+	if stack := shopStack(t, m); stack.Settings.Agencies["huaweicloud"] != "new" || string(stack.Outputs["note"]) != `"third"` || len(stack.Plans) > 0 {
+		t.Errorf("the stack has %+v, the note %s and %d plans", stack.Settings, stack.Outputs["note"], len(stack.Plans))
+	}
+	w.ExpectNoChanges()
+}
+
+func TestAReadOnlyCallerCanPlanWithoutAPreview(t *testing.T) {
+	t.Parallel()
+	m, w := deployedShop(t)
+	w.Use(m.As(m.AddCredential(rfsmock.Credential{Rights: rfsmock.ReadOnly})))
+	w.Config(shop(`vars = { zone = "b" }`))
+
+	plan := w.Plan()
+	plan.Says(`No preview inside stack "shop"`, "1 to change").DoesNotSay("Inside stack \"shop\":")
+	if _, unknown := plannedAttribute(plan, "rfs_stack.shop", "changes"); !unknown {
+		t.Error("changes is known, though nothing was previewed")
+	}
+}
+
+func TestACallerWhoMayOnlyDeployByPlanCanUpdate(t *testing.T) {
+	t.Parallel()
+	m, w := deployedShop(t)
+	w.Use(m.As(m.AddCredential(rfsmock.Credential{Rights: rfsmock.DeployByPlan})))
+	w.Config(shop(`vars = { note = "second" }`))
+
+	w.Apply().Says("1 to change").DoesNotSay("Cannot delete")
+	w.ExpectNoChanges()
+}
+
+func TestPreviewsCanBeSwitchedOff(t *testing.T) {
+	t.Parallel()
+	m, w := deployedShop(t)
+	w.Use(m.Service, "preview_changes = false")
+
+	w.Config(shop(`vars = { note = "second" }`))
+	w.Apply().DoesNotSay("Warning")
+	expectCalls(t, m, map[string]int{"CreateExecutionPlan": 0, "DeployStack": 1})
+	if changes := w.State()["rfs_stack.shop"].Attributes["changes"]; changes != nil {
+		t.Errorf("changes = %v, though nothing was previewed", changes)
+	}
+
+	w.Config(shop(`vars = { note = "third" }`, "preview_changes = true"))
+	w.Plan().Says(`Inside stack "shop"`)
+}
+
+func TestDestroyWorksWhenTheTemplateNoLongerPlans(t *testing.T) {
+	t.Parallel()
+	m, w := deployedShop(t)
+	w.Write("shop.hcl", shopTemplate+`output "broken" { value = huaweicloud_vpc.missing.id }`)
+
+	w.Plan().Says(`No preview inside stack "shop"`, "undeclared resource")
+	if plans := shopStack(t, m).Plans; len(plans) > 0 {
+		t.Errorf("the failed preview was left behind: %+v", plans)
+	}
+	w.Destroy().Says(`Destroying stack "shop" deletes 2 resources`)
+	if _, exists := m.Stack("shop"); exists {
+		t.Error("the stack still exists")
+	}
+}
+
+func TestAValueThatOnlyTheRootMarksSensitiveIsInNoPreview(t *testing.T) {
+	t.Parallel()
+	const secret = "hunter2-Tr0ub4dor"
+	_, w := deployedShop(t)
+	template := shopTemplate + `
+resource "huaweicloud_identity_user" "by_key" {
+  for_each = toset([var.note, "user-${upper(var.note)}"])
+  tags     = { (each.key) = each.key }
+}`
+	w.Write("shop.hcl", template)
+	w.Write("terraform.tfvars", fmt.Sprintf("note = %q", secret))
+	w.Config(shop("vars = { note = var.note }") + `variable "note" { sensitive = true }`)
+
+	plan := w.Plan()
+	plan.Says("+ huaweicloud_identity_user.by_key[key from var.note]", "~ huaweicloud_networking_secgroup.db (description)")
+	changes, _ := plannedAttribute(plan, "rfs_stack.shop", "changes")
+	if shown := strings.ToLower(plan.Output + fmt.Sprint(changes)); strings.Contains(shown, strings.ToLower(secret)) {
+		t.Errorf("the preview shows the secret:\n%s", shown)
+	}
+
+	w.Write("shop.hcl", template+`output "size" { value = tonumber(var.note) }`)
+	w.Plan().Says("No preview", "tonumber").DoesNotSay(secret)
+}
+
+func TestPreviewsWithSecretsAreNeverLeftBehind(t *testing.T) {
+	t.Parallel()
+	acctest.Require(t, acctest.WriteOnlyArguments, acctest.EphemeralValues)
+	m, w := deployedShop(t)
+	w.Write("shop.hcl", shopTemplate+`
+variable "password" { sensitive = true }
+resource "huaweicloud_rds_account" "app" { password = var.password }`)
+	w.Config(shop("vars_wo = { password = var.password }", "vars_wo_version = 1") + `variable "password" { ephemeral = true }`)
+
+	plan := w.Plan("-var=password=at-plan")
+	plan.Says("+ huaweicloud_rds_account.app")
+	if plans := shopStack(t, m).Plans; len(plans) > 0 {
+		t.Errorf("the plan left %d previews that hold the secret", len(plans))
+	}
+	w.Apply("-var=password=at-apply", plan.File)
+	if stack := shopStack(t, m); !strings.Contains(stack.Content.VarsBody, "at-apply") || len(stack.Plans) > 0 {
+		t.Errorf("deployed %q and left %d previews", stack.Content.VarsBody, len(stack.Plans))
+	}
+
+	m.ClearRequests()
+	w.Use(m.As(m.AddCredential(rfsmock.Credential{Rights: rfsmock.DeployByPlan})))
+	w.Config(shop("vars_wo = { password = var.password }", "vars_wo_version = 2") + `variable "password" { ephemeral = true }`)
+	w.Plan("-var=password=next").Says("No preview", "you may not delete execution plans")
+	expectCalls(t, m, map[string]int{"CreateExecutionPlan": 0})
+}
+
+func TestDetectDriftRedeploysOnlyADriftedStack(t *testing.T) {
+	t.Parallel()
+	m, w := deployedShop(t, "detect_drift = true")
+	w.ExpectNoChanges()
+	if plans := shopStack(t, m).Plans; len(plans) > 0 {
+		t.Errorf("looking for drift left %d previews", len(plans))
+	}
+
+	m.SetRules("shop", engine.Rules{Drift: []engine.Drift{{
+		Selector: engine.Selector{Type: "huaweicloud_networking_secgroup"}, Set: map[string]any{"description": "edited in the console"},
+	}}})
+	w.Apply().Says("0 to add, 1 to change, 0 to destroy", "~ huaweicloud_networking_secgroup.db (description)", "changed outside RFS")
+	expectCalls(t, m, map[string]int{"ApplyExecutionPlan": 1, "DeployStack": 0})
+	w.ExpectNoChanges()
+}
