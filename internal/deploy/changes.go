@@ -83,12 +83,10 @@ func changedAttributes(item rfs.PlanItem, action Action) []string {
 	}
 	isKnown := map[string]bool{}
 	for _, attribute := range item.Attributes {
-		previous, target := attribute.Previous, attribute.Target
-		same := previous == target || previous != nil && target != nil && *previous == *target && *target != rfs.Masked
 		// What follows the attribute's own name may be the key of a map, which is a value.
 		name := attribute.Name[:strings.IndexAny(attribute.Name+".", ".[")]
-		if !same && name != "id" {
-			isKnown[name] = isKnown[name] || target == nil || *target != notYetKnown
+		if MayChange(attribute) && name != "id" {
+			isKnown[name] = isKnown[name] || attribute.Target == nil || *attribute.Target != notYetKnown
 		}
 	}
 	var known, unknown []string
@@ -102,21 +100,38 @@ func changedAttributes(item rfs.PlanItem, action Action) []string {
 	return append(known, unknown...)
 }
 
+// MayChange is false for an attribute that RFS lists although its value stays the same.
+func MayChange(attribute rfs.AttributeChange) bool {
+	if attribute.Previous == nil || attribute.Target == nil {
+		return attribute.Previous != attribute.Target
+	}
+	return *attribute.Previous != *attribute.Target || *attribute.Target == rfs.Masked
+}
+
 // SameActions reports whether both do the same things to the same resources.
 func (c Changes) SameActions(other Changes) bool {
 	return slices.EqualFunc(c, other, func(a, b ResourceChange) bool { return a.Address == b.Address && a.Action == b.Action })
 }
 
-// Summary counts the changes as Terraform does, where a replacement both adds and destroys.
+// Counts is the number of resources for each action.
+type Counts map[Action]int
+
+// Added includes replacements, as Terraform's count does.
+func (c Counts) Added() int { return c[Create] + c[Replace] }
+
+// Destroyed includes replacements, as Terraform's count does.
+func (c Counts) Destroyed() int { return c[Delete] + c[Replace] }
+
+// Summary counts the changes in Terraform's words.
 func (c Changes) Summary() string {
 	if len(c) == 0 {
 		return "only outputs, variables or the template's text change"
 	}
-	count := map[Action]int{}
+	count := Counts{}
 	for _, change := range c {
 		count[change.Action]++
 	}
-	summary := fmt.Sprintf("%d to add, %d to change, %d to destroy", count[Create]+count[Replace], count[Update], count[Delete]+count[Replace])
+	summary := fmt.Sprintf("%d to add, %d to change, %d to destroy", count.Added(), count[Update], count.Destroyed())
 	if count[Import] > 0 {
 		summary = fmt.Sprintf("%d to import, %s", count[Import], summary)
 	}

@@ -191,17 +191,7 @@ func (s *Stack) judge(ctx context.Context, d *deployment, end *rfs.Stack) error 
 	}
 }
 
-// explain puts the user's own files into an error, and takes secrets out.
-func (d *deployment) explain(err error) error {
-	if err == nil {
-		return nil
-	}
-	text := err.Error()
-	if d.template != nil {
-		text = d.template.Locate(text)
-	}
-	return rewordedError{error: err, text: d.redactor.Text(text)}
-}
+func (d *deployment) explain(err error) error { return Explain(err, d.template, d.redactor) }
 
 // Continue runs a failed deployment again, or, if goal is rfs.RollbackComplete, a failed rollback.
 func (s *Stack) Continue(ctx context.Context, goal rfs.StackStatus) (*Snapshot, error) {

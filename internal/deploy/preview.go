@@ -83,8 +83,7 @@ func (s *Stack) preview(ctx context.Context, base *rfs.Stack, content *Content, 
 	case errors.Is(err, rfs.ErrForbidden), errors.Is(err, rfs.ErrInvalid), errors.Is(err, errPlanFailed):
 		err = fmt.Errorf("%w: %w", ErrNoPreview, err)
 	}
-	explainer := deployment{template: content.Template, redactor: inputs.hideIn(content.Redactor(base.Vars))}
-	return nil, explainer.explain(err)
+	return nil, Explain(err, content.Template, inputs.hideIn(content.Redactor(base.Vars)))
 }
 
 func (s *Stack) obtainPreview(ctx context.Context, base *rfs.Stack, content *Content, reuse bool) (*Preview, error) {

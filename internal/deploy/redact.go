@@ -60,6 +60,11 @@ func (r Redactor) WithLinks(links ...string) Redactor {
 	return r
 }
 
+// And hides what either redactor hides.
+func (r Redactor) And(other Redactor) Redactor {
+	return Redactor{secrets: slices.Concat(r.secrets, other.secrets)}.with()
+}
+
 // with also hides the given texts, plain or escaped as Terraform and providers quote them.
 func (r Redactor) with(texts ...string) Redactor {
 	secrets := slices.Clip(r.secrets)
@@ -121,6 +126,14 @@ func (r Redactor) Error(err error) error {
 		return nil
 	}
 	return rewordedError{error: err, text: r.Text(err.Error())}
+}
+
+// Explain takes the secrets out of an error of RFS, and puts in the user's own files, if the template is known.
+func Explain(err error, deployed *template.Template, redactor Redactor) error {
+	if err != nil && deployed != nil {
+		err = rewordedError{error: err, text: deployed.Locate(err.Error())}
+	}
+	return redactor.Error(err)
 }
 
 // textsIn lists the strings and numbers in a value, and on request the keys of its maps.

@@ -159,13 +159,8 @@ func keptLink(prior, planned types.String) types.String {
 // observeTemplate makes the model describe the template that RFS holds, which is nil if it cannot be parsed.
 // It keeps the spelling of one that is equal, and for one that is not, leaves a difference that a plan will show.
 func (m *templateModel) observeTemplate(held *template.Template, sha256 string, importing bool) {
+	m.hashMovedTemplate()
 	recorded := m.TemplateSHA256.ValueString()
-	if recorded == "" && !m.TemplateBody.IsNull() {
-		// State that was moved from the official provider has a text, and no hash.
-		if own, err := template.Parse(deploy.InputTemplateBody, []byte(m.TemplateBody.ValueString())); err == nil {
-			recorded = own.SHA256()
-		}
-	}
 	m.TemplateSHA256 = stringOrNull(sha256)
 	if recorded == sha256 {
 		return
@@ -180,6 +175,16 @@ func (m *templateModel) observeTemplate(held *template.Template, sha256 string, 
 				m.TemplateBody = types.StringValue(text)
 			}
 		}
+	}
+}
+
+// hashMovedTemplate completes state that was moved from the official provider, which has a text and no hash.
+func (m *templateModel) hashMovedTemplate() {
+	if !m.TemplateSHA256.IsNull() || m.TemplateBody.IsNull() {
+		return
+	}
+	if moved, err := template.Parse(deploy.InputTemplateBody, []byte(m.TemplateBody.ValueString())); err == nil {
+		m.TemplateSHA256 = types.StringValue(moved.SHA256())
 	}
 }
 

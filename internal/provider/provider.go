@@ -50,6 +50,7 @@ func New(version string, options ...cloud.Option) func() provider.Provider {
 func (p *rfsProvider) Resources(context.Context) []func() resource.Resource {
 	return []func() resource.Resource{
 		stackResource.resource,
+		executionPlanResource.resource,
 		templateResource.resource,
 		privateHookResource.resource,
 		privateModuleResource.resource,
@@ -65,6 +66,8 @@ func (p *rfsProvider) DataSources(context.Context) []func() datasource.DataSourc
 		stacksDataSource.dataSource,
 		stackResourcesDataSource.dataSource,
 		stackEventsDataSource.dataSource,
+		executionPlanDataSource.dataSource,
+		executionPlansDataSource.dataSource,
 		templateDataSource.dataSource,
 		templatesDataSource.dataSource,
 		templateVariablesDataSource.dataSource,
@@ -85,7 +88,11 @@ func (p *rfsProvider) ListResources(context.Context) []func() list.ListResource 
 }
 
 func (p *rfsProvider) Actions(context.Context) []func() action.Action {
-	return []func() action.Action{}
+	return []func() action.Action{
+		applyExecutionPlanAction.action,
+		continueDeploymentAction.action,
+		continueRollbackAction.action,
+	}
 }
 
 func (p *rfsProvider) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {

@@ -1,0 +1,121 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-framework-timeouts/action/timeouts"
+	"github.com/hashicorp/terraform-plugin-framework/action"
+	"github.com/hashicorp/terraform-plugin-framework/action/schema"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+)
+
+// actionType declares a one-off run of a stack. Its model is M, which embeds stackActionModel.
+type actionType[M any] struct {
+	// name follows the provider's prefix, and failure, with the stack's name, is the summary of an error.
+	name, failure, description string
+	// attributes are those beyond stackActionModel.
+	attributes map[string]schema.Attribute
+	run        func(ctx context.Context, stack *deploy.Stack, model *M) (*deploy.Snapshot, error)
+}
+
+type stackActionModel struct {
+	regionModel
+	stackRefModel
+
+	Timeouts timeouts.Value `tfsdk:"timeouts"`
+}
+
+func (m *stackActionModel) stackAction() *stackActionModel { return m }
+
+var continueDeploymentAction = &actionType[stackActionModel]{
+	name: "continue_deployment", failure: "Cannot continue the deployment of",
+	description: "Runs a failed deployment again, with the template and variables that RFS holds. The stack must be `DEPLOYMENT_FAILED`.",
+	run: func(ctx context.Context, stack *deploy.Stack, _ *stackActionModel) (*deploy.Snapshot, error) {
+		return stack.Continue(ctx, rfs.DeploymentComplete)
+	},
+}
+
+var continueRollbackAction = &actionType[stackActionModel]{
+	name: "continue_rollback", failure: "Cannot continue the rollback of",
+	description: "Runs a failed rollback again. The stack must be `ROLLBACK_FAILED`.",
+	run: func(ctx context.Context, stack *deploy.Stack, _ *stackActionModel) (*deploy.Snapshot, error) {
+		return stack.Continue(ctx, rfs.RollbackComplete)
+	},
+}
+
+type applyPlanModel struct {
+	stackActionModel
+
+	PlanName types.String `tfsdk:"execution_plan_name"`
+	PlanID   types.String `tfsdk:"execution_plan_id"`
+}
+
+var applyExecutionPlanAction = &actionType[applyPlanModel]{
+	name: "apply_execution_plan", failure: "Cannot apply the execution plan to",
+	description: "Applies an execution plan, whoever made it. If its deployment has failed before, that is continued.",
+	attributes: map[string]schema.Attribute{
+		"execution_plan_name": schema.StringAttribute{Required: true, Validators: validName, MarkdownDescription: "The plan's name."},
+		"execution_plan_id": schema.StringAttribute{
+			Optional: true, Validators: validID,
+			MarkdownDescription: "The id of the plan that was reviewed. If it is given, another plan of the same name is an error.",
+		},
+	},
+	run: func(ctx context.Context, stack *deploy.Stack, model *applyPlanModel) (*deploy.Snapshot, error) {
+		return stack.ApplyPlan(ctx, rfs.Ref{Name: model.PlanName.ValueString(), ID: model.PlanID.ValueString()}, nil)
+	},
+}
+
+// stackAction runs an actionType for the framework.
+type stackAction[M any] struct {
+	*actionType[M]
+	connection
+}
+
+func (t *actionType[M]) action() action.Action { return &stackAction[M]{actionType: t} }
+
+func (a *stackAction[M]) Metadata(_ context.Context, _ action.MetadataRequest, resp *action.MetadataResponse) {
+	resp.TypeName = typePrefix + a.name
+}
+
+func (a *stackAction[M]) Schema(ctx context.Context, _ action.SchemaRequest, resp *action.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: a.description + " It shows the stack's events as they come, and fails if the run does.",
+		Attributes: merged(a.attributes, map[string]schema.Attribute{
+			"region":     schema.StringAttribute{Optional: true, Validators: notEmpty, MarkdownDescription: regionDescription},
+			"stack_name": schema.StringAttribute{Required: true, Validators: validName, MarkdownDescription: "The stack's name."},
+			"stack_id":   schema.StringAttribute{Optional: true, Validators: validID, MarkdownDescription: stackIDAttribute().MarkdownDescription},
+		}),
+		Blocks: map[string]schema.Block{
+			"timeouts": timeouts.BlockWithOpts(ctx, timeouts.Opts{InvokeDescription: "How long to wait for the run, such as `\"90m\"`. Defaults to one hour."}),
+		},
+	}
+}
+
+func (a *stackAction[M]) Configure(_ context.Context, req action.ConfigureRequest, _ *action.ConfigureResponse) {
+	a.connect(req.ProviderData)
+}
+
+func (a *stackAction[M]) Invoke(ctx context.Context, req action.InvokeRequest, resp *action.InvokeResponse) {
+	model := decode[M](ctx, tfsdk.State(req.Config), &resp.Diagnostics)
+	if resp.Diagnostics.HasError() {
+		return
+	}
+	common := any(model).(interface{ stackAction() *stackActionModel }).stackAction() //nolint:forcetypeassert // Every model embeds it.
+	limit, diags := common.Timeouts.Invoke(ctx, defaultWriteTimeout)
+	resp.Diagnostics.Append(diags...)
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+
+	op, err := a.begin(common.Region, &resp.Diagnostics, nil), errNotConfigured
+	if op.client != nil {
+		stack := op.stack(ctx, common.stackRef())
+		stack.Progress = func(event rfs.Event) { resp.SendProgress(action.InvokeProgressEvent{Message: deploy.Describe(event)}) }
+		_, err = a.run(ctx, stack, model)
+	}
+	report(&resp.Diagnostics, fmt.Sprintf("%s stack %s", a.failure, common.StackName), err)
+}
