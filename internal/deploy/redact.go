@@ -48,16 +48,11 @@ func (c *Content) Redactor(held ...rfs.Vars) Redactor {
 	for value := range maps.Values(c.Source.Secrets) {
 		redactor = redactor.with(textsIn(value, false)...)
 	}
-	return redactor.WithLinks(c.Source.TemplateURI, c.Source.VarsURI)
-}
-
-// WithLinks also hides the signatures of links.
-func (r Redactor) WithLinks(links ...string) Redactor {
-	for _, link := range links {
+	for _, link := range []string{c.Source.TemplateURI, c.Source.VarsURI} {
 		_, signature, _ := strings.Cut(link, "?")
-		r = r.with(signature)
+		redactor = redactor.with(signature)
 	}
-	return r
+	return redactor
 }
 
 // And hides what either redactor hides.

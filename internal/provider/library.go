@@ -28,6 +28,7 @@ var (
 // entryModel is embedded by the resource of a template, hook, module or provider.
 type entryModel struct {
 	objectModel
+	ProjectID   types.String `tfsdk:"project_id"`
 	Name        types.String `tfsdk:"name"`
 	Description types.String `tfsdk:"description"`
 	CreatedAt   types.String `tfsdk:"created_at"`
@@ -47,6 +48,7 @@ func (m *entryModel) moveFrom(old officialState, prefix string) {
 func (l library[D]) attributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
 		"id":          constantAttribute("The " + l.noun + "'s id. Unlike its name, it is never used again."),
+		"project_id":  constantAttribute("The project that holds the " + l.noun + "."),
 		"name":        nameAttribute(l.noun),
 		"description": descriptionAttribute("What the " + l.noun + " is for."),
 		"created_at":  constantAttribute("When the " + l.noun + " was created, in RFC 3339."),
@@ -101,9 +103,12 @@ func (l library[D]) warnOfLostVersions(ctx context.Context, op *operation, step 
 
 // create sets the model's id as soon as the entry exists.
 func (l library[D]) create(ctx context.Context, op *operation, m *entryModel, details D, first rfs.Draft) (rfs.Entry[D], error) {
+	if err := checkProject(ctx, op, &m.ProjectID); err != nil {
+		return rfs.Entry[D]{}, err
+	}
 	ref, err := l.in(op.client).Create(ctx, rfs.Entry[D]{Ref: m.ref(), Description: m.Description.ValueString(), Details: details}, first)
 	if err != nil {
-		return rfs.Entry[D]{}, withoutSignature(err, first.URI)
+		return rfs.Entry[D]{}, err
 	}
 	m.ID = types.StringValue(ref.ID)
 	entry, err := l.in(op.client).Get(ctx, ref)
@@ -112,6 +117,9 @@ func (l library[D]) create(ctx context.Context, op *operation, m *entryModel, de
 }
 
 func (l library[D]) read(ctx context.Context, op *operation, m *entryModel) (rfs.Entry[D], error) {
+	if err := checkProject(ctx, op, &m.ProjectID); err != nil {
+		return rfs.Entry[D]{}, err
+	}
 	entry, err := l.in(op.client).Get(ctx, m.ref())
 	if err == nil {
 		m.ID, m.Description, m.CreatedAt = types.StringValue(entry.ID), respelt(m.Description, entry.Description), timeOrNull(entry.CreatedAt)
@@ -135,6 +143,9 @@ func (l library[D]) describe(ctx context.Context, op *operation, step entryStep)
 }
 
 func (l library[D]) delete(ctx context.Context, op *operation, m *entryModel) error {
+	if err := checkProject(ctx, op, &m.ProjectID); err != nil {
+		return err
+	}
 	return l.in(op.client).Delete(ctx, m.ref())
 }
 
@@ -169,11 +180,6 @@ func (l library[D]) ensureVersion(ctx context.Context, op *operation, entry rfs.
 	if held, err := l.holds(ctx, op, entry, draft); held || err != nil {
 		return err
 	}
-	_, err := l.addVersion(ctx, op, entry, draft)
+	_, err := l.in(op.client).AddVersion(ctx, entry, draft)
 	return err
-}
-
-func (l library[D]) addVersion(ctx context.Context, op *operation, entry rfs.Ref, draft rfs.Draft) (number string, err error) {
-	number, err = l.in(op.client).AddVersion(ctx, entry, draft)
-	return number, withoutSignature(err, draft.URI)
 }

@@ -143,8 +143,3 @@ func readLink(ctx context.Context, op *operation, attribute, link, subject strin
 	data, err := deploy.ReadLink(ctx, op.downloader(), link, func(err error) { op.warnUnread(attribute, subject, err) })
 	return data, attributeError(attribute, err)
 }
-
-// withoutSignature hides a link's signature, should the service repeat it.
-func withoutSignature(err error, link string) error {
-	return deploy.Redactor{}.WithLinks(link).Error(err)
-}

@@ -2,6 +2,7 @@ package provider_test
 
 import (
 	"fmt"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -86,7 +87,7 @@ func (s libraryStory) called(times int, operations ...string) {
 func (s libraryStory) wroteNothing() {
 	s.t.Helper()
 	for _, request := range s.mock.Requests() {
-		if request.Method != "GET" {
+		if request.Method != http.MethodGet {
 			s.t.Errorf("%s was called", request.Operation)
 		}
 	}

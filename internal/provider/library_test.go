@@ -3,6 +3,7 @@ package provider_test
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -42,13 +43,22 @@ func TestLibrariesOutlastLostReplies(t *testing.T) {
 	s.ExpectNoChanges()
 	s.called(8, "CreateTemplate", "CreateTemplateVersion", "CreatePrivateHook", "CreatePrivateHookVersion",
 		"CreatePrivateModule", "CreatePrivateModuleVersion", "CreatePrivateProvider", "CreatePrivateProviderVersion")
+
+	// Another account has no such entries, which does not mean that ours are gone.
+	s.Use(s.mock.As(s.mock.AddCredential(rfsmock.Credential{DomainID: strings.Repeat("b", 32)})))
+	s.Run("plan").Fails("use the credentials of the account that holds it").DoesNotSay("will be created")
+	s.TryApply("-destroy", "-refresh=false").Fails("use the credentials of the account that holds it")
+	if left := len(s.State()); left != len(libraryAddresses) {
+		t.Errorf("%d resources are left in state", left)
+	}
+	s.Use(s.mock.Service)
 	s.Destroy()
 
 	// Only the search for a new entry goes by its name alone.
 	for _, request := range s.mock.Requests() {
 		_, onEntry, _ := strings.Cut(strings.TrimPrefix(request.URL.Path, "/v1/"+rfsmock.ProjectID(rfsmock.DomainID, rfsmock.Region)), "s/")
 		guarded := strings.Contains(request.URL.RawQuery, "_id=") || strings.Contains(string(request.Body), `_id"`)
-		searching := request.Method == "GET" && strings.Count(onEntry, "/") == 1 && strings.HasSuffix(onEntry, "/metadata")
+		searching := request.Method == http.MethodGet && strings.Count(onEntry, "/") == 1 && strings.HasSuffix(onEntry, "/metadata")
 		if strings.HasPrefix(request.URL.Path, "/v1/") && onEntry != "" && !guarded && !searching {
 			t.Errorf("%s %s carries no id", request.Method, request.URL)
 		}
@@ -158,8 +168,7 @@ func TestLibraryMistakesAreFoundBeforeAnythingIsSent(t *testing.T) {
 	t.Parallel()
 	s := newLibraryStory(t)
 	const configuration = `configuration = { target_stacks = "ALL", failure_mode = "FAIL" }`
-	var config string
-	var messages []string
+	var resources, messages []string
 	for i, mistake := range [][]string{
 		{"private_hook", `The argument "configuration" is required`, policyBodyAgainst("x")},
 		{"private_hook", "there is no rule hook_result", configuration, `policy_body = "package policy\nallow := true"`},
@@ -171,10 +180,10 @@ func TestLibraryMistakesAreFoundBeforeAnythingIsSent(t *testing.T) {
 		{"template", "template_body:2:", `template_body = "\noutput {"`},
 		{"template", "No attribute specified"},
 	} {
-		config += fmt.Sprintf("resource \"rfs_%s\" \"n%d\" {\n  name = \"n%d\"\n  %s\n}\n", mistake[0], i, i, strings.Join(mistake[2:], "\n  "))
+		resources = append(resources, fmt.Sprintf("resource \"rfs_%s\" \"n%d\" {\n  name = \"n%d\"\n  %s\n}\n", mistake[0], i, i, strings.Join(mistake[2:], "\n  ")))
 		messages = append(messages, mistake[1])
 	}
-	s.Config(config)
+	s.Config(strings.Join(resources, ""))
 	s.Run("validate").Fails(messages...)
 	s.called(0)
 

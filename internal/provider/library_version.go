@@ -32,6 +32,7 @@ func creationTime(version rfs.Version) types.String {
 // versionModel is embedded by the resource of a module's or a provider's version.
 type versionModel struct {
 	objectModel
+	ProjectID   types.String `tfsdk:"project_id"`
 	Version     types.String `tfsdk:"version"`
 	Description types.String `tfsdk:"description"`
 	CreatedAt   types.String `tfsdk:"created_at"`
@@ -72,6 +73,7 @@ func (v childVersion) planReplacement(prior childVersion, prefix string) (replac
 func (l library[D]) versionAttributes(prefix string, validParentName []validator.String) map[string]schema.Attribute {
 	return map[string]schema.Attribute{
 		"id":            constantAttribute("The " + l.noun + "'s name and the version, joined by `/`."),
+		"project_id":    constantAttribute("The project that holds the " + l.noun + "."),
 		prefix + "name": schema.StringAttribute{Required: true, Validators: validParentName, MarkdownDescription: "The " + l.noun + "'s name."},
 		prefix + "id": schema.StringAttribute{
 			Required: true, Validators: notEmpty,
@@ -88,8 +90,11 @@ func (l library[D]) versionAttributes(prefix string, validParentName []validator
 
 // createChild sets the model's id as soon as the version exists.
 func (l library[D]) createChild(ctx context.Context, op *operation, v childVersion, draft rfs.Draft) error {
+	if err := checkProject(ctx, op, &v.ProjectID); err != nil {
+		return err
+	}
 	draft.Number, draft.Description = v.Version.ValueString(), v.Description.ValueString()
-	if _, err := l.addVersion(ctx, op, v.parent(), draft); err != nil {
+	if _, err := l.in(op.client).AddVersion(ctx, v.parent(), draft); err != nil {
 		return err
 	}
 	v.setID()
@@ -98,6 +103,9 @@ func (l library[D]) createChild(ctx context.Context, op *operation, v childVersi
 
 // readChild leaves created_at to its caller, which may need the old value.
 func (l library[D]) readChild(ctx context.Context, op *operation, v childVersion) (rfs.Version, error) {
+	if err := checkProject(ctx, op, &v.ProjectID); err != nil {
+		return rfs.Version{}, err
+	}
 	if v.parentID.IsNull() {
 		parent, err := l.in(op.client).Get(ctx, v.parent())
 		if err != nil {
@@ -112,6 +120,9 @@ func (l library[D]) readChild(ctx context.Context, op *operation, v childVersion
 }
 
 func (l library[D]) deleteChild(ctx context.Context, op *operation, v childVersion) error {
+	if err := checkProject(ctx, op, &v.ProjectID); err != nil {
+		return err
+	}
 	return l.in(op.client).DeleteVersion(ctx, v.parent(), v.Version.ValueString())
 }
 

@@ -32,13 +32,7 @@ var privateHookResource = &resourceType[hookModel]{
 	delete: func(ctx context.Context, op *operation, state *hookModel) error {
 		return hookLibrary.delete(ctx, op, &state.entryModel)
 	},
-	moves: map[string]func(officialState, *hookModel) error{
-		"huaweicloud_rfs_private_hook": func(old officialState, m *hookModel) error {
-			m.moveFrom(old, "")
-			m.PolicyBody, m.PolicyURI, m.VersionDescription = old.text("policy_body"), old.text("policy_uri"), old.text("version_description")
-			return nil
-		},
-	},
+	moves: map[string]func(officialState, *hookModel) error{"huaweicloud_rfs_private_hook": moveHook},
 }
 
 type hookModel struct {
@@ -272,6 +266,12 @@ func (m *hookModel) publish(ctx context.Context, op *operation, hook rfs.Ref) er
 	}
 	draft.Number = rfs.NextVersion(versions)
 	m.Version = types.StringValue(draft.Number)
-	_, err = hookLibrary.addVersion(ctx, op, hook, draft)
+	_, err = hookLibrary.in(op.client).AddVersion(ctx, hook, draft)
 	return err
+}
+
+func moveHook(old officialState, m *hookModel) error {
+	m.moveFrom(old, "")
+	m.PolicyBody, m.PolicyURI, m.VersionDescription = old.text("policy_body"), old.text("policy_uri"), old.text("version_description")
+	return nil
 }

@@ -28,12 +28,7 @@ var privateModuleResource = &resourceType[entryModel]{
 		return moduleLibrary.describe(ctx, op, entryStepOf(c))
 	},
 	delete: moduleLibrary.delete,
-	moves: map[string]func(officialState, *entryModel) error{
-		"huaweicloud_rfs_private_module": func(old officialState, m *entryModel) error {
-			m.moveFrom(old, "module_")
-			return nil
-		},
-	},
+	moves:  map[string]func(officialState, *entryModel) error{"huaweicloud_rfs_private_module": moveModule},
 }
 
 func moduleSchema(context.Context) schema.Schema {
@@ -57,5 +52,10 @@ func planModule(ctx context.Context, op *operation, c *change[entryModel]) error
 	c.planned.Description = c.prior.Description
 	op.warn(fmt.Sprintf("Private module %s keeps its description", c.prior.Name),
 		fmt.Sprintf("RFS cannot remove a module's description, so it stays %s. To end this warning, set description to that or to another text.", c.prior.Description))
+	return nil
+}
+
+func moveModule(old officialState, m *entryModel) error {
+	m.moveFrom(old, "module_")
 	return nil
 }

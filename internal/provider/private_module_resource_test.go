@@ -86,4 +86,8 @@ output "listed" { value = [for m in data.rfs_private_modules.all.modules : [m.na
 		t.Errorf("1.2.0 holds %v", files)
 	}
 	expectVersions(s, modules, "greeter", "1.2.0", "1.10.0")
+
+	// What RFS would refuse stops the plan, while the old version is still there.
+	s.mock.PutObject("files", "greeter.zip", s.zip(template.Archive{"prod.tfvars": ""}))
+	s.hides(link, s.Run("plan").Fails("RFS allows no .tfvars file", "holds no .tf or .tf.json file"))
 }

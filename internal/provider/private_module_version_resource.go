@@ -29,13 +29,7 @@ var privateModuleVersionResource = &resourceType[moduleVersionModel]{
 	delete: func(ctx context.Context, op *operation, state *moduleVersionModel) error {
 		return moduleLibrary.deleteChild(ctx, op, state.child())
 	},
-	moves: map[string]func(officialState, *moduleVersionModel) error{
-		"huaweicloud_rfs_private_module_version": func(old officialState, m *moduleVersionModel) error {
-			m.child().moveFrom(old, "module_")
-			m.ModuleURI = old.text("module_uri")
-			return nil
-		},
-	},
+	moves: map[string]func(officialState, *moduleVersionModel) error{"huaweicloud_rfs_private_module_version": moveModuleVersion},
 }
 
 type moduleVersionModel struct {
@@ -104,8 +98,7 @@ func (m *moduleVersionModel) load(ctx context.Context, op *operation) (local *te
 		if data == nil {
 			return nil, "", err
 		}
-		_, err = template.ReadArchive("module_uri", data)
-		return nil, moduleDigest(data).sha256, attributeError("module_uri", err)
+		return nil, moduleDigest(data).sha256, attributeError("module_uri", template.CheckModuleZip("module_uri", data))
 	}
 	return nil, "", nil
 }
@@ -167,4 +160,10 @@ func readModuleVersion(ctx context.Context, op *operation, state *moduleVersionM
 		state.content().refresh(version, data)
 	}
 	return err
+}
+
+func moveModuleVersion(old officialState, m *moduleVersionModel) error {
+	m.child().moveFrom(old, "module_")
+	m.ModuleURI = old.text("module_uri")
+	return nil
 }

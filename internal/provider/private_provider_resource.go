@@ -28,16 +28,7 @@ var privateProviderResource = &resourceType[privateProviderModel]{
 	delete: func(ctx context.Context, op *operation, state *privateProviderModel) error {
 		return providerLibrary.delete(ctx, op, &state.entryModel)
 	},
-	moves: map[string]func(officialState, *privateProviderModel) error{
-		"huaweicloud_rfs_private_provider": func(old officialState, m *privateProviderModel) error {
-			m.moveFrom(old, "provider_")
-			if m.Agency = old.text("provider_agency_urn"); m.Agency.IsNull() {
-				m.Agency = old.text("provider_agency_name")
-			}
-			m.Version, m.VersionDescription = old.text("provider_version"), old.text("version_description")
-			return nil
-		},
-	},
+	moves: map[string]func(officialState, *privateProviderModel) error{"huaweicloud_rfs_private_provider": movePrivateProvider},
 }
 
 type privateProviderModel struct {
@@ -119,7 +110,7 @@ func sameAgency(a, b string) bool {
 
 // wantsVersion reports whether an update names a version that state does not show.
 func wantsVersion(c *change[privateProviderModel]) bool {
-	return !c.planned.Version.IsNull() && !(c.planned.Version.Equal(c.prior.Version) && c.planned.FunctionGraphURN.Equal(c.prior.FunctionGraphURN))
+	return !c.planned.Version.IsNull() && (!c.planned.Version.Equal(c.prior.Version) || !c.planned.FunctionGraphURN.Equal(c.prior.FunctionGraphURN))
 }
 
 func planPrivateProvider(ctx context.Context, op *operation, c *change[privateProviderModel]) error {
@@ -175,4 +166,13 @@ func updatePrivateProvider(ctx context.Context, op *operation, c *change[private
 		c.prior.Version, c.prior.FunctionGraphURN = c.planned.Version, c.planned.FunctionGraphURN
 	}
 	return providerLibrary.describe(ctx, op, entryStepOf(c))
+}
+
+func movePrivateProvider(old officialState, m *privateProviderModel) error {
+	m.moveFrom(old, "provider_")
+	if m.Agency = old.text("provider_agency_urn"); m.Agency.IsNull() {
+		m.Agency = old.text("provider_agency_name")
+	}
+	m.Version, m.VersionDescription = old.text("provider_version"), old.text("version_description")
+	return nil
 }

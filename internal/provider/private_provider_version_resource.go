@@ -27,13 +27,7 @@ var privateProviderVersionResource = &resourceType[providerVersionModel]{
 	delete: func(ctx context.Context, op *operation, state *providerVersionModel) error {
 		return providerLibrary.deleteChild(ctx, op, state.child())
 	},
-	moves: map[string]func(officialState, *providerVersionModel) error{
-		"huaweicloud_rfs_private_provider_version": func(old officialState, m *providerVersionModel) error {
-			m.child().moveFrom(old, "provider_")
-			m.FunctionGraphURN = old.text("function_graph_urn")
-			return nil
-		},
-	},
+	moves: map[string]func(officialState, *providerVersionModel) error{"huaweicloud_rfs_private_provider_version": moveProviderVersion},
 }
 
 type providerVersionModel struct {
@@ -81,4 +75,10 @@ func readProviderVersion(ctx context.Context, op *operation, state *providerVers
 		state.CreatedAt = creationTime(version)
 	}
 	return err
+}
+
+func moveProviderVersion(old officialState, m *providerVersionModel) error {
+	m.child().moveFrom(old, "provider_")
+	m.FunctionGraphURN = old.text("function_graph_urn")
+	return nil
 }

@@ -30,13 +30,7 @@ var templateResource = &resourceType[libraryTemplateModel]{
 	delete: func(ctx context.Context, op *operation, state *libraryTemplateModel) error {
 		return templateLibrary.delete(ctx, op, &state.entryModel)
 	},
-	moves: map[string]func(officialState, *libraryTemplateModel) error{
-		"huaweicloud_rfs_template": func(old officialState, m *libraryTemplateModel) error {
-			m.moveFrom(old, "template_")
-			m.TemplateBody, m.TemplateURI, m.VersionDescription = old.text("template_body"), old.text("template_uri"), old.text("version_description")
-			return nil
-		},
-	},
+	moves: map[string]func(officialState, *libraryTemplateModel) error{"huaweicloud_rfs_template": moveLibraryTemplate},
 	list: func(ctx context.Context, op *operation, _ *libraryTemplateModel) iter.Seq2[string, error] {
 		return templateLibrary.names(ctx, op)
 	},
@@ -227,11 +221,17 @@ func updateLibraryTemplate(ctx context.Context, op *operation, c *change[library
 	if err != nil {
 		return err
 	}
-	number, err := templateLibrary.addVersion(ctx, op, c.prior.ref(), draft)
+	number, err := templateLibrary.in(op.client).AddVersion(ctx, c.prior.ref(), draft)
 	if err != nil {
 		return err
 	}
 	c.planned.Version = types.StringValue(number)
 	*c.prior = *c.planned
 	return c.planned.settle(ctx, op)
+}
+
+func moveLibraryTemplate(old officialState, m *libraryTemplateModel) error {
+	m.moveFrom(old, "template_")
+	m.TemplateBody, m.TemplateURI, m.VersionDescription = old.text("template_body"), old.text("template_uri"), old.text("version_description")
+	return nil
 }

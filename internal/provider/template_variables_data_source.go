@@ -91,7 +91,7 @@ func readTemplateVariables(ctx context.Context, op *operation, m *templateVariab
 	for i, variable := range variables {
 		m.Variables[i] = declaredVariableFrom(variable)
 	}
-	return withoutSignature(err, request.TemplateURI)
+	return err
 }
 
 func declaredVariableFrom(variable rfs.Variable) declaredVariable {

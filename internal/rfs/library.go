@@ -27,17 +27,17 @@ type Entry[D any] struct {
 
 // libraryCalls are the API's operations on one library, which differ from the others' in little but spelling.
 type libraryCalls[D any] interface {
-	create(ctx context.Context, entry Entry[D], first Draft) (id string, err error)
-	get(ctx context.Context, entry Ref) (Entry[D], error)
-	list(ctx context.Context) iter.Seq2[Entry[D], error]
-	describe(ctx context.Context, entry Ref, description string) error
-	delete(ctx context.Context, entry Ref) error
+	Create(ctx context.Context, entry Entry[D], first Draft) (id string, err error)
+	Get(ctx context.Context, entry Ref) (Entry[D], error)
+	List(ctx context.Context) iter.Seq2[Entry[D], error]
+	Describe(ctx context.Context, entry Ref, description string) error
+	Delete(ctx context.Context, entry Ref) error
 
-	addVersion(ctx context.Context, entry Ref, draft Draft) (number string, err error)
-	version(ctx context.Context, entry Ref, number string) (Version, error)
-	versions(ctx context.Context, entry Ref) iter.Seq2[Version, error]
-	content(ctx context.Context, entry Ref, number string) ([]byte, error)
-	deleteVersion(ctx context.Context, entry Ref, number string) error
+	AddVersion(ctx context.Context, entry Ref, draft Draft) (number string, err error)
+	Version(ctx context.Context, entry Ref, number string) (Version, error)
+	Versions(ctx context.Context, entry Ref) iter.Seq2[Version, error]
+	Content(ctx context.Context, entry Ref, number string) ([]byte, error)
+	DeleteVersion(ctx context.Context, entry Ref, number string) error
 }
 
 // Create makes an entry with its first version. For a module or a provider, that may be the zero Draft.
@@ -50,7 +50,7 @@ func (l Library[D]) Create(ctx context.Context, entry Entry[D], first Draft) (Re
 		return Ref{}, err
 	}
 	id, err := exactlyOnce(ctx,
-		func() (string, error) { return l.calls.create(ctx, entry, first) },
+		func() (string, error) { return l.calls.Create(ctx, entry, first) },
 		func(ctx context.Context) (string, error) {
 			found, err := l.Get(ctx, byName)
 			if err != nil || found.Description != entry.Description {
@@ -69,19 +69,19 @@ func (l Library[D]) Create(ctx context.Context, entry Entry[D], first Draft) (Re
 
 // Get reads an entry's metadata.
 func (l Library[D]) Get(ctx context.Context, entry Ref) (Entry[D], error) {
-	found, err := l.calls.get(ctx, entry)
+	found, err := l.calls.Get(ctx, entry)
 	return found, l.explain(ctx, entry, err)
 }
 
 // List lists the entries, in no promised order.
 func (l Library[D]) List(ctx context.Context) iter.Seq2[Entry[D], error] {
-	return l.calls.list(ctx)
+	return l.calls.List(ctx)
 }
 
 // Describe changes an entry's description. RFS empties that of a template, never that of a module, and does not
 // document what it does for the others, so an attempt to is checked and may end in ErrDescriptionKept.
 func (l Library[D]) Describe(ctx context.Context, entry Ref, description string) error {
-	err := l.explain(ctx, entry, l.calls.describe(ctx, entry, description))
+	err := l.explain(ctx, entry, l.calls.Describe(ctx, entry, description))
 	if description != "" || err != nil && !errors.Is(err, ErrInvalid) {
 		return err
 	}
@@ -94,7 +94,7 @@ func (l Library[D]) Describe(ctx context.Context, entry Ref, description string)
 
 // Delete deletes an entry and all its versions. One that is gone already is a success.
 func (l Library[D]) Delete(ctx context.Context, entry Ref) error {
-	return unlessNotFound(l.explain(ctx, entry, l.calls.delete(ctx, entry)))
+	return unlessNotFound(l.explain(ctx, entry, l.calls.Delete(ctx, entry)))
 }
 
 // explain recognises a refusal of the entry's id. RFS documents its status, 400, but no code that would tell it from
@@ -103,7 +103,7 @@ func (l Library[D]) explain(ctx context.Context, entry Ref, err error) error {
 	if entry.ID == "" || !errors.Is(err, ErrInvalid) {
 		return err
 	}
-	if holder, lookupErr := l.calls.get(ctx, Ref{Name: entry.Name}); lookupErr == nil && holder.ID != entry.ID {
+	if holder, lookupErr := l.calls.Get(ctx, Ref{Name: entry.Name}); lookupErr == nil && holder.ID != entry.ID {
 		return fmt.Errorf("%q with id %s was %w: %w, with id %s", entry.Name, entry.ID, ErrNotFound, ErrOtherID, holder.ID)
 	}
 	return err

@@ -54,7 +54,7 @@ func (d HookDetails) configuration() *model.ConfigurationPrimitiveTypeHolderConf
 
 type hookCalls struct{ c *Client }
 
-func (h hookCalls) create(ctx context.Context, entry Entry[HookDetails], first Draft) (string, error) {
+func (h hookCalls) Create(ctx context.Context, entry Entry[HookDetails], first Draft) (string, error) {
 	return start(ctx, h.c, api.CreatePrivateHook, &model.CreatePrivateHookRequest{Body: &model.CreatePrivateHookRequestBody{
 		HookName:               entry.Name,
 		HookDescription:        optional(entry.Description),
@@ -66,7 +66,7 @@ func (h hookCalls) create(ctx context.Context, entry Entry[HookDetails], first D
 	}}, func(reply *model.CreatePrivateHookResponse) *string { return reply.HookId })
 }
 
-func (h hookCalls) get(ctx context.Context, entry Ref) (Entry[HookDetails], error) {
+func (h hookCalls) Get(ctx context.Context, entry Ref) (Entry[HookDetails], error) {
 	show := requiring(api.ShowPrivateHookMetadata, func(reply *model.ShowPrivateHookMetadataResponse) *string { return reply.HookId })
 	reply, err := call(ctx, h.c, show, &model.ShowPrivateHookMetadataRequest{HookName: entry.Name, HookId: optional(entry.ID)})
 	r := value(reply)
@@ -76,7 +76,7 @@ func (h hookCalls) get(ctx context.Context, entry Ref) (Entry[HookDetails], erro
 	}), err
 }
 
-func (h hookCalls) list(ctx context.Context) iter.Seq2[Entry[HookDetails], error] {
+func (h hookCalls) List(ctx context.Context) iter.Seq2[Entry[HookDetails], error] {
 	return paged(hookFrom, func(marker *string) (*[]model.PrivateHookSummary, *model.PageInfo, error) {
 		reply, err := call(ctx, h.c, api.ListPrivateHooks, &model.ListPrivateHooksRequest{Marker: marker})
 		return value(reply).Hooks, value(reply).PageInfo, err
@@ -98,7 +98,7 @@ func hookFrom(wire model.PrivateHookSummary) Entry[HookDetails] {
 	}
 }
 
-func (h hookCalls) describe(ctx context.Context, entry Ref, description string) error {
+func (h hookCalls) Describe(ctx context.Context, entry Ref, description string) error {
 	_, err := call(ctx, h.c, api.UpdatePrivateHookMetadata, &model.UpdatePrivateHookMetadataRequest{
 		HookName: entry.Name,
 		Body:     &model.UpdatePrivateHookMetadataRequestBody{HookId: optional(entry.ID), HookDescription: &description},
@@ -106,12 +106,12 @@ func (h hookCalls) describe(ctx context.Context, entry Ref, description string) 
 	return err
 }
 
-func (h hookCalls) delete(ctx context.Context, entry Ref) error {
+func (h hookCalls) Delete(ctx context.Context, entry Ref) error {
 	_, err := call(ctx, h.c, api.DeletePrivateHook, &model.DeletePrivateHookRequest{HookName: entry.Name, HookId: optional(entry.ID)}, harmless)
 	return err
 }
 
-func (h hookCalls) addVersion(ctx context.Context, entry Ref, draft Draft) (string, error) {
+func (h hookCalls) AddVersion(ctx context.Context, entry Ref, draft Draft) (string, error) {
 	_, err := call(ctx, h.c, api.CreatePrivateHookVersion, &model.CreatePrivateHookVersionRequest{
 		HookName: entry.Name,
 		Body: &model.CreatePrivateHookVersionRequestBody{
@@ -122,14 +122,14 @@ func (h hookCalls) addVersion(ctx context.Context, entry Ref, draft Draft) (stri
 	return draft.Number, err
 }
 
-func (h hookCalls) version(ctx context.Context, entry Ref, number string) (Version, error) {
+func (h hookCalls) Version(ctx context.Context, entry Ref, number string) (Version, error) {
 	show := requiring(api.ShowPrivateHookVersionMetadata, func(reply *model.ShowPrivateHookVersionMetadataResponse) *string { return &reply.HookVersion })
 	reply, err := call(ctx, h.c, show, &model.ShowPrivateHookVersionMetadataRequest{HookName: entry.Name, HookId: optional(entry.ID), HookVersion: number})
 	r := value(reply)
 	return hookVersionFrom(model.PrivateHookVersionSummary{HookVersion: r.HookVersion, HookVersionDescription: r.HookVersionDescription, CreateTime: r.CreateTime}), err
 }
 
-func (h hookCalls) versions(ctx context.Context, entry Ref) iter.Seq2[Version, error] {
+func (h hookCalls) Versions(ctx context.Context, entry Ref) iter.Seq2[Version, error] {
 	return paged(hookVersionFrom, func(marker *string) (*[]model.PrivateHookVersionSummary, *model.PageInfo, error) {
 		reply, err := call(ctx, h.c, api.ListPrivateHookVersions, &model.ListPrivateHookVersionsRequest{HookName: entry.Name, HookId: optional(entry.ID), Marker: marker})
 		return value(reply).Versions, value(reply).PageInfo, err
@@ -140,13 +140,13 @@ func hookVersionFrom(wire model.PrivateHookVersionSummary) Version {
 	return Version{Number: wire.HookVersion, Description: value(wire.HookVersionDescription), CreatedAt: timestamp(wire.CreateTime)}
 }
 
-func (h hookCalls) content(ctx context.Context, entry Ref, number string) ([]byte, error) {
+func (h hookCalls) Content(ctx context.Context, entry Ref, number string) ([]byte, error) {
 	return download(ctx, h.c, api.ShowPrivateHookVersionPolicy,
 		&model.ShowPrivateHookVersionPolicyRequest{HookName: entry.Name, HookId: optional(entry.ID), HookVersion: number},
 		func(reply *model.ShowPrivateHookVersionPolicyResponse) *string { return reply.Location })
 }
 
-func (h hookCalls) deleteVersion(ctx context.Context, entry Ref, number string) error {
+func (h hookCalls) DeleteVersion(ctx context.Context, entry Ref, number string) error {
 	_, err := call(ctx, h.c, api.DeletePrivateHookVersion, &model.DeletePrivateHookVersionRequest{HookName: entry.Name, HookId: optional(entry.ID), HookVersion: number}, harmless)
 	return err
 }

@@ -17,7 +17,7 @@ func (c *Client) Modules() Library[ModuleDetails] {
 
 type moduleCalls struct{ c *Client }
 
-func (m moduleCalls) create(ctx context.Context, entry Entry[ModuleDetails], first Draft) (string, error) {
+func (m moduleCalls) Create(ctx context.Context, entry Entry[ModuleDetails], first Draft) (string, error) {
 	return start(ctx, m.c, api.CreatePrivateModule, &model.CreatePrivateModuleRequest{Body: &model.CreatePrivateModuleRequestBody{
 		ModuleName:         entry.Name,
 		ModuleDescription:  optional(entry.Description),
@@ -27,7 +27,7 @@ func (m moduleCalls) create(ctx context.Context, entry Entry[ModuleDetails], fir
 	}}, func(reply *model.CreatePrivateModuleResponse) *string { return reply.ModuleId })
 }
 
-func (m moduleCalls) get(ctx context.Context, entry Ref) (Entry[ModuleDetails], error) {
+func (m moduleCalls) Get(ctx context.Context, entry Ref) (Entry[ModuleDetails], error) {
 	show := requiring(api.ShowPrivateModuleMetadata, func(reply *model.ShowPrivateModuleMetadataResponse) *string { return reply.ModuleId })
 	reply, err := call(ctx, m.c, show, &model.ShowPrivateModuleMetadataRequest{ModuleName: entry.Name, ModuleId: optional(entry.ID)})
 	r := value(reply)
@@ -36,7 +36,7 @@ func (m moduleCalls) get(ctx context.Context, entry Ref) (Entry[ModuleDetails], 
 	}), err
 }
 
-func (m moduleCalls) list(ctx context.Context) iter.Seq2[Entry[ModuleDetails], error] {
+func (m moduleCalls) List(ctx context.Context) iter.Seq2[Entry[ModuleDetails], error] {
 	return paged(moduleFrom, func(marker *string) (*[]model.PrivateModuleSummary, *model.PageInfo, error) {
 		reply, err := call(ctx, m.c, api.ListPrivateModules, &model.ListPrivateModulesRequest{Marker: marker})
 		return value(reply).Modules, value(reply).PageInfo, err
@@ -52,7 +52,7 @@ func moduleFrom(wire model.PrivateModuleSummary) Entry[ModuleDetails] {
 	}
 }
 
-func (m moduleCalls) describe(ctx context.Context, entry Ref, description string) error {
+func (m moduleCalls) Describe(ctx context.Context, entry Ref, description string) error {
 	_, err := call(ctx, m.c, api.UpdatePrivateModuleMetadata, &model.UpdatePrivateModuleMetadataRequest{
 		ModuleName: entry.Name,
 		Body:       &model.UpdatePrivateModuleMetadataRequestBody{ModuleId: optional(entry.ID), ModuleDescription: &description},
@@ -60,12 +60,12 @@ func (m moduleCalls) describe(ctx context.Context, entry Ref, description string
 	return err
 }
 
-func (m moduleCalls) delete(ctx context.Context, entry Ref) error {
+func (m moduleCalls) Delete(ctx context.Context, entry Ref) error {
 	_, err := call(ctx, m.c, api.DeletePrivateModule, &model.DeletePrivateModuleRequest{ModuleName: entry.Name, ModuleId: optional(entry.ID)}, harmless)
 	return err
 }
 
-func (m moduleCalls) addVersion(ctx context.Context, entry Ref, draft Draft) (string, error) {
+func (m moduleCalls) AddVersion(ctx context.Context, entry Ref, draft Draft) (string, error) {
 	_, err := call(ctx, m.c, api.CreatePrivateModuleVersion, &model.CreatePrivateModuleVersionRequest{
 		ModuleName: entry.Name,
 		Body: &model.CreatePrivateModuleVersionRequestBody{
@@ -75,7 +75,7 @@ func (m moduleCalls) addVersion(ctx context.Context, entry Ref, draft Draft) (st
 	return draft.Number, err
 }
 
-func (m moduleCalls) version(ctx context.Context, entry Ref, number string) (Version, error) {
+func (m moduleCalls) Version(ctx context.Context, entry Ref, number string) (Version, error) {
 	show := requiring(api.ShowPrivateModuleVersionMetadata, func(reply *model.ShowPrivateModuleVersionMetadataResponse) *string { return reply.ModuleVersion })
 	reply, err := call(ctx, m.c, show, &model.ShowPrivateModuleVersionMetadataRequest{ModuleName: entry.Name, ModuleId: optional(entry.ID), ModuleVersion: number})
 	r := value(reply)
@@ -84,7 +84,7 @@ func (m moduleCalls) version(ctx context.Context, entry Ref, number string) (Ver
 	return version, err
 }
 
-func (m moduleCalls) versions(ctx context.Context, entry Ref) iter.Seq2[Version, error] {
+func (m moduleCalls) Versions(ctx context.Context, entry Ref) iter.Seq2[Version, error] {
 	return paged(moduleVersionFrom, func(marker *string) (*[]model.PrivateModuleVersionSummary, *model.PageInfo, error) {
 		reply, err := call(ctx, m.c, api.ListPrivateModuleVersions, &model.ListPrivateModuleVersionsRequest{ModuleName: entry.Name, ModuleId: optional(entry.ID), Marker: marker})
 		return value(reply).Versions, value(reply).PageInfo, err
@@ -95,13 +95,13 @@ func moduleVersionFrom(wire model.PrivateModuleVersionSummary) Version {
 	return Version{Number: value(wire.ModuleVersion), Description: value(wire.VersionDescription), CreatedAt: timestamp(wire.CreateTime)}
 }
 
-func (m moduleCalls) content(ctx context.Context, entry Ref, number string) ([]byte, error) {
+func (m moduleCalls) Content(ctx context.Context, entry Ref, number string) ([]byte, error) {
 	return download(ctx, m.c, api.ShowPrivateModuleVersionContent,
 		&model.ShowPrivateModuleVersionContentRequest{ModuleName: entry.Name, ModuleId: optional(entry.ID), ModuleVersion: number},
 		func(reply *model.ShowPrivateModuleVersionContentResponse) *string { return reply.Location })
 }
 
-func (m moduleCalls) deleteVersion(ctx context.Context, entry Ref, number string) error {
+func (m moduleCalls) DeleteVersion(ctx context.Context, entry Ref, number string) error {
 	_, err := call(ctx, m.c, api.DeletePrivateModuleVersion, &model.DeletePrivateModuleVersionRequest{ModuleName: entry.Name, ModuleId: optional(entry.ID), ModuleVersion: number}, harmless)
 	return err
 }

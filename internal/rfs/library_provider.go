@@ -45,7 +45,7 @@ func FunctionRegion(urn string) (string, error) {
 
 type providerCalls struct{ c *Client }
 
-func (p providerCalls) create(ctx context.Context, entry Entry[ProviderDetails], first Draft) (string, error) {
+func (p providerCalls) Create(ctx context.Context, entry Entry[ProviderDetails], first Draft) (string, error) {
 	agencyName, agencyURN := agencyNameOrURN(entry.Details.Agency)
 	return start(ctx, p.c, api.CreatePrivateProvider, &model.CreatePrivateProviderRequest{Body: &model.CreatePrivateProviderRequestBody{
 		ProviderName:        entry.Name,
@@ -58,7 +58,7 @@ func (p providerCalls) create(ctx context.Context, entry Entry[ProviderDetails],
 	}}, func(reply *model.CreatePrivateProviderResponse) *string { return reply.ProviderId })
 }
 
-func (p providerCalls) get(ctx context.Context, entry Ref) (Entry[ProviderDetails], error) {
+func (p providerCalls) Get(ctx context.Context, entry Ref) (Entry[ProviderDetails], error) {
 	show := requiring(api.ShowPrivateProviderMetadata, func(reply *model.ShowPrivateProviderMetadataResponse) *string { return reply.ProviderId })
 	reply, err := call(ctx, p.c, show, &model.ShowPrivateProviderMetadataRequest{ProviderName: entry.Name, ProviderId: optional(entry.ID)})
 	r := value(reply)
@@ -68,7 +68,7 @@ func (p providerCalls) get(ctx context.Context, entry Ref) (Entry[ProviderDetail
 	}), err
 }
 
-func (p providerCalls) list(ctx context.Context) iter.Seq2[Entry[ProviderDetails], error] {
+func (p providerCalls) List(ctx context.Context) iter.Seq2[Entry[ProviderDetails], error] {
 	return paged(providerFrom, func(marker *string) (*[]model.PrivateProviderSummary, *model.PageInfo, error) {
 		reply, err := call(ctx, p.c, api.ListPrivateProviders, &model.ListPrivateProvidersRequest{Marker: marker})
 		return value(reply).Providers, value(reply).PageInfo, err
@@ -85,7 +85,7 @@ func providerFrom(wire model.PrivateProviderSummary) Entry[ProviderDetails] {
 	}
 }
 
-func (p providerCalls) describe(ctx context.Context, entry Ref, description string) error {
+func (p providerCalls) Describe(ctx context.Context, entry Ref, description string) error {
 	_, err := call(ctx, p.c, api.UpdatePrivateProviderMetadata, &model.UpdatePrivateProviderMetadataRequest{
 		ProviderName: entry.Name,
 		Body:         &model.UpdatePrivateProviderMetadataRequestBody{ProviderId: optional(entry.ID), ProviderDescription: &description},
@@ -93,12 +93,12 @@ func (p providerCalls) describe(ctx context.Context, entry Ref, description stri
 	return err
 }
 
-func (p providerCalls) delete(ctx context.Context, entry Ref) error {
+func (p providerCalls) Delete(ctx context.Context, entry Ref) error {
 	_, err := call(ctx, p.c, api.DeletePrivateProvider, &model.DeletePrivateProviderRequest{ProviderName: entry.Name, ProviderId: optional(entry.ID)}, harmless)
 	return err
 }
 
-func (p providerCalls) addVersion(ctx context.Context, entry Ref, draft Draft) (string, error) {
+func (p providerCalls) AddVersion(ctx context.Context, entry Ref, draft Draft) (string, error) {
 	_, err := call(ctx, p.c, api.CreatePrivateProviderVersion, &model.CreatePrivateProviderVersionRequest{
 		ProviderName: entry.Name,
 		Body: &model.CreatePrivateProviderVersionRequestBody{
@@ -108,7 +108,7 @@ func (p providerCalls) addVersion(ctx context.Context, entry Ref, draft Draft) (
 	return draft.Number, err
 }
 
-func (p providerCalls) version(ctx context.Context, entry Ref, number string) (Version, error) {
+func (p providerCalls) Version(ctx context.Context, entry Ref, number string) (Version, error) {
 	show := requiring(api.ShowPrivateProviderVersionMetadata, func(reply *model.ShowPrivateProviderVersionMetadataResponse) *string { return reply.ProviderVersion })
 	reply, err := call(ctx, p.c, show, &model.ShowPrivateProviderVersionMetadataRequest{ProviderName: entry.Name, ProviderId: optional(entry.ID), ProviderVersion: number})
 	r := value(reply)
@@ -119,7 +119,7 @@ func (p providerCalls) version(ctx context.Context, entry Ref, number string) (V
 	return version, err
 }
 
-func (p providerCalls) versions(ctx context.Context, entry Ref) iter.Seq2[Version, error] {
+func (p providerCalls) Versions(ctx context.Context, entry Ref) iter.Seq2[Version, error] {
 	return paged(providerVersionFrom, func(marker *string) (*[]model.PrivateProviderVersionSummary, *model.PageInfo, error) {
 		reply, err := call(ctx, p.c, api.ListPrivateProviderVersions, &model.ListPrivateProviderVersionsRequest{ProviderName: entry.Name, ProviderId: optional(entry.ID), Marker: marker})
 		return value(reply).Versions, value(reply).PageInfo, err
@@ -135,12 +135,12 @@ func providerVersionFrom(wire model.PrivateProviderVersionSummary) Version {
 	}
 }
 
-func (p providerCalls) content(ctx context.Context, entry Ref, number string) ([]byte, error) {
-	version, err := p.version(ctx, entry, number)
+func (p providerCalls) Content(ctx context.Context, entry Ref, number string) ([]byte, error) {
+	version, err := p.Version(ctx, entry, number)
 	return []byte(version.FunctionURN), err
 }
 
-func (p providerCalls) deleteVersion(ctx context.Context, entry Ref, number string) error {
+func (p providerCalls) DeleteVersion(ctx context.Context, entry Ref, number string) error {
 	_, err := call(ctx, p.c, api.DeletePrivateProviderVersion, &model.DeletePrivateProviderVersionRequest{ProviderName: entry.Name, ProviderId: optional(entry.ID), ProviderVersion: number}, harmless)
 	return err
 }

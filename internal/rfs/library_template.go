@@ -22,7 +22,7 @@ func (c *Client) Templates() Library[TemplateDetails] {
 
 type templateCalls struct{ c *Client }
 
-func (t templateCalls) create(ctx context.Context, entry Entry[TemplateDetails], first Draft) (string, error) {
+func (t templateCalls) Create(ctx context.Context, entry Entry[TemplateDetails], first Draft) (string, error) {
 	return start(ctx, t.c, api.CreateTemplate, &model.CreateTemplateRequest{Body: &model.CreateTemplateRequestBody{
 		TemplateName:        entry.Name,
 		TemplateDescription: optional(entry.Description),
@@ -32,7 +32,7 @@ func (t templateCalls) create(ctx context.Context, entry Entry[TemplateDetails],
 	}}, func(reply *model.CreateTemplateResponse) *string { return reply.TemplateId })
 }
 
-func (t templateCalls) get(ctx context.Context, entry Ref) (Entry[TemplateDetails], error) {
+func (t templateCalls) Get(ctx context.Context, entry Ref) (Entry[TemplateDetails], error) {
 	show := requiring(api.ShowTemplateMetadata, func(reply *model.ShowTemplateMetadataResponse) *string { return &reply.TemplateId })
 	reply, err := call(ctx, t.c, show, &model.ShowTemplateMetadataRequest{TemplateName: entry.Name, TemplateId: optional(entry.ID)})
 	r := value(reply)
@@ -41,7 +41,7 @@ func (t templateCalls) get(ctx context.Context, entry Ref) (Entry[TemplateDetail
 	}), err
 }
 
-func (t templateCalls) list(ctx context.Context) iter.Seq2[Entry[TemplateDetails], error] {
+func (t templateCalls) List(ctx context.Context) iter.Seq2[Entry[TemplateDetails], error] {
 	return paged(templateFrom, func(marker *string) (*[]model.Template, *model.PageInfo, error) {
 		reply, err := call(ctx, t.c, api.ListTemplates, &model.ListTemplatesRequest{Marker: marker})
 		return value(reply).Templates, value(reply).PageInfo, err
@@ -58,7 +58,7 @@ func templateFrom(wire model.Template) Entry[TemplateDetails] {
 	}
 }
 
-func (t templateCalls) describe(ctx context.Context, entry Ref, description string) error {
+func (t templateCalls) Describe(ctx context.Context, entry Ref, description string) error {
 	_, err := call(ctx, t.c, api.UpdateTemplateMetadata, &model.UpdateTemplateMetadataRequest{
 		TemplateName: entry.Name,
 		Body:         &model.UpdateTemplateMetadataRequestBody{TemplateId: optional(entry.ID), TemplateDescription: &description},
@@ -66,12 +66,12 @@ func (t templateCalls) describe(ctx context.Context, entry Ref, description stri
 	return err
 }
 
-func (t templateCalls) delete(ctx context.Context, entry Ref) error {
+func (t templateCalls) Delete(ctx context.Context, entry Ref) error {
 	_, err := call(ctx, t.c, api.DeleteTemplate, &model.DeleteTemplateRequest{TemplateName: entry.Name, TemplateId: optional(entry.ID)}, harmless)
 	return err
 }
 
-func (t templateCalls) addVersion(ctx context.Context, entry Ref, draft Draft) (string, error) {
+func (t templateCalls) AddVersion(ctx context.Context, entry Ref, draft Draft) (string, error) {
 	return start(ctx, t.c, api.CreateTemplateVersion, &model.CreateTemplateVersionRequest{
 		TemplateName: entry.Name,
 		TemplateId:   optional(entry.ID),
@@ -81,14 +81,14 @@ func (t templateCalls) addVersion(ctx context.Context, entry Ref, draft Draft) (
 	}, func(reply *model.CreateTemplateVersionResponse) *string { return reply.VersionId })
 }
 
-func (t templateCalls) version(ctx context.Context, entry Ref, number string) (Version, error) {
+func (t templateCalls) Version(ctx context.Context, entry Ref, number string) (Version, error) {
 	show := requiring(api.ShowTemplateVersionMetadata, func(reply *model.ShowTemplateVersionMetadataResponse) *string { return &reply.TemplateName })
 	reply, err := call(ctx, t.c, show, &model.ShowTemplateVersionMetadataRequest{TemplateName: entry.Name, TemplateId: optional(entry.ID), VersionId: number})
 	r := value(reply)
 	return templateVersionFrom(model.TemplateVersion{VersionId: number, VersionDescription: r.VersionDescription, CreateTime: r.CreateTime}), err
 }
 
-func (t templateCalls) versions(ctx context.Context, entry Ref) iter.Seq2[Version, error] {
+func (t templateCalls) Versions(ctx context.Context, entry Ref) iter.Seq2[Version, error] {
 	return paged(templateVersionFrom, func(marker *string) (*[]model.TemplateVersion, *model.PageInfo, error) {
 		reply, err := call(ctx, t.c, api.ListTemplateVersions, &model.ListTemplateVersionsRequest{TemplateName: entry.Name, TemplateId: optional(entry.ID), Marker: marker})
 		return value(reply).Versions, value(reply).PageInfo, err
@@ -99,13 +99,13 @@ func templateVersionFrom(wire model.TemplateVersion) Version {
 	return Version{Number: wire.VersionId, Description: value(wire.VersionDescription), CreatedAt: timestamp(&wire.CreateTime)}
 }
 
-func (t templateCalls) content(ctx context.Context, entry Ref, number string) ([]byte, error) {
+func (t templateCalls) Content(ctx context.Context, entry Ref, number string) ([]byte, error) {
 	return download(ctx, t.c, api.ShowTemplateVersionContent,
 		&model.ShowTemplateVersionContentRequest{TemplateName: entry.Name, TemplateId: optional(entry.ID), VersionId: number},
 		func(reply *model.ShowTemplateVersionContentResponse) *string { return reply.Location })
 }
 
-func (t templateCalls) deleteVersion(ctx context.Context, entry Ref, number string) error {
+func (t templateCalls) DeleteVersion(ctx context.Context, entry Ref, number string) error {
 	// This is not harmless: the number of the newest version may go to the next one that is made.
 	_, err := call(ctx, t.c, api.DeleteTemplateVersion, &model.DeleteTemplateVersionRequest{TemplateName: entry.Name, TemplateId: optional(entry.ID), VersionId: number})
 	return err

@@ -117,9 +117,9 @@ func onEveryShelf(t *testing.T, test func(*testing.T, *shelf)) {
 	}
 }
 
-func (s *shelf) mustCreate(t *testing.T, name string) rfs.Ref {
+func (s *shelf) mustCreate(t *testing.T) rfs.Ref {
 	t.Helper()
-	ref, err := s.create(t.Context(), name, "ours", s.draft(1))
+	ref, err := s.create(t.Context(), "net", "ours", s.draft(1))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -141,7 +141,7 @@ func (s *shelf) numbers(t *testing.T, ref rfs.Ref) (numbers []string) {
 func TestLibraryKeepsVersionsInOrder(t *testing.T) {
 	t.Parallel()
 	onEveryShelf(t, func(t *testing.T, s *shelf) {
-		ref := s.mustCreate(t, "net")
+		ref := s.mustCreate(t)
 		want := s.numbers(t, ref)
 		for n := 2; n <= 11; n++ {
 			number, err := s.AddVersion(t.Context(), ref, s.draft(n))
@@ -177,11 +177,11 @@ func TestLibraryKeepsVersionsInOrder(t *testing.T) {
 func TestLibraryLeavesAnotherEntryOfTheSameNameAlone(t *testing.T) {
 	t.Parallel()
 	onEveryShelf(t, func(t *testing.T, s *shelf) {
-		ctx, old := t.Context(), s.mustCreate(t, "net")
+		ctx, old := t.Context(), s.mustCreate(t)
 		if err := s.Delete(ctx, old); err != nil {
 			t.Fatal(err)
 		}
-		theirs := s.mustCreate(t, "net")
+		theirs := s.mustCreate(t)
 		second, err := s.AddVersion(ctx, theirs, s.draft(2))
 		if err != nil {
 			t.Fatal(err)
@@ -210,7 +210,7 @@ func TestLibraryLeavesAnotherEntryOfTheSameNameAlone(t *testing.T) {
 		// The name changes hands between the look at the versions and the write.
 		s.mock.Inject(rfsmock.Fault{Operation: "Create" + s.title + "Version", Callback: func() {
 			_ = s.Delete(ctx, theirs)
-			s.mustCreate(t, "net")
+			s.mustCreate(t)
 		}})
 		if _, err := s.AddVersion(ctx, theirs, s.draft(3)); !errors.Is(err, rfs.ErrOtherID) {
 			t.Errorf("AddVersion in a race gives %v", err)
@@ -253,7 +253,7 @@ func TestLibraryClaimsNoOneElsesWorkAfterALostReply(t *testing.T) {
 	t.Parallel()
 	onEveryShelf(t, func(t *testing.T, s *shelf) {
 		var theirs rfs.Ref
-		s.mock.Inject(rfsmock.Fault{Operation: "Create" + s.title, Kind: rfsmock.ResetBefore, Callback: func() { theirs = s.mustCreate(t, "net") }})
+		s.mock.Inject(rfsmock.Fault{Operation: "Create" + s.title, Kind: rfsmock.ResetBefore, Callback: func() { theirs = s.mustCreate(t) }})
 		if ref, err := s.create(t.Context(), "net", "ours", withNumber(s.draft(2), s.draft(1).Number)); !errors.Is(err, rfs.ErrNameTaken) || ref.ID != "" {
 			t.Errorf("got %v, %v; want the name to be taken", ref, err)
 		}
@@ -313,7 +313,7 @@ func TestLibraryReportsADescriptionThatStays(t *testing.T) {
 		{"PrivateModule", rfsmock.Readings{}, rfs.ErrDescriptionKept},
 	} {
 		s := newShelf(t, test.title, test.readings)
-		if err := s.Describe(t.Context(), s.mustCreate(t, "net"), ""); !errors.Is(err, test.want) {
+		if err := s.Describe(t.Context(), s.mustCreate(t), ""); !errors.Is(err, test.want) {
 			t.Errorf("%s: got %v, want %v", test.title, err, test.want)
 		}
 	}

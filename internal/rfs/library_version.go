@@ -46,7 +46,7 @@ func (l Library[D]) AddVersion(ctx context.Context, entry Ref, draft Draft) (str
 		return "", fmt.Errorf("version %s of %q: %w", draft.Number, entry.Name, ErrNameTaken)
 	}
 	number, err := exactlyOnce(ctx,
-		func() (string, error) { return l.calls.addVersion(ctx, entry, draft) },
+		func() (string, error) { return l.calls.AddVersion(ctx, entry, draft) },
 		func(ctx context.Context) (string, error) { return l.findDraft(ctx, entry, draft, before) })
 	return number, l.explain(ctx, entry, err)
 }
@@ -82,13 +82,13 @@ func (v Version) same(other Version) bool {
 
 // Version reads a version's metadata.
 func (l Library[D]) Version(ctx context.Context, entry Ref, number string) (Version, error) {
-	version, err := l.calls.version(ctx, entry, number)
+	version, err := l.calls.Version(ctx, entry, number)
 	return version, l.explain(ctx, entry, err)
 }
 
 // Versions lists an entry's versions, from the lowest number to the highest.
 func (l Library[D]) Versions(ctx context.Context, entry Ref) ([]Version, error) {
-	versions, err := Collect(l.calls.versions(ctx, entry))
+	versions, err := Collect(l.calls.Versions(ctx, entry))
 	order := make(map[string]*goversion.Version, len(versions))
 	for _, version := range versions {
 		order[version.Number] = version.precedence()
@@ -111,13 +111,13 @@ func (v Version) precedence() *goversion.Version {
 // Content fetches what a version holds: a template or a policy as text or as a zip, a module's zip, or the URN of a
 // provider's function.
 func (l Library[D]) Content(ctx context.Context, entry Ref, number string) ([]byte, error) {
-	content, err := l.calls.content(ctx, entry, number)
+	content, err := l.calls.Content(ctx, entry, number)
 	return content, l.explain(ctx, entry, err)
 }
 
 // DeleteVersion deletes a version. One that is gone already is a success.
 func (l Library[D]) DeleteVersion(ctx context.Context, entry Ref, number string) error {
-	return unlessNotFound(l.explain(ctx, entry, l.calls.deleteVersion(ctx, entry, number)))
+	return unlessNotFound(l.explain(ctx, entry, l.calls.DeleteVersion(ctx, entry, number)))
 }
 
 // FindVersion picks a version by its number.

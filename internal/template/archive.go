@@ -129,6 +129,19 @@ func hexSum(s string) string {
 	return hex.EncodeToString(sum[:])
 }
 
+// CheckModuleZip reports why RFS would refuse a zip as a private module, whose code it does not parse.
+func CheckModuleZip(name string, data []byte) error {
+	archive, err := ReadArchive(name, data)
+	if err != nil {
+		return err
+	}
+	problems := archive.variableFiles(name)
+	if !slices.ContainsFunc(slices.Collect(maps.Keys(archive)), func(file string) bool { return isConfig(path.Base(file)) }) {
+		problems = append(problems, problemf(name, 0, "holds no .tf or .tf.json file")...)
+	}
+	return problems.asError()
+}
+
 // variableFiles reports the .tfvars files, for which RFS refuses a zip.
 func (a Archive) variableFiles(label string) (problems Problems) {
 	for _, name := range slices.Sorted(maps.Keys(a)) {
