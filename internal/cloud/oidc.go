@@ -11,19 +11,19 @@ import (
 
 // OIDC signs in with an ID token from an identity provider that IAM trusts.
 type OIDC struct {
-	IdPID                string
+	IdentityProvider     string
 	IDToken, IDTokenFile string
 	Agency               Agency // to assume afterwards, if any
 }
 
 // federated trades an ID token for an IAM token, and that for keys.
 func (s *Session) federated(oidc OIDC) (identity, error) {
-	oidc.IdPID = cmp.Or(oidc.IdPID, s.env.first("HW_ASSUME_ROLE_IDP_ID"))
+	oidc.IdentityProvider = cmp.Or(oidc.IdentityProvider, s.env.first("HW_ASSUME_ROLE_IDP_ID"))
 	if oidc.IDToken == "" && oidc.IDTokenFile == "" {
 		oidc.IDToken, oidc.IDTokenFile = s.env.first("HW_ASSUME_ROLE_ID_TOKEN"), s.env.first("HW_ASSUME_ROLE_ID_TOKEN_FILE")
 	}
 	switch {
-	case oidc.IdPID == "":
+	case oidc.IdentityProvider == "":
 		return nil, errors.New("assume_role_with_oidc: set idp_id, or HW_ASSUME_ROLE_IDP_ID")
 	case (oidc.IDToken == "") == (oidc.IDTokenFile == ""):
 		return nil, errors.New("assume_role_with_oidc: set exactly one of id_token and id_token_file, or of HW_ASSUME_ROLE_ID_TOKEN and HW_ASSUME_ROLE_ID_TOKEN_FILE")
@@ -31,7 +31,7 @@ func (s *Session) federated(oidc OIDC) (identity, error) {
 	return s.keysForToken(func(ctx context.Context) (credentials, error) {
 		token, err := s.tokenForIDToken(ctx, oidc)
 		if err != nil {
-			return credentials{}, fmt.Errorf("signing in through identity provider %q: %w", oidc.IdPID, err)
+			return credentials{}, fmt.Errorf("signing in through identity provider %q: %w", oidc.IdentityProvider, err)
 		}
 		return credentials{token: token}, nil
 	}), nil
@@ -49,7 +49,7 @@ func (s *Session) tokenForIDToken(ctx context.Context, oidc OIDC) (string, error
 	header, err := s.doJSON(ctx, s.identityCall(IAM, "CreateTokenWithIdToken", nobody), jsonRequest{
 		method: http.MethodPost,
 		path:   "/v3.0/OS-AUTH/id-token/tokens",
-		header: map[string]string{"X-Idp-Id": oidc.IdPID},
+		header: map[string]string{"X-Idp-Id": oidc.IdentityProvider},
 		body:   fields{"auth": fields{"id_token": fields{"id": strings.TrimSpace(oidc.IDToken)}}},
 	}, &struct{}{})
 	return header.Get("X-Subject-Token"), err

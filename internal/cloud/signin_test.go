@@ -47,7 +47,7 @@ func TestEachWayOfSigningInReachesTheRightAccount(t *testing.T) {
 	mock.AddAgency(rfsmock.Agency{Name: "hub", DomainID: "hub"})
 	mock.AddAgency(rfsmock.Agency{Name: "spoke", DomainID: "spoke", TrustedDomainID: "hub"})
 	mock.AddAgency(rfsmock.Agency{Name: "saved", DomainID: "spoke", TrustedDomainID: "saved"})
-	mock.AddIDToken(rfsmock.IDToken{IdPID: "ci", Token: "jwt"})
+	mock.AddIDToken(rfsmock.IDToken{IdentityProvider: "ci", Token: "jwt"})
 
 	home := t.TempDir()
 	tokenFile := writeFile(t, filepath.Join(home, "token"), "\ufeffjwt\r\n")
@@ -85,10 +85,10 @@ func TestEachWayOfSigningInReachesTheRightAccount(t *testing.T) {
 		"an agency by variables":          {withKeys(cloud.Settings{}), env{"HW_ASSUME_ROLE_AGENCY_NAME": "hub", "HW_ASSUME_ROLE_DOMAIN_ID": "hub", "HW_ASSUME_ROLE_DURATION": "7200"}, "hub"},
 		"IAM, then STS":                   {withKeys(cloud.Settings{AssumeRole: []cloud.Agency{byName, {Name: "spoke", DomainID: "spoke"}}}), nil, "spoke"},
 		"STS, then IAM":                   {withKeys(cloud.Settings{AssumeRole: []cloud.Agency{byID, {Name: "spoke", DomainName: "account-spoke"}}}), nil, "spoke"},
-		"OIDC beats the environment":      {cloud.Settings{AssumeRoleWithOIDC: &cloud.OIDC{IdPID: "ci", IDToken: "jwt"}}, everywhere, rfsmock.DomainID},
+		"OIDC beats the environment":      {cloud.Settings{AssumeRoleWithOIDC: &cloud.OIDC{IdentityProvider: "ci", IDToken: "jwt"}}, everywhere, rfsmock.DomainID},
 		"OIDC, then two agencies": {cloud.Settings{
 			Region:             region,
-			AssumeRoleWithOIDC: &cloud.OIDC{IdPID: "ci", IDTokenFile: tokenFile, Agency: byID},
+			AssumeRoleWithOIDC: &cloud.OIDC{IdentityProvider: "ci", IDTokenFile: tokenFile, Agency: byID},
 			AssumeRole:         []cloud.Agency{{Name: "spoke", DomainID: "spoke"}},
 		}, nil, "spoke"},
 		"OIDC by variables": {cloud.Settings{Region: region}, env{
@@ -162,9 +162,9 @@ func TestKeysOutliveTheirIDTokenAndTakeUpANewOne(t *testing.T) {
 	file := writeFile(t, filepath.Join(t.TempDir(), "token"), "first")
 	synctest.Test(t, func(t *testing.T) {
 		mock := newMock(t, rfsmock.Config{})
-		mock.AddIDToken(rfsmock.IDToken{IdPID: "ci", Token: "first", Expires: time.Now().Add(5 * time.Minute)})
-		mock.AddIDToken(rfsmock.IDToken{IdPID: "ci", Token: "second", Expires: time.Now().Add(12 * time.Hour)})
-		session := newSession(t, mock, cloud.Settings{Region: rfsmock.Region, AssumeRoleWithOIDC: &cloud.OIDC{IdPID: "ci", IDTokenFile: file}}, nil)
+		mock.AddIDToken(rfsmock.IDToken{IdentityProvider: "ci", Token: "first", Expires: time.Now().Add(5 * time.Minute)})
+		mock.AddIDToken(rfsmock.IDToken{IdentityProvider: "ci", Token: "second", Expires: time.Now().Add(12 * time.Hour)})
+		session := newSession(t, mock, cloud.Settings{Region: rfsmock.Region, AssumeRoleWithOIDC: &cloud.OIDC{IdentityProvider: "ci", IDTokenFile: file}}, nil)
 		for hour := range 20 {
 			if hour == 8 {
 				writeFile(t, file, "second")

@@ -48,7 +48,7 @@ func (d *dataSource[M]) Metadata(_ context.Context, _ datasource.MetadataRequest
 func (d *dataSource[M]) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	resp.Schema = d.schema()
 	resp.Schema.Attributes["region"] = schema.StringAttribute{
-		Optional: true, Computed: true, MarkdownDescription: regionDescription, Validators: notEmpty,
+		Optional: true, Computed: true, MarkdownDescription: regionDescription, Validators: validRegion,
 	}
 }
 

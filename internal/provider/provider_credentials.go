@@ -47,9 +47,9 @@ type assumeRoleModel struct {
 type oidcModel struct {
 	assumeRoleModel
 
-	IdPID       types.String `tfsdk:"idp_id"`
-	IDToken     types.String `tfsdk:"id_token"`
-	IDTokenFile types.String `tfsdk:"id_token_file"`
+	IdentityProvider types.String `tfsdk:"idp_id"`
+	IDToken          types.String `tfsdk:"id_token"`
+	IDTokenFile      types.String `tfsdk:"id_token_file"`
 }
 
 // setting is an optional string of the provider block, with the environment variable that stands in for it.
@@ -150,10 +150,10 @@ func (m credentialsModel) settings() cloud.Settings {
 	}
 	for _, oidc := range m.AssumeRoleWithOIDC {
 		settings.AssumeRoleWithOIDC = &cloud.OIDC{
-			IdPID:       oidc.IdPID.ValueString(),
-			IDToken:     oidc.IDToken.ValueString(),
-			IDTokenFile: oidc.IDTokenFile.ValueString(),
-			Agency:      oidc.agency(),
+			IdentityProvider: oidc.IdentityProvider.ValueString(),
+			IDToken:          oidc.IDToken.ValueString(),
+			IDTokenFile:      oidc.IDTokenFile.ValueString(),
+			Agency:           oidc.agency(),
 		}
 	}
 	return settings

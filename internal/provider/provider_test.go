@@ -20,7 +20,7 @@ func TestProviderSignsInAsHuaweiUsersDo(t *testing.T) {
 	m.AddAgency(rfsmock.Agency{Name: "platform", DomainID: "hub"})
 	m.AddAgency(rfsmock.Agency{Name: "deploy", DomainID: "by-agencies", TrustedDomainID: "hub"})
 	m.AddAgency(rfsmock.Agency{Name: "pipeline", DomainID: "by-oidc"})
-	m.AddIDToken(rfsmock.IDToken{IdPID: "ci", Token: "planted-id-token"})
+	m.AddIDToken(rfsmock.IDToken{IdentityProvider: "ci", Token: "planted-id-token"})
 
 	w := m.Workspace(factory)
 	w.Write("id-token", "planted-id-token\n")

@@ -85,11 +85,14 @@ func outputType(text string) (ty cty.Type) {
 
 // decodeOutput reads JSON text, and keeps as it is whatever is not JSON or is said to be a string.
 func decodeOutput(text string, ty cty.Type) (cty.Value, error) {
+	if !json.Valid([]byte(text)) {
+		return cty.StringVal(text), nil
+	}
 	var data any
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.UseNumber()
-	if !json.Valid([]byte(text)) || decoder.Decode(&data) != nil {
-		return cty.StringVal(text), nil
+	if err := decoder.Decode(&data); err != nil {
+		return cty.NilVal, err
 	}
 	if _, quoted := data.(string); ty == cty.String && !quoted && data != nil {
 		return cty.StringVal(text), nil

@@ -28,8 +28,8 @@ func (s *Server) AddAgency(agency Agency) {
 
 // IDToken is what an identity provider of the first account has issued.
 type IDToken struct {
-	IdPID, Token string
-	Expires      time.Time // never unless set
+	IdentityProvider, Token string
+	Expires                 time.Time // never unless set
 }
 
 // AddIDToken makes IAM accept an ID token.
@@ -82,7 +82,7 @@ func (s *Server) createTokenWithIDToken(c *call) (any, error) {
 		return nil, err
 	}
 	if !slices.ContainsFunc(s.idTokens, func(t IDToken) bool {
-		return t.IdPID == c.Header.Get("X-Idp-Id") && t.Token == body.Auth.IDToken.ID && (t.Expires.IsZero() || s.now().Before(t.Expires))
+		return t.IdentityProvider == c.Header.Get("X-Idp-Id") && t.Token == body.Auth.IDToken.ID && (t.Expires.IsZero() || s.now().Before(t.Expires))
 	}) {
 		return nil, iamUnauthorized.with("The ID token is invalid or has expired")
 	}
