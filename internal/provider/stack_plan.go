@@ -55,17 +55,17 @@ func planStackDeletion(ctx context.Context, op *operation, record *stackRecord, 
 		return nil
 	}
 	stack := &deploy.Stack{Client: op.clientFor(record.Region), Ref: record.Ref}
-	live, refreshed := op.stacks.refreshed.load(record.Ref.ID)
+	live, err := stack.Read(ctx)
 	var resources []rfs.Resource
-	var err error
-	if refreshed && !record.Deletion.Retain {
+	if err == nil && !record.Deletion.Retain {
 		resources, err = stack.Resources(ctx)
 	}
 	switch {
-	case !refreshed:
-		return nil // This is the apply, where Delete checks.
+	case errors.Is(err, rfs.ErrNotFound):
+		return nil
 	case err != nil:
-		op.warn(fmt.Sprintf("Cannot list the resources of stack %q", record.Ref.Name), sentence(err))
+		op.warn(fmt.Sprintf("Cannot tell what goes with stack %q", record.Ref.Name), sentence(err))
+		return nil // Delete checks again.
 	case len(resources) > 0:
 		op.warn(fmt.Sprintf("%s stack %q deletes %s", verb, record.Ref.Name, counted(len(resources), "resource")),
 			"To delete the stack and keep its resources, first apply retain_all_resources = true.")

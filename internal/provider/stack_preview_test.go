@@ -3,6 +3,7 @@ package provider_test
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -269,7 +270,8 @@ func TestAValueThatOnlyTheRootMarksSensitiveIsInNoPreview(t *testing.T) {
 resource "huaweicloud_identity_user" "by_key" {
   for_each = toset([var.note, "user-${upper(var.note)}"])
   tags     = { (each.key) = each.key }
-}`
+}
+`
 	w.Write("shop.hcl", template)
 	w.Write("terraform.tfvars", fmt.Sprintf("note = %q", secret))
 	w.Config(shop("vars = { note = var.note }") + `variable "note" { sensitive = true }`)
@@ -325,4 +327,41 @@ func TestDetectDriftRedeploysOnlyADriftedStack(t *testing.T) {
 	w.Apply().Says("0 to add, 1 to change, 0 to destroy", "~ huaweicloud_networking_secgroup.db (description)", "changed outside RFS")
 	expectCalls(t, m, map[string]int{"ApplyExecutionPlan": 1, "DeployStack": 0})
 	w.ExpectNoChanges()
+}
+
+func TestTwoHundredPlansLeaveAFewPreviewsAndOtherPlansAlone(t *testing.T) {
+	t.Parallel()
+	const users, plansEach = 2, 100
+	m, first := deployedShop(t)
+	theirs := []string{"release-review", "tf-preview-lookalike"}
+	for _, name := range theirs {
+		if err := m.Colleague().CreatePlan("shop", name, rfsmock.Content{Template: shopTemplate}); err != nil {
+			t.Fatal(err)
+		}
+	}
+
+	workspaces := make([]*acctest.Workspace, users)
+	for user := range workspaces {
+		workspaces[user] = m.Workspace(factory)
+		workspaces[user].Write("terraform.tfstate", first.Read("terraform.tfstate"))
+		workspaces[user].Write("shop.hcl", shopTemplate)
+	}
+	for edit := range plansEach {
+		var plans []*acctest.Command
+		for user, w := range workspaces {
+			w.Config(shop(fmt.Sprintf(`vars = { note = "edit %d of user %d" }`, edit, user)))
+			plans = append(plans, w.Start("plan"))
+		}
+		for _, plan := range plans {
+			plan.Wait().Succeeds().Says(`Inside stack "shop": 0 to add, 1 to change`)
+		}
+	}
+
+	var names []string
+	for _, plan := range shopStack(t, m).Plans {
+		names = append(names, plan.Name)
+	}
+	if len(names) > len(theirs)+2+users || !slices.Contains(names, theirs[0]) || !slices.Contains(names, theirs[1]) {
+		t.Errorf("the stack is left with the plans %q", names)
+	}
 }

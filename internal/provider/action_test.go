@@ -1,0 +1,79 @@
+package provider_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/acctest"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine"
+)
+
+func TestActionsRunAStackAndStreamItsEvents(t *testing.T) {
+	t.Parallel()
+	acctest.Require(t, acctest.Actions)
+	m := acctest.StartMock(t)
+	w := m.Workspace(factory)
+	w.Config(`
+action "rfs_apply_execution_plan" "it" {
+  config {
+    stack_name          = "shop"
+    execution_plan_name = "release"
+  }
+}
+action "rfs_continue_deployment" "it" {
+  config { stack_name = "shop" }
+}
+action "rfs_continue_rollback" "it" {
+  config { stack_name = "shop" }
+}`)
+	invoke := func(action string) *acctest.Result { return w.TryApply("-invoke=action.rfs_" + action + ".it") }
+	expectStatus := func(want string) {
+		t.Helper()
+		if got := shopStack(t, m).Status; got != want {
+			t.Fatalf("the stack is %s, want %s", got, want)
+		}
+	}
+	colleague := m.Colleague()
+	if err := colleague.CreateStack("shop", rfsmock.Settings{}); err != nil {
+		t.Fatal(err)
+	}
+	if err := colleague.CreatePlan("shop", "release", rfsmock.Content{Template: shopTemplate}); err != nil {
+		t.Fatal(err)
+	}
+
+	m.SetRules("shop", failing(engine.OpCreate, "huaweicloud_rds_instance", "no capacity"))
+	invoke("apply_execution_plan").Fails("huaweicloud_networking_secgroup.db: Creation complete", "the deployment failed", "no capacity")
+	invoke("continue_rollback").Fails("only one that is ROLLBACK_FAILED")
+
+	m.SetRules("shop", engine.Rules{})
+	invoke("continue_deployment").Succeeds().Says("huaweicloud_rds_instance.main: Creation complete").DoesNotSay("no capacity")
+	expectStatus("DEPLOYMENT_COMPLETE")
+
+	if err := colleague.UpdateSettings("shop", func(s *rfsmock.Settings) { s.AutoRollback = true }); err != nil {
+		t.Fatal(err)
+	}
+	m.SetRules("shop", failing(engine.OpCreate, "huaweicloud_rds_instance", "no capacity"))
+	if err := colleague.Deploy("shop", rfsmock.Content{Template: shopTemplate, VarsBody: `zone = "b"`}); err == nil {
+		t.Fatal("the deployment was meant to fail")
+	}
+	expectStatus("ROLLBACK_FAILED")
+	m.SetRules("shop", engine.Rules{})
+	invoke("continue_rollback").Succeeds().Says("huaweicloud_rds_instance.main: Creation complete")
+	expectStatus("ROLLBACK_COMPLETE")
+}
+
+//nolint:paralleltest // The provider looks at TF_LOG_PROVIDER to see whether anyone would read the events.
+func TestResourcesLogTheEventsOfADeployment(t *testing.T) {
+	t.Setenv("TF_LOG_PROVIDER", "INFO")
+	w := acctest.StartMock(t).Workspace(factory)
+	w.Write("shop.hcl", shopTemplate)
+	w.Config(shop())
+
+	for line := range strings.Lines(w.Apply().Log) {
+		if strings.Contains(line, `"@level":"info"`) && strings.Contains(line, "huaweicloud_rds_instance.main: Creation complete") {
+			return
+		}
+	}
+	t.Error("the creation of the database was not logged at INFO")
+}

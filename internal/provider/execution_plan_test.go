@@ -1,0 +1,247 @@
+package provider_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/acctest"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine"
+)
+
+// gate is a stack whose content is deployed only through an approved plan, which has the given further lines.
+func gate(lines ...string) string {
+	return `
+variable "approved" { default = null }
+
+resource "rfs_stack" "shop" { name = "shop" }
+
+resource "rfs_execution_plan" "release" {
+  stack_name    = rfs_stack.shop.name
+  stack_id      = rfs_stack.shop.id
+  name          = "release"
+  template_body = file("shop.hcl")
+  approved_id   = var.approved
+  ` + strings.Join(lines, "\n  ") + `
+}
+
+output "id" { value = rfs_execution_plan.release.id }
+output "note" { value = try(rfs_execution_plan.release.outputs.note, "not applied") }
+`
+}
+
+func openedGate(t *testing.T, lines ...string) (*acctest.Mock, *acctest.Workspace) {
+	t.Helper()
+	m := acctest.StartMock(t)
+	w := m.Workspace(factory)
+	w.Write("shop.hcl", shopTemplate)
+	w.Config(gate(lines...))
+	w.Apply()
+	return m, w
+}
+
+func approval(w *acctest.Workspace) string { return fmt.Sprint("-var=approved=", w.Outputs()["id"]) }
+
+func TestAPlanIsAppliedOnlyOnceItsOwnIDIsApproved(t *testing.T) {
+	t.Parallel()
+	m, w := openedGate(t)
+	release := w.State()["rfs_execution_plan.release"].Attributes
+	if summary := fmt.Sprint(release["summary"]); summary != "map[add:2 change:0 destroy:0 import:0]" || release["expired"] != false {
+		t.Errorf("the plan has the summary %s and expired = %v", summary, release["expired"])
+	}
+	if prices := fmt.Sprint(release["prices"]); !strings.Contains(prices, "address:huaweicloud_rds_instance.main") || !strings.Contains(prices, "POST_PAID") {
+		t.Errorf("the database has no price: %s", prices)
+	}
+	w.Apply("-var=approved=yes")
+	expectNoDeployment(t, m)
+
+	first := approval(w)
+	w.Apply(first)
+	if note := w.Outputs()["note"]; note != "first" {
+		t.Errorf("note = %v", note)
+	}
+	w.ExpectNoChanges(first)
+
+	t.Log("the same content in another spelling keeps the plan")
+	w.Config(gate(`vars_body = "note = \"first\""`))
+	w.Apply(first).Says("0 to add, 1 to change, 0 to destroy")
+
+	t.Log("a changed input makes a new plan, which the old approval does not cover")
+	w.Config(gate(`vars = { note = "second" }`))
+	w.Apply(first).Says("must be replaced")
+	changes := fmt.Sprint(w.State()["rfs_execution_plan.release"].Attributes["changes"])
+	if !strings.Contains(changes, "name:description new:second old:first") || approval(w) == first {
+		t.Errorf("the new plan has the changes %s and %s", changes, approval(w))
+	}
+	expectCalls(t, m, map[string]int{"ApplyExecutionPlan": 1, "DeployStack": 0})
+
+	t.Log("destroying the plan touches no infrastructure")
+	w.Config(`resource "rfs_stack" "shop" { name = "shop" }`)
+	w.Apply()
+	if stack := shopStack(t, m); len(stack.Plans) != 0 || len(stack.Resources) != 2 {
+		t.Errorf("%d plans and %d resources are left, want none and 2", len(stack.Plans), len(stack.Resources))
+	}
+}
+
+func TestAnExpiredPlanIsReplacedAndItsApprovalLapses(t *testing.T) {
+	t.Parallel()
+	m, w := openedGate(t)
+	deployElsewhere := func(note string) {
+		if err := m.Colleague().Deploy("shop", rfsmock.Content{Template: shopTemplate, Vars: map[string]string{"note": note}}); err != nil {
+			t.Fatal(err)
+		}
+	}
+
+	stale := approval(w)
+	deployElsewhere("theirs")
+	w.Apply(stale).Says(`The approved execution plan "release" is not applied`, "must be replaced")
+	expectNoDeployment(t, m)
+
+	t.Log("it can also expire between Terraform's plan and apply")
+	plan := w.Plan(approval(w))
+	deployElsewhere("theirs again")
+	w.TryApply(plan.File).Fails("nothing was deployed, because the stack has changed")
+	w.Apply().Says("must be replaced")
+	w.Apply(approval(w))
+	if note := w.Outputs()["note"]; note != "first" {
+		t.Errorf("note = %v", note)
+	}
+
+	t.Log("an applied plan stays, whatever is deployed later")
+	deployElsewhere("later")
+	w.ExpectNoChanges(approval(w))
+}
+
+func TestAFailedApprovedPlanFailsTheApplyAndIsContinuedByTheNext(t *testing.T) {
+	t.Parallel()
+	m, w := openedGate(t)
+	m.SetRules("shop", failing(engine.OpCreate, "huaweicloud_rds_instance", "no capacity in this zone"))
+	w.TryApply(approval(w)).Fails("huaweicloud_rds_instance.main", "no capacity in this zone")
+
+	m.SetRules("shop", engine.Rules{})
+	w.Apply(approval(w))
+	expectCalls(t, m, map[string]int{"ApplyExecutionPlan": 1, "ContinueDeployStack": 1})
+	w.ExpectNoChanges(approval(w))
+}
+
+func failing(operation engine.Operation, resourceType, message string) engine.Rules {
+	return engine.Rules{Fail: []engine.Fail{{Selector: engine.Selector{Type: resourceType}, On: operation, Message: message}}}
+}
+
+func TestAPlanThatRFSCannotMakeIsAnError(t *testing.T) {
+	t.Parallel()
+	_, w := openedGate(t)
+	w.Write("shop.hcl", shopTemplate+`output "broken" { value = huaweicloud_vpc.missing.id }`)
+	w.TryApply().Fails("could not plan", "undeclared resource")
+
+	w.Write("shop.hcl", shopTemplate)
+	w.Apply()
+	w.ExpectNoChanges()
+}
+
+func TestPlansOfOthersCanBeReadAndImportedWithoutTheirSecrets(t *testing.T) {
+	t.Parallel()
+	const secret = "s3cr3t-of-a-colleague"
+	const withPassword = shopTemplate + `
+variable "password" {
+  sensitive = true
+  default   = ""
+}
+resource "huaweicloud_compute_instance" "app" {
+  admin_pass = var.password
+  user_data  = base64encode("echo ${var.password}")
+}
+`
+	m := acctest.StartMock(t, func(c *rfsmock.Config) { c.Readings.SensitiveAttributesInClear = true })
+	if err := m.Colleague().Deploy("shop", rfsmock.Content{Template: shopTemplate}); err != nil {
+		t.Fatal(err)
+	}
+	content := rfsmock.Content{Template: withPassword, Vars: map[string]string{"note": "second", "password": secret}}
+	if err := m.Colleague().CreatePlan("shop", "发布", content); err != nil {
+		t.Fatal(err)
+	}
+
+	w := m.Workspace(factory)
+	w.Write("shop.hcl", withPassword)
+	w.Config(`
+data "rfs_execution_plans" "all" { stack_name = "shop" }
+data "rfs_execution_plan" "theirs" {
+  stack_name = "shop"
+  name       = one(data.rfs_execution_plans.all.execution_plans).name
+}
+output "actions" { value = { for change in data.rfs_execution_plan.theirs.changes : change.address => change.action } }
+
+import {
+  to = rfs_execution_plan.theirs
+  id = "shop/发布"
+}
+resource "rfs_execution_plan" "theirs" {
+  stack_name    = "shop"
+  name          = "发布"
+  template_body = file("shop.hcl")
+  vars          = { note = "second" }
+}`)
+	w.Apply().Says("1 to import, 0 to add")
+	w.ExpectNoChanges()
+	if got := fmt.Sprint(w.Outputs()["actions"]); got != "map[huaweicloud_compute_instance.app:create huaweicloud_networking_secgroup.db:update]" {
+		t.Errorf("actions = %s", got)
+	}
+	if state := w.Read("terraform.tfstate"); strings.Contains(state, secret) || strings.Contains(state, "ZWNobyBz") {
+		t.Errorf("state holds the secret:\n%s", state)
+	}
+	expectCalls(t, m, map[string]int{"CreateExecutionPlan": 0, "DeleteExecutionPlan": 0})
+}
+
+func TestPlansMoveOverFromTheOfficialProvider(t *testing.T) {
+	t.Parallel()
+	acctest.Require(t, acctest.MovedAcrossTypes)
+	m := acctest.StartMock(t)
+	for _, err := range []error{
+		m.Colleague().Deploy("shop", rfsmock.Content{Template: shopTemplate}),
+		m.Colleague().CreatePlan("shop", "one", rfsmock.Content{Template: shopTemplate, VarsBody: `note = "one"`}),
+		m.Colleague().CreatePlan("shop", "two", rfsmock.Content{Template: shopTemplate, Vars: map[string]string{"note": "two"}}),
+	} {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	stack := shopStack(t, m)
+	w := m.Workspace(factory)
+	w.Write("shop.hcl", shopTemplate)
+	w.OfficialState(map[string]map[string]any{
+		"huaweicloud_rfs_execution_plan.one": {
+			"id": stack.Plans[1].ID, "name": "one", "stack_name": "shop", "stack_id": stack.ID, "region": nil,
+			"template_body": shopTemplate, "vars_body": `note = "one"`,
+		},
+		"huaweicloud_rfs_execution_plan_v2.two": {
+			"id": "two", "execution_plan_id": stack.Plans[0].ID, "execution_plan_name": "two", "stack_name": "shop", "region": rfsmock.Region,
+			"template_body": shopTemplate, "vars_body": "", "description": "",
+			"vars_structure": []any{map[string]any{"var_key": "note", "var_value": "two", "encryption": []any{}}},
+		},
+	})
+	w.Config(`
+moved {
+  from = huaweicloud_rfs_execution_plan.one
+  to   = rfs_execution_plan.one
+}
+resource "rfs_execution_plan" "one" {
+  stack_name    = "shop"
+  name          = "one"
+  template_body = file("shop.hcl")
+  vars_body     = "note = \"one\""
+}
+moved {
+  from = huaweicloud_rfs_execution_plan_v2.two
+  to   = rfs_execution_plan.two
+}
+resource "rfs_execution_plan" "two" {
+  stack_name    = "shop"
+  name          = "two"
+  template_body = file("shop.hcl")
+  vars          = { note = "two" }
+}`)
+	w.Apply().Says("0 added, 0 changed, 0 destroyed")
+	w.ExpectNoChanges()
+	expectCalls(t, m, map[string]int{"CreateExecutionPlan": 0, "DeleteExecutionPlan": 0, "ApplyExecutionPlan": 0})
+}
