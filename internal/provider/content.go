@@ -156,6 +156,10 @@ func keptLink(prior, planned types.String) types.String {
 	return planned
 }
 
+func (m *contentModel) keepLinks(prior *contentModel) {
+	m.TemplateURI, m.VarsURI = keptLink(prior.TemplateURI, m.TemplateURI), keptLink(prior.VarsURI, m.VarsURI)
+}
+
 // observeTemplate makes the model describe the template that RFS holds, which is nil if it cannot be parsed.
 // It keeps the spelling of one that is equal, and for one that is not, leaves a difference that a plan will show.
 func (m *templateModel) observeTemplate(held *template.Template, sha256 string, importing bool) {

@@ -46,6 +46,7 @@ func planExecutionPlan(ctx context.Context, op *operation, step *change[executio
 	}
 
 	description := planned.Description
+	planned.keepLinks(&prior.contentModel)
 	planned.planFactsModel, planned.StackID, planned.Outputs = prior.planFactsModel, prior.StackID, prior.Outputs
 	planned.Description, planned.TemplateSHA256 = description, prior.TemplateSHA256
 	if content.Template != nil {

@@ -136,6 +136,7 @@ func (p *stackPlan) keepResults() {
 	planned.ProjectID, planned.CreatedAt, planned.UpdatedAt = prior.ProjectID, prior.CreatedAt, prior.UpdatedAt
 	planned.Status, planned.TemplateSHA256, planned.Changes = prior.Status, prior.TemplateSHA256, prior.Changes
 	planned.Outputs, planned.SensitiveOutputNames = prior.Outputs, prior.SensitiveOutputNames
+	planned.keepLinks(&prior.contentModel)
 	if !planned.settingsKnown() || !deploy.SameSettings(planned.settings(), prior.settings()) {
 		planned.UpdatedAt = types.StringUnknown()
 	}
@@ -211,8 +212,9 @@ func (p *stackPlan) preview(ctx context.Context, stack *deploy.Stack, live *rfs.
 		detail += "\n\nIts resources were changed outside RFS, and this puts them back."
 	}
 	if !refreshed && preview.Fresh {
-		detail += "\n\nThis preview was made just now. If it differs from one that you reviewed, Terraform stops with " +
-			"\"inconsistent final plan\" and nothing is deployed: make a new plan."
+		// A provider is not shown the saved plan, so only Terraform can compare the two, and it blames the provider.
+		p.warn("A preview was made without a refresh, or during the apply", "Should Terraform report an \"inconsistent final plan\" "+
+			"for a stack, then this preview differs from the reviewed one, and the stack was not deployed: make a new plan.")
 	}
 	p.warn(fmt.Sprintf("Inside %s: %s", p.planned.subject(), preview.Changes.Summary()), strings.TrimLeft(detail, "\n"))
 	p.stacks.previews.store(live.ID, preview)
