@@ -71,6 +71,8 @@ func (s *Set) findCreated(ctx context.Context, permissions rfs.PermissionModel, 
 
 // Configure changes the set's settings, once it is idle, and checks that RFS took them.
 func (s *Set) Configure(ctx context.Context, settings rfs.SetSettings) error {
+	// Instances that have appeared since the plan stay out of the ledger, or Apply would delete them.
+	defer func(planned *Ledger) { s.Ledger = planned }(s.Ledger)
 	current := func() rfs.SetSettings { return s.Metadata.Settings(settings.AdministrationAgency) }
 	err := s.whenIdle(ctx, func() error {
 		if current() == settings {
@@ -102,7 +104,7 @@ func (s *Set) Destroy(ctx context.Context, preferences rfs.Preferences) error {
 	if errors.Is(err, rfs.ErrNotFound) && errors.Is(s.readMetadata(ctx), rfs.ErrNotFound) {
 		return nil
 	}
-	return err
+	return withoutNotFound(err)
 }
 
 // whenIdle makes a write that is harmless to repeat, and that RFS refuses while the set is busy.

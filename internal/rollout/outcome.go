@@ -31,19 +31,18 @@ func (e *Incomplete) Error() string {
 	}
 	var paragraphs []string
 	for _, cause := range slices.Sorted(maps.Keys(byCause)) {
-		paragraphs = append(paragraphs, fmt.Sprintf("%s failed:\n%s\n%s", Count(len(byCause[cause])), List(byCause[cause], len(e.Failed)), cause))
+		paragraphs = append(paragraphs, fmt.Sprintf("%s failed:\n%s\n%s", count(len(byCause[cause])), List(byCause[cause], len(e.Failed)), cause))
 	}
 	if e.Stopped != "" {
 		paragraphs = append(paragraphs, e.Stopped)
 	}
 	if len(e.Skipped) > 0 {
-		paragraphs = append(paragraphs, fmt.Sprintf("%s cancelled or not started:\n%s", Count(len(e.Skipped)), List(e.Skipped, shownSkipped)))
+		paragraphs = append(paragraphs, fmt.Sprintf("%s cancelled or not started:\n%s", count(len(e.Skipped)), List(e.Skipped, shownSkipped)))
 	}
 	return strings.Join(paragraphs, "\n\n")
 }
 
-// Count says "1 instance" or "2 instances".
-func Count(instances int) string {
+func count(instances int) string {
 	if instances == 1 {
 		return "1 instance"
 	}
@@ -123,7 +122,7 @@ func (r *run) explainRefusal(op Operation, err error) error {
 	case errors.Is(err, rfs.ErrInvalid):
 		advice = r.reachAdvice()
 	}
-	return fmt.Errorf("%w\n\nThe request was for %s:\n%s\n%s", err, Count(len(op.Pairs())), List(op.Pairs(), shownSkipped), strings.TrimSpace(advice))
+	return fmt.Errorf("%w\n\nThe request was for %s:\n%s\n%s", err, count(len(op.Pairs())), List(op.Pairs(), shownSkipped), strings.TrimSpace(advice))
 }
 
 func waitError(operationID string, err error) error {

@@ -88,24 +88,26 @@ func digest(text string) string {
 type Content struct {
 	Template string  `json:"template"`
 	Vars     Digests `json:"vars,omitempty"`
+	// Unread stands for the links whose content only RFS can read.
+	Unread string `json:"unread,omitempty"`
 }
 
 // NewContent identifies a template, by its hash, and values for its variables. t is nil for a
-// template that could not be read, and hash then anything that changes when the template does.
-func NewContent(hash string, t *template.Template, vars template.Values) Content {
-	return Content{hash, digestValues(t, vars)}
+// template that could not be read. unread holds the addresses, without signature, of such links.
+func NewContent(hash string, t *template.Template, vars template.Values, unread ...string) Content {
+	return Content{hash, digestValues(t, vars), strings.Join(unread, " ")}
 }
 
 // Equal reports whether c and other deploy the same.
 func (c Content) Equal(other Content) bool {
-	return c.Template == other.Template && maps.Equal(c.Vars, other.Vars)
+	return c.Template == other.Template && c.Unread == other.Unread && maps.Equal(c.Vars, other.Vars)
 }
 
 // revision is what an instance with these overrides runs once c is deployed to it.
 func (c Content) revision(overrides Digests) Revision {
 	inherited := maps.Clone(c.Vars)
 	maps.DeleteFunc(inherited, func(name, _ string) bool { return overrides.certain(name) })
-	return Revision{Inherited: digest(c.Template + "\n" + inherited.key()), Overrides: overrides}
+	return Revision{Inherited: digest(c.Template + "\n" + c.Unread + "\n" + inherited.key()), Overrides: overrides}
 }
 
 // Revision identifies what one instance runs.
