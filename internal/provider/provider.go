@@ -50,6 +50,7 @@ func New(version string, options ...cloud.Option) func() provider.Provider {
 func (p *rfsProvider) Resources(context.Context) []func() resource.Resource {
 	return []func() resource.Resource{
 		stackResource.resource,
+		stackSetResource.resource,
 		executionPlanResource.resource,
 		templateResource.resource,
 		privateHookResource.resource,
@@ -66,6 +67,9 @@ func (p *rfsProvider) DataSources(context.Context) []func() datasource.DataSourc
 		stacksDataSource.dataSource,
 		stackResourcesDataSource.dataSource,
 		stackEventsDataSource.dataSource,
+		stackSetDataSource.dataSource,
+		stackSetsDataSource.dataSource,
+		stackSetOperationsDataSource.dataSource,
 		executionPlanDataSource.dataSource,
 		executionPlansDataSource.dataSource,
 		templateDataSource.dataSource,
@@ -83,6 +87,7 @@ func (p *rfsProvider) DataSources(context.Context) []func() datasource.DataSourc
 func (p *rfsProvider) ListResources(context.Context) []func() list.ListResource {
 	return []func() list.ListResource{
 		stackResource.listResource,
+		stackSetResource.listResource,
 		templateResource.listResource,
 	}
 }

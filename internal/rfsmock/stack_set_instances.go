@@ -192,3 +192,16 @@ func (s *Server) showInstance(c *call) (any, error) {
 	}
 	return shown, nil
 }
+
+// SettleStackSets waits until every operation on a stack set of the first account has ended, or the server is closed.
+func (s *Server) SettleStackSets() {
+	var operations []*setOperation
+	s.locked(func() {
+		for _, set := range s.project(DomainID, Region).stackSets {
+			operations = append(operations, set.operations...)
+		}
+	})
+	for _, op := range operations {
+		s.await(op.done)
+	}
+}

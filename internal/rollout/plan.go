@@ -20,7 +20,8 @@ type Instance struct {
 	Revision Revision
 }
 
-func (i Instance) runs(revision Revision) bool {
+// Runs reports whether the instance has been deployed with this revision, and with success.
+func (i Instance) Runs(revision Revision) bool {
 	return i.Status == rfs.InstanceComplete && i.Revision.equal(revision)
 }
 
@@ -28,6 +29,16 @@ func (i Instance) runs(revision Revision) bool {
 type Inventory struct {
 	Content   Content
 	Instances map[Pair]Instance
+}
+
+// Succeeded counts the instances whose latest operation succeeded.
+func (i Inventory) Succeeded() (count int) {
+	for _, instance := range i.Instances {
+		if instance.Status == rfs.InstanceComplete {
+			count++
+		}
+	}
+	return count
 }
 
 // Goal is a set as it is wanted.
@@ -100,7 +111,7 @@ func Plan(have Inventory, goal Goal) ([]Operation, error) {
 		switch instance, exists := p.instances[pair]; {
 		case !exists:
 			missing = append(missing, pair)
-		case instance.runs(p.revisions[pair]):
+		case instance.Runs(p.revisions[pair]):
 		case instance.Status == rfs.InstanceComplete && p.keepsOverrides(pair):
 			outdated = append(outdated, pair)
 		default:
@@ -151,7 +162,7 @@ func (p *planner) changeContent() error {
 
 	deploy := Operation{Action: rfs.DeploySet}
 	pairs := slices.DeleteFunc(sortedPairs(p.instances), func(pair Pair) bool {
-		return !p.keepsOverrides(pair) || p.instances[pair].runs(p.revisions[pair])
+		return !p.keepsOverrides(pair) || p.instances[pair].Runs(p.revisions[pair])
 	})
 	if len(pairs) == 0 {
 		pairs = []Pair{p.carrier()}

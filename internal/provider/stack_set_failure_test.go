@@ -1,0 +1,116 @@
+package provider_test
+
+import (
+	"context"
+	"strings"
+	"testing"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine"
+)
+
+var noMoreVPCs = engine.Rules{Fail: []engine.Fail{{Selector: engine.Selector{Type: "huaweicloud_vpc"}, On: engine.OpCreate, Message: "VPC quota exceeded"}}}
+
+func TestStackSetRetriesFailedAndCancelledInstancesOnly(t *testing.T) {
+	t.Parallel()
+	s := newSetStory(t, func(config *rfsmock.Config) { config.Readings.ToleratedFailureFails = false })
+	s.Write("baseline/main.tf", setTemplate+`variable "password" { sensitive = true }`)
+	configure := func(cidr, tolerance string) {
+		s.set(selfManaged + `
+			vars                  = { cidr = "` + cidr + `", password = sensitive("planted-secret") }
+			targets               = { all = { regions = ["cn-north-4"], domain_ids = slice(local.id, 1, 5) } }
+			operation_preferences = { failure_tolerance_count = ` + tolerance + ` }`)
+	}
+	configure("10.0.0.0/16", "2")
+	s.Apply()
+
+	// RFS calls this operation complete, since the failures are within the tolerance.
+	s.mock.FailInstance(north, member(2), "The agency member does not exist")
+	s.mock.FailInstance(north, member(4), "The password planted-secret is too weak")
+	configure("10.1.0.0/16", "2")
+	s.TryApply().Fails(north+"/"+member(2)+" The agency member does not exist", north+"/"+member(4)+" The password", "is too weak").
+		DoesNotSay("planted-secret", "The rollout stopped")
+	s.plans("~north/2 ~north/4")
+
+	// This one stops at a failure inside the first stack.
+	s.mock.FailInstance(north, member(2), "")
+	s.mock.FailInstance(north, member(4), "")
+	s.mock.SetRules("", noMoreVPCs)
+	configure("10.1.0.0/16", "0")
+	s.TryApply().Fails("1 instance failed: "+north+"/"+member(2), "VPC quota exceeded", "1 instance cancelled or not started: "+north+"/"+member(4))
+	s.mock.SetRules("", engine.Rules{})
+	s.rollsOut("~north/2 ~north/4", `"OPERATION_FAILED" ->`, `"CANCEL_COMPLETE" ->`)
+	s.ExpectNoChanges()
+}
+
+func TestStackSetSurvivesOneFailureInItsFirstRollout(t *testing.T) {
+	t.Parallel()
+	s := newSetStory(t)
+	s.set(selfManaged + `
+		vars                  = { cidr = "10.0.0.0/16" }
+		targets               = { all = { regions = ["cn-north-4", "cn-east-3"], domain_ids = slice(local.id, 1, 101) } }
+		operation_preferences = { failure_tolerance_percentage = 100, max_concurrent_percentage = 100 }`)
+	s.mock.FailInstance(east, member(7), "The agency member does not exist")
+	s.TryApply().Fails("1 instance failed", "terraform untaint rfs_stack_set.NAME")
+	if !s.State()[setAddress].Tainted {
+		t.Fatal("the set is not tainted")
+	}
+
+	s.mock.FailInstance(east, member(7), "")
+	s.TryApply().Fails("did not finish", "199 instances that succeeded", "terraform untaint rfs_stack_set.NAME")
+	s.Run("untaint", setAddress).Succeeds()
+	s.rollsOut("~east/7")
+	s.sent("CreateStackInstance", "UpdateStackInstances")
+	s.ExpectNoChanges().DoesNotSay("did not finish")
+}
+
+func TestStackSetIsReplacedIfNothingSucceeded(t *testing.T) {
+	t.Parallel()
+	s := newSetStory(t)
+	s.set(selfManaged + `
+		vars    = { cidr = "10.0.0.0/16" }
+		targets = { all = { regions = ["cn-north-4"], domain_ids = [local.id[1], local.id[2]] } }`)
+	s.mock.SetRules("", noMoreVPCs)
+	s.TryApply().Fails("VPC quota exceeded")
+	s.mock.SetRules("", engine.Rules{})
+	s.Apply().Says("1 added, 0 changed, 1 destroyed")
+
+	// A destroy, unlike a replacement, is meant to delete what has succeeded.
+	s.Run("taint", setAddress).Succeeds()
+	s.Destroy()
+}
+
+func TestStackSetOutlastsLostRepliesAndCtrlC(t *testing.T) {
+	t.Parallel()
+	s := newSetStory(t)
+	configure := func(cidr string) {
+		s.set(selfManaged + `
+			vars    = { cidr = "` + cidr + `" }
+			targets = { all = { regions = ["cn-north-4"], domain_ids = [local.id[1], local.id[2]] } }`)
+	}
+	s.mock.Inject(rfsmock.Fault{Operation: "CreateStackSet", Kind: rfsmock.ResetAfter})
+	s.mock.Inject(rfsmock.Fault{Operation: "CreateStackInstance", Kind: rfsmock.ErrorAfter})
+	configure("10.0.0.0/16")
+	s.Apply()
+	s.sent("CreateStackInstance")
+
+	// The first look at the operations is before the rollout, and the second while it runs.
+	configure("10.1.0.0/16")
+	plan, release := s.Plan(), s.mock.Hold("")
+	polling, polled := context.WithCancel(t.Context())
+	s.mock.Inject(rfsmock.Fault{Operation: "ListStackSetOperations", Nth: 2, Callback: polled})
+	apply := s.Start("apply", plan.File)
+	<-polling.Done()
+	apply.Interrupt()
+	apply.Wait().Fails("goes on in RFS")
+	if state := s.Read("terraform.tfstate"); strings.Count(state, `"WAIT_IN_PROGRESS"`) != 2 {
+		t.Errorf("state does not say that both instances are unfinished:\n%s", state)
+	}
+	s.plans("~north/1 ~north/2").Says(`The stack set "baseline" is busy`)
+
+	release()
+	s.Apply()
+	s.sent("DeployStackSet")
+	s.runs(north, 2, "cidr", `"10.1.0.0/16"`)
+	s.ExpectNoChanges()
+}

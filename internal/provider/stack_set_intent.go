@@ -1,0 +1,162 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"maps"
+
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/cloud"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rollout"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
+)
+
+// stackSetIntent is a configuration with all that it points to read: files, links and the organization.
+type stackSetIntent struct {
+	content *deploy.Content
+	unread  deploy.InputErrors
+	// request has no Source while the content is unknown.
+	request rollout.Request
+	// placesKnown says that request has all its instances, and valuesKnown that it says what each is to run.
+	placesKnown, valuesKnown bool
+}
+
+// intent reads a configuration. prior and ledger are nil for a set that does not exist yet.
+func (m *stackSetModel) intent(ctx context.Context, op *operation, prior *stackSetModel, ledger *rollout.Ledger) (*stackSetIntent, error) {
+	content, err := m.content().load(ctx, op)
+	if err != nil {
+		return nil, err
+	}
+	intent := &stackSetIntent{unread: content.Unread}
+	if len(content.Unread) > 0 && ledger != nil && ledger.Content().Unread == "" {
+		if content, err = deploy.Load(ctx, content.Source, heldLinks{op, prior}); err != nil {
+			return nil, err
+		}
+	}
+	intent.content = content
+	intent.request = rollout.Request{Unmanaged: m.Targets.IsNull(), Preferences: m.preferences(ctx, op)}
+
+	if m.content().contentKnown() && (op.client != nil || m.TemplateURI.IsNull() && m.VarsURI.IsNull()) {
+		intent.request.Source, intent.valuesKnown = rolloutSource(op, content), whollyKnown(m.TargetVars)
+		if err := m.checkTargetVars(content, true); err != nil {
+			return nil, err
+		}
+	}
+
+	if intent.placesKnown = whollyKnown(m.Targets); !intent.placesKnown {
+		return intent, nil
+	}
+	targets := map[string]rollout.Target{}
+	for name, model := range m.targets(ctx, op) {
+		target := rollout.Target{
+			Regions: knownStrings(model.Regions), Accounts: knownStrings(model.DomainIDs), AccountsURI: model.DomainIDsURI.ValueString(),
+			Units: knownStrings(model.OrganizationalUnitIDs), Filter: rfs.AccountFilter(model.DomainIDFilterType.ValueString()),
+		}
+		if op.client == nil && (target.AccountsURI != "" || len(target.Units) > 0) {
+			intent.placesKnown = false
+			return intent, nil
+		}
+		if intent.valuesKnown {
+			target.Overrides = rollout.NewOverrides(content.Template, m.overrides(name))
+		}
+		targets[name] = target
+	}
+	var session *cloud.Session
+	if op.client != nil {
+		session = op.client.Session()
+	}
+	intent.request.Instances, err = rollout.Resolve(ctx, session, targets)
+	return intent, err
+}
+
+// outcome returns the instances attribute after a rollout to a set, and the operations that lead there.
+func (i *stackSetIntent) outcome(have rollout.Inventory) (types.Map, []rollout.Operation, error) {
+	goal := i.request.Goal(have.Content)
+	operations, err := rollout.Plan(have, goal)
+	revisions := goal.Revisions(have.Instances)
+	instances := make(map[string]attr.Value, len(revisions))
+	for pair, revision := range revisions {
+		if instances[pair.String()] = types.StringUnknown(); i.valuesKnown {
+			instances[pair.String()] = types.StringValue(revision.String())
+		}
+	}
+	for _, operation := range operations {
+		for _, pair := range operation.Pairs() {
+			// One that only carries the set's new variables ends as it began, and the plan must still show it.
+			if revision, stays := revisions[pair]; stays && have.Instances[pair].Runs(revision) {
+				instances[pair.String()] = types.StringUnknown()
+			}
+		}
+	}
+	return types.MapValueMust(types.StringType, instances), operations, err
+}
+
+func rolloutSource(op *operation, content *deploy.Content) *rollout.Source {
+	links := map[string]string{deploy.InputTemplateURI: content.Source.TemplateURI, deploy.InputVarsURI: content.Source.VarsURI}
+	var unread []string
+	for _, fault := range content.Unread {
+		unread = append(unread, deploy.LinkAddress(links[fault.Input]))
+	}
+	return &rollout.Source{
+		Content: rollout.NewContent(content.TemplateSHA256(), content.Template, content.Values, unread...),
+		Pack: func(ctx context.Context) (rfs.Content, error) {
+			return content.Request(ctx, op.client, op.artifactBucket)
+		},
+	}
+}
+
+// explain makes the error of a rollout name the user's own files, and hides the sensitive variables in it.
+func (i *stackSetIntent) explain(config *stackSetModel, err error) error {
+	if incomplete, ok := errors.AsType[*rollout.Incomplete](err); ok && i.content.Template != nil {
+		for pair, cause := range incomplete.Failed {
+			incomplete.Failed[pair] = i.content.Template.Locate(cause)
+		}
+	}
+	var overrides []rfs.Vars
+	for target := range attributesOf(config.TargetVars) {
+		overrides = append(overrides, rfs.Vars{Body: config.overrides(target).Encode()})
+	}
+	return i.content.Redactor(overrides...).Error(err)
+}
+
+// heldLinks reads links, and answers for one that has expired with what RFS took from the same address.
+// Otherwise an old signature would look like new content, and redeploy every instance.
+type heldLinks struct {
+	op    *operation
+	prior *stackSetModel
+}
+
+func (h heldLinks) Download(ctx context.Context, link string, limit int64) ([]byte, error) {
+	data, err := h.op.client.Session().Download(ctx, link, limit)
+	if err == nil {
+		return data, nil
+	}
+	ref := h.prior.set(h.op, nil).Ref
+	switch deploy.LinkAddress(link) {
+	case deploy.LinkAddress(h.prior.TemplateURI.ValueString()):
+		return h.op.client.StackSetTemplate(ctx, ref)
+	case deploy.LinkAddress(h.prior.VarsURI.ValueString()):
+		set, err := h.op.client.StackSet(ctx, ref)
+		if err != nil {
+			return nil, err
+		}
+		held, err := rollout.ParseVars(set.Vars)
+		for name := range h.prior.inlineVars() {
+			delete(held, name)
+		}
+		return []byte(held.Encode()), err
+	}
+	return nil, err
+}
+
+// inlineVars returns the variables that a state shows.
+func (m *stackSetModel) inlineVars() template.Values {
+	values := valuesOf(m.Vars)
+	fromBody, _ := template.ParseValues(deploy.InputVarsBody, []byte(m.VarsBody.ValueString())) // It was checked when it was applied.
+	maps.Copy(values, fromBody)
+	return values
+}

@@ -1,0 +1,165 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rollout"
+)
+
+// shownInstances is how many instances a warning names. The plan's instances attribute shows them all.
+const shownInstances = 10
+
+var errProtected = errors.New("enable_deletion_protection is on")
+
+// planStackSet works from the ledger in private state, and asks the service only for what the configuration points to.
+func planStackSet(ctx context.Context, op *operation, step *change[stackSetModel]) error {
+	var record stackSetRecord
+	hasRecord := op.recall(ctx, &record)
+	if step.planned == nil {
+		// Delete takes a missing record to mean a taint.
+		record.save(ctx, op, step.prior)
+		return planStackSetDeletion(op, &record, "Destroying")
+	}
+	switch {
+	case step.prior == nil && hasRecord:
+		if err := planStackSetDeletion(op, &record, "Replacing"); err != nil {
+			return err
+		}
+		record = stackSetRecord{}
+	case step.prior == nil:
+	case step.replacing() || !step.planned.PermissionModel.Equal(step.prior.PermissionModel):
+		step.replaceFor.Append(path.Root("permission_model"))
+		return nil // Terraform asks again, as for a creation.
+	case record.Ledger == nil:
+		return errors.New("its state was moved and has not been refreshed since; plan without -refresh=false")
+	}
+
+	intent, err := step.config.intent(ctx, op, step.prior, record.Ledger)
+	if err != nil {
+		return err
+	}
+	for _, unread := range intent.unread {
+		op.warnUnread(unread.Input, step.planned.subject(), unread.Err)
+	}
+	step.planned.TemplateSHA256 = types.StringUnknown()
+	if intent.content.Template != nil || intent.request.Source != nil {
+		step.planned.TemplateSHA256 = stringOrNull(intent.content.TemplateSHA256())
+	}
+
+	have := record.inventory()
+	changesContent := intent.request.Source == nil || !have.Content.Equal(intent.request.Source.Content)
+	if step.prior != nil && changesContent && len(have.Instances) == 0 {
+		op.warn(fmt.Sprintf("The empty %s is replaced", step.planned.subject()), sentence(rollout.ErrNoInstance)+". Only its id and its history are lost.")
+		step.planned.TemplateSHA256 = types.StringUnknown()
+		step.replaceFor.Append(path.Root("template_sha256"))
+		return nil
+	}
+	if changesContent && intent.request.Source != nil && op.account != nil {
+		if err := checkNewContent(op, step.prior, have.Content, intent.content); err != nil {
+			return err
+		}
+	}
+	if step.prior != nil {
+		step.planned.keepLinks(ctx, op, step.prior)
+	} else if intent.request.Source != nil {
+		have.Content = intent.request.Source.Content
+	}
+	return planInstances(op, step.planned, intent, have)
+}
+
+// keepLinks plans no change for links that differ only in their signature.
+func (m *stackSetModel) keepLinks(ctx context.Context, op *operation, prior *stackSetModel) {
+	m.TemplateURI, m.VarsURI = keptLink(prior.TemplateURI, m.TemplateURI), keptLink(prior.VarsURI, m.VarsURI)
+	sameTarget := func(old, planned targetModel) bool {
+		return keptLink(old.DomainIDsURI, planned.DomainIDsURI).Equal(old.DomainIDsURI) && planned.DomainIDs.Equal(old.DomainIDs) &&
+			planned.Regions.Equal(old.Regions) && planned.OrganizationalUnitIDs.Equal(old.OrganizationalUnitIDs) &&
+			planned.DomainIDFilterType.Equal(old.DomainIDFilterType)
+	}
+	if len(m.Targets.Elements()) > 0 && whollyKnown(m.Targets) && maps.EqualFunc(prior.targets(ctx, op), m.targets(ctx, op), sameTarget) {
+		m.Targets = prior.Targets
+	}
+}
+
+// checkNewContent also refuses to drop a sensitive variable that state does not show, as after an import.
+func checkNewContent(op *operation, prior *stackSetModel, held rollout.Content, content *deploy.Content) error {
+	if err := content.CheckDeployable(op.artifactBucket); err != nil || prior == nil {
+		return err
+	}
+	if content.Template == nil || len(content.Unread) > 0 || !prior.VarsURI.IsNull() {
+		return nil
+	}
+	shown := prior.inlineVars()
+	for _, name := range sortedKeys(held.Vars) {
+		_, given := content.Values[name]
+		_, wasGiven := shown[name]
+		if variable, _ := content.Template.Variable(name); variable.Sensitive && !given && !wasGiven {
+			return attributeError(deploy.InputVars, fmt.Errorf("the stack set holds a value for the sensitive variable %q, "+
+				"which a rollout would drop without the plan showing it; give that value, or the one that you want instead", name))
+		}
+	}
+	return nil
+}
+
+// planInstances shows each instance that is added, redeployed or deleted.
+func planInstances(op *operation, planned *stackSetModel, intent *stackSetIntent, have rollout.Inventory) error {
+	if !intent.placesKnown {
+		planned.Instances = types.MapUnknown(types.StringType)
+		if len(have.Instances) > 0 {
+			op.warn(fmt.Sprintf("The targets of %s are not known until apply", planned.subject()),
+				"This plan cannot show which instances are deleted. With enable_deletion_protection, the apply deletes none.")
+		}
+		return nil
+	}
+
+	instances, operations, err := intent.outcome(have)
+	if err != nil {
+		return err
+	}
+	planned.Instances = instances
+	var deleted, prepared []rollout.Pair
+	for _, operation := range operations {
+		if operation.Action == rfs.DeleteInstances {
+			deleted = append(deleted, operation.Pairs()...)
+		} else if operation.Preparatory && intent.valuesKnown {
+			prepared = append(prepared, operation.Pairs()...)
+		}
+	}
+	if len(prepared) > 0 {
+		op.warn(fmt.Sprintf("The rollout of %s takes a step in between", planned.subject()),
+			"RFS records a template, a variable or the end of an override only by deploying an instance. "+
+				"So these are first deployed with a mixture of the old and the new configuration:\n\n"+rollout.List(slices.Compact(prepared), shownInstances))
+	}
+	if len(deleted) == 0 {
+		return nil
+	}
+	if planned.EnableDeletionProtection.ValueBool() {
+		return fmt.Errorf("%w, and targets no longer selects %s:\n\n%s", errProtected, counted(len(deleted), "instance"), rollout.List(deleted, shownInstances))
+	}
+	op.warn(fmt.Sprintf("Updating %s deletes %s", planned.subject(), counted(len(deleted), "instance")),
+		"No target selects them, so their stacks and all resources in those are destroyed:\n\n"+rollout.List(deleted, shownInstances))
+	return nil
+}
+
+func planStackSetDeletion(op *operation, record *stackSetRecord, verb string) error {
+	count := len(record.inventory().Instances)
+	if count > 0 && !record.Protected {
+		op.warn(fmt.Sprintf("%s %s deletes %s", verb, record.Subject, counted(count, "instance")), "Their stacks and all resources in those are destroyed.")
+	}
+	return checkUnprotected(record.Protected, count)
+}
+
+func checkUnprotected(protected bool, instances int) error {
+	if protected && instances > 0 {
+		return fmt.Errorf("%w, and deleting the stack set would delete %s; apply enable_deletion_protection = false first", errProtected, counted(instances, "instance"))
+	}
+	return nil
+}

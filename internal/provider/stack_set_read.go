@@ -1,0 +1,112 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rollout"
+)
+
+// readStackSet calls ShowStackSetMetadata, ListStackSetOperations and ListStackInstances and, only for
+// what someone else has changed, ShowStackSetTemplate and ShowStackInstance.
+func readStackSet(ctx context.Context, op *operation, state *stackSetModel) error {
+	importing := state.ID.IsNull()
+	var record stackSetRecord
+	op.recall(ctx, &record)
+	set, err := findStackSet(ctx, op, state, record.Ledger)
+	if errors.Is(err, rfs.ErrNotFound) {
+		// Terraform hands the record on to the plan of a new set, which would take it for a replacement.
+		op.remember(ctx, stackSetRecord{})
+	}
+	if err != nil {
+		return err
+	}
+	state.ID, state.Instances = types.StringValue(set.Ref.ID), instancesValue(set.Ledger)
+	state.observeMetadata(set.Metadata)
+	if importing {
+		state.EnableDeletionProtection = types.BoolValue(false)
+	}
+	if record.Ledger == nil || !record.Ledger.Content().Equal(set.Ledger.Content()) {
+		state.observeContent(set, record.Ledger, importing)
+	}
+
+	if set.Busy {
+		op.warn(fmt.Sprintf("The %s is busy", state.subject()), "An operation is in progress. An apply will wait for it, and then do what is still needed.")
+	}
+	if len(set.Assumed) > 0 {
+		op.warn(fmt.Sprintf("Cannot tell what %s of %s run", counted(len(set.Assumed), "instance"), state.subject()),
+			"RFS hides their overrides, or the set was deployed again after them. They are taken to run the set's present "+
+				"template and variables, with the overrides that RFS shows:\n\n"+rollout.List(set.Assumed, shownInstances))
+	}
+	if record.FailedCreation {
+		op.warn(fmt.Sprintf("The first rollout of %s did not finish", state.subject()), "Unless you have done so already: "+untaintSetAdvice)
+		have := set.Ledger.Inventory()
+		record.FailedCreation = have.Succeeded() < len(have.Instances)
+	}
+	record.Ledger = set.Ledger
+	record.save(ctx, op, state)
+	return nil
+}
+
+// findStackSet refreshes a set. It returns rfs.ErrNotFound only if no call identity finds the set,
+// with the credentials that last did: RFS may answer 404 to the wrong one.
+func findStackSet(ctx context.Context, op *operation, state *stackSetModel, ledger *rollout.Ledger) (*rollout.Set, error) {
+	if err := rfs.ValidateName(state.Name.ValueString()); err != nil {
+		return nil, err
+	}
+	unseen := func(err error) bool { return errors.Is(err, rfs.ErrNotFound) || errors.Is(err, rfs.ErrForbidden) }
+	set := state.set(op, ledger)
+	err := set.Refresh(ctx)
+	if unseen(err) && set.Metadata == nil && state.permissions() != rfs.SelfManaged {
+		other := *state
+		if other.CallIdentity = types.StringNull(); set.Ref.Identity == "" {
+			other.CallIdentity = types.StringValue(string(rfs.AsDelegatedAdmin))
+		}
+		set = other.set(op, ledger)
+		if otherErr := set.Refresh(ctx); !unseen(otherErr) || set.Metadata != nil {
+			if err = otherErr; err == nil {
+				state.CallIdentity = other.CallIdentity
+				op.warn(fmt.Sprintf("The %s needs another call_identity", state.subject()),
+					fmt.Sprintf("These credentials reach it only with call_identity = %q. Make sure that the configuration says so.", cmp.Or(set.Ref.Identity, rfs.AsSelf)))
+			}
+		}
+	}
+
+	switch gone := errors.Is(err, rfs.ErrNotFound); {
+	case err == nil:
+		// The id proves that it is the same set, which a delegated administrator reaches from another project.
+		state.ProjectID = types.StringNull()
+	case !gone || state.ID.IsNull():
+		return nil, err
+	case state.ProjectID.IsNull():
+		return nil, fmt.Errorf("it is not in %s for these credentials, and state that was moved does not say whose it was; "+
+			"check the credentials and the region, or remove the stack set from state if it is gone", op.client.Region())
+	}
+	return set, cmp.Or(checkProject(ctx, op, &state.ProjectID), err)
+}
+
+// observeContent makes state describe the set's template and variables. before is nil after an import or a move.
+func (m *stackSetModel) observeContent(set *rollout.Set, before *rollout.Ledger, importing bool) {
+	content, now := m.content(), set.Ledger.Content()
+	held := deploy.Snapshot{Stack: &rfs.Stack{Vars: set.Metadata.Vars}, Template: set.Template}
+	content.observeVariables(held.Reconcile(content.recorded(contentRecord{})))
+	content.observeTemplate(set.Template, now.Template, importing)
+	m.templateModel, m.varsModel = content.templateModel, content.varsModel
+	if before == nil {
+		return
+	}
+	// A link in state vouches for what RFS holds, and no longer can.
+	if was := before.Content(); was.Template != now.Template {
+		m.TemplateURI = types.StringNull()
+	}
+	if was := before.Content(); was.Unread != "" || !maps.Equal(was.Vars, now.Vars) {
+		m.VarsURI = types.StringNull()
+	}
+}

@@ -1,0 +1,174 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rollout"
+)
+
+var stackSetResource = &resourceType[stackSetModel]{
+	name: "stack_set", noun: "stack set",
+	schema:   stackSetSchema,
+	identity: []string{"name"},
+	scope:    []string{"call_identity"},
+	validate: validateStackSet,
+	plan:     planStackSet,
+	create:   createStackSet,
+	read:     readStackSet,
+	update:   updateStackSet,
+	delete:   deleteStackSet,
+	moves:    map[string]func(officialState, *stackSetModel) error{"huaweicloud_rfs_stack_set": moveStackSet},
+	list:     listStackSets,
+}
+
+const untaintSetAdvice = "Terraform has marked the stack set as tainted, and would delete it and start again. " +
+	"To keep the instances that succeeded and retry the others, run this with the resource's address, and apply again:\n\n" +
+	"  terraform untaint rfs_stack_set.NAME"
+
+// createStackSet calls CreateStackSet, then CreateStackInstance.
+func createStackSet(ctx context.Context, op *operation, step *change[stackSetModel]) error {
+	state := step.planned
+	intent, _, err := confirmPlan(ctx, op, step, nil)
+	if err == nil {
+		err = checkProject(ctx, op, &state.ProjectID)
+	}
+	if err != nil {
+		return err
+	}
+	set := state.set(op, nil)
+	if err := set.Create(ctx, state.permissions(), state.settings(), *intent.request.Source); err != nil {
+		return intent.explain(step.config, err)
+	}
+	state.ID = types.StringValue(set.Ref.ID)
+
+	err = set.Apply(ctx, intent.request)
+	if set.Metadata != nil {
+		state.CreatedAt = timeOrNull(set.Metadata.CreatedAt)
+	}
+	state.concludeRollout(set.Ledger, err)
+	record := stackSetRecord{Ledger: set.Ledger, FailedCreation: err != nil}
+	record.save(ctx, op, state)
+	if err != nil {
+		return fmt.Errorf("%w\n\n%s", intent.explain(step.config, err), untaintSetAdvice)
+	}
+	return nil
+}
+
+// updateStackSet calls UpdateStackSet for settings, then the operations of the rollout.
+func updateStackSet(ctx context.Context, op *operation, step *change[stackSetModel]) error {
+	var record stackSetRecord
+	op.recall(ctx, &record)
+	intent, needed, err := confirmPlan(ctx, op, step, record.Ledger)
+	if err != nil {
+		return err
+	}
+	state := step.planned
+	set := state.set(op, record.Ledger)
+	if state.settings() != step.prior.settings() {
+		if err := set.Configure(ctx, state.settings()); err != nil {
+			return err
+		}
+	}
+	if needed {
+		err = intent.explain(step.config, set.Apply(ctx, intent.request))
+	}
+
+	// Whatever became of the rollout, the instances attribute says what is left to do.
+	state.concludeRollout(set.Ledger, err)
+	if !set.Ledger.Content().Equal(intent.request.Source.Content) {
+		state.templateModel, state.varsModel = step.prior.templateModel, step.prior.varsModel
+	}
+	*step.prior = *state
+	record = stackSetRecord{Ledger: set.Ledger}
+	record.save(ctx, op, state)
+	return err
+}
+
+// confirmPlan reads the configuration once more, and refuses if the outcome is not the planned one.
+// needed says whether there is an operation to send.
+func confirmPlan(ctx context.Context, op *operation, step *change[stackSetModel], ledger *rollout.Ledger) (intent *stackSetIntent, needed bool, err error) {
+	if intent, err = step.config.intent(ctx, op, step.prior, ledger); err != nil {
+		return nil, false, err
+	}
+	have := rollout.Inventory{Content: intent.request.Source.Content}
+	if ledger != nil {
+		have = ledger.Inventory()
+	}
+	instances, operations, err := intent.outcome(have)
+	if err == nil && !instances.Equal(step.planned.Instances) {
+		err = errors.New("a file, a link or the organization has changed since the plan; make a new plan")
+	}
+	return intent, len(operations) > 0, err
+}
+
+// concludeRollout completes the planned instances. After a success they stay as planned, even if
+// someone else has changed the set meanwhile: the ledger has that, and the next refresh shows it.
+func (m *stackSetModel) concludeRollout(ledger *rollout.Ledger, outcome error) {
+	actual := instancesValue(ledger)
+	if outcome != nil {
+		m.Instances = actual
+		return
+	}
+	instances, shown := m.Instances.Elements(), knownEntries(actual)
+	for address, revision := range instances {
+		if revision.IsUnknown() {
+			instances[address] = types.StringValue(shown[address])
+		}
+	}
+	m.Instances = types.MapValueMust(types.StringType, instances)
+}
+
+// deleteStackSet calls DeleteStackInstance, then DeleteStackSet.
+func deleteStackSet(ctx context.Context, op *operation, state *stackSetModel) error {
+	var record stackSetRecord
+	tainted := !op.recall(ctx, &record)
+	set, err := findStackSet(ctx, op, state, record.Ledger)
+	if err != nil {
+		return err
+	}
+	if record.Ledger != nil {
+		set.Ledger = record.Ledger // The instances that the plan counted, and no others.
+	} else if set.Busy {
+		if err := set.Settle(ctx); err != nil {
+			return err
+		}
+	}
+
+	have := set.Ledger.Inventory()
+	if succeeded := have.Succeeded(); tainted && succeeded > 0 {
+		return fmt.Errorf("it has %s that succeeded, which a replacement would destroy.\n\n%s\n\nTo replace it all the same, untaint it and apply with -replace",
+			counted(succeeded, "instance"), untaintSetAdvice)
+	}
+	if err := checkUnprotected(state.EnableDeletionProtection.ValueBool(), len(have.Instances)); err != nil {
+		return err
+	}
+	redactor := deploy.RedactorFor(set.Template, set.Metadata.Vars)
+	return redactor.Error(set.Destroy(ctx, state.preferences(ctx, op)))
+}
+
+func moveStackSet(old officialState, state *stackSetModel) error {
+	state.ID, state.Name, state.CallIdentity = old.text("stack_set_id"), old.text("stack_set_name"), old.text("call_identity")
+	state.PermissionModel, state.EnableDeletionProtection = old.text("permission_model"), types.BoolValue(false)
+	// The refresh fills in the settings, and reads the agency in the form that it has here.
+	state.AdministrationAgency = old.text("administration_agency_urn")
+	content := state.content()
+	content.moveContent(old)
+	state.templateModel, state.varsModel = content.templateModel, content.varsModel
+	return nil
+}
+
+func listStackSets(ctx context.Context, op *operation, scope *stackSetModel) iter.Seq2[string, error] {
+	return func(yield func(string, error) bool) {
+		for set, err := range op.client.StackSets(ctx, callIdentity(scope.CallIdentity)) {
+			if !yield(set.Name, err) {
+				return
+			}
+		}
+	}
+}

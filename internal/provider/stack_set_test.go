@@ -1,0 +1,458 @@
+package provider_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/acctest"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/cloud"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
+)
+
+const (
+	setAddress = "rfs_stack_set.main"
+	north      = "cn-north-4"
+	east       = "cn-east-3"
+
+	selfManaged = `
+		administration_agency = "admin"
+		managed_agency        = "member"`
+	serviceManaged = `
+		permission_model = "SERVICE_MANAGED"`
+
+	setTemplate = `
+variable "cidr" { type = string }
+variable "size" {
+  type    = number
+  default = 1
+}
+resource "huaweicloud_vpc" "main" { cidr = var.cidr }
+`
+)
+
+// member is the id of the nth account. Configurations have the same as local.id[n].
+func member(n int) string { return fmt.Sprintf("%032x", n) }
+
+// setStory is a user with one stack set, named baseline.
+type setStory struct {
+	testing.TB
+	*acctest.Workspace
+	mock *acctest.Mock
+}
+
+func newSetStory(t *testing.T, configure ...func(*rfsmock.Config)) *setStory {
+	t.Helper()
+	m := acctest.StartMock(t, append(configure, func(config *rfsmock.Config) { config.Replay = true })...)
+	s := &setStory{t, m.Workspace(factory), m}
+	s.Write("baseline/main.tf", setTemplate)
+	return s
+}
+
+// set configures the set with the template in baseline/, and these arguments.
+func (s *setStory) set(arguments string, more ...string) {
+	s.setWith(`template_body = file("baseline/main.tf")`+"\n"+arguments, more...)
+}
+
+func (s *setStory) setWith(arguments string, more ...string) {
+	s.Config(`
+		locals { id = [for n in range(1024) : format("%032x", n)] }
+		resource "rfs_stack_set" "main" {
+		  name = "baseline"
+		  ` + arguments + `
+		}
+		` + strings.Join(more, "\n"))
+}
+
+// shortAddress turns "cn-east-3/000…02" into "east/2".
+func shortAddress(address string) string {
+	region, account, _ := strings.Cut(address, "/")
+	return strings.Split(region, "-")[1] + "/" + strings.TrimLeft(account, "0")
+}
+
+// plans checks which instances a plan adds, redeploys and deletes, as in "+east/2 -north/1 ~north/2".
+func (s *setStory) plans(want string) *acctest.SavedPlan {
+	s.Helper()
+	plan := s.Plan()
+	change := plan.Change(setAddress)
+	instances := func(object any) map[string]any {
+		attributes, _ := object.(map[string]any)
+		entries, _ := attributes["instances"].(map[string]any)
+		return entries
+	}
+	before, after := instances(change.Before), instances(change.AfterUnknown)
+	if after == nil {
+		after = map[string]any{}
+	}
+	maps.Copy(after, instances(change.After))
+	var got []string
+	for address, revision := range after {
+		if before[address] == nil {
+			got = append(got, "+"+shortAddress(address))
+		} else if before[address] != revision {
+			got = append(got, "~"+shortAddress(address))
+		}
+	}
+	for address := range before {
+		if after[address] == nil {
+			got = append(got, "-"+shortAddress(address))
+		}
+	}
+	s.same("the plan", got, strings.Fields(want))
+	return plan
+}
+
+// rollsOut checks a plan, applies it, and checks that exactly the planned instances were touched.
+func (s *setStory) rollsOut(want string, says ...string) {
+	s.Helper()
+	plan := s.plans(want)
+	plan.Says(says...)
+	before := s.mock.StackInstances("baseline")
+	s.Apply(plan.File)
+	after := s.mock.StackInstances("baseline")
+	var got []string
+	for address, instance := range after {
+		if old, existed := before[address]; !existed {
+			got = append(got, "+"+shortAddress(address))
+		} else if old.Deployments != instance.Deployments || old.StackID != instance.StackID {
+			got = append(got, "~"+shortAddress(address))
+		}
+	}
+	for address := range before {
+		if _, exists := after[address]; !exists {
+			got = append(got, "-"+shortAddress(address))
+		}
+	}
+	s.same("the apply", got, strings.Fields(want))
+}
+
+func (s *setStory) same(what string, got, want []string) {
+	s.Helper()
+	if slices.Sort(got); !slices.Equal(got, slices.Sorted(slices.Values(want))) {
+		s.Fatalf("%s has %v, want %v", what, got, want)
+	}
+}
+
+// sent checks the operations that were requested since the last check.
+func (s *setStory) sent(want ...string) {
+	s.Helper()
+	var got []string
+	for _, request := range s.mock.Requests("CreateStackInstance", "UpdateStackInstances", "DeployStackSet", "DeleteStackInstance") {
+		got = append(got, request.Operation)
+	}
+	s.same("the request log", got, want)
+	s.mock.ClearRequests()
+}
+
+func (s *setStory) runs(region string, account int, variable, want string) {
+	s.Helper()
+	if got := s.mock.StackInstances("baseline")[region+"/"+member(account)].Vars[variable]; got != want {
+		s.Fatalf("%s/%d has %s = %s, want %s", region, account, variable, got, want)
+	}
+}
+
+// console reaches RFS as the management account, behind Terraform's back.
+func (s *setStory) console() *rfs.Client {
+	s.Helper()
+	session, err := cloud.NewSession(cloud.Settings{
+		Region: rfsmock.Region, AccessKey: rfsmock.AccessKey, SecretKey: rfsmock.SecretKey, Endpoints: s.mock.Endpoints(),
+	}, cloud.WithTransport(s.mock.Server), cloud.WithEnvironment(nil))
+	s.must(err)
+	return rfs.New(session, rfsmock.Region)
+}
+
+var baseline = rfs.SetRef{Ref: rfs.Ref{Name: "baseline"}}
+
+// elsewhere runs an operation from the console, to its end.
+func (s *setStory) elsewhere(request rfs.OperationRequest) {
+	s.Helper()
+	_, err := s.console().StartOperation(s.Context(), baseline, request)
+	s.must(err)
+	s.mock.SettleStackSets()
+}
+
+func (s *setStory) must(err error) {
+	s.Helper()
+	if err != nil {
+		s.Fatal(err)
+	}
+}
+
+func inNorth(accounts ...int) rfs.Targets {
+	targets := rfs.Targets{Regions: []string{north}}
+	for _, n := range accounts {
+		targets.Accounts = append(targets.Accounts, member(n))
+	}
+	return targets
+}
+
+func TestStackSetTouchesOnlyWhatDiffers(t *testing.T) {
+	t.Parallel()
+	s := newSetStory(t)
+	const common = selfManaged + `
+		vars                  = { cidr = "10.0.0.0/16" }
+		operation_preferences = { region_order = ["cn-east-3", "cn-north-4"], failure_tolerance_count = 1, max_concurrent_count = 2 }
+		`
+	s.set(common + `targets = { all = { regions = ["cn-north-4"], domain_ids = [local.id[1]] } }`)
+	s.rollsOut("+north/1")
+
+	// An account and a region come.
+	s.set(common + `targets = { all = { regions = ["cn-north-4", "cn-east-3"], domain_ids = [local.id[1], local.id[2]] } }`)
+	s.rollsOut("+north/2 +east/1 +east/2")
+
+	// Regrouping, and another spelling of the template.
+	const regrouped = common + `targets = {
+		production = { regions = ["cn-east-3", "cn-north-4"], domain_ids = [local.id[1]] }
+		sandbox    = { regions = ["cn-east-3", "cn-north-4"], domain_ids = [local.id[2], local.id[2]] }
+	}
+	`
+	s.Write("baseline/main.tf", "\ufeff"+strings.ReplaceAll(setTemplate, "\n", "\r\n"))
+	s.set(regrouped)
+	s.rollsOut("")
+
+	// An override comes, outlasts a new value for the set, and goes.
+	s.set(regrouped + `target_vars = { sandbox = { cidr = "10.9.0.0/16" } }`)
+	s.rollsOut("~north/2 ~east/2")
+	s.set(strings.Replace(regrouped, "10.0.", "10.1.", 1) + `target_vars = { sandbox = { cidr = "10.9.0.0/16" } }`)
+	s.rollsOut("~north/1 ~east/1")
+	s.runs(east, 2, "cidr", `"10.9.0.0/16"`)
+	s.set(strings.Replace(regrouped, "10.0.", "10.1.", 1))
+	s.rollsOut("~north/2 ~east/2")
+	s.runs(east, 2, "cidr", `"10.1.0.0/16"`)
+
+	// An account and a region go, though not while the set is protected.
+	shrunk := strings.Replace(common, "10.0.", "10.1.", 1) + `targets = { all = { regions = ["cn-north-4"], domain_ids = [local.id[1]] } }
+	`
+	s.set(shrunk + "enable_deletion_protection = true")
+	s.Run("plan").Fails("enable_deletion_protection is on", "no longer selects 3 instances")
+	s.set(shrunk)
+	s.rollsOut("-north/2 -east/1 -east/2", `Updating stack set "baseline" deletes 3 instances`)
+	s.ExpectNoChanges()
+	s.ExpectNoChanges("-refresh-only")
+
+	s.Destroy().Says(`Destroying stack set "baseline" deletes 1 instance`)
+	if sets, err := rfs.Collect(s.console().StackSets(t.Context(), "")); len(sets) > 0 || err != nil || len(s.mock.Runs(rfsmock.Deletion)) != 4 {
+		t.Errorf("after the destroy: sets %v, %v; deletions %v", sets, err, s.mock.Runs(rfsmock.Deletion))
+	}
+	for _, request := range s.mock.Requests("CreateStackInstance", "UpdateStackInstances", "DeployStackSet", "DeleteStackInstance") {
+		if !strings.Contains(string(request.Body), `"max_concurrent_count":2`) || !strings.Contains(string(request.Body), `"region_order"`) {
+			t.Errorf("%s was sent without the preferences: %s", request.Operation, request.Body)
+		}
+	}
+}
+
+func TestStackSetFollowsTheOrganization(t *testing.T) {
+	t.Parallel()
+	s := newSetStory(t)
+	workloads, sandbox := s.mock.AddUnit(rfsmock.RootID, "workloads"), s.mock.AddUnit(rfsmock.RootID, "sandbox")
+	nested, empty := s.mock.AddUnit(workloads, "nested"), s.mock.AddUnit(rfsmock.RootID, "empty")
+	for account, unit := range map[int]string{1: workloads, 2: nested, 3: sandbox, 4: sandbox} {
+		s.mock.PlaceAccount(member(account), unit)
+	}
+	target := func(filter, accounts string, units ...string) {
+		list, _ := json.Marshal(units)
+		s.set(fmt.Sprintf(serviceManaged+`
+			vars    = { cidr = "10.0.0.0/16" }
+			targets = { all = { regions = ["cn-north-4"], organizational_unit_ids = %s, domain_id_filter_type = %q, domain_ids = %s } }`,
+			list, filter, accounts))
+	}
+
+	target("NONE", "null", workloads, empty)
+	s.rollsOut("+north/1 +north/2")
+
+	// One account joins the unit, and another leaves it for one that the set has never heard of.
+	s.mock.PlaceAccount(member(5), nested)
+	s.mock.PlaceAccount(member(1), sandbox)
+	s.rollsOut("+north/5 -north/1")
+
+	// A unit comes with an exclusion list, which is then edited.
+	target("DIFFERENCE", "[local.id[1], local.id[3]]", workloads, sandbox)
+	s.rollsOut("+north/4")
+	target("DIFFERENCE", "[local.id[1], local.id[4]]", workloads, sandbox)
+	s.rollsOut("+north/3 -north/4")
+
+	// A unit goes, but for one account. RFS itself refuses UNION on a creation.
+	target("UNION", "[local.id[1]]", workloads)
+	s.rollsOut("+north/1 -north/3")
+
+	// The root holds the management account, which is never a target.
+	target("INTERSECTION", fmt.Sprintf("[local.id[1], local.id[2], local.id[9], %q]", rfsmock.DomainID), rfsmock.RootID)
+	s.rollsOut("-north/5")
+
+	target("NONE", "null", "ou-misspelt")
+	s.Run("plan").Fails(`Target "all": listing the organizational unit ou-misspelt`)
+}
+
+func TestStackSetUndoesWhatOthersChange(t *testing.T) {
+	t.Parallel()
+	s := newSetStory(t)
+	const rest = `
+		vars    = { cidr = "10.0.0.0/16" }
+		targets = { all = { regions = ["cn-north-4"], domain_ids = slice(local.id, 1, 5) } }`
+	s.set(selfManaged + "\ndescription = \"Ours\"" + rest)
+	s.Apply()
+
+	s.elsewhere(rfs.OperationRequest{Action: rfs.DeleteInstances, Targets: inNorth(1)})
+	s.elsewhere(rfs.OperationRequest{Action: rfs.CreateInstances, Targets: inNorth(9)})
+	s.elsewhere(rfs.OperationRequest{Action: rfs.UpdateInstances, Targets: inNorth(2), Overrides: &rfs.VarOverrides{VarsBody: `cidr = "10.2.0.0/16"`}})
+	s.rollsOut("+north/1 ~north/2 -north/9", "deletes 1 instance")
+	s.runs(north, 2, "cidr", `"10.0.0.0/16"`)
+
+	s.elsewhere(rfs.OperationRequest{
+		Action: rfs.DeploySet, Targets: inNorth(3),
+		Content: rfs.Content{TemplateBody: setTemplate + "# theirs\n", VarsBody: `cidr = "10.3.0.0/16"`},
+	})
+	s.must(s.console().UpdateStackSet(t.Context(), baseline, rfs.SetSettings{}, rfs.SetSettings{Description: "Theirs"}))
+	s.rollsOut("~north/3", "# theirs", `"10.3.0.0/16" -> "10.0.0.0/16"`, `"Theirs" -> "Ours"`)
+
+	// Settings change without a deployment.
+	s.set(`
+		administration_agency      = "iam::` + rfsmock.DomainID + `:agency:admin"
+		managed_agency             = "other"
+		enable_parallel_operations = true
+		enable_deletion_protection = true` + rest)
+	s.rollsOut("")
+	s.ExpectNoChanges()
+	s.Run("destroy", "-auto-approve").Fails("enable_deletion_protection is on", "4 instances")
+	s.TryApply("-replace=" + setAddress).Fails("enable_deletion_protection is on")
+
+	// Another set takes the name.
+	s.elsewhere(rfs.OperationRequest{Action: rfs.DeleteInstances, Targets: inNorth(1, 2, 3, 4)})
+	s.must(s.console().DeleteStackSet(t.Context(), baseline))
+	_, err := s.console().CreateStackSet(t.Context(), baseline, rfs.ServiceManaged, rfs.SetSettings{}, rfs.Content{TemplateBody: `variable "a" { default = 1 }`})
+	s.must(err)
+	s.TryApply().Fails("1 to add", "to = rfs_stack_set.NAME", `id = "cn-north-4/baseline"`)
+}
+
+func TestStackSetWithoutInstancesIsReplacedForNewContent(t *testing.T) {
+	t.Parallel()
+	s := newSetStory(t)
+	s.set(selfManaged + "\n" + `vars = { cidr = "10.0.0.0/16", size = 2 }`)
+	s.Apply()
+	id := s.State()[setAddress].Attributes["id"]
+
+	s.set(selfManaged + "\n" + `vars_body = "size = \"2\"\r\ncidr = \"10.0.0.0/16\""`)
+	s.Apply().Says("1 to change, 0 to destroy")
+
+	// The new value is not known until apply, and neither are the targets.
+	s.set(selfManaged+`
+		vars    = { cidr = terraform_data.later.output.cidr }
+		targets = { all = { regions = ["cn-north-4"], domain_ids = terraform_data.later.output.accounts } }`,
+		`resource "terraform_data" "later" { input = { cidr = "10.1.0.0/16", accounts = [local.id[1]] } }`)
+	s.Apply().Says(`The empty stack set "baseline" is replaced`)
+	s.runs(north, 1, "cidr", `"10.1.0.0/16"`)
+	if s.State()[setAddress].Attributes["id"] == id {
+		t.Error("the set was not replaced")
+	}
+	id = s.State()[setAddress].Attributes["id"]
+
+	// With an instance it is updated in place, even if that one overrides all that changes.
+	overridden := func(cidr string) {
+		s.set(selfManaged+`
+			vars        = { cidr = "`+cidr+`" }
+			target_vars = { all = { cidr = terraform_data.later.output } }
+			targets     = { all = { regions = ["cn-north-4"], domain_ids = [local.id[1]] } }`,
+			`resource "terraform_data" "later" { input = "10.9.0.0/16" }`)
+	}
+	overridden("10.1.0.0/16")
+	s.rollsOut("~north/1")
+	overridden("10.2.0.0/16")
+	s.rollsOut("~north/1")
+	s.ExpectNoChanges()
+	if s.State()[setAddress].Attributes["id"] != id {
+		t.Error("a set with an instance was replaced")
+	}
+}
+
+func TestStackSetReadsDirectoriesAndLinks(t *testing.T) {
+	t.Parallel()
+	s := newSetStory(t)
+	s.mock.CreateBucket("artifacts", rfsmock.Region)
+	s.Use(s.mock.Service, `artifact_bucket = "artifacts"`)
+	s.Write("baseline/main.tf", "variable \"cidr\" {}\nmodule \"network\" {\n  source = \"./network\"\n  cidr   = var.cidr\n}\n")
+	s.Write("baseline/network/main.tf", setTemplate)
+	put := func(key, text string) string { return s.mock.PutObject("inputs", key, []byte(text)) }
+	configure := func(template, vars, accounts string) {
+		s.setWith(fmt.Sprintf(selfManaged+`
+			%s
+			vars_uri = %q
+			targets  = { all = { regions = ["cn-north-4"], domain_ids_uri = %q } }`, template, vars, accounts))
+	}
+	vars := put("baseline.tfvars", `cidr = "10.0.0.0/16"`)
+	configure(fmt.Sprintf("template_dir = %q", filepath.Join(s.Dir, "baseline")), vars, put("accounts.csv", member(1)))
+	s.rollsOut("+north/1")
+
+	// The list is edited in Excel, at the same address.
+	accounts := put("accounts.csv", "\ufeff"+member(1)+",\r\n\r\n"+member(2)+",\r\n")
+	s.rollsOut("+north/2")
+
+	link := put("baseline.tf", setTemplate)
+	configure(fmt.Sprintf("template_uri = %q", link), vars, accounts)
+	s.rollsOut("~north/1 ~north/2")
+
+	// Neither a new signature nor an expired one is new content.
+	expired := func(key string) string { return s.mock.SignedLink("inputs", key, -time.Minute) }
+	configure(fmt.Sprintf("template_uri = %q", expired("baseline.tf")), expired("baseline.tfvars"), s.mock.SignedLink("inputs", "accounts.csv", 2*time.Hour))
+	result := s.ExpectNoChanges().Says("Cannot read the template_uri", "Cannot read the vars_uri")
+	if strings.Contains(result.Output+result.Log, "Signature=") {
+		t.Error("a signature was shown")
+	}
+
+	// A list that cannot be read is never taken for an empty one.
+	configure(fmt.Sprintf("template_uri = %q", link), vars, expired("accounts.csv"))
+	s.Run("plan").Fails(`Target "all": reading its list of accounts`).DoesNotSay("Signature=")
+}
+
+func TestStackSetRefusesWhatRFSWould(t *testing.T) {
+	t.Parallel()
+	const (
+		vars     = "\nvars = { cidr = \"10.0.0.0/16\" }\n"
+		self     = selfManaged + vars
+		service  = serviceManaged + vars
+		one      = `targets = { t = { regions = ["cn-north-4"], domain_ids = ["0123456789abcdef0123456789abcdef"] } }` + "\n"
+		units    = `organizational_unit_ids = ["ou-1"]`
+		accounts = `domain_ids = ["0123456789abcdef0123456789abcdef"]`
+	)
+	target := func(arguments ...string) string {
+		return `targets = { t = { regions = ["cn-north-4"], ` + strings.Join(arguments, ", ") + " } }"
+	}
+	preferences := func(arguments string) string { return self + "operation_preferences = { " + arguments + " }" }
+	refusals := map[string]string{
+		"needs administration_agency and managed_agency":        vars,
+		"remove administration_agency and managed_agency":       self + serviceManaged,
+		"can work only on a SERVICE_MANAGED set":                self + `call_identity = "DELEGATED_ADMIN"`,
+		"needs domain_ids or domain_ids_uri":                    self + target(),
+		"has both domain_ids and domain_ids_uri":                self + target(accounts, `domain_ids_uri = "https://b.example/a.csv?Signature=x"`),
+		`only with permission_model = "SERVICE_MANAGED"`:        self + target(units),
+		"needs organizational_unit_ids":                         service + target(accounts),
+		"it needs a domain_id_filter_type":                      service + target(units, accounts),
+		"has the filter type DIFFERENCE":                        service + target(units, `domain_id_filter_type = "DIFFERENCE"`),
+		"32 lower-case hexadecimal digits":                      self + target(`domain_ids = ["production"]`),
+		"other: targets has no target of this name":             self + one + `target_vars = { other = { cidr = "x" } }`,
+		`add "size" to vars`:                                    self + one + `target_vars = { t = { size = 2 } }`,
+		`t: wrong type for variable "cidr"`:                     self + one + `target_vars = { t = { cidr = [] } }`,
+		"more than the 51200 bytes":                             self + one + `target_vars = { t = { cidr = format("%60000s", "") } }`,
+		"region_order needs the region_concurrency_type":        preferences(`region_concurrency_type = "PARALLEL", region_order = ["cn-north-4"]`),
+		"may exceed failure_tolerance_count by one at most":     preferences("max_concurrent_count = 2"),
+		`"operation_preferences.failure_tolerance_percentage"`:  preferences("failure_tolerance_count = 1, failure_tolerance_percentage = 1"),
+		`"operation_preferences.max_concurrent_percentage" can`: preferences("max_concurrent_count = 1, max_concurrent_percentage = 1"),
+	}
+	s := newSetStory(t)
+	var config strings.Builder
+	for i, arguments := range slices.Collect(maps.Values(refusals)) {
+		fmt.Fprintf(&config, "resource \"rfs_stack_set\" \"n%d\" {\nname = \"n%[1]d\"\ntemplate_body = %q\n%s\n}\n", i, setTemplate, arguments)
+	}
+	s.Config(config.String())
+	s.Run("validate").Fails(slices.Collect(maps.Keys(refusals))...).DoesNotSay("Signature")
+
+	s.set(self + `
+		targets     = { a = { regions = ["cn-north-4"], domain_ids = [local.id[1]] }, b = { regions = ["cn-north-4"], domain_ids = [local.id[1]] } }
+		target_vars = { a = { cidr = "10.1.0.0/16" } }`)
+	s.Run("plan").Fails(`Target "b": it selects cn-north-4/` + member(1) + `, as the target "a" does, but with other variables`)
+}

@@ -1,0 +1,139 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
+)
+
+// validateStackSet refuses the combinations that RFS would. Terraform calls it again as values become known.
+func validateStackSet(ctx context.Context, op *operation, config *stackSetModel) error {
+	if !config.PermissionModel.IsUnknown() {
+		serviceManaged := config.permissions() == rfs.ServiceManaged
+		if err := config.checkPermissions(serviceManaged); err != nil {
+			return err
+		}
+		targets := config.targets(ctx, op)
+		for _, name := range sortedKeys(targets) {
+			// The error points at no attribute, since Terraform would print the target's link.
+			if err := targets[name].check(serviceManaged); err != nil {
+				return fmt.Errorf("the target %q %w", name, err)
+			}
+		}
+	}
+	if err := checkPreferences(config.preferences(ctx, op)); err != nil {
+		return attributeError("operation_preferences", err)
+	}
+	content, err := config.content().load(ctx, op)
+	if err != nil {
+		return err
+	}
+	allNamed := !content.Source.Partial && content.Source.VarsURI == ""
+	return config.checkTargetVars(content, allNamed)
+}
+
+// isSet reports a value that is sure to be there. An unknown one may still turn out null.
+func isSet(value attr.Value) bool { return !value.IsNull() && !value.IsUnknown() }
+
+func (m *stackSetModel) checkPermissions(serviceManaged bool) error {
+	switch {
+	case serviceManaged && (isSet(m.AdministrationAgency) || isSet(m.ManagedAgency)):
+		return errors.New("RFS makes the agencies of a SERVICE_MANAGED set itself: remove administration_agency and managed_agency")
+	case !serviceManaged && (m.AdministrationAgency.IsNull() || m.ManagedAgency.IsNull()):
+		return errors.New(`a SELF_MANAGED set needs administration_agency and managed_agency; to let RFS make them, set permission_model = "SERVICE_MANAGED"`)
+	case !serviceManaged && callIdentity(m.CallIdentity) != "":
+		return attributeError("call_identity", errors.New("a delegated administrator can work only on a SERVICE_MANAGED set"))
+	}
+	return nil
+}
+
+func (t targetModel) check(serviceManaged bool) error {
+	listed, unlisted := isSet(t.DomainIDs) || isSet(t.DomainIDsURI), t.DomainIDs.IsNull() && t.DomainIDsURI.IsNull()
+	filter := cmp.Or(rfs.AccountFilter(t.DomainIDFilterType.ValueString()), rfs.FilterNone)
+	switch {
+	case isSet(t.DomainIDs) && isSet(t.DomainIDsURI):
+		return errors.New("has both domain_ids and domain_ids_uri; keep one")
+	case !serviceManaged && (isSet(t.OrganizationalUnitIDs) || isSet(t.DomainIDFilterType)):
+		return errors.New(`can have organizational_unit_ids or domain_id_filter_type only with permission_model = "SERVICE_MANAGED"`)
+	case !serviceManaged && unlisted:
+		return errors.New("needs domain_ids or domain_ids_uri")
+	case !serviceManaged:
+	case t.OrganizationalUnitIDs.IsNull():
+		return errors.New("needs organizational_unit_ids, since the set is SERVICE_MANAGED; to pick single accounts, give the root's id and the filter type INTERSECTION")
+	case t.DomainIDFilterType.IsUnknown():
+	case filter == rfs.FilterNone && listed:
+		return errors.New("lists accounts beside its units, so it needs a domain_id_filter_type: INTERSECTION, DIFFERENCE or UNION")
+	case filter != rfs.FilterNone && unlisted:
+		return fmt.Errorf("has the filter type %s, so it needs domain_ids or domain_ids_uri", filter)
+	}
+	return nil
+}
+
+func checkPreferences(p rfs.Preferences) error {
+	if len(p.RegionOrder) > 0 && p.RegionConcurrency == rfs.ParallelRegions {
+		return errors.New("region_order needs the region_concurrency_type SEQUENTIAL")
+	}
+	if p.ToleranceMode == rfs.SoftTolerance || p.ConcurrencyCount == nil || p.TolerancePercent != nil {
+		return nil
+	}
+	if *p.ConcurrencyCount > *cmp.Or(p.ToleranceCount, new(int64))+1 {
+		return fmt.Errorf("max_concurrent_count may exceed failure_tolerance_count by one at most: "+
+			"raise that to %d, or set failure_tolerance_mode = %q", *p.ConcurrencyCount-1, rfs.SoftTolerance)
+	}
+	return nil
+}
+
+// checkTargetVars holds the overrides against the targets and the set's content. allNamed says that content lacks no variable.
+func (m *stackSetModel) checkTargetVars(content *deploy.Content, allNamed bool) error {
+	targets, targetVars := m.Targets.Elements(), attributesOf(m.TargetVars)
+	for _, target := range sortedKeys(targetVars) {
+		var err error
+		switch vars := toCty(targetVars[target]); {
+		case targets[target] == nil && !m.Targets.IsUnknown():
+			err = errors.New("targets has no target of this name")
+		case vars.IsKnown() && !vars.IsNull() && !vars.Type().IsObjectType():
+			err = errors.New(isObject{}.Description(context.Background()))
+		default:
+			err = checkOverrides(m.overrides(target), content, allNamed)
+		}
+		if err != nil {
+			return attributeError("target_vars", fmt.Errorf("%s: %w", target, err))
+		}
+	}
+	return nil
+}
+
+func checkOverrides(overrides template.Values, content *deploy.Content, allNamed bool) error {
+	known := true
+	for _, name := range sortedKeys(overrides) {
+		if content.Template != nil {
+			if err := content.Template.CheckValue(name, overrides[name]); err != nil {
+				return err
+			}
+		}
+		if _, given := content.Values[name]; !given && allNamed {
+			return fmt.Errorf("RFS can override only a variable that the set gives a value, and a default in the template is none: add %q to vars", name)
+		}
+	}
+	// Without a link every variable travels inline, and RFS limits the text that an instance ends up with.
+	merged := template.Values{}
+	if content.Source.VarsURI == "" {
+		maps.Copy(merged, content.Values)
+	}
+	maps.Copy(merged, overrides)
+	for _, value := range merged {
+		known = known && value.IsWhollyKnown()
+	}
+	if known && len(merged.Encode()) > template.MaxInlineBytes {
+		return fmt.Errorf("with these overrides the variables come to more than the %d bytes that RFS takes", template.MaxInlineBytes)
+	}
+	return nil
+}
