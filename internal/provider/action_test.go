@@ -43,7 +43,7 @@ action "rfs_continue_rollback" "it" {
 	}
 
 	m.SetRules("shop", failing(engine.OpCreate, "huaweicloud_rds_instance", "no capacity"))
-	invoke("apply_execution_plan").Fails("huaweicloud_networking_secgroup.db: Creation complete", "the deployment failed", "no capacity")
+	invoke("apply_execution_plan").Fails("huaweicloud_networking_secgroup.db: Creation complete", "The deployment failed", "no capacity")
 	invoke("continue_rollback").Fails("only one that is ROLLBACK_FAILED")
 
 	m.SetRules("shop", engine.Rules{})

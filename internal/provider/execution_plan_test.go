@@ -101,7 +101,7 @@ func TestAnExpiredPlanIsReplacedAndItsApprovalLapses(t *testing.T) {
 	t.Log("it can also expire between Terraform's plan and apply")
 	plan := w.Plan(approval(w))
 	deployElsewhere("theirs again")
-	w.TryApply(plan.File).Fails("nothing was deployed, because the stack has changed")
+	w.TryApply(plan.File).Fails("Nothing was deployed, because the stack has changed")
 	w.Apply().Says("must be replaced")
 	w.Apply(approval(w))
 	if note := w.Outputs()["note"]; note != "first" {

@@ -25,8 +25,9 @@ func planStack(ctx context.Context, op *operation, step *change[stackModel]) err
 		record.save(ctx, op, step.prior)
 		return planStackDeletion(ctx, op, &record, "Destroying")
 	case step.replacing():
-		return nil // Terraform asks again, as for a creation.
+		return planStackDeletion(ctx, op, &record, "Replacing")
 	case step.prior == nil && hasRecord:
+		// This is the second half of a replacement, and all that we see of -replace. Terraform shows only its errors.
 		if err := planStackDeletion(ctx, op, &record, "Replacing"); err != nil {
 			return err
 		}
@@ -51,7 +52,7 @@ func planStack(ctx context.Context, op *operation, step *change[stackModel]) err
 
 // planStackDeletion refuses early what Delete would refuse, and says how much goes with the stack.
 func planStackDeletion(ctx context.Context, op *operation, record *stackRecord, verb string) error {
-	if op.account == nil {
+	if op.account == nil || record.Ref.ID == "" {
 		return nil
 	}
 	stack := &deploy.Stack{Client: op.clientFor(record.Region), Ref: record.Ref}

@@ -55,7 +55,9 @@ func TestProtectedResourcesHoldAgainstEveryWayOfLosingThem(t *testing.T) {
 	w.Apply()
 	w.Config(shop(`vars = { note = "second" }`))
 	w.Apply()
-	w.Apply("-replace=rfs_stack.shop").Says(`Replacing stack "shop" deletes 2 resources`)
+	w.Apply("-replace=rfs_stack.shop")
+	w.Config(strings.Replace(shop(), `= "shop"`, `= "store"`, 1))
+	w.Apply().Says(`Replacing stack "shop" deletes 2 resources`)
 	w.Destroy()
 }
 
