@@ -19,7 +19,11 @@ import (
 const Hidden = "(sensitive value)"
 
 // Redactor takes secrets out of text that comes from RFS. The zero value takes out nothing.
-type Redactor struct{ secrets []string }
+type Redactor struct {
+	secrets []string
+	// incomplete means that there is a secret whose value RFS withholds, and which therefore cannot be recognised.
+	incomplete bool
+}
 
 // RedactorFor hides the variables that RFS holds, except those that the template declares as not sensitive.
 func RedactorFor(declarations *template.Template, held ...rfs.Vars) Redactor {
@@ -28,8 +32,10 @@ func RedactorFor(declarations *template.Template, held ...rfs.Vars) Redactor {
 		for name, value := range heldValues(vars) {
 			if !isPublic(declarations, name) {
 				redactor = redactor.with(textsIn(value, false)...)
+				redactor.incomplete = redactor.incomplete || isMasked(value)
 			}
 		}
+		redactor.incomplete = redactor.incomplete || len(vars.Encrypted) > 0
 	}
 	return redactor
 }
@@ -52,12 +58,13 @@ func (c *Content) Redactor(held ...rfs.Vars) Redactor {
 		_, signature, _ := strings.Cut(link, "?")
 		redactor = redactor.with(signature)
 	}
+	redactor.incomplete = redactor.incomplete || len(c.Source.Encrypted) > 0
 	return redactor
 }
 
 // And hides what either redactor hides.
 func (r Redactor) And(other Redactor) Redactor {
-	return Redactor{secrets: slices.Concat(r.secrets, other.secrets)}.with()
+	return Redactor{secrets: slices.Concat(r.secrets, other.secrets), incomplete: r.incomplete || other.incomplete}.with()
 }
 
 // with also hides the given texts, plain or escaped as Terraform and providers quote them.
@@ -74,7 +81,8 @@ func (r Redactor) with(texts ...string) Redactor {
 	}
 	// Longest first, so that a secret which holds another goes whole.
 	slices.SortFunc(secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
-	return Redactor{secrets: slices.Compact(secrets)}
+	r.secrets = slices.Compact(secrets)
+	return r
 }
 
 // Text replaces each secret in a message.
@@ -88,7 +96,7 @@ func (r Redactor) Text(message string) string {
 	return strings.NewReplacer(pairs...).Replace(message)
 }
 
-// Value hides the whole of an attribute's value if it holds a secret, even in base64, as user data does.
+// Value hides the whole of a value if it holds a secret, even in base64, as user data does.
 func (r Redactor) Value(value string) string {
 	decoded, _ := base64.StdEncoding.DecodeString(value)
 	for _, secret := range r.secrets {
@@ -97,6 +105,14 @@ func (r Redactor) Value(value string) string {
 		}
 	}
 	return value
+}
+
+// Attribute is Value for the attributes of resources, where secrets end up. If one cannot be recognised, all are hidden.
+func (r Redactor) Attribute(value string) string {
+	if r.incomplete {
+		return Hidden
+	}
+	return r.Value(value)
 }
 
 // Event hides the secrets in an event.

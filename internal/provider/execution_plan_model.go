@@ -58,6 +58,9 @@ type priceModel struct {
 	Unsupported   types.String `tfsdk:"unsupported_message"`
 }
 
+const hiddenValuesNote = "A value that holds that of a sensitive variable is hidden. " +
+	"All are hidden if a variable is encrypted, or masked by RFS, since it could not be recognised."
+
 func planSummaryAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
 		"id":         computedString("The plan's id."),
@@ -72,10 +75,17 @@ func planFactAttributes() map[string]schema.Attribute {
 	number := func(description string) schema.Attribute {
 		return schema.Float64Attribute{Computed: true, MarkdownDescription: description}
 	}
-	value := func(description string) schema.Attribute {
-		return schema.StringAttribute{Computed: true, Sensitive: true, MarkdownDescription: description +
-			" One that holds the value of a sensitive variable is hidden."}
-	}
+	changes := computedList("What the plan does to each resource that it touches, with old and new values.", map[string]schema.Attribute{
+		"address": computedString(addressDescription),
+		"action":  computedString(actionDescription),
+		"reason":  computedString("Why, where RFS says."),
+		"attributes": computedList("The attributes that change, with their values as text. "+hiddenValuesNote, map[string]schema.Attribute{
+			"name": computedString("The attribute's name."),
+			"old":  computedString("The present value."),
+			"new":  computedString("The planned value."),
+		}),
+	})
+	changes.Sensitive = true
 	return merged(planSummaryAttributes(), map[string]schema.Attribute{
 		"expired": computedBool("Whether a later deployment of the stack has voided the plan before it was applied. Its `status` does not show that."),
 		"summary": schema.SingleNestedAttribute{
@@ -87,16 +97,7 @@ func planFactAttributes() map[string]schema.Attribute {
 				"import":  computedInt("The resources to import."),
 			},
 		},
-		"changes": computedList("What the plan does to each resource that it touches.", map[string]schema.Attribute{
-			"address": computedString(addressDescription),
-			"action":  computedString(actionDescription),
-			"reason":  computedString("Why, where RFS says."),
-			"attributes": computedList("The attributes that change.", map[string]schema.Attribute{
-				"name": computedString("The attribute's name."),
-				"old":  value("The present value, as text."),
-				"new":  value("The planned value, as text."),
-			}),
-		}),
+		"changes": changes,
 		"prices": computedList("RFS's estimate for the resources that the plan adds, one entry for each price. "+
 			"Their units differ, so there is no total. It is null if RFS gave none.", map[string]schema.Attribute{
 			"address":             computedString("The resource, with its module."),
@@ -161,7 +162,7 @@ func planChangeOf(item rfs.PlanItem, redactor deploy.Redactor) planChangeModel {
 		if value == nil {
 			return nil
 		}
-		return new(redactor.Value(*value))
+		return new(redactor.Attribute(*value))
 	}
 	item.Index = redactor.Value(item.Index)
 	change := planChangeModel{

@@ -59,7 +59,7 @@ var executionPlanResource = &resourceType[executionPlanModel]{
 		}
 		return op.stack(ctx, state.stackRef()).DeletePlan(ctx, state.ref())
 	},
-	moves: map[string]func(officialState, *executionPlanModel) error{
+	moves: map[string]func(officialState, *executionPlanModel){
 		"huaweicloud_rfs_execution_plan":    moveExecutionPlan("name", "id"),
 		"huaweicloud_rfs_execution_plan_v2": moveExecutionPlan("execution_plan_name", "execution_plan_id"),
 	},
@@ -232,8 +232,8 @@ func applyExecutionPlan(ctx context.Context, op *operation, step *change[executi
 	return nil
 }
 
-func moveExecutionPlan(nameAttribute, idAttribute string) func(officialState, *executionPlanModel) error {
-	return func(old officialState, state *executionPlanModel) error {
+func moveExecutionPlan(nameAttribute, idAttribute string) func(officialState, *executionPlanModel) {
+	return func(old officialState, state *executionPlanModel) {
 		state.ID, state.Name, state.Description = old.text(idAttribute), old.text(nameAttribute), old.text("description")
 		state.StackName, state.StackID = old.text("stack_name"), old.text("stack_id")
 		state.Timeouts = old.timeouts(state.Timeouts)
@@ -249,6 +249,5 @@ func moveExecutionPlan(nameAttribute, idAttribute string) func(officialState, *e
 			}
 		}
 		state.observeVariables(variables)
-		return nil
 	}
 }

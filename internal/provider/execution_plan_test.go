@@ -170,7 +170,7 @@ data "rfs_execution_plan" "theirs" {
   stack_name = "shop"
   name       = one(data.rfs_execution_plans.all.execution_plans).name
 }
-output "actions" { value = { for change in data.rfs_execution_plan.theirs.changes : change.address => change.action } }
+output "actions" { value = { for change in nonsensitive(data.rfs_execution_plan.theirs.changes) : change.address => change.action } }
 
 import {
   to = rfs_execution_plan.theirs

@@ -32,7 +32,7 @@ var privateHookResource = &resourceType[hookModel]{
 	delete: func(ctx context.Context, op *operation, state *hookModel) error {
 		return hookLibrary.delete(ctx, op, &state.entryModel)
 	},
-	moves: map[string]func(officialState, *hookModel) error{"huaweicloud_rfs_private_hook": moveHook},
+	moves: map[string]func(officialState, *hookModel){"huaweicloud_rfs_private_hook": moveHook},
 }
 
 type hookModel struct {
@@ -270,8 +270,7 @@ func (m *hookModel) publish(ctx context.Context, op *operation, hook rfs.Ref) er
 	return err
 }
 
-func moveHook(old officialState, m *hookModel) error {
+func moveHook(old officialState, m *hookModel) {
 	m.moveFrom(old, "")
 	m.PolicyBody, m.PolicyURI, m.VersionDescription = old.text("policy_body"), old.text("policy_uri"), old.text("version_description")
-	return nil
 }

@@ -28,7 +28,7 @@ var privateModuleResource = &resourceType[entryModel]{
 		return moduleLibrary.describe(ctx, op, entryStepOf(c))
 	},
 	delete: moduleLibrary.delete,
-	moves:  map[string]func(officialState, *entryModel) error{"huaweicloud_rfs_private_module": moveModule},
+	moves:  map[string]func(officialState, *entryModel){"huaweicloud_rfs_private_module": moveModule},
 }
 
 func moduleSchema(context.Context) schema.Schema {
@@ -55,7 +55,6 @@ func planModule(ctx context.Context, op *operation, c *change[entryModel]) error
 	return nil
 }
 
-func moveModule(old officialState, m *entryModel) error {
+func moveModule(old officialState, m *entryModel) {
 	m.moveFrom(old, "module_")
-	return nil
 }

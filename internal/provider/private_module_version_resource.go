@@ -29,7 +29,7 @@ var privateModuleVersionResource = &resourceType[moduleVersionModel]{
 	delete: func(ctx context.Context, op *operation, state *moduleVersionModel) error {
 		return moduleLibrary.deleteChild(ctx, op, state.child())
 	},
-	moves: map[string]func(officialState, *moduleVersionModel) error{"huaweicloud_rfs_private_module_version": moveModuleVersion},
+	moves: map[string]func(officialState, *moduleVersionModel){"huaweicloud_rfs_private_module_version": moveModuleVersion},
 }
 
 type moduleVersionModel struct {
@@ -162,8 +162,7 @@ func readModuleVersion(ctx context.Context, op *operation, state *moduleVersionM
 	return err
 }
 
-func moveModuleVersion(old officialState, m *moduleVersionModel) error {
+func moveModuleVersion(old officialState, m *moduleVersionModel) {
 	m.child().moveFrom(old, "module_")
 	m.ModuleURI = old.text("module_uri")
-	return nil
 }

@@ -28,7 +28,7 @@ var privateProviderResource = &resourceType[privateProviderModel]{
 	delete: func(ctx context.Context, op *operation, state *privateProviderModel) error {
 		return providerLibrary.delete(ctx, op, &state.entryModel)
 	},
-	moves: map[string]func(officialState, *privateProviderModel) error{"huaweicloud_rfs_private_provider": movePrivateProvider},
+	moves: map[string]func(officialState, *privateProviderModel){"huaweicloud_rfs_private_provider": movePrivateProvider},
 }
 
 type privateProviderModel struct {
@@ -168,11 +168,10 @@ func updatePrivateProvider(ctx context.Context, op *operation, c *change[private
 	return providerLibrary.describe(ctx, op, entryStepOf(c))
 }
 
-func movePrivateProvider(old officialState, m *privateProviderModel) error {
+func movePrivateProvider(old officialState, m *privateProviderModel) {
 	m.moveFrom(old, "provider_")
 	if m.Agency = old.text("provider_agency_urn"); m.Agency.IsNull() {
 		m.Agency = old.text("provider_agency_name")
 	}
 	m.Version, m.VersionDescription = old.text("provider_version"), old.text("version_description")
-	return nil
 }

@@ -27,7 +27,7 @@ var privateProviderVersionResource = &resourceType[providerVersionModel]{
 	delete: func(ctx context.Context, op *operation, state *providerVersionModel) error {
 		return providerLibrary.deleteChild(ctx, op, state.child())
 	},
-	moves: map[string]func(officialState, *providerVersionModel) error{"huaweicloud_rfs_private_provider_version": moveProviderVersion},
+	moves: map[string]func(officialState, *providerVersionModel){"huaweicloud_rfs_private_provider_version": moveProviderVersion},
 }
 
 type providerVersionModel struct {
@@ -77,8 +77,7 @@ func readProviderVersion(ctx context.Context, op *operation, state *providerVers
 	return err
 }
 
-func moveProviderVersion(old officialState, m *providerVersionModel) error {
+func moveProviderVersion(old officialState, m *providerVersionModel) {
 	m.child().moveFrom(old, "provider_")
 	m.FunctionGraphURN = old.text("function_graph_urn")
-	return nil
 }

@@ -46,7 +46,7 @@ type resourceType[M any] struct {
 	delete func(ctx context.Context, op *operation, state *M) error
 
 	// moves fill a blank model from the state of the official provider's types, by their names. A refresh follows.
-	moves map[string]func(old officialState, model *M) error
+	moves map[string]func(old officialState, model *M)
 	// list, for a type that is also a list resource, yields the objects' names. scope is blank but for region and scope.
 	list func(ctx context.Context, op *operation, scope *M) iter.Seq2[string, error]
 }

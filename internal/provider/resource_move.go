@@ -77,9 +77,6 @@ func (r *managedResource[M]) moveOfficialState(ctx context.Context, req resource
 	}
 	model := decode[M](ctx, blankState(ctx, resp.TargetState, nil, &resp.Diagnostics), &resp.Diagnostics)
 	objectOf(model).Region = old.text("region")
-	if err := move(old, model); err != nil {
-		report(&resp.Diagnostics, summary, err)
-		return
-	}
+	move(old, model)
 	resp.Diagnostics.Append(resp.TargetState.Set(ctx, model)...)
 }

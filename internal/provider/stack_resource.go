@@ -25,7 +25,7 @@ var stackResource = &resourceType[stackModel]{
 	read:     readStack,
 	update:   updateStack,
 	delete:   deleteStack,
-	moves: map[string]func(officialState, *stackModel) error{
+	moves: map[string]func(officialState, *stackModel){
 		"huaweicloud_rfs_stack": moveStack,
 		"huaweicloud_rf_stack":  moveStack,
 	},
@@ -151,12 +151,11 @@ func deleteStack(ctx context.Context, op *operation, state *stackModel) error {
 	return err
 }
 
-func moveStack(old officialState, state *stackModel) error {
+func moveStack(old officialState, state *stackModel) {
 	state.ID, state.Name, state.Description = old.text("id"), old.text("name"), old.text("description")
 	state.RetainAllResources = old.flag("retain_all_resources")
 	state.Timeouts = old.timeouts(state.Timeouts)
 	state.moveContent(old)
-	return nil
 }
 
 func listStacks(ctx context.Context, op *operation, _ *stackModel) iter.Seq2[string, error] {

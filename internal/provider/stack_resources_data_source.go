@@ -49,7 +49,7 @@ var stackResourcesDataSource = &dataSourceType[stackResourcesModel]{
 					"status_message": computedString("Why the resource failed, if it did."),
 					"attributes": schema.MapAttribute{
 						Computed: true, Sensitive: true, ElementType: types.StringType,
-						MarkdownDescription: "The resource's attributes as text, if `include_attributes` is set. One that holds the value of a sensitive variable is hidden.",
+						MarkdownDescription: "The resource's attributes as text, if `include_attributes` is set. " + hiddenValuesNote,
 					},
 				}),
 			}),
@@ -77,7 +77,7 @@ func readStackResources(ctx context.Context, op *operation, model *stackResource
 		if model.IncludeAttributes.ValueBool() {
 			model.Resources[i].Attributes = map[string]string{}
 			for name, value := range resource.Attributes {
-				model.Resources[i].Attributes[name] = redactor.Value(value)
+				model.Resources[i].Attributes[name] = redactor.Attribute(value)
 			}
 		}
 	}

@@ -23,7 +23,7 @@ var stackSetResource = &resourceType[stackSetModel]{
 	read:     readStackSet,
 	update:   updateStackSet,
 	delete:   deleteStackSet,
-	moves:    map[string]func(officialState, *stackSetModel) error{"huaweicloud_rfs_stack_set": moveStackSet},
+	moves:    map[string]func(officialState, *stackSetModel){"huaweicloud_rfs_stack_set": moveStackSet},
 	list:     listStackSets,
 }
 
@@ -152,7 +152,7 @@ func deleteStackSet(ctx context.Context, op *operation, state *stackSetModel) er
 	return redactor.Error(set.Destroy(ctx, state.preferences(ctx, op)))
 }
 
-func moveStackSet(old officialState, state *stackSetModel) error {
+func moveStackSet(old officialState, state *stackSetModel) {
 	state.ID, state.Name, state.CallIdentity = old.text("stack_set_id"), old.text("stack_set_name"), old.text("call_identity")
 	state.PermissionModel, state.EnableDeletionProtection = old.text("permission_model"), types.BoolValue(false)
 	// The refresh fills in the settings, and reads the agency in the form that it has here.
@@ -160,7 +160,6 @@ func moveStackSet(old officialState, state *stackSetModel) error {
 	content := state.content()
 	content.moveContent(old)
 	state.templateModel, state.varsModel = content.templateModel, content.varsModel
-	return nil
 }
 
 func listStackSets(ctx context.Context, op *operation, scope *stackSetModel) iter.Seq2[string, error] {

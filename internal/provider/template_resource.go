@@ -30,7 +30,7 @@ var templateResource = &resourceType[libraryTemplateModel]{
 	delete: func(ctx context.Context, op *operation, state *libraryTemplateModel) error {
 		return templateLibrary.delete(ctx, op, &state.entryModel)
 	},
-	moves: map[string]func(officialState, *libraryTemplateModel) error{"huaweicloud_rfs_template": moveLibraryTemplate},
+	moves: map[string]func(officialState, *libraryTemplateModel){"huaweicloud_rfs_template": moveLibraryTemplate},
 	list: func(ctx context.Context, op *operation, _ *libraryTemplateModel) iter.Seq2[string, error] {
 		return templateLibrary.names(ctx, op)
 	},
@@ -230,8 +230,7 @@ func updateLibraryTemplate(ctx context.Context, op *operation, c *change[library
 	return c.planned.settle(ctx, op)
 }
 
-func moveLibraryTemplate(old officialState, m *libraryTemplateModel) error {
+func moveLibraryTemplate(old officialState, m *libraryTemplateModel) {
 	m.moveFrom(old, "template_")
 	m.TemplateBody, m.TemplateURI, m.VersionDescription = old.text("template_body"), old.text("template_uri"), old.text("version_description")
-	return nil
 }

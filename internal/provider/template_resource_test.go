@@ -105,6 +105,8 @@ output "deployed" { value = rfs_stack.main.outputs.greeting }
 `)
 	s.Apply()
 	s.outputs("map[deployed:nested]")
+	time.Sleep(time.Second) // a signature changes with each second
+	s.ExpectNoChanges()
 
 	s.Write("stack/.extension", `{"variables": {"edited": {}}}`)
 	s.Apply()
