@@ -60,7 +60,8 @@ docs-check: build ## Fail if docs/ is not what `make docs` writes
 	@$(SCRIPTS)/docs check
 
 bench: build ## Time whole commands; PEER= is the official provider's binary, ROWS= selects rows
-	@$(WITH_CLI) go run ./internal/cmd/bench -provider $(PROVIDER) -peer '$(PEER)' -rows '$(ROWS)' $(BENCHARGS)
+	go build -o .tools/ ./internal/cmd/bench ./internal/cmd/rfsmock
+	@$(WITH_CLI) .tools/bench -provider $(PROVIDER) -mock .tools/rfsmock -peer '$(PEER)' -rows '$(ROWS)' $(BENCHARGS)
 
 release-check: ## Install the last commit from a release's zip and from a clone, and apply the main example with each
 	@$(WITH_CLI) $(SCRIPTS)/release-check

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
+)
+
+// A contender is a provider, with the little in which its configuration differs from the other's.
+type contender struct {
+	source    string
+	stackType string
+	// endpoints holds the arguments that keep it on the mock, whose URL is %[1]q.
+	endpoints string
+	// release is the argument that sets the template's one variable to %d.
+	release string
+	// adopt puts the mock's stacks in the state, which is far quicker than creating hundreds.
+	adopt func(*trial, []rfsmock.Stack)
+}
+
+var (
+	ours = &contender{
+		source:    "registry.terraform.io/huaweicloud-rfs/rfs",
+		stackType: "rfs_stack",
+		endpoints: `endpoints = { rfs = %[1]q, iam = %[1]q, sts = %[1]q, obs = %[1]q, organizations = %[1]q }
+  artifact_bucket = "` + bucket + `"`,
+		release: `vars = { release = %d }`,
+		adopt:   adoptByImport,
+	}
+	official = &contender{
+		source:    "registry.terraform.io/huaweicloud/huaweicloud",
+		stackType: "huaweicloud_rfs_stack",
+		endpoints: `endpoints = { rfs = %[1]q, iam = %[1]q, bss = %[1]q }
+  auth_url = format("%%s/v3", %[1]q)
+  skip_check_website_type = true
+  skip_check_upgrade = true`,
+		release: `vars_body = "release = %d"`,
+		adopt:   adoptByState,
+	}
+)
+
+func (c *contender) name() string { return path.Base(c.source) }
+
+// install puts the binary where init finds it. As for any user, Terraform then checks its hash at every command.
+func (c *contender) install(binary, pluginDir string) error {
+	content, err := os.ReadFile(binary)
+	if err != nil {
+		return err
+	}
+	dir := filepath.Join(pluginDir, c.source, "1.0.0", runtime.GOOS+"_"+runtime.GOARCH)
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, "terraform-provider-"+c.name()), content, 0o755)
+}
+
+// providerConfig gives keys and ids, so that neither provider has to look for them.
+func (c *contender) providerConfig(mockURL string) string {
+	return fmt.Sprintf(`terraform {
+  required_providers {
+    %[1]s = { source = %[2]q }
+  }
+}
+provider %[1]q {
+  region     = %[3]q
+  access_key = %[4]q
+  secret_key = %[5]q
+  domain_id  = %[6]q
+  project_id = %[7]q
+  %[8]s
+}
+`, c.name(), c.source, rfsmock.Region, rfsmock.AccessKey, rfsmock.SecretKey, rfsmock.DomainID,
+		rfsmock.ProjectID(rfsmock.DomainID, rfsmock.Region), fmt.Sprintf(c.endpoints, mockURL))
+}
+
+func adoptByImport(t *trial, stacks []rfsmock.Stack) {
+	t.write("imports.tf", importBlocks(len(stacks)))
+	t.prepare("apply", "-auto-approve", "-parallelism=50")
+	t.write("imports.tf", "")
+}
+
+// adoptByState writes the state that an apply would have left, since the official provider redeploys what it imports.
+func adoptByState(t *trial, stacks []rfsmock.Stack) {
+	type object = map[string]any
+	var resources []object
+	for _, stack := range stacks {
+		resources = append(resources, object{
+			"mode": "managed", "type": t.stackType, "name": stack.Name, "provider": fmt.Sprintf("provider[%q]", t.source),
+			"instances": []object{{"attributes": object{
+				"id": stack.ID, "name": stack.Name, "template_body": stack.Content.Template, "vars_body": stack.Content.VarsBody,
+			}}},
+		})
+	}
+	state, err := json.Marshal(object{"version": 4, "serial": 1, "resources": resources})
+	t.check(err)
+	t.write("terraform.tfstate", string(state))
+}

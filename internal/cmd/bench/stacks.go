@@ -1,0 +1,88 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
+)
+
+// stackTemplate is a small network, which a new release retags.
+const stackTemplate = `terraform {
+  required_providers {
+    huaweicloud = { source = "huawei.com/provider/huaweicloud" }
+  }
+}
+
+variable "release" {
+  type = number
+}
+
+resource "huaweicloud_vpc" "main" {
+  name = "main"
+  cidr = "10.0.0.0/16"
+  tags = { release = var.release }
+}
+
+resource "huaweicloud_vpc_subnet" "main" {
+  name       = "main"
+  vpc_id     = huaweicloud_vpc.main.id
+  cidr       = "10.0.0.0/24"
+  gateway_ip = "10.0.0.1"
+}
+
+output "subnet_id" {
+  value = huaweicloud_vpc_subnet.main.id
+}
+`
+
+// firstRelease is what stacks hold that were made behind Terraform's back.
+var firstRelease = rfsmock.Content{Template: stackTemplate, VarsBody: "release = 1"}
+
+// stackName names both a stack and its resource. All have one length, so that bytes compare between sizes.
+func stackName(i int) string { return fmt.Sprintf("stack-%04d", i) }
+
+// A layout is a configuration of stacks that share one template.
+type layout struct {
+	stacks  int
+	chained bool // each waits for the one before
+	// template is the argument that gives the template, if that is not stackTemplate.
+	template string
+}
+
+// declare writes the configuration of one release.
+func (t *trial) declare(l layout, release int) {
+	if l.template == "" {
+		l.template = `template_body = file("stack/main.tf")`
+		t.write("stack/main.tf", stackTemplate)
+	}
+	var config strings.Builder
+	for i := range l.stacks {
+		fmt.Fprintf(&config, "resource %q %[2]q {\n  name = %[2]q\n  %s\n  %s\n", t.stackType, stackName(i), l.template, fmt.Sprintf(t.release, release))
+		if l.chained && i > 0 {
+			fmt.Fprintf(&config, "  depends_on = [%s.%s]\n", t.stackType, stackName(i-1))
+		}
+		config.WriteString("}\n")
+	}
+	t.write("main.tf", config.String())
+}
+
+// deployElsewhere makes stacks that Terraform does not know.
+func (t *trial) deployElsewhere(stacks int) {
+	t.each(stacks, func(i int) error { return t.mock.Colleague().Deploy(stackName(i), firstRelease) })
+}
+
+// manage leaves the trial with stacks that are deployed, declared and in the state.
+func (t *trial) manage(stacks int) {
+	t.deployElsewhere(stacks)
+	t.declare(layout{stacks: stacks}, 1)
+	t.adopt(t, t.mock.Stacks())
+}
+
+func importBlocks(stacks int) string {
+	var blocks strings.Builder
+	for i := range stacks {
+		fmt.Fprintf(&blocks, "import {\n  to = rfs_stack.%s\n  id = %[1]q\n}\n", stackName(i))
+	}
+	return blocks.String()
+}
