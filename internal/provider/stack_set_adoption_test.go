@@ -1,7 +1,6 @@
 package provider_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -121,16 +120,12 @@ func TestStackSetMovesFromTheOfficialProvider(t *testing.T) {
 	acctest.Require(t, acctest.MovedAcrossTypes)
 	s := newSetStory(t)
 	set := s.madeInTheConsole()
-	attributes, err := json.Marshal(map[string]any{
+	s.OfficialState(map[string]map[string]any{"huaweicloud_rfs_stack_set.main": {
 		"id": "baseline", "stack_set_name": "baseline", "stack_set_id": set.ID, "region": north, "stack_set_description": "Network",
 		"permission_model": "SELF_MANAGED", "administration_agency_name": "admin", "administration_agency_urn": "", "managed_agency_name": "member",
 		"managed_operation": []any{map[string]any{"enable_parallel_operation": true}}, "organizational_unit_ids": []any{}, "call_identity": nil,
 		"template_body": setTemplate, "template_uri": nil, "vars_body": "cidr = \"10.0.0.0/16\"\n", "vars_uri": nil, "vars_uri_content": "",
-	})
-	s.must(err)
-	s.Write("terraform.tfstate", `{"version": 4, "terraform_version": "1.5.7", "serial": 1, "lineage": "official", "resources": [{
-		"mode": "managed", "type": "huaweicloud_rfs_stack_set", "name": "main", "provider": "provider[\"registry.terraform.io/huaweicloud/huaweicloud\"]",
-		"instances": [{"schema_version": 0, "attributes": `+string(attributes)+`}]}]}`)
+	}})
 	const moved = consoleSettings + `vars_body = "cidr = \"10.0.0.0/16\"\n"`
 	s.set(moved, "moved {\n  from = huaweicloud_rfs_stack_set.main\n  to   = rfs_stack_set.main\n}")
 	s.Apply().Says("has moved to", "0 added, 0 changed, 0 destroyed")

@@ -92,7 +92,11 @@ func enumOf[E any, Text ~string](field **E, text Text) {
 	}
 }
 
-// CreateStackSet makes a stack set without instances.
+// clockSlack allows for a service whose clock is a little behind ours.
+const clockSlack = 5 * time.Second
+
+// CreateStackSet makes a stack set without instances. If the reply is lost, it takes a set of that name
+// for its own only if that is new, unused, and as the request would have made it.
 func (c *Client) CreateStackSet(ctx context.Context, set SetRef, permissions PermissionModel, settings SetSettings, content Content) (SetRef, error) {
 	body := &model.CreateStackSetRequestBody{
 		StackSetName:            set.Name,
@@ -108,9 +112,24 @@ func (c *Client) CreateStackSet(ctx context.Context, set SetRef, permissions Per
 	body.AdministrationAgencyName, body.AdministrationAgencyUrn = agencyNameOrURN(settings.AdministrationAgency)
 	enumOf(&body.PermissionModel, permissions)
 	enumOf(&body.CallIdentity, set.Identity)
-	var err error
-	set.ID, err = start(ctx, c, api.CreateStackSet, &model.CreateStackSetRequest{Body: body},
-		func(reply *model.CreateStackSetResponse) *string { return reply.StackSetId })
+
+	since := time.Now().Add(-clockSlack)
+	id, err := exactlyOnce(ctx,
+		func() (string, error) {
+			return start(ctx, c, api.CreateStackSet, &model.CreateStackSetRequest{Body: body},
+				func(reply *model.CreateStackSetResponse) *string { return reply.StackSetId })
+		},
+		func(ctx context.Context) (string, error) {
+			found, err := c.StackSet(ctx, set)
+			if err != nil || found.PermissionModel != permissions || found.Settings(settings.AdministrationAgency) != settings || found.CreatedAt.Before(since) {
+				return "", unlessNotFound(err)
+			}
+			if history, err := Collect(c.SetOperations(ctx, set)); err != nil || len(history) > 0 {
+				return "", err
+			}
+			return found.ID, nil
+		})
+	set.ID = id
 	return set, err
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/google/uuid"
 )
@@ -50,9 +51,25 @@ func (s *Server) runOperation(op *setOperation, instances []*stackInstance, earl
 	regions.Wait()
 
 	s.locked(func() { s.endOperation(op, instances, exceeded.Load(), readings) })
-	if readings.LateIdle > 0 && s.sleep(s.ctx, readings.LateIdle) == nil {
-		s.locked(func() { op.set.active-- })
+	var aftermath sync.WaitGroup
+	after := func(delay time.Duration, step func()) {
+		aftermath.Go(func() {
+			if s.sleep(s.ctx, delay) == nil {
+				s.locked(step)
+			}
+		})
 	}
+	if readings.LateIdle > 0 {
+		after(readings.LateIdle, func() { op.set.active-- })
+	}
+	if op.action == deleteAction {
+		after(readings.LateRemoval, func() {
+			if op.unlist(instances, operationComplete); readings.UnitsPruned {
+				op.set.pruneUnits()
+			}
+		})
+	}
+	aftermath.Wait()
 }
 
 // runRegion reports whether the failures in one region stayed within the tolerance.
@@ -163,27 +180,16 @@ func (s *Server) endOperation(op *setOperation, instances []*stackInstance, exce
 	if readings.LateIdle == 0 {
 		op.set.active--
 	}
-
-	unlist := func(gone func(status string) bool) {
-		for _, instance := range instances {
-			if instance.operationID == op.id && op.set.instances[instance.place] == instance && gone(instance.status) {
-				delete(op.set.instances, instance.place)
-			}
-		}
-	}
 	if op.action == createAction && readings.FailedCreationUnlisted {
-		unlist(func(status string) bool { return status != operationComplete })
+		op.unlist(instances, operationFailed, instanceCancelled)
 	}
-	if op.action == deleteAction {
-		s.background(func() {
-			if s.sleep(s.ctx, readings.LateRemoval) != nil {
-				return
-			}
-			s.locked(func() {
-				if unlist(func(status string) bool { return status == operationComplete }); readings.UnitsPruned {
-					op.set.pruneUnits()
-				}
-			})
-		})
+}
+
+// unlist removes the instances that the operation has left in one of the statuses.
+func (op *setOperation) unlist(instances []*stackInstance, statuses ...string) {
+	for _, instance := range instances {
+		if instance.operationID == op.id && op.set.instances[instance.place] == instance && slices.Contains(statuses, instance.status) {
+			delete(op.set.instances, instance.place)
+		}
 	}
 }

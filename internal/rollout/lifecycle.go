@@ -14,59 +14,19 @@ const (
 	maxAttempts = 4
 	// patience is how long a write whose reply was lost is given to show its effect.
 	patience = 2 * time.Second
-	// clockSkew is the most that the gateway lets our clock differ from its own.
-	clockSkew = 15 * time.Minute
 )
 
-// Create makes the set, without instances. If the reply is lost, it adopts a set of that name only
-// if that is what the request would have made.
+// Create makes the set, without instances.
 func (s *Set) Create(ctx context.Context, permissions rfs.PermissionModel, settings rfs.SetSettings, source Source) error {
 	content, err := source.Pack(ctx)
 	if err != nil {
 		return err
 	}
-	start := time.Now()
-	var lost error
-	for attempt := 1; ; attempt++ {
-		ref, err := s.Client.CreateStackSet(ctx, s.Ref, permissions, settings, content)
-		if errors.Is(err, rfs.ErrReplyLost) {
-			lost = err
-		}
-		if errors.Is(err, rfs.ErrReplyLost) || lost != nil && errors.Is(err, rfs.ErrNameTaken) {
-			ref, err = s.findCreated(ctx, permissions, settings, start)
-			if errors.Is(err, rfs.ErrNotFound) {
-				// A request that is only slow does no harm: the name lets one of the two through.
-				if err = lost; attempt < maxAttempts && ctx.Err() == nil {
-					continue
-				}
-			}
-		}
-		if err == nil {
-			s.Ref, s.Ledger = ref, NewLedger(source.Content)
-		}
-		return err
+	ref, err := s.Client.CreateStackSet(ctx, s.Ref, permissions, settings, content)
+	if err == nil {
+		s.Ref, s.Ledger = ref, NewLedger(source.Content)
 	}
-}
-
-// findCreated goes on for a moment after an interruption, so that the set is not left an orphan.
-func (s *Set) findCreated(ctx context.Context, permissions rfs.PermissionModel, settings rfs.SetSettings, since time.Time) (rfs.SetRef, error) {
-	if ctx.Err() != nil {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), time.Second)
-		defer cancel()
-	}
-	found := &Set{Client: s.Client, Ref: s.Ref}
-	if err := found.readMetadata(ctx); err != nil {
-		return s.Ref, err
-	}
-	if err := found.readHistory(ctx); err != nil {
-		return s.Ref, err
-	}
-	set := found.Metadata
-	if len(found.history) > 0 || set.PermissionModel != permissions || set.Settings(settings.AdministrationAgency) != settings || set.CreatedAt.Before(since.Add(-clockSkew)) {
-		return s.Ref, fmt.Errorf("another stack set is called %q: %w", s.Ref.Name, rfs.ErrNameTaken)
-	}
-	return found.Ref, nil
+	return err
 }
 
 // Configure changes the set's settings, once it is idle, and checks that RFS took them.

@@ -1,0 +1,6 @@
+import {
+  to = rfs_stack_set.baseline
+  identity = {
+    name = "baseline"
+  }
+}

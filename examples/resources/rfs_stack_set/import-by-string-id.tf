@@ -1,0 +1,4 @@
+import {
+  to = rfs_stack_set.baseline
+  id = "baseline"
+}

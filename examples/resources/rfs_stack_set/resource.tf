@@ -1,0 +1,22 @@
+resource "rfs_stack_set" "baseline" {
+  name                  = "baseline"
+  administration_agency = "stack_set_admin"
+  managed_agency        = "stack_set_member"
+  template_dir          = "${path.module}/baseline"
+  vars                  = { cidr = "10.0.0.0/16" }
+
+  targets = {
+    production = {
+      regions    = ["cn-north-4", "cn-east-3"]
+      domain_ids = ["11111111111111111111111111111111", "22222222222222222222222222222222"]
+    }
+    sandbox = {
+      regions    = ["cn-east-3"]
+      domain_ids = ["33333333333333333333333333333333"]
+    }
+  }
+
+  target_vars = {
+    sandbox = { cidr = "10.9.0.0/16" }
+  }
+}
