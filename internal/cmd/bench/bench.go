@@ -118,5 +118,5 @@ func (b *bench) runRows(rows []row) ([]line, error) {
 			runRow(i)
 		}
 	}
-	return slices.Concat(lines...), errors.Join(append(errs, b.ctx.Err())...)
+	return slices.Concat(lines...), errors.Join(errors.Join(errs...), b.ctx.Err())
 }
