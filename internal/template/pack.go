@@ -7,11 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zclconf/go-cty/cty"
 	"golang.org/x/text/unicode/norm"
 )
 
 // SHA256 identifies what the template deploys. It is the same for the template, its inline text and its
-// zip, and blind to a byte order mark, line ends, the final newline and white space in JSON. It leaves out
+// zip, and blind to a byte order mark, line ends, the final newline and the spelling of JSON. It leaves out
 // the .extension file, which only the console reads.
 func (t *Template) SHA256() string { return t.sha256() }
 
@@ -91,9 +92,52 @@ func (t *Template) digest() string {
 // Terraform gives every string, template_body included.
 func canonical(text string, isJSON bool) string {
 	if isJSON {
-		text = minify(text)
+		text = sortJSON(text)
 	}
 	return norm.NFC.String(text)
+}
+
+// sortJSON gives one text for JSON that differs only in white space, escapes, the spelling of numbers or the
+// order of keys, none of which survive Terraform's jsonencode.
+func sortJSON(text string) string {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	value, err := nextJSON(decoder)
+	sorted, encodeErr := json.Marshal(value)
+	if err != nil || encodeErr != nil {
+		return text
+	}
+	return string(sorted)
+}
+
+// nextJSON reads one value. Each key maps to a list, because Terraform lets the name of a block repeat.
+func nextJSON(decoder *json.Decoder) (any, error) {
+	token, err := decoder.Token()
+	if number, ok := token.(json.Number); ok {
+		if parsed, err := cty.ParseNumberVal(number.String()); err == nil {
+			return struct{ Number string }{parsed.AsBigFloat().Text('p', 0)}, nil // short, whatever the exponent
+		}
+	}
+	if _, opens := token.(json.Delim); !opens {
+		return token, err
+	}
+	items := []any{}
+	for decoder.More() {
+		item, err := nextJSON(decoder)
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, item)
+	}
+	if _, err := decoder.Token(); err != nil || token == json.Delim('[') {
+		return items, err
+	}
+	members := map[string][]any{}
+	for pair := range slices.Chunk(items, 2) {
+		key, _ := pair[0].(string)
+		members[key] = append(members[key], pair[1])
+	}
+	return members, nil
 }
 
 // minify drops the white space between JSON tokens, and keeps the order of keys and every escape.

@@ -118,6 +118,22 @@ func TestHashFollowsContent(t *testing.T) {
 	}
 }
 
+func TestHashSurvivesJSONEncode(t *testing.T) {
+	t.Parallel()
+	hash := func(locals string) string { return parse(`{"locals": ` + locals + `}`).SHA256() }
+	wantEqual(t, hash(`{"b": [1.50, "<"], "a": null}`), hash(`{"a":null,"b":[1.5,"\u003c"]}`))
+	seen := map[string]string{}
+	for _, locals := range []string{
+		`{"a": [1, 2]}`, `{"a": [2, 1]}`, `{"a": 1}`, `{"a": "1"}`, `{"a": []}`, `{"a": {}}`, `{"a": null}`,
+		`{"a": 9007199254740992}`, `{"a": 9007199254740993}`, `{"b": 1}, "locals": {"a": 1}`,
+	} {
+		if other, taken := seen[hash(locals)]; taken {
+			t.Errorf("%s and %s have one hash", locals, other)
+		}
+		seen[hash(locals)] = locals
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ name, text, place, cause string }{
