@@ -6,6 +6,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
 
 // checkVariables holds the variables against the template's declarations.
@@ -14,8 +16,11 @@ func (c *Content) checkVariables() (faults InputErrors) {
 		faults.add(c.inputOf[name], c.checkVariable(name))
 	}
 	if len(faults) == 0 {
-		_, err := c.variablesRequest()
-		faults.add(InputVars, err)
+		if _, err := c.variablesRequest(); len(c.varsBody) > template.MaxInlineBytes {
+			faults.add(InputVarsBody, err)
+		} else {
+			faults.add(InputVars, err)
+		}
 	}
 	// A missing sensitive variable is left to CheckDeployable: an imported stack holds it, but cannot show it.
 	return append(faults, c.missingVariables(false)...)

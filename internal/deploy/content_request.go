@@ -44,7 +44,7 @@ func Upload(ctx context.Context, client *rfs.Client, bucket string, packed *temp
 	}
 	link, err := client.Session().Upload(ctx, client.Region(), bucket, artifactPrefix+packed.Archive().SHA256()+".zip", archive)
 	if err != nil {
-		return "", fmt.Errorf("uploading to the artifact_bucket %q: %w", bucket, err)
+		return "", fmt.Errorf("artifact_bucket: %w", err)
 	}
 	return link, nil
 }
@@ -78,13 +78,19 @@ func (c *Content) variablesRequest() (rfs.Content, error) {
 	return request, nil
 }
 
-// encodeVariables leaves out the values that are not known yet.
+// encodeVariables leaves out the values that are not known yet, and those that a file holds for other templates:
+// RFS would keep them in clear, and does not document that it tolerates them. Otherwise vars_body goes as it was written.
 func (c *Content) encodeVariables(withLinked bool) string {
-	values := maps.Clone(c.Values)
+	values, body := maps.Clone(c.Values), c.varsBody
 	maps.Copy(values, c.Source.Secrets)
+	for name, input := range c.inputOf {
+		if input == InputVarsBody && !declares(c.Template, name) {
+			body = ""
+		}
+	}
 	maps.DeleteFunc(values, func(name string, value cty.Value) bool {
 		input := c.inputOf[name]
-		return input == InputVarsBody || input == InputVarsURI && !withLinked || !value.IsWhollyKnown()
+		return input == InputVarsBody && body != "" || input == InputVarsURI && !withLinked || !declares(c.Template, name) || !value.IsWhollyKnown()
 	})
-	return values.Encode() + c.varsBody
+	return values.Encode() + body
 }

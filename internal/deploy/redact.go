@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -87,22 +88,33 @@ func (r Redactor) with(texts ...string) Redactor {
 
 // Text replaces each secret in a message.
 func (r Redactor) Text(message string) string {
-	var pairs []string
+	var patterns []string
 	for _, secret := range r.secrets {
 		if strings.Contains(message, secret) {
-			pairs = append(pairs, secret, Hidden)
+			patterns = append(patterns, patternOf(secret))
 		}
 	}
-	return strings.NewReplacer(pairs...).Replace(message)
+	if len(patterns) == 0 {
+		return message
+	}
+	return regexp.MustCompile(strings.Join(patterns, "|")).ReplaceAllLiteralString(message, Hidden)
+}
+
+var wordForm = regexp.MustCompile(`^\w+$`)
+
+// patternOf matches a very short secret only as a whole word, since it is part of many by chance.
+func patternOf(secret string) string {
+	if len(secret) < minTellingLength && wordForm.MatchString(secret) {
+		return `\b` + secret + `\b`
+	}
+	return regexp.QuoteMeta(secret)
 }
 
 // Value hides the whole of a value if it holds a secret, even in base64, as user data does.
 func (r Redactor) Value(value string) string {
 	decoded, _ := base64.StdEncoding.DecodeString(value)
-	for _, secret := range r.secrets {
-		if strings.Contains(value, secret) || strings.Contains(string(decoded), secret) {
-			return Hidden
-		}
+	if r.Text(value) != value || r.Text(string(decoded)) != string(decoded) {
+		return Hidden
 	}
 	return value
 }

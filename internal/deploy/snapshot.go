@@ -23,9 +23,6 @@ type Snapshot struct {
 	Superseded bool
 }
 
-// Redactor hides the stack's variables, except those that its template declares as not sensitive.
-func (s *Snapshot) Redactor() Redactor { return RedactorFor(s.Template, s.Vars) }
-
 // Inspect reads all that goes with the given metadata, or with newer metadata if the stack changes meanwhile.
 func (s *Stack) Inspect(ctx context.Context, stack *rfs.Stack) (*Snapshot, error) {
 	for {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
@@ -154,30 +155,38 @@ func (c *Content) sameEncrypted(recorded Recorded, held rfs.Vars) bool {
 }
 
 // CheckNothingDropped refuses to deploy without a sensitive variable that RFS holds and no plan could show going.
-// released names the secrets that the user is known to let go.
-func (c *Content) CheckNothingDropped(recorded Recorded, held rfs.Vars, released []string) error {
+// With release, the user is known to let go of the secrets that are no longer given.
+func (c *Content) CheckNothingDropped(recorded Recorded, held rfs.Vars, release bool) error {
 	if c.Template == nil || !c.allVariablesNamed() {
 		return nil
 	}
-	shown := recorded.values()
+	have, shown := heldValues(held), recorded.values()
 	var dropped []string
-	for _, name := range slices.Concat(sortedNames(heldValues(held)), sortedNames(held.Encrypted), recorded.SecretNames) {
-		variable, declared := c.Template.Variable(name)
+	for _, variable := range c.Template.Variables() {
+		name := variable.Name
+		value, inClear := have[name]
+		_, encrypted := held.Encrypted[name]
+		wasSecret := slices.Contains(recorded.SecretNames, name)
+		matters := inClear && !value.IsNull() && !c.Template.IsDefault(name, value) || !inClear && (encrypted || wasSecret)
+
+		// A null secret is most often a variable that this run was not given.
+		secret, isSecret := c.Source.Secrets[name]
 		_, given := c.inputOf[name]
+		given = given && (!isSecret || !secret.IsNull())
+
 		_, inValues := shown[name]
 		_, inEncrypted := recorded.Source.Encrypted[name]
-		if declared && variable.Sensitive && !given && !inValues && !inEncrypted && !slices.Contains(released, name) {
-			dropped = append(dropped, fmt.Sprintf("%q", name))
+		noticed := inValues || inEncrypted || release && (wasSecret || isSecret)
+		if variable.Sensitive && matters && !given && !noticed {
+			dropped = append(dropped, strconv.Quote(name))
 		}
 	}
 	if len(dropped) == 0 {
 		return nil
 	}
-	slices.Sort(dropped)
 	return InputErrors{{Input: InputSecrets, Err: fmt.Errorf(
 		"the stack holds a value for the sensitive variable %s, which this deployment would drop without the plan showing it. "+
-			"Give the value in vars_wo. To let it go, give the value that you want instead, "+
-			"or, if it came from vars_wo, change vars_wo_version as well", strings.Join(slices.Compact(dropped), ", "))}}
+			"Give the value in vars_wo. To drop it on purpose, set it to null there and change vars_wo_version", strings.Join(dropped, ", "))}}
 }
 
 // Reconcile returns the recorded variables as RFS holds them now. What is equal keeps its spelling, and the value of a
@@ -213,7 +222,8 @@ func (s *Snapshot) Reconcile(recorded Recorded) Source {
 	// The file behind a link is not in state, so the rest may be from there. Each plan compares that file itself.
 	if source.VarsURI == "" {
 		for name, held := range have {
-			if public(name) {
+			// The console sends every default, which is no change to a stack that was deployed without it.
+			if public(name) && (recorded.TemplateSHA256 == "" || !s.Template.IsDefault(name, held)) {
 				source.Vars[name] = held
 			}
 		}

@@ -2,6 +2,7 @@ package provider
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -158,6 +159,14 @@ func keptLink(prior, planned types.String) types.String {
 
 func (m *contentModel) keepLinks(prior *contentModel) {
 	m.TemplateURI, m.VarsURI = keptLink(prior.TemplateURI, m.TemplateURI), keptLink(prior.VarsURI, m.VarsURI)
+}
+
+// keepJSON plans the recorded spelling of a JSON template that has not changed. Where Terraform writes the configuration
+// of an import, it turns JSON into a call of jsonencode, which spells it differently.
+func (m *templateModel) keepJSON(prior *templateModel, content *deploy.Content) {
+	if !prior.TemplateBody.IsNull() && prior.TemplateSHA256.ValueString() == content.TemplateSHA256() && json.Valid([]byte(m.TemplateBody.ValueString())) {
+		m.TemplateBody = prior.TemplateBody
+	}
 }
 
 // observeTemplate makes the model describe the template that RFS holds, which is nil if it cannot be parsed.

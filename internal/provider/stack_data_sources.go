@@ -33,7 +33,7 @@ var stackDataSource = &dataSourceType[stackDataModel]{
 				"name":                       schema.StringAttribute{Required: true, Validators: validName, MarkdownDescription: "The stack's name."},
 				"id":                         stackIDAttribute(),
 				"project_id":                 computedString("The project that holds the stack."),
-				"status_message":             computedString("Why the stack failed, if it did."),
+				"status_message":             computedString("Why the stack failed, if it did. It is withheld if it may quote a secret that cannot be recognised."),
 				"agencies":                   schema.MapAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: "The agency of each provider."},
 				"enable_auto_rollback":       computedBool("Whether RFS rolls a failed deployment back."),
 				"enable_deletion_protection": computedBool("Whether RFS refuses to delete the stack."),
@@ -55,7 +55,7 @@ var stackDataSource = &dataSourceType[stackDataModel]{
 		model.TemplateBody, model.TemplateSHA256 = content.TemplateBody, content.TemplateSHA256
 		model.Vars = types.DynamicValue(fromCty(cty.ObjectVal(snapshot.Reconcile(deploy.Recorded{}).Vars)))
 		model.ID = types.StringValue(snapshot.ID)
-		model.StatusMessage = stringOrNull(snapshot.Redactor().Text(snapshot.StatusMessage))
+		model.StatusMessage = stringOrNull(snapshot.StatusCause())
 		model.observeMetadata(snapshot.Stack)
 		model.Outputs, model.SensitiveOutputNames = outputsOf(snapshot)
 		return checkProject(ctx, op, &model.ProjectID)

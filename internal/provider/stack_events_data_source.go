@@ -7,15 +7,19 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
 
 type stackEventsModel struct {
 	regionModel
 	stackRefModel
 
-	DeploymentID types.String `tfsdk:"deployment_id"`
-	Limit        types.Int64  `tfsdk:"limit"`
-	Events       []eventModel `tfsdk:"events"`
+	DeploymentID  types.String `tfsdk:"deployment_id"`
+	Limit         types.Int64  `tfsdk:"limit"`
+	IncludeCauses types.Bool   `tfsdk:"include_causes"`
+	Events        []eventModel `tfsdk:"events"`
 }
 
 type eventModel struct {
@@ -41,6 +45,11 @@ var stackEventsDataSource = &dataSourceType[stackEventsModel]{
 					Optional: true, Validators: []validator.Int64{int64validator.AtLeast(1)},
 					MarkdownDescription: "Keeps only this many of the newest events.",
 				},
+				"include_causes": schema.BoolAttribute{
+					Optional: true,
+					MarkdownDescription: "Whether to read the messages of failures even for a stack with sensitive variables. They are stored " +
+						"in state, and may quote an earlier value of such a variable, which cannot be recognised. Defaults to `false`.",
+				},
 				"events": computedList("The events, newest first.", map[string]schema.Attribute{
 					"time":            computedString("When it happened, in RFC 3339."),
 					"type":            computedString("`LOG`, `ERROR`, `DRIFT`, `SUMMARY`, or the status that a resource has reached."),
@@ -62,11 +71,16 @@ func readStackEvents(ctx context.Context, op *operation, model *stackEventsModel
 	}
 	redactor := snapshot.Redactor()
 	model.Events = []eventModel{}
+	var next rfs.Event
 	for event, err := range op.client.StackEvents(ctx, stack.Ref, model.DeploymentID.ValueString()) {
 		if err != nil {
 			return err
 		}
 		event = redactor.Event(event)
+		if !model.IncludeCauses.ValueBool() && deploy.MayGiveCause(event, next) {
+			event.Message = snapshot.Cause(event.Message)
+		}
+		next = event
 		model.Events = append(model.Events, eventModel{
 			Time: timeOrNull(event.Time), Type: string(event.Type), Message: event.Message, Address: stringOrNull(event.Address()),
 			PhysicalID: stringOrNull(event.ResourceIDValue), ElapsedSeconds: int64(event.Elapsed.Seconds()),

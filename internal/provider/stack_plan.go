@@ -138,6 +138,7 @@ func (p *stackPlan) keepResults() {
 	planned.Status, planned.TemplateSHA256, planned.Changes = prior.Status, prior.TemplateSHA256, prior.Changes
 	planned.Outputs, planned.SensitiveOutputNames = prior.Outputs, prior.SensitiveOutputNames
 	planned.keepLinks(&prior.contentModel)
+	planned.keepJSON(&prior.templateModel, p.content)
 	if !planned.settingsKnown() || !deploy.SameSettings(planned.settings(), prior.settings()) {
 		planned.UpdatedAt = types.StringUnknown()
 	}
@@ -174,11 +175,8 @@ func needsDeployment(step *change[stackModel], record *stackRecord, content *dep
 }
 
 func checkRedeployment(op *operation, step *change[stackModel], record *stackRecord, content *deploy.Content, live *rfs.Stack) error {
-	var released []string
-	if !step.planned.VarsWOVersion.Equal(step.prior.VarsWOVersion) {
-		released = record.SecretNames
-	}
-	if err := content.CheckNothingDropped(step.prior.recorded(record.contentRecord), live.Vars, released); err != nil {
+	release := !step.planned.VarsWOVersion.Equal(step.prior.VarsWOVersion)
+	if err := content.CheckNothingDropped(step.prior.recorded(record.contentRecord), live.Vars, release); err != nil {
 		return err
 	}
 	return content.CheckDeployable(op.artifactBucket)

@@ -86,10 +86,12 @@ func findStack(ctx context.Context, client *rfs.Client, ref rfs.Ref) (*rfs.Stack
 
 // observeContent makes state describe what a settled stack runs.
 func (m *stackModel) observeContent(record *stackRecord, snapshot *deploy.Snapshot, importing bool) {
-	if importing || m.hasTemplate() || len(m.source().Vars) > 0 || !m.VarsBody.IsNull() {
-		m.observeVariables(snapshot.Reconcile(m.recorded(record.contentRecord)))
-	}
+	recorded, hadTemplate := m.recorded(record.contentRecord), m.hasTemplate()
 	m.observeTemplate(snapshot.Template, snapshot.TemplateSHA256, importing)
+	// Variables need a template, so a stack that is imported without one, since it has modules, gets none.
+	if hadTemplate || m.hasTemplate() || !m.Vars.IsNull() || !m.VarsBody.IsNull() {
+		m.observeVariables(snapshot.Reconcile(recorded))
+	}
 	m.Outputs, m.SensitiveOutputNames = outputsOf(snapshot)
 	record.Revision, record.OutputDigests, record.Unfinished = deploy.RevisionOf(snapshot.Stack), deploy.OutputDigests(snapshot.Template), false
 }

@@ -1,7 +1,9 @@
 package provider
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -38,7 +40,7 @@ var stackResourcesDataSource = &dataSourceType[stackResourcesModel]{
 					MarkdownDescription: "Whether to read each resource's `attributes`. RFS does not say which of them are secret, " +
 						"and they are stored in state. Defaults to `false`.",
 				},
-				"resources": computedList("The resources.", map[string]schema.Attribute{
+				"resources": computedList("The resources, by address.", map[string]schema.Attribute{
 					"address":        computedString(addressDescription),
 					"type":           computedString("The resource's type."),
 					"name":           computedString("The resource's name in the template."),
@@ -46,7 +48,7 @@ var stackResourcesDataSource = &dataSourceType[stackResourcesModel]{
 					"physical_id":    computedString("The resource's id in the cloud."),
 					"physical_name":  computedString("The resource's name in the cloud."),
 					"status":         computedString("The resource's status, such as `CREATION_COMPLETE`."),
-					"status_message": computedString("Why the resource failed, if it did."),
+					"status_message": computedString("Why the resource failed, if it did. It is withheld for a stack with sensitive variables, whose values it may quote."),
 					"attributes": schema.MapAttribute{
 						Computed: true, Sensitive: true, ElementType: types.StringType,
 						MarkdownDescription: "The resource's attributes as text, if `include_attributes` is set. " + hiddenValuesNote,
@@ -72,7 +74,7 @@ func readStackResources(ctx context.Context, op *operation, model *stackResource
 		model.Resources[i] = innerResourceModel{
 			Address: resource.Address(), Type: resource.Type, Name: resource.Name, Index: stringOrNull(resource.Index),
 			PhysicalID: stringOrNull(resource.PhysicalID), PhysicalName: stringOrNull(redactor.Value(resource.PhysicalName)),
-			Status: resource.Status, StatusMessage: stringOrNull(redactor.Text(resource.StatusMessage)),
+			Status: resource.Status, StatusMessage: stringOrNull(snapshot.Cause(redactor.Text(resource.StatusMessage))),
 		}
 		if model.IncludeAttributes.ValueBool() {
 			model.Resources[i].Attributes = map[string]string{}
@@ -81,5 +83,9 @@ func readStackResources(ctx context.Context, op *operation, model *stackResource
 			}
 		}
 	}
+	// RFS promises no order, and modules can hold resources of one address.
+	slices.SortFunc(model.Resources, func(a, b innerResourceModel) int {
+		return cmp.Or(cmp.Compare(a.Address, b.Address), cmp.Compare(a.PhysicalID.ValueString(), b.PhysicalID.ValueString()))
+	})
 	return err
 }
