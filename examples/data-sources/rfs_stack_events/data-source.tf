@@ -1,0 +1,8 @@
+data "rfs_stack_events" "network" {
+  stack_name = "network"
+  limit      = 20
+}
+
+output "latest_events" {
+  value = [for event in data.rfs_stack_events.network.events : "${event.time} ${event.message}"]
+}

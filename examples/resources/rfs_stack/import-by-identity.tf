@@ -1,0 +1,6 @@
+import {
+  to = rfs_stack.network
+  identity = {
+    name = "network"
+  }
+}

@@ -1,0 +1,4 @@
+import {
+  to = rfs_stack.network
+  id = "network"
+}
