@@ -1,0 +1,128 @@
+package provider_test
+
+import (
+	"regexp"
+	"testing"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/acctest"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine"
+)
+
+func TestStackDataSources(t *testing.T) {
+	t.Parallel()
+	m := acctest.StartMock(t, replaying, func(config *rfsmock.Config) { config.PageSize = 2 })
+	w := m.Workspace(factory)
+	colleague := m.Colleague()
+	mustSucceed(t, colleague.CreateStack("empty", rfsmock.Settings{}))
+	mustSucceed(t, colleague.CreateStack("network", rfsmock.Settings{Description: "Shared", Agencies: map[string]string{"huaweicloud": "admin"}}))
+	template := vpcTemplate + "resource \"huaweicloud_vpc_subnet\" \"zone\" {\n  for_each = toset(var.zones)\n  name = each.key\n}\n"
+	mustSucceed(t, colleague.Deploy("network", rfsmock.Content{Template: template, VarsBody: "name = \"first\"\nzones = [\"a\", \"b\"]"}))
+	m.SetRules("broken", failingOn(engine.OpCreate, "first", "the quota is used up"))
+	if colleague.Deploy("broken", vpcContent("first")) == nil {
+		t.Fatal("the deployment should have failed")
+	}
+
+	w.Use(m.As(m.AddCredential(rfsmock.Credential{Rights: rfsmock.ReadOnly})))
+	w.Write("network.tf.txt", template)
+	w.Config(`
+data "rfs_stacks" "all" {}
+data "rfs_stack" "each" {
+  for_each = { for stack in data.rfs_stacks.all.stacks : stack.name => stack.id }
+  name     = each.key
+  id       = each.value
+}
+data "rfs_stack_resources" "network" {
+  stack_name         = "network"
+  include_attributes = true
+}
+data "rfs_stack_events" "broken" { stack_name = "broken" }
+data "rfs_stack_events" "newest" {
+  stack_name = "network"
+  limit      = 3
+}
+locals {
+  network   = data.rfs_stack.each["network"]
+  resources = { for resource in data.rfs_stack_resources.network.resources : resource.address => resource }
+}
+output "stacks"    { value = { for stack in data.rfs_stacks.all.stacks : stack.name => stack.status } }
+output "network"   { value = [local.network.description, local.network.agencies, local.network.vars, local.network.outputs.zones] }
+output "template"  { value = local.network.template_body == file("network.tf.txt") }
+output "empty"     { value = [for name in ["outputs", "vars", "template_body"] : data.rfs_stack.each["empty"][name]] }
+output "resources" { value = data.rfs_stack_resources.network.resources[*].address }
+output "vpc" {
+  value     = [local.resources["huaweicloud_vpc.main"].physical_id == local.network.outputs.vpc_id, local.resources["huaweicloud_vpc.main"].attributes.cidr]
+  sensitive = true
+}
+output "failed" { value = [for event in data.rfs_stack_events.broken.events : event.address if event.type == "CREATION_FAILED"] }
+output "cause"  { value = anytrue([for event in data.rfs_stack_events.broken.events : strcontains(event.message, "the quota is used up")]) }
+output "newest" { value = length(data.rfs_stack_events.newest.events) }
+`)
+	w.Apply()
+	outputs := w.Outputs()
+	for name, want := range map[string]string{
+		"stacks":    `{"broken":"DEPLOYMENT_FAILED","empty":"CREATION_COMPLETE","network":"DEPLOYMENT_COMPLETE"}`,
+		"network":   `["Shared",{"huaweicloud":"admin"},{"name":"first","zones":["a","b"]},["a","b"]]`,
+		"template":  `true`,
+		"empty":     `[{},{},null]`,
+		"resources": `["huaweicloud_vpc.main","huaweicloud_vpc_subnet.zone[\"a\"]","huaweicloud_vpc_subnet.zone[\"b\"]"]`,
+		"vpc":       `[true,"10.0.0.0/16"]`,
+		"failed":    `["huaweicloud_vpc.main"]`,
+		"cause":     `true`,
+		"newest":    `3`,
+	} {
+		expectEncoding(t, name, outputs[name], want)
+	}
+
+	w.Config(`
+data "rfs_stack" "absent" { name = "absent" }
+data "rfs_stack_events" "other" {
+  stack_name = "network"
+  stack_id   = "00000000-0000-4000-8000-000000000001"
+}`)
+	w.TryApply().Fails("RF.10013001", "RF.10011015")
+}
+
+func TestStackEventsOfTheDeploymentThatAnErrorNames(t *testing.T) {
+	t.Parallel()
+	m := acctest.StartMock(t, replaying)
+	w := m.Workspace(factory)
+	mustSucceed(t, m.Colleague().Deploy("network", vpcContent("first")))
+	m.SetRules("", failingOn(engine.OpUpdate, "second", "the name is reserved"))
+	w.Config(vpcStack("network", "second") + importStack("network", "network"))
+	failed := w.TryApply().Fails()
+	id := regexp.MustCompile(`deployment id (\S+)`).FindStringSubmatch(failed.Output)[1]
+
+	reader := m.Workspace(factory)
+	reader.Config(`
+data "rfs_stack_events" "failed" {
+  stack_name    = "network"
+  deployment_id = "` + id + `"
+}
+output "types" { value = [for event in data.rfs_stack_events.failed.events : event.type if strcontains(event.type, "_")] }`)
+	reader.Apply()
+	expectEncoding(t, "events", reader.Outputs()["types"], `["UPDATE_FAILED","UPDATE_IN_PROGRESS"]`)
+}
+
+func TestStackDataSourcesWithholdCausesThatMayQuoteASecret(t *testing.T) {
+	t.Parallel()
+	m := acctest.StartMock(t, replaying, func(config *rfsmock.Config) { config.Readings = rfsmock.Readings{} })
+	m.SetRules("", failingOn(engine.OpCreate, "admin", "the password pl4nted is too weak"))
+	if m.Colleague().Deploy("login", rfsmock.Content{Template: loginTemplate, Vars: map[string]string{"name": "admin", "password": "pl4nted"}}) == nil {
+		t.Fatal("the deployment should have failed")
+	}
+	w := m.Workspace(factory)
+	w.Config(`
+data "rfs_stack" "login" { name = "login" }
+data "rfs_stack_events" "login" {
+  for_each       = { by_default = null, on_request = true }
+  stack_name     = "login"
+  include_causes = each.value
+}
+locals { cause = "the password (sensitive value) is too weak" }
+output "vars"   { value = data.rfs_stack.login.vars }
+output "status" { value = strcontains(data.rfs_stack.login.status_message, local.cause) }
+output "events" { value = { for key, data in data.rfs_stack_events.login : key => strcontains(join(" ", data.events[*].message), local.cause) } }`)
+	w.Apply()
+	expectEncoding(t, "what is shown", w.Outputs(), `{"events":{"by_default":false,"on_request":true},"status":true,"vars":{"name":"admin"}}`)
+}
