@@ -4,11 +4,14 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"regexp"
+	"slices"
 	"sync"
 )
 
 // Replaying returns a runner that runs each input once and remembers the outcome, for tests with thousands of stacks.
-// It ignores [Input.Seed], so stacks with the same history get the same ids. Outcomes are shared: do not change them.
+// It ignores [Input.Seed], so stacks with the same history get the same ids. It also ignores a comment that opens a
+// variables file, and the serial of the state. Outcomes are shared: do not change them.
 func Replaying(runner Runner) Runner {
 	return &replayer{runner: runner}
 }
@@ -47,7 +50,7 @@ type recording[T any] struct {
 // the next one runs in its place.
 func (r *recordings[T]) replay(ctx context.Context, in Input, run func(context.Context, Input) (*T, error)) (*T, error) {
 	in.Seed = ""
-	encoded, err := json.Marshal(in)
+	encoded, err := json.Marshal(essenceOf(in))
 	if err != nil {
 		return nil, err
 	}
@@ -62,6 +65,23 @@ func (r *recordings[T]) replay(ctx context.Context, in Input, run func(context.C
 		recorded.outcome, err = run(ctx, in)
 	}
 	return recorded.outcome, err
+}
+
+var (
+	openingComment = regexp.MustCompile(`^#.*`)
+	stateHistory   = regexp.MustCompile(`"serial": \d+,\s*"lineage": "[^"]*"`)
+)
+
+// essenceOf leaves out what tells two inputs apart without changing what a run does.
+func essenceOf(in Input) Input {
+	in.VarFiles = slices.Clone(in.VarFiles)
+	for i, text := range in.VarFiles {
+		in.VarFiles[i] = openingComment.ReplaceAllString(text, "")
+	}
+	if at := stateHistory.FindIndex(in.State); at != nil {
+		in.State = slices.Concat(in.State[:at[0]], in.State[at[1]:])
+	}
+	return in
 }
 
 func (r *recordings[T]) find(key [sha256.Size]byte) *recording[T] {
