@@ -69,13 +69,13 @@ func (s *Stack) sendOnce(ctx context.Context, before *rfs.Stack, write func() er
 	for sends := 1; ; sends++ {
 		err := write()
 		lost := errors.Is(err, rfs.ErrReplyLost)
-		patience := arrivalPatience
+		patience := rfs.ArrivalPatience
 		switch {
 		case lost:
 		case !isRefusedForStatus(err):
 			return err
 		case sends > 1:
-			patience = visibilityPatience // The earlier one has probably arrived after all.
+			patience = rfs.VisibilityPatience // The earlier one has probably arrived after all.
 		case s.becameBusy(ctx, before):
 			return ErrChanged
 		default:
@@ -85,7 +85,7 @@ func (s *Stack) sendOnce(ctx context.Context, before *rfs.Stack, write func() er
 		if arrived || lookErr != nil {
 			return lookErr
 		}
-		if !lost || sends == maxSends {
+		if !lost || sends == rfs.MaxSends {
 			return err
 		}
 	}
@@ -98,7 +98,7 @@ func isRefusedForStatus(err error) bool {
 
 // movesFrom reports whether the stack leaves a revision within the given time.
 func (s *Stack) movesFrom(ctx context.Context, before *rfs.Stack, patience time.Duration) (bool, error) {
-	return within(ctx, s.Client, patience, func(ctx context.Context) (bool, error) {
+	return s.Client.Within(ctx, patience, func(ctx context.Context) (bool, error) {
 		now, err := s.Read(ctx)
 		return err == nil && RevisionOf(now) != RevisionOf(before), err
 	})

@@ -17,21 +17,24 @@ func (s *Stack) StartPlan(ctx context.Context, base *rfs.Stack, name, descriptio
 	if err != nil {
 		return rfs.Ref{}, err
 	}
-	var found *rfs.Plan
-	return claim(ctx, s.Client, creation{
-		send: func(ctx context.Context) (rfs.Ref, error) {
-			return s.Client.CreatePlan(ctx, s.Ref, name, description, request)
-		},
-		find: func(ctx context.Context) (ref rfs.Ref, err error) {
-			if found, err = s.Client.Plan(ctx, s.Ref, rfs.Ref{Name: name}); err != nil {
-				return rfs.Ref{}, err
-			}
-			return found.Ref, nil
-		},
-		isOurs: func(since time.Time) bool {
-			return found.Description == description && found.CreatedAt.After(since) && stampOf(found.Vars) == stampOf(rfs.Vars{Body: request.VarsBody})
-		},
-	})
+	since := time.Now().Add(-clockSlack)
+	send := func(ctx context.Context) (string, error) {
+		ref, err := s.Client.CreatePlan(ctx, s.Ref, name, description, request)
+		return ref.ID, err
+	}
+	find := func(ctx context.Context) (string, error) {
+		found, err := s.Client.Plan(ctx, s.Ref, rfs.Ref{Name: name})
+		switch {
+		case err != nil:
+			return "", rfs.UnlessNotFound(err)
+		case found.Description == description && found.CreatedAt.After(since) && stampOf(found.Vars) == stampOf(rfs.Vars{Body: request.VarsBody}):
+			return found.ID, nil
+		default:
+			return "", rfs.ErrNameTaken
+		}
+	}
+	id, err := s.Client.CreateOnce(ctx, send, find)
+	return rfs.Ref{Name: name, ID: id}, err
 }
 
 // AwaitPlan returns a plan once it has been made. One that failed is returned with an error.
@@ -62,10 +65,7 @@ func (s *Stack) DeletePlan(ctx context.Context, ref rfs.Ref) error {
 			err = s.Client.DeletePlan(ctx, s.Ref, ref)
 		}
 	}
-	if errors.Is(err, rfs.ErrNotFound) {
-		return nil
-	}
-	return err
+	return rfs.UnlessNotFound(err)
 }
 
 // ApplyPlan sees a plan through. It applies one that is available, and continues one whose deployment failed.

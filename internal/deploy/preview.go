@@ -71,7 +71,7 @@ func (s *Stack) preview(ctx context.Context, base *rfs.Stack, content *Content, 
 	inputs := inputTextsOf(content.Values, content.Source.Secrets, heldValues(base.Vars))
 	preview, err := s.obtainPreview(ctx, base, content, reuse)
 	// Someone else's tidying may take a preview away before it has been read.
-	for tries := 1; errors.Is(err, rfs.ErrNotFound) && tries < maxSends; tries++ {
+	for tries := 1; errors.Is(err, rfs.ErrNotFound) && tries < rfs.MaxSends; tries++ {
 		preview, err = s.obtainPreview(ctx, base, content, false)
 	}
 	switch {
@@ -113,7 +113,7 @@ func (s *Stack) obtainPreview(ctx context.Context, base *rfs.Stack, content *Con
 	if err == nil {
 		preview.items, err = s.Client.PlanItems(ctx, s.Ref, preview.plan)
 	}
-	if err != nil && preview.Fresh && preview.plan.Name != "" && (holdsSecret || errors.Is(err, errPlanFailed)) {
+	if err != nil && preview.Fresh && (preview.plan.ID != "" || errors.Is(err, rfs.ErrMayExist)) && (holdsSecret || errors.Is(err, errPlanFailed)) {
 		if discardErr := s.discard(ctx, preview); holdsSecret {
 			err = errors.Join(err, discardErr)
 		}
@@ -176,7 +176,7 @@ func (s *Stack) deletePlans(ctx context.Context, plans []rfs.Plan) error {
 
 // discard deletes a preview, even after Ctrl-C.
 func (s *Stack) discard(ctx context.Context, preview *Preview) error {
-	ctx, cancel := lingering(ctx)
+	ctx, cancel := rfs.Lingering(ctx, rfs.InterruptGrace)
 	defer cancel()
 	preview.deleted = true
 	if err := s.DeletePlan(ctx, preview.plan); err != nil {

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"strings"
-	"time"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
@@ -89,25 +88,4 @@ func (s *Stack) stampedRequest(ctx context.Context, content *Content, base *rfs.
 		request.VarsBody = line + request.VarsBody
 	}
 	return request, err
-}
-
-// interruptGrace is how long work that must not be cut short may go on after Ctrl-C.
-const interruptGrace = 1500 * time.Millisecond
-
-// lingering returns a context that ends a moment after ctx does.
-func lingering(ctx context.Context) (context.Context, context.CancelFunc) {
-	late, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	stop := context.AfterFunc(ctx, func() { time.AfterFunc(interruptGrace, cancel) })
-	return late, func() { stop(); cancel() }
-}
-
-// within polls check for at most the given time, and reports whether it came true.
-func within(ctx context.Context, client *rfs.Client, patience time.Duration, check func(context.Context) (bool, error)) (bool, error) {
-	start, happened := time.Now(), false
-	err := client.Wait(ctx, func(ctx context.Context) (done bool, err error) {
-		late := time.Since(start) >= patience
-		happened, err = check(ctx)
-		return happened || late && err == nil, err
-	})
-	return happened, err
 }

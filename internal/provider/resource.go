@@ -185,6 +185,9 @@ func (r *managedResource[M]) Create(ctx context.Context, req resource.CreateRequ
 	err := r.run(ctx, op, step.planned, timeouts.Value.Create, defaultWriteTimeout, func(ctx context.Context) error {
 		return r.create(ctx, op, step)
 	})
+	if errors.Is(err, rfs.ErrMayExist) {
+		err = fmt.Errorf("%w\n\nIf so, the next apply finds the name taken and says how to import the %s", err, r.noun)
+	}
 	r.report(&resp.Diagnostics, "Cannot create", tfsdk.State(req.Plan), err)
 	if objectOf(step.planned).ID.ValueString() != "" {
 		r.store(ctx, op, step.planned, &resp.State, resp.Identity)

@@ -15,7 +15,10 @@ var ErrDescriptionKept = errors.New("RFS did not remove the description")
 // modules and private providers. D is what only its entries have.
 //
 // Unlike the calls on stacks, its writes settle a lost reply themselves.
-type Library[D any] struct{ calls libraryCalls[D] }
+type Library[D any] struct {
+	client *Client
+	calls  libraryCalls[D]
+}
 
 // Entry is the metadata of a template, hook, module or provider.
 type Entry[D any] struct {
@@ -49,14 +52,16 @@ func (l Library[D]) Create(ctx context.Context, entry Entry[D], first Draft) (Re
 	} else if !errors.Is(err, ErrNotFound) {
 		return Ref{}, err
 	}
-	id, err := exactlyOnce(ctx,
-		func() (string, error) { return l.calls.Create(ctx, entry, first) },
+	id, err := l.client.CreateOnce(ctx,
+		func(ctx context.Context) (string, error) { return l.calls.Create(ctx, entry, first) },
 		func(ctx context.Context) (string, error) {
 			found, err := l.Get(ctx, byName)
-			if err != nil || found.Description != entry.Description {
-				return "", unlessNotFound(err)
-			}
-			if first.isZero() {
+			switch {
+			case err != nil:
+				return "", UnlessNotFound(err)
+			case found.Description != entry.Description:
+				return "", fmt.Errorf("%q: %w", entry.Name, ErrNameTaken)
+			case first.isZero():
 				return found.ID, nil
 			}
 			if number, err := l.findDraft(ctx, found.Ref, first, nil); number == "" {
@@ -94,7 +99,7 @@ func (l Library[D]) Describe(ctx context.Context, entry Ref, description string)
 
 // Delete deletes an entry and all its versions. One that is gone already is a success.
 func (l Library[D]) Delete(ctx context.Context, entry Ref) error {
-	return unlessNotFound(l.explain(ctx, entry, l.calls.Delete(ctx, entry)))
+	return UnlessNotFound(l.explain(ctx, entry, l.calls.Delete(ctx, entry)))
 }
 
 // explain recognises a refusal of the entry's id. RFS documents its status, 400, but no code that would tell it from
@@ -105,13 +110,6 @@ func (l Library[D]) explain(ctx context.Context, entry Ref, err error) error {
 	}
 	if holder, lookupErr := l.calls.Get(ctx, Ref{Name: entry.Name}); lookupErr == nil && holder.ID != entry.ID {
 		return fmt.Errorf("%q with id %s was %w: %w, with id %s", entry.Name, entry.ID, ErrNotFound, ErrOtherID, holder.ID)
-	}
-	return err
-}
-
-func unlessNotFound(err error) error {
-	if errors.Is(err, ErrNotFound) {
-		return nil
 	}
 	return err
 }

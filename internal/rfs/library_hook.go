@@ -25,7 +25,7 @@ const (
 
 // Hooks is the library of private hooks.
 func (c *Client) Hooks() Library[HookDetails] {
-	return Library[HookDetails]{hookCalls{c}}
+	return Library[HookDetails]{c, hookCalls{c}}
 }
 
 // ConfigureHook sets all the details of a hook in one step, so that no policy is ever enforced in another's mode.

@@ -12,7 +12,7 @@ type ModuleDetails struct{}
 
 // Modules is the library of private modules.
 func (c *Client) Modules() Library[ModuleDetails] {
-	return Library[ModuleDetails]{moduleCalls{c}}
+	return Library[ModuleDetails]{c, moduleCalls{c}}
 }
 
 type moduleCalls struct{ c *Client }

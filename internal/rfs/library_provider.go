@@ -18,7 +18,7 @@ type ProviderDetails struct {
 
 // Providers is the library of private providers.
 func (c *Client) Providers() Library[ProviderDetails] {
-	return Library[ProviderDetails]{providerCalls{c}}
+	return Library[ProviderDetails]{c, providerCalls{c}}
 }
 
 var (

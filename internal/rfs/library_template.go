@@ -17,7 +17,7 @@ type TemplateDetails struct {
 
 // Templates is the library of templates.
 func (c *Client) Templates() Library[TemplateDetails] {
-	return Library[TemplateDetails]{templateCalls{c}}
+	return Library[TemplateDetails]{c, templateCalls{c}}
 }
 
 type templateCalls struct{ c *Client }

@@ -45,8 +45,8 @@ func (l Library[D]) AddVersion(ctx context.Context, entry Ref, draft Draft) (str
 	if _, taken := FindVersion(before, draft.Number); taken {
 		return "", fmt.Errorf("version %s of %q: %w", draft.Number, entry.Name, ErrNameTaken)
 	}
-	number, err := exactlyOnce(ctx,
-		func() (string, error) { return l.calls.AddVersion(ctx, entry, draft) },
+	number, err := l.client.CreateOnce(ctx,
+		func(ctx context.Context) (string, error) { return l.calls.AddVersion(ctx, entry, draft) },
 		func(ctx context.Context) (string, error) { return l.findDraft(ctx, entry, draft, before) })
 	return number, l.explain(ctx, entry, err)
 }
@@ -71,6 +71,9 @@ func (l Library[D]) findDraft(ctx context.Context, entry Ref, draft Draft, befor
 		if draft.Matches(content) {
 			return version.Number, nil
 		}
+	}
+	if _, taken := FindVersion(versions, draft.Number); taken {
+		return "", fmt.Errorf("version %s of %q: %w", draft.Number, entry.Name, ErrNameTaken)
 	}
 	return "", nil
 }
@@ -117,7 +120,7 @@ func (l Library[D]) Content(ctx context.Context, entry Ref, number string) ([]by
 
 // DeleteVersion deletes a version. One that is gone already is a success.
 func (l Library[D]) DeleteVersion(ctx context.Context, entry Ref, number string) error {
-	return unlessNotFound(l.explain(ctx, entry, l.calls.DeleteVersion(ctx, entry, number)))
+	return UnlessNotFound(l.explain(ctx, entry, l.calls.DeleteVersion(ctx, entry, number)))
 }
 
 // FindVersion picks a version by its number.

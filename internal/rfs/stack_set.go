@@ -114,18 +114,22 @@ func (c *Client) CreateStackSet(ctx context.Context, set SetRef, permissions Per
 	enumOf(&body.CallIdentity, set.Identity)
 
 	since := time.Now().Add(-clockSlack)
-	id, err := exactlyOnce(ctx,
-		func() (string, error) {
+	id, err := c.CreateOnce(ctx,
+		func(ctx context.Context) (string, error) {
 			return start(ctx, c, api.CreateStackSet, &model.CreateStackSetRequest{Body: body},
 				func(reply *model.CreateStackSetResponse) *string { return reply.StackSetId })
 		},
 		func(ctx context.Context) (string, error) {
 			found, err := c.StackSet(ctx, set)
-			if err != nil || found.PermissionModel != permissions || found.Settings(settings.AdministrationAgency) != settings || found.CreatedAt.Before(since) {
-				return "", unlessNotFound(err)
+			if err != nil {
+				return "", UnlessNotFound(err)
 			}
-			if history, err := Collect(c.SetOperations(ctx, set)); err != nil || len(history) > 0 {
+			history, err := Collect(c.SetOperations(ctx, set))
+			switch {
+			case err != nil:
 				return "", err
+			case len(history) > 0, found.PermissionModel != permissions, found.Settings(settings.AdministrationAgency) != settings, found.CreatedAt.Before(since):
+				return "", fmt.Errorf("%q: %w", set.Name, ErrNameTaken)
 			}
 			return found.ID, nil
 		})

@@ -16,8 +16,8 @@ import (
 
 // Schemas are those of one provider. Many workspaces can share them.
 type Schemas struct {
-	providerConfig *tfprotov6.DynamicValue
-	resources      map[string]*schema
+	provider  *schema
+	resources map[string]*schema
 }
 
 // ReadSchemas asks a provider for its schemas.
@@ -33,11 +33,7 @@ func ReadSchemas(ctx context.Context, server tfprotov6.ProviderServer) (*Schemas
 	if err != nil {
 		return nil, err
 	}
-	empty, err := provider.complete(cty.EmptyObjectVal)
-	if err != nil {
-		return nil, err
-	}
-	schemas := &Schemas{providerConfig: provider.encode(empty), resources: map[string]*schema{}}
+	schemas := &Schemas{provider: provider, resources: map[string]*schema{}}
 	for name, resource := range reply.ResourceSchemas {
 		if schemas.resources[name], err = newSchema(name, resource); err != nil {
 			return nil, err

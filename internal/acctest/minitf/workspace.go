@@ -2,7 +2,7 @@
 // thousands of plans and applies inside testing/synctest.
 //
 // It knows resource blocks, references between them, and import blocks. It has no variables, functions, data sources,
-// count or lifecycle, and its provider block is empty.
+// count or lifecycle.
 package minitf
 
 import (
@@ -37,7 +37,9 @@ type State map[string]Object
 
 // Workspace is one user's state and provider. Cancelling the context of a plan or an apply is Ctrl-C.
 type Workspace struct {
-	State       State
+	State State
+	// Provider holds the arguments of the provider block.
+	Provider    map[string]cty.Value
 	Parallelism int
 
 	schemas *Schemas
@@ -67,7 +69,11 @@ type walk struct {
 
 func (w *Workspace) begin(ctx context.Context, from State) (*walk, error) {
 	k := &walk{Workspace: w, state: maps.Clone(from)}
-	reply, err := w.server.ConfigureProvider(ctx, &tfprotov6.ConfigureProviderRequest{Config: w.schemas.providerConfig})
+	config, err := w.schemas.provider.complete(cty.ObjectVal(w.Provider))
+	if err != nil {
+		return nil, err
+	}
+	reply, err := w.server.ConfigureProvider(ctx, &tfprotov6.ConfigureProviderRequest{Config: w.schemas.provider.encode(config)})
 	if err != nil {
 		return nil, err
 	}
