@@ -9,7 +9,7 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine"
 )
 
-var noMoreVPCs = engine.Rules{Fail: []engine.Fail{{Selector: engine.Selector{Type: "huaweicloud_vpc"}, On: engine.OpCreate, Message: "VPC quota exceeded"}}}
+var noMoreVPCs = failing(engine.OpCreate, "huaweicloud_vpc", "VPC quota exceeded")
 
 func TestStackSetRetriesFailedAndCancelledInstancesOnly(t *testing.T) {
 	t.Parallel()
@@ -75,7 +75,10 @@ func TestStackSetIsReplacedIfNothingSucceeded(t *testing.T) {
 	s.mock.SetRules("", engine.Rules{})
 	s.Apply().Says("1 added, 0 changed, 1 destroyed")
 
-	// A destroy, unlike a replacement, is meant to delete what has succeeded.
+	// A replacement that is asked for, and a destroy, are meant to delete what has succeeded.
+	s.Apply("-replace="+setAddress).Says("1 added, 0 changed, 1 destroyed")
+	s.set(serviceManaged + "\n" + `vars = { cidr = "10.0.0.0/16" }`)
+	s.Plan().Says(`"SERVICE_MANAGED" # forces replacement`, `Replacing stack set "baseline" deletes 2 instances`)
 	s.Run("taint", setAddress).Succeeds()
 	s.Destroy()
 }

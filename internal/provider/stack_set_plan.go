@@ -31,14 +31,15 @@ func planStackSet(ctx context.Context, op *operation, step *change[stackSetModel
 	}
 	switch {
 	case step.prior == nil && hasRecord:
-		if err := planStackSetDeletion(op, &record, "Replacing"); err != nil {
+		// This is the second half of a replacement, of which Terraform shows the errors but no warning.
+		if err := checkUnprotected(record.Protected, len(record.inventory().Instances)); err != nil {
 			return err
 		}
 		record = stackSetRecord{}
 	case step.prior == nil:
 	case step.replacing() || !step.planned.PermissionModel.Equal(step.prior.PermissionModel):
 		step.replaceFor.Append(path.Root("permission_model"))
-		return nil // Terraform asks again, as for a creation.
+		return planStackSetDeletion(op, &record, "Replacing") // Terraform asks again, as for a creation.
 	case record.Ledger == nil:
 		return errors.New("its state was moved and has not been refreshed since; plan without -refresh=false")
 	}

@@ -41,7 +41,7 @@ func readStackSet(ctx context.Context, op *operation, state *stackSetModel) erro
 		op.warn(fmt.Sprintf("The %s is busy", state.subject()), "An operation is in progress. An apply will wait for it, and then do what is still needed.")
 	}
 	if len(set.Assumed) > 0 {
-		op.warn(fmt.Sprintf("Cannot tell what %s of %s run", counted(len(set.Assumed), "instance"), state.subject()),
+		op.warn(fmt.Sprintf("Cannot verify %s of %s", counted(len(set.Assumed), "instance"), state.subject()),
 			"RFS hides their overrides, or the set was deployed again after them. They are taken to run the set's present "+
 				"template and variables, with the overrides that RFS shows:\n\n"+rollout.List(set.Assumed, shownInstances))
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/http"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -407,6 +408,22 @@ func TestStackSetReadsDirectoriesAndLinks(t *testing.T) {
 	// A list that cannot be read is never taken for an empty one.
 	configure(fmt.Sprintf("template_uri = %q", link), vars, expired("accounts.csv"))
 	s.Run("plan").Fails(`Target "all": reading its list of accounts`).DoesNotSay("Signature=")
+	s.Destroy("-refresh=false")
+
+	// Links that only RFS can read are passed on, and judged by their address.
+	s.mock.Inject(rfsmock.Fault{Operation: "GetObject", Kind: rfsmock.Refused, Status: http.StatusForbidden, Count: rfsmock.Always})
+	passOn := func(vars string) {
+		s.setWith(fmt.Sprintf(selfManaged+`
+			template_uri = %q
+			vars_uri     = %q
+			targets      = { all = { regions = ["cn-north-4"], domain_ids = [local.id[1]] } }`, link, vars))
+	}
+	passOn(vars)
+	s.rollsOut("+north/1", "Cannot read the template_uri")
+	s.ExpectNoChanges()
+	passOn(put("other.tfvars", `cidr = "10.1.0.0/16"`))
+	s.rollsOut("~north/1")
+	s.runs(north, 1, "cidr", `"10.1.0.0/16"`)
 }
 
 func TestStackSetRefusesWhatRFSWould(t *testing.T) {

@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -35,6 +36,9 @@ func ParseAccounts(data []byte) ([]string, error) {
 			}
 			accounts = append(accounts, id)
 		}
+	}
+	if len(accounts) == 0 {
+		return nil, errors.New("the file is empty, as after a failed export; to list no account, set domain_ids = [] instead")
 	}
 	return accounts, nil
 }

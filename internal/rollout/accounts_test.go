@@ -37,6 +37,7 @@ func TestAccountListsHoldNothingButIDs(t *testing.T) {
 		"domain_id\r\n" + first:     `line 1: "domain_id" is not an account id`,
 		first + "\r\n1.23457E+31":   `line 2: "1.23457E+31" is not an account id`,
 		first + "\n\n" + second[1:]: "line 3:",
+		"\ufeff\r\n":                "the file is empty",
 	} {
 		if _, err := ParseAccounts([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -16,10 +17,14 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
 )
 
-// TestRandomEdits takes random sets through random edits, failures and outside changes.
-func TestRandomEdits(t *testing.T) {
+// TestModelOfRandomEdits takes random sets through random edits, failures and outside changes.
+func TestModelOfRandomEdits(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(150) {
+	seeds := uint64(80)
+	if os.Getenv("RFS_SOAK") != "" {
+		seeds = 2000
+	}
+	for seed := range seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			synctest.Test(t, func(t *testing.T) {
