@@ -50,7 +50,7 @@ func TestStackSetImportTouchesNothing(t *testing.T) {
 		output "set" { value = "${data.rfs_stack_set.main.status} ${data.rfs_stack_set.main.vars.cidr} ${data.rfs_stack_set.main.template_sha256 == rfs_stack_set.main.template_sha256}" }
 		output "instances" { value = join(" ", [for i in data.rfs_stack_set.main.instances : "${i.region}/${i.domain_id}=${i.status}" if i.stack_id != null]) }
 		output "sets" { value = join(" ", [for s in data.rfs_stack_sets.all.stack_sets : "${s.name}=${s.permission_model}"]) }
-		output "actions" { value = join(" ", data.rfs_stack_set_operations.main.operations[*].action) }`)
+		output "actions" { value = join(",", data.rfs_stack_set_operations.main.operations[*].action) }`)
 	s.rollsOut("")
 	s.ExpectNoChanges()
 	s.sent()
@@ -58,7 +58,7 @@ func TestStackSetImportTouchesNothing(t *testing.T) {
 		"set":       "IDLE 10.0.0.0/16 true",
 		"instances": fmt.Sprintf("%s/%s=OPERATION_COMPLETE %[1]s/%[3]s=OPERATION_COMPLETE", north, member(1), member(2)),
 		"sets":      "baseline=SELF_MANAGED",
-		"actions":   "CREATE_STACK_INSTANCES CREATE_STACK_INSTANCES",
+		"actions":   "CREATE_STACK_INSTANCES,CREATE_STACK_INSTANCES",
 	} {
 		if got := s.Outputs()[name]; got != want {
 			t.Errorf("%s is %q, want %q", name, got, want)
@@ -135,7 +135,7 @@ func TestStackSetMovesFromTheOfficialProvider(t *testing.T) {
 	// Without targets, a new template reaches the instances that exist, and they keep their overrides.
 	s.Write("baseline/main.tf", setTemplate+"output \"id\" { value = huaweicloud_vpc.main.id }\n")
 	s.rollsOut("~north/1 ~north/2")
-	s.runs(north, 2, "cidr", `"10.9.0.0/16"`)
+	s.hasCIDR(north, 2, "10.9.0.0/16")
 	s.set(moved + consoleTargets)
 	s.rollsOut("")
 }

@@ -76,7 +76,7 @@ func TestStackSetIsReplacedIfNothingSucceeded(t *testing.T) {
 	s.Apply().Says("1 added, 0 changed, 1 destroyed")
 
 	// A replacement that is asked for, and a destroy, are meant to delete what has succeeded.
-	s.Apply("-replace="+setAddress).Says("1 added, 0 changed, 1 destroyed")
+	s.Apply("-replace=" + setAddress).Says("1 added, 0 changed, 1 destroyed")
 	s.set(serviceManaged + "\n" + `vars = { cidr = "10.0.0.0/16" }`)
 	s.Plan().Says(`"SERVICE_MANAGED" # forces replacement`, `Replacing stack set "baseline" deletes 2 instances`)
 	s.Run("taint", setAddress).Succeeds()
@@ -114,6 +114,6 @@ func TestStackSetOutlastsLostRepliesAndCtrlC(t *testing.T) {
 	release()
 	s.Apply()
 	s.sent("DeployStackSet")
-	s.runs(north, 2, "cidr", `"10.1.0.0/16"`)
+	s.hasCIDR(north, 2, "10.1.0.0/16")
 	s.ExpectNoChanges()
 }

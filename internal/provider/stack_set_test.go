@@ -11,187 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/acctest"
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/cloud"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
 )
-
-const (
-	setAddress = "rfs_stack_set.main"
-	north      = "cn-north-4"
-	east       = "cn-east-3"
-
-	selfManaged = `
-		administration_agency = "admin"
-		managed_agency        = "member"`
-	serviceManaged = `
-		permission_model = "SERVICE_MANAGED"`
-
-	setTemplate = `
-variable "cidr" { type = string }
-variable "size" {
-  type    = number
-  default = 1
-}
-resource "huaweicloud_vpc" "main" { cidr = var.cidr }
-`
-)
-
-// member is the id of the nth account. Configurations have the same as local.id[n].
-func member(n int) string { return fmt.Sprintf("%032x", n) }
-
-// setStory is a user with one stack set, named baseline.
-type setStory struct {
-	testing.TB
-	*acctest.Workspace
-	mock *acctest.Mock
-}
-
-func newSetStory(t *testing.T, configure ...func(*rfsmock.Config)) *setStory {
-	t.Helper()
-	m := acctest.StartMock(t, append(configure, func(config *rfsmock.Config) { config.Replay = true })...)
-	s := &setStory{t, m.Workspace(factory), m}
-	s.Write("baseline/main.tf", setTemplate)
-	return s
-}
-
-// set configures the set with the template in baseline/, and these arguments.
-func (s *setStory) set(arguments string, more ...string) {
-	s.setWith(`template_body = file("baseline/main.tf")`+"\n"+arguments, more...)
-}
-
-func (s *setStory) setWith(arguments string, more ...string) {
-	s.Config(`
-		locals { id = [for n in range(1024) : format("%032x", n)] }
-		resource "rfs_stack_set" "main" {
-		  name = "baseline"
-		  ` + arguments + `
-		}
-		` + strings.Join(more, "\n"))
-}
-
-// shortAddress turns "cn-east-3/000…02" into "east/2".
-func shortAddress(address string) string {
-	region, account, _ := strings.Cut(address, "/")
-	return strings.Split(region, "-")[1] + "/" + strings.TrimLeft(account, "0")
-}
-
-// plans checks which instances a plan adds, redeploys and deletes, as in "+east/2 -north/1 ~north/2".
-func (s *setStory) plans(want string) *acctest.SavedPlan {
-	s.Helper()
-	plan := s.Plan()
-	change := plan.Change(setAddress)
-	instances := func(object any) map[string]any {
-		attributes, _ := object.(map[string]any)
-		entries, _ := attributes["instances"].(map[string]any)
-		return entries
-	}
-	before, after := instances(change.Before), instances(change.AfterUnknown)
-	if after == nil {
-		after = map[string]any{}
-	}
-	maps.Copy(after, instances(change.After))
-	var got []string
-	for address, revision := range after {
-		if before[address] == nil {
-			got = append(got, "+"+shortAddress(address))
-		} else if before[address] != revision {
-			got = append(got, "~"+shortAddress(address))
-		}
-	}
-	for address := range before {
-		if after[address] == nil {
-			got = append(got, "-"+shortAddress(address))
-		}
-	}
-	s.same("the plan", got, strings.Fields(want))
-	return plan
-}
-
-// rollsOut checks a plan, applies it, and checks that exactly the planned instances were touched.
-func (s *setStory) rollsOut(want string, says ...string) {
-	s.Helper()
-	plan := s.plans(want)
-	plan.Says(says...)
-	before := s.mock.StackInstances("baseline")
-	s.Apply(plan.File)
-	after := s.mock.StackInstances("baseline")
-	var got []string
-	for address, instance := range after {
-		if old, existed := before[address]; !existed {
-			got = append(got, "+"+shortAddress(address))
-		} else if old.Deployments != instance.Deployments || old.StackID != instance.StackID {
-			got = append(got, "~"+shortAddress(address))
-		}
-	}
-	for address := range before {
-		if _, exists := after[address]; !exists {
-			got = append(got, "-"+shortAddress(address))
-		}
-	}
-	s.same("the apply", got, strings.Fields(want))
-}
-
-func (s *setStory) same(what string, got, want []string) {
-	s.Helper()
-	if slices.Sort(got); !slices.Equal(got, slices.Sorted(slices.Values(want))) {
-		s.Fatalf("%s has %v, want %v", what, got, want)
-	}
-}
-
-// sent checks the operations that were requested since the last check.
-func (s *setStory) sent(want ...string) {
-	s.Helper()
-	var got []string
-	for _, request := range s.mock.Requests("CreateStackInstance", "UpdateStackInstances", "DeployStackSet", "DeleteStackInstance") {
-		got = append(got, request.Operation)
-	}
-	s.same("the request log", got, want)
-	s.mock.ClearRequests()
-}
-
-func (s *setStory) runs(region string, account int, variable, want string) {
-	s.Helper()
-	if got := s.mock.StackInstances("baseline")[region+"/"+member(account)].Vars[variable]; got != want {
-		s.Fatalf("%s/%d has %s = %s, want %s", region, account, variable, got, want)
-	}
-}
-
-// console reaches RFS as the management account, behind Terraform's back.
-func (s *setStory) console() *rfs.Client {
-	s.Helper()
-	session, err := cloud.NewSession(cloud.Settings{
-		Region: rfsmock.Region, AccessKey: rfsmock.AccessKey, SecretKey: rfsmock.SecretKey, Endpoints: s.mock.Endpoints(),
-	}, cloud.WithTransport(s.mock.Server), cloud.WithEnvironment(nil))
-	s.must(err)
-	return rfs.New(session, rfsmock.Region)
-}
-
-var baseline = rfs.SetRef{Ref: rfs.Ref{Name: "baseline"}}
-
-// elsewhere runs an operation from the console, to its end.
-func (s *setStory) elsewhere(request rfs.OperationRequest) {
-	s.Helper()
-	_, err := s.console().StartOperation(s.Context(), baseline, request)
-	s.must(err)
-	s.mock.SettleStackSets()
-}
-
-func (s *setStory) must(err error) {
-	s.Helper()
-	if err != nil {
-		s.Fatal(err)
-	}
-}
-
-func inNorth(accounts ...int) rfs.Targets {
-	targets := rfs.Targets{Regions: []string{north}}
-	for _, n := range accounts {
-		targets.Accounts = append(targets.Accounts, member(n))
-	}
-	return targets
-}
 
 func TestStackSetTouchesOnlyWhatDiffers(t *testing.T) {
 	t.Parallel()
@@ -222,10 +44,10 @@ func TestStackSetTouchesOnlyWhatDiffers(t *testing.T) {
 	s.rollsOut("~north/2 ~east/2")
 	s.set(strings.Replace(regrouped, "10.0.", "10.1.", 1) + `target_vars = { sandbox = { cidr = "10.9.0.0/16" } }`)
 	s.rollsOut("~north/1 ~east/1")
-	s.runs(east, 2, "cidr", `"10.9.0.0/16"`)
+	s.hasCIDR(east, 2, "10.9.0.0/16")
 	s.set(strings.Replace(regrouped, "10.0.", "10.1.", 1))
 	s.rollsOut("~north/2 ~east/2")
-	s.runs(east, 2, "cidr", `"10.1.0.0/16"`)
+	s.hasCIDR(east, 2, "10.1.0.0/16")
 
 	// An account and a region go, though not while the set is protected.
 	shrunk := strings.Replace(common, "10.0.", "10.1.", 1) + `targets = { all = { regions = ["cn-north-4"], domain_ids = [local.id[1]] } }
@@ -303,7 +125,7 @@ func TestStackSetUndoesWhatOthersChange(t *testing.T) {
 	s.elsewhere(rfs.OperationRequest{Action: rfs.CreateInstances, Targets: inNorth(9)})
 	s.elsewhere(rfs.OperationRequest{Action: rfs.UpdateInstances, Targets: inNorth(2), Overrides: &rfs.VarOverrides{VarsBody: `cidr = "10.2.0.0/16"`}})
 	s.rollsOut("+north/1 ~north/2 -north/9", "deletes 1 instance")
-	s.runs(north, 2, "cidr", `"10.0.0.0/16"`)
+	s.hasCIDR(north, 2, "10.0.0.0/16")
 
 	s.elsewhere(rfs.OperationRequest{
 		Action: rfs.DeploySet, Targets: inNorth(3),
@@ -347,7 +169,7 @@ func TestStackSetWithoutInstancesIsReplacedForNewContent(t *testing.T) {
 		targets = { all = { regions = ["cn-north-4"], domain_ids = terraform_data.later.output.accounts } }`,
 		`resource "terraform_data" "later" { input = { cidr = "10.1.0.0/16", accounts = [local.id[1]] } }`)
 	s.Apply().Says(`The empty stack set "baseline" is replaced`)
-	s.runs(north, 1, "cidr", `"10.1.0.0/16"`)
+	s.hasCIDR(north, 1, "10.1.0.0/16")
 	if s.State()[setAddress].Attributes["id"] == id {
 		t.Error("the set was not replaced")
 	}
@@ -423,7 +245,7 @@ func TestStackSetReadsDirectoriesAndLinks(t *testing.T) {
 	s.ExpectNoChanges()
 	passOn(put("other.tfvars", `cidr = "10.1.0.0/16"`))
 	s.rollsOut("~north/1")
-	s.runs(north, 1, "cidr", `"10.1.0.0/16"`)
+	s.hasCIDR(north, 1, "10.1.0.0/16")
 }
 
 func TestStackSetRefusesWhatRFSWould(t *testing.T) {

@@ -115,10 +115,8 @@ func (s *Server) newStack(p *project, name string, settings stackSettings) (*sta
 		return nil, stackNameTaken.with("A stack named %s already exists", name)
 	}
 	held := 0
-	for _, sibling := range s.projects {
-		if sibling.account == p.account {
-			held += len(sibling.stacks)
-		}
+	for _, region := range regions {
+		held += len(s.project(p.account.id, region).stacks)
 	}
 	if quota := cmp.Or(s.config.StackQuota, defaultQuota); held >= quota {
 		return nil, stackQuotaReached.with("The account has reached its quota of %d stacks", quota)

@@ -1,0 +1,161 @@
+package rollout
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
+)
+
+// timeline places operations before and after the one that gave the set its present content.
+type timeline struct {
+	operations map[string]rfs.SetOperation
+	deployment string
+	earlier    map[string]bool
+}
+
+func newTimeline(history []rfs.SetOperation) timeline {
+	t := timeline{operations: map[string]rfs.SetOperation{}, earlier: map[string]bool{}}
+	for _, op := range history {
+		t.operations[op.ID] = op
+		t.earlier[op.ID] = t.deployment != ""
+		if t.deployment == "" && (op.Action == rfs.DeploySet || op.Action == rfs.DeployInstances) {
+			t.deployment = op.ID
+		}
+	}
+	return t
+}
+
+// reconcile returns the ledger that fits what RFS shows. What others have done to an instance is
+// worked out from the history: an operation deploys the content that the set has at the time.
+func (s *Set) reconcile(ctx context.Context, past timeline, instances map[Pair]rfs.StackInstance) (*Ledger, error) {
+	old := s.Ledger
+	if old == nil {
+		old = NewLedger(Content{})
+	}
+	ledger := &Ledger{old.content, past.deployment, make(map[Pair]entry, len(instances))}
+	if s.Ledger == nil || old.deployment != past.deployment {
+		var err error
+		if ledger.content, err = s.readContent(ctx); err != nil {
+			return nil, err
+		}
+	}
+	replaced := !ledger.content.Equal(old.content)
+
+	for pair, e := range old.entries {
+		if past.operations[e.Operation].Status.Busy() {
+			ledger.entries[pair] = e // the instance may not show the operation yet
+		}
+	}
+	var touched []Pair
+	for pair, instance := range instances {
+		e, known := old.entries[pair]
+		_, awaited := ledger.entries[pair]
+		switch {
+		case known && e.Operation == instance.OperationID && (!replaced || past.earlier[e.Operation]):
+			ledger.entries[pair] = e.with(instance.Status)
+		case awaited:
+		case instance.Status.Busy():
+			ledger.entries[pair] = entry{Status: instance.Status, Before: doubt(ledger.content.Vars)}
+		default:
+			touched = append(touched, pair)
+		}
+	}
+
+	overrides, err := s.readOverrides(ctx, touched, len(ledger.content.Vars)+len(old.content.Vars) > 0)
+	if err != nil {
+		return nil, err
+	}
+	for i, pair := range touched {
+		instance := instances[pair]
+		hidden, outdated := overrides[i] == nil, past.earlier[instance.OperationID]
+		revision := ledger.content.revision(overrides[i])
+		switch {
+		case s.Ledger == nil && (hidden || outdated):
+			s.Assumed = append(s.Assumed, pair)
+		case outdated && !hidden:
+			revision.Inherited = ""
+		case outdated:
+			revision = Revision{Overrides: doubt(ledger.content.Vars)}
+		case hidden:
+			revision = ledger.content.revision(doubt(ledger.content.Vars))
+		}
+		ledger.entries[pair] = entry{instance.OperationID, "", revision, revision.Overrides}.with(instance.Status)
+	}
+	slices.SortFunc(s.Assumed, comparePairs)
+	return ledger, nil
+}
+
+// readContent fetches the set's template and variables.
+func (s *Set) readContent(ctx context.Context) (Content, error) {
+	data, err := s.Client.StackSetTemplate(ctx, s.Ref)
+	if err != nil {
+		return Content{}, err
+	}
+	// The variables must be no older than the history that they are recorded against.
+	if err := s.readMetadata(ctx); err != nil {
+		return Content{}, err
+	}
+	vars, err := ParseVars(s.Metadata.Vars)
+	if err != nil {
+		return Content{}, err
+	}
+	// A template that cannot be parsed is still a difference that a deployment repairs.
+	hash := digest(string(data))
+	if s.Template, _ = template.Decode("the stack set's template", data); s.Template != nil {
+		hash = s.Template.SHA256()
+	}
+	return NewContent(hash, s.Template, vars), nil
+}
+
+// readers is how many instances are read at once.
+const readers = 8
+
+// readOverrides returns the overrides of each pair, nil where RFS hides them.
+func (s *Set) readOverrides(ctx context.Context, pairs []Pair, possible bool) ([]Digests, error) {
+	if len(pairs) == 0 || !possible {
+		return slices.Repeat([]Digests{{}}, len(pairs)), nil
+	}
+	if s.Template == nil {
+		if _, err := s.readContent(ctx); err != nil {
+			return nil, err
+		}
+	}
+	overrides := make([]Digests, len(pairs))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(readers)
+	for i, pair := range pairs {
+		group.Go(func() error {
+			vars, err := s.Client.InstanceOverrides(ctx, s.Ref, pair.Region, pair.Account)
+			if errors.Is(err, rfs.ErrOverridesHidden) {
+				return nil
+			}
+			if err != nil {
+				return err
+			}
+			values, err := ParseVars(vars)
+			overrides[i] = digestValues(s.Template, values)
+			return err
+		})
+	}
+	return overrides, group.Wait()
+}
+
+// ParseVars reads the variables that RFS holds for a set or an instance.
+func ParseVars(vars rfs.Vars) (template.Values, error) {
+	values := template.Values{}
+	for _, text := range []string{vars.Body, vars.URIContent} {
+		parsed, err := template.ParseValues("variables", []byte(text))
+		if err != nil {
+			return nil, fmt.Errorf("reading the variables that RFS holds: %w", err)
+		}
+		maps.Copy(values, parsed)
+	}
+	return values, nil
+}
