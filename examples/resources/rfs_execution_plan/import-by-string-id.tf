@@ -1,0 +1,4 @@
+import {
+  to = rfs_execution_plan.release
+  id = "network/release"
+}
