@@ -62,6 +62,7 @@ type Feature struct {
 
 // The features that tests can ask for.
 var (
+	TestCommand        = Feature{"test command", "1.6", "1.6"}
 	ProviderFunctions  = Feature{"provider functions", "1.8", "1.7"}
 	MovedAcrossTypes   = Feature{"moved blocks across types", "1.8", "1.10"}
 	EphemeralValues    = Feature{"ephemeral values", "1.10", "1.11"}

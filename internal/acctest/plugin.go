@@ -86,6 +86,8 @@ func (h *pluginHost) environment() string {
 	}
 	attachment, _ := json.Marshal(map[string]any{ // plain values always encode
 		ProviderAddress: host,
+		// Where OpenTofu looks for a source without a host, as the examples have it.
+		"registry.opentofu.org/huaweicloud-rfs/rfs": host,
 		// To move a resource out of the official provider, the CLI needs a provider at that address, but none of its types.
 		"registry.terraform.io/huaweicloud/huaweicloud": host,
 		"registry.opentofu.org/huaweicloud/huaweicloud": host,
