@@ -5,6 +5,7 @@ import (
 	"context"
 	"flag"
 	"log"
+	"runtime/debug"
 
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 
@@ -14,11 +15,17 @@ import (
 // version is set by the release build.
 var version = "dev"
 
+const gcPercent = 300
+
 func main() {
-	debug := flag.Bool("debug", false, "keep running, for a debugger, and print how Terraform can attach")
+	attach := flag.Bool("debug", false, "keep running, for a debugger, and print how Terraform can attach")
 	flag.Parse()
 
-	options := providerserver.ServeOpts{Address: provider.Address, Debug: *debug}
+	provider.SilenceUnwantedLogs()
+	// The process is short-lived and its live heap small, so a few more megabytes save most collections.
+	debug.SetGCPercent(gcPercent)
+
+	options := providerserver.ServeOpts{Address: provider.Address, Debug: *attach}
 	if err := providerserver.Serve(context.Background(), provider.New(version), options); err != nil {
 		log.Fatal(err)
 	}

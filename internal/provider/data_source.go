@@ -71,7 +71,7 @@ func (d *dataSource[M]) Read(ctx context.Context, req datasource.ReadRequest, re
 		err = d.read(ctx, op, model)
 	}
 	if report(&resp.Diagnostics, "Cannot read "+d.noun, err); err == nil {
-		resp.Diagnostics.Append(resp.State.Set(ctx, model)...)
+		resp.State.Raw = encode(ctx, model, resp.State.Schema.Type(), &resp.Diagnostics)
 	}
 }
 

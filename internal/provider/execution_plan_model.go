@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
@@ -136,8 +134,8 @@ func (m *planFactsModel) observeItems(ctx context.Context, op *operation, stack 
 	}
 	slices.SortStableFunc(changes, func(a, b planChangeModel) int { return cmp.Compare(a.Address, b.Address) })
 	summary := planSummaryModel{Add: counts.Added(), Change: counts[deploy.Update], Destroy: counts.Destroyed(), Import: counts[deploy.Import]}
-	op.convert(ctx, summary, m.Summary.Type(ctx), &m.Summary)
-	op.convert(ctx, changes, m.Changes.Type(ctx), &m.Changes)
+	assign(ctx, &m.Summary, summary, op.diags)
+	assign(ctx, &m.Changes, changes, op.diags)
 
 	var prices []priceModel
 	if plan.Status == rfs.PlanAvailable {
@@ -148,13 +146,8 @@ func (m *planFactsModel) observeItems(ctx context.Context, op *operation, stack 
 			prices = pricesOf(estimate, redactor)
 		}
 	}
-	op.convert(ctx, prices, m.Prices.Type(ctx), &m.Prices)
+	assign(ctx, &m.Prices, prices, op.diags)
 	return nil
-}
-
-// convert stores a plain Go value in one of the framework's.
-func (op *operation) convert(ctx context.Context, value any, valueType attr.Type, target any) {
-	op.diags.Append(tfsdk.ValueFrom(ctx, value, valueType, target)...)
 }
 
 func planChangeOf(item rfs.PlanItem, redactor deploy.Redactor) planChangeModel {

@@ -147,7 +147,7 @@ func (r *managedResource[M]) ModifyPlan(ctx context.Context, req resource.Modify
 	}
 	if step.planned != nil {
 		resp.RequiresReplace = step.replaceFor
-		resp.Diagnostics.Append(resp.Plan.Set(ctx, step.planned)...)
+		resp.Plan.Raw = encode(ctx, step.planned, resp.Plan.Schema.Type(), &resp.Diagnostics)
 	}
 }
 
@@ -262,7 +262,7 @@ func (r *managedResource[M]) run(ctx context.Context, op *operation, model *M, t
 }
 
 func (r *managedResource[M]) store(ctx context.Context, op *operation, model *M, state *tfsdk.State, identity *tfsdk.ResourceIdentity) {
-	op.diags.Append(state.Set(ctx, model)...)
+	state.Raw = encode(ctx, model, state.Schema.Type(), op.diags)
 	if op.diags.HasError() {
 		state.Raw = unknownAsNull(state.Raw)
 	}
@@ -289,16 +289,6 @@ func decodeChange[M any](ctx context.Context, config tfsdk.Config, prior tfsdk.S
 		prior:   decode[M](ctx, prior, diags),
 		planned: decode[M](ctx, tfsdk.State(planned), diags),
 	}
-}
-
-// decode returns the model of a configuration, state or plan, or nil if that is null.
-func decode[M any](ctx context.Context, data tfsdk.State, diags *diag.Diagnostics) *M {
-	if data.Raw.IsNull() {
-		return nil
-	}
-	model := new(M)
-	diags.Append(data.Get(ctx, model)...)
-	return model
 }
 
 // unknownAsNull makes the result of a failed step fit for state.

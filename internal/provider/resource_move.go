@@ -78,5 +78,5 @@ func (r *managedResource[M]) moveOfficialState(ctx context.Context, req resource
 	model := decode[M](ctx, blankState(ctx, resp.TargetState, nil, &resp.Diagnostics), &resp.Diagnostics)
 	objectOf(model).Region = old.text("region")
 	move(old, model)
-	resp.Diagnostics.Append(resp.TargetState.Set(ctx, model)...)
+	resp.TargetState.Raw = encode(ctx, model, resp.TargetState.Schema.Type(), &resp.Diagnostics)
 }

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"os"
-	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
@@ -40,8 +38,7 @@ const untaintAdvice = "Terraform has marked the stack as tainted, and would dele
 // stack returns the means to change a stack. Its events are polled for only if there is a log to show them in.
 func (op *operation) stack(ctx context.Context, ref rfs.Ref) *deploy.Stack {
 	stack := &deploy.Stack{Client: op.client, Ref: ref, Bucket: op.artifactBucket}
-	logLevels := []string{"TF_LOG", "TF_LOG_PROVIDER", "TF_LOG_PROVIDER_RFS"}
-	if slices.ContainsFunc(logLevels, func(name string) bool { return os.Getenv(name) != "" }) {
+	if logWanted() {
 		stack.Progress = func(event rfs.Event) {
 			tflog.Info(ctx, deploy.Describe(event), map[string]any{"stack": ref.Name, "event_type": string(event.Type)})
 		}
