@@ -128,7 +128,8 @@ func (c *Content) amountsTo(name string, value cty.Value, found bool, wanted cty
 func (c *Content) dropsVariable(have, shown template.Values) bool {
 	candidates := maps.Clone(shown)
 	for name, value := range have {
-		if _, visible := shown[name]; visible || isPublic(c.Template, name) {
+		// What state does not show may be from a link that cannot be read now.
+		if _, visible := shown[name]; visible || isPublic(c.Template, name) && c.allVariablesNamed() {
 			candidates[name] = value
 		}
 	}
@@ -157,17 +158,13 @@ func (c *Content) sameEncrypted(recorded Recorded, held rfs.Vars) bool {
 // CheckNothingDropped refuses to deploy without a sensitive variable that RFS holds and no plan could show going.
 // With release, the user is known to let go of the secrets that are no longer given.
 func (c *Content) CheckNothingDropped(recorded Recorded, held rfs.Vars, release bool) error {
-	if c.Template == nil || !c.allVariablesNamed() {
-		return nil
-	}
 	have, shown := heldValues(held), recorded.values()
 	var dropped []string
-	for _, variable := range c.Template.Variables() {
-		name := variable.Name
+	for _, name := range c.sensitiveNames(recorded) {
 		value, inClear := have[name]
 		_, encrypted := held.Encrypted[name]
 		wasSecret := slices.Contains(recorded.SecretNames, name)
-		matters := inClear && !value.IsNull() && !c.Template.IsDefault(name, value) || !inClear && (encrypted || wasSecret)
+		matters := inClear && !value.IsNull() && !c.amountsTo(name, cty.NilVal, false, value) || !inClear && (encrypted || wasSecret)
 
 		// A null secret is most often a variable that this run was not given.
 		secret, isSecret := c.Source.Secrets[name]
@@ -177,7 +174,7 @@ func (c *Content) CheckNothingDropped(recorded Recorded, held rfs.Vars, release 
 		_, inValues := shown[name]
 		_, inEncrypted := recorded.Source.Encrypted[name]
 		noticed := inValues || inEncrypted || release && (wasSecret || isSecret)
-		if variable.Sensitive && matters && !given && !noticed {
+		if matters && !given && !noticed {
 			dropped = append(dropped, strconv.Quote(name))
 		}
 	}
@@ -187,6 +184,20 @@ func (c *Content) CheckNothingDropped(recorded Recorded, held rfs.Vars, release 
 	return InputErrors{{Input: InputSecrets, Err: fmt.Errorf(
 		"the stack holds a value for the sensitive variable %s, which this deployment would drop without the plan showing it. "+
 			"Give the value in vars_wo. To drop it on purpose, set it to null there and change vars_wo_version", strings.Join(dropped, ", "))}}
+}
+
+// sensitiveNames lists the sensitive variables that the content can be seen to give or leave out.
+// With a link that was not read, that is only those that came from secrets before.
+func (c *Content) sensitiveNames(recorded Recorded) (names []string) {
+	if c.Template == nil || !c.allVariablesNamed() {
+		return recorded.SecretNames
+	}
+	for _, variable := range c.Template.Variables() {
+		if variable.Sensitive {
+			names = append(names, variable.Name)
+		}
+	}
+	return names
 }
 
 // Reconcile returns the recorded variables as RFS holds them now. What is equal keeps its spelling, and the value of a

@@ -46,7 +46,7 @@ func templateAttributes(required bool) map[string]schema.Attribute {
 			"at one address is a change, and a new signature is none.", ".tf", ".tf.json", ".zip"),
 		"template_sha256": schema.StringAttribute{
 			Computed:            true,
-			MarkdownDescription: "A hash of the template's content, blind to a byte order mark, line ends and the final newline.",
+			MarkdownDescription: "A hash of the template's content, blind to a byte order mark, line ends, the final newline and the spelling of JSON.",
 		},
 	}
 }
@@ -60,8 +60,9 @@ func varsAttributes() map[string]schema.Attribute {
 			Validators:          []validator.Dynamic{isObject{}},
 		},
 		deploy.InputVarsBody: schema.StringAttribute{
-			Optional:            true,
-			MarkdownDescription: "More values, as the text of a tfvars file. A variable may be set in one place only.",
+			Optional: true,
+			MarkdownDescription: "More values, as the text of a tfvars file. " +
+				"A variable may be set in one place only. One that the template does not declare is left out.",
 		},
 		deploy.InputVarsURI: linkAttribute("A link to a file of more values in OBS. It is read at plan time.", ".tfvars"),
 	}
@@ -76,7 +77,8 @@ func secretAttributes() map[string]schema.Attribute {
 		deploy.InputSecrets: schema.DynamicAttribute{
 			Optional: true, WriteOnly: true, Sensitive: true,
 			MarkdownDescription: "Values for variables that the template declares `sensitive`, as an object. They reach no state, plan " +
-				"or log, so a new value alone is no change: raise `vars_wo_version` with it. RFS itself keeps them in clear.",
+				"or log, so a new value alone is no change: raise `vars_wo_version` with it. " +
+				"A deployment that would leave out a value that the stack holds, or make it null, is refused unless that version changes. RFS itself keeps them in clear.",
 			Validators: []validator.Dynamic{isObject{}},
 		},
 		"vars_wo_version": schema.Int64Attribute{

@@ -21,7 +21,7 @@ func report(diags *diag.Diagnostics, summary string, err error) {
 	}
 	inputs, ok := errors.AsType[deploy.InputErrors](err)
 	if !ok {
-		diags.AddError(summary, sentence(err)+timeoutAdvice(err))
+		diags.AddError(summary, plainEndings.Replace(sentence(err))+timeoutAdvice(err))
 		return
 	}
 	for _, input := range inputs {
@@ -32,6 +32,9 @@ func report(diags *diag.Diagnostics, summary string, err error) {
 		}
 	}
 }
+
+// plainEndings puts the end of a context in a user's words.
+var plainEndings = strings.NewReplacer(context.Canceled.Error(), "interrupted", context.DeadlineExceeded.Error(), "timed out")
 
 // attributeError blames a top-level attribute for err.
 func attributeError(name string, err error) error {

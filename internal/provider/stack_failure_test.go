@@ -80,24 +80,23 @@ func TestStackUnfinishedCreationIsNotThrownAway(t *testing.T) {
 		interrupt bool
 		says      string
 	}{
-		"Ctrl-C":  {interrupt: true, says: "goes on in RFS"},
-		"timeout": {arguments: []string{`timeouts { create = "6s" }`}, says: "timeouts block"},
+		"Ctrl-C":  {interrupt: true, says: "interrupted"},
+		"timeout": {arguments: []string{`timeouts { create = "10s" }`}, says: "timeouts block"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			m := acctest.StartMock(t, replaying)
 			w := m.Workspace(factory)
 			release := m.Hold("network", rfsmock.Deployment)
-			w.Config(vpcStack("network", "first", test.arguments...) + `output "name" { value = rfs_stack.network.outputs.name }`)
+			w.Config(vpcStack("network", "first", test.arguments...) + networkNameOutput)
 			apply := w.Start("apply", "-auto-approve")
 			if test.interrupt {
-				awaitCondition(t, "the deployment is awaited", func() bool {
-					requests := m.Requests()
-					return len(m.Runs(rfsmock.Deployment)) > 0 && requests[len(requests)-1].Operation != "DeployStack"
-				})
+				awaitDeployment(t, m, "network")
+				m.ClearRequests()
+				awaitCondition(t, "the apply polls", func() bool { return len(m.Requests()) > 0 })
 				apply.Interrupt()
 			}
-			apply.Wait().Fails(test.says, untaintCommand)
+			apply.Wait().Fails("goes on in RFS", test.says, untaintCommand)
 			release()
 			m.Settle()
 
@@ -113,14 +112,13 @@ func TestStackInterruptedUpdateIsNotRepeated(t *testing.T) {
 	t.Parallel()
 	m := acctest.StartMock(t, replaying)
 	w := m.Workspace(factory)
-	const output = `output "name" { value = rfs_stack.network.outputs.name }`
-	w.Config(vpcStack("network", "first") + output)
+	w.Config(vpcStack("network", "first") + networkNameOutput)
 	w.Apply()
 
 	release := m.Hold("network", rfsmock.Deployment)
-	w.Config(vpcStack("network", "second") + output)
+	w.Config(vpcStack("network", "second") + networkNameOutput)
 	apply := w.Start("apply", "-auto-approve")
-	awaitCondition(t, "the deployment shows", func() bool { return heldStack(t, m, "network").Status == "DEPLOYMENT_IN_PROGRESS" })
+	awaitDeployment(t, m, "network")
 	apply.Interrupt()
 	apply.Wait().Fails()
 

@@ -76,6 +76,8 @@ output "login" {
 }
 `
 
+const networkNameOutput = `output "name" { value = rfs_stack.network.outputs.name }`
+
 // replaying lets stacks with the same content share one run of the mock's CLI.
 func replaying(config *rfsmock.Config) { config.Replay = true }
 
@@ -166,4 +168,12 @@ func awaitCondition(t *testing.T, what string, holds func() bool) {
 			t.Fatalf("gave up waiting until %s", what)
 		}
 	}
+}
+
+func awaitDeployment(t *testing.T, m *acctest.Mock, name string) {
+	t.Helper()
+	awaitCondition(t, "a deployment shows", func() bool {
+		stack, _ := m.Stack(name)
+		return stack.Status == "DEPLOYMENT_IN_PROGRESS"
+	})
 }

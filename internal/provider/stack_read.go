@@ -48,7 +48,7 @@ func readStack(ctx context.Context, op *operation, state *stackModel) error {
 			fmt.Sprintf("It is %s. Its outputs are those from before, and a change to it will wait until it has settled.", live.Status))
 	}
 	if record.FailedCreation {
-		op.warn(fmt.Sprintf("The creation of %s did not finish", state.subject()), fmt.Sprintf("It is now %s. Unless you have done so already: %s", live.Status, untaintAdvice))
+		op.warn(fmt.Sprintf("The creation of %s did not finish", state.subject()), fmt.Sprintf("It is now %s. %s", live.Status, untaintAdvice))
 		record.FailedCreation = live.Status != rfs.DeploymentComplete
 	}
 	record.save(ctx, op, state)

@@ -91,7 +91,9 @@ func TestStackChangesMadeElsewhere(t *testing.T) {
 	}
 	w.Apply(plan.File)
 	expectDeployments(t, m, deployments)
-	expectEncoding(t, "settings", heldStack(t, m, "settings").Settings.Description, `""`)
+	if settings := heldStack(t, m, "settings").Settings; settings.Description != "" || settings.DeletionProtection || len(settings.Agencies) > 0 {
+		t.Errorf("the settings were left as %+v", settings)
+	}
 	expectQuietRefresh(t, m, w, len(stories)+1)
 }
 
@@ -99,24 +101,23 @@ func TestStackIsGoneOnlyWhenRFSSaysSo(t *testing.T) {
 	t.Parallel()
 	m := acctest.StartMock(t, replaying, func(config *rfsmock.Config) { config.PageSize = 1 })
 	w := m.Workspace(factory)
-	w.Config(vpcStack("network", "first", `timeouts { read = "2s" }`))
+	w.Config(vpcStack("network", "first"))
 	w.Apply()
 	// Newer stacks push ours off the first page of the list.
 	mustSucceed(t, m.Colleague().CreateStack("newer", rfsmock.Settings{}))
+	m.Inject(rfsmock.Fault{Operation: "GetStackMetadata", Kind: rfsmock.InternalError})
+	m.Inject(rfsmock.Fault{Operation: "GetStackMetadata", Kind: rfsmock.Throttled, Count: 2})
 	w.ExpectNoChanges()
-	state := w.Read("terraform.tfstate")
+	m.Inject(rfsmock.Fault{Operation: "GetStackMetadata", Kind: rfsmock.GatewayNotFound, Count: rfsmock.Always})
+	w.TryApply().Fails(`Cannot read stack "network"`, "APIGW.0101")
+	m.ClearFaults()
 
-	for _, kind := range []rfsmock.FaultKind{rfsmock.GatewayNotFound, rfsmock.InternalError, rfsmock.Throttled} {
-		m.Inject(rfsmock.Fault{Operation: "GetStackMetadata", Kind: kind, Count: rfsmock.Always})
-		w.TryApply("-refresh-only").Fails(`Cannot read stack "network"`)
-		m.ClearFaults()
-	}
 	const otherAccount = "ffffffffffffffffffffffffffffffff"
 	w.Use(m.As(m.AddCredential(rfsmock.Credential{DomainID: otherAccount})))
 	w.TryApply().Fails("credentials are for project " + rfsmock.ProjectID(otherAccount, rfsmock.Region))
 	w.TryApply("-destroy", "-refresh=false").Fails("credentials are for project")
 	if !strings.Contains(w.Read("terraform.tfstate"), heldStack(t, m, "network").ID) {
-		t.Fatalf("the stack has left state, which was:\n%s", state)
+		t.Fatal("the stack has left state")
 	}
 
 	// Another stack of the same name is not ours, and is left alone.
@@ -131,17 +132,16 @@ func TestStackThatIsBusy(t *testing.T) {
 	t.Parallel()
 	m := acctest.StartMock(t, replaying)
 	w := m.Workspace(factory)
-	const output = `output "name" { value = rfs_stack.network.outputs.name }`
-	w.Config(vpcStack("network", "first") + output)
+	w.Config(vpcStack("network", "first") + networkNameOutput)
 	w.Apply()
 
 	release := m.Hold("network", rfsmock.Deployment)
 	mustSucceed(t, m.Colleague().StartDeploy("network", vpcContent("theirs")))
-	awaitCondition(t, "the deployment shows", func() bool { return heldStack(t, m, "network").Status == "DEPLOYMENT_IN_PROGRESS" })
+	awaitDeployment(t, m, "network")
 	w.Apply().Says(`stack "network" is busy`, "0 changed", `name = "first"`)
 
 	m.ClearRequests()
-	w.Config(vpcStack("network", "second", `description = "ours"`) + output)
+	w.Config(vpcStack("network", "second", `description = "ours"`) + networkNameOutput)
 	apply := w.Start("apply", "-auto-approve")
 	reader := m.Workspace(factory)
 	reader.Config(`

@@ -31,7 +31,7 @@ var stackResource = &resourceType[stackModel]{
 }
 
 // A provider is not told a resource's address.
-const untaintAdvice = "Terraform has marked the stack as tainted, and would delete it and start again. " +
+const untaintAdvice = "While the stack is marked as tainted, Terraform plans to delete it and start again. " +
 	"To keep what it has deployed and resume in place, run this with the resource's address, and apply again:\n\n" +
 	"  terraform untaint rfs_stack.NAME"
 

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/acctest"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
@@ -136,15 +137,22 @@ func TestStackRefusesToDropASecretUnnoticed(t *testing.T) {
 	}
 	const secret = "vars_wo = { password = var.password }"
 	mustSucceed(t, m.Colleague().Deploy("imported", rfsmock.Content{Template: optional, VarsBody: "name = \"a\"\npassword = \"theirs\""}))
+	link := m.PutObject("files", "login.tf", []byte(optional))
+	linked := func(link string, arguments ...string) {
+		w.Write("linked.tf", stackBlock("linked", append(arguments, fmt.Sprintf("template_uri = %q", link), `vars = { name = "a" }`)...))
+	}
+	linked(link, secret)
 	w.Config(passwordVariable + login("removed", "a", secret) + login("forgotten", "a", secret) + login("imported", "a") + importStack("imported", "imported"))
 	w.Apply("-var=password=ours")
 	w.ExpectNoChanges()
 
 	w.Config(passwordVariable + login("removed", "a") + login("forgotten", "b", secret) + login("imported", "b"))
-	w.TryApply().Fails(`Cannot plan stack "removed"`, `Cannot plan stack "forgotten"`, `Cannot plan stack "imported"`, `"password"`, "would drop")
-	expectDeployments(t, m, map[string]int{"removed": 1, "forgotten": 1, "imported": 1})
+	linked(m.SignedLink("files", "login.tf", -time.Minute))
+	w.TryApply().Fails(`Cannot plan stack "linked"`, `Cannot plan stack "removed"`, `Cannot plan stack "forgotten"`, `Cannot plan stack "imported"`, `"password"`, "would drop")
+	expectDeployments(t, m, map[string]int{"removed": 1, "forgotten": 1, "imported": 1, "linked": 1})
 
 	const raised = "vars_wo_version = 2"
+	linked(link, raised)
 	w.Config(passwordVariable + login("removed", "a", raised) + login("forgotten", "b", secret, raised) + login("imported", "b", `vars_wo = { password = null }`, raised))
 	w.Apply()
 	for name, want := range map[string]string{"removed": `"a:none"`, "forgotten": `"b:none"`, "imported": `"b:none"`} {

@@ -142,7 +142,8 @@ func TestStackFromLinks(t *testing.T) {
 			return fmt.Sprintf("%s = %q", argument, m.SignedLink("files", key, lifetime))
 		}
 		return stackBlock("text", link("template_uri", "main.tf"), `vars = { name = "first" }`) +
-			stackBlock("zip", link("template_uri", "nested.zip"), link("vars_uri", "values.tfvars"))
+			stackBlock("zip", link("template_uri", "nested.zip"), link("vars_uri", "values.tfvars")) +
+			stackBlock("values", bodyArgument(vpcTemplate), link("vars_uri", "values.tfvars"))
 	}
 	w.Config(config(time.Hour))
 	w.Apply()
@@ -154,12 +155,12 @@ func TestStackFromLinks(t *testing.T) {
 	put("main.tf", vpcTemplate+"# edited")
 	put("values.tfvars", `name = "second"`)
 	w.Apply()
-	expectDeployments(t, m, map[string]int{"text": 2, "zip": 2})
+	expectDeployments(t, m, map[string]int{"text": 2, "zip": 2, "values": 2})
 
 	// Links that have expired since do not make a plan redeploy, or fail.
 	w.Config(config(-time.Minute))
 	w.Apply().Says(`Cannot read the template_uri of stack "text"`, `Cannot read the vars_uri of stack "zip"`).DoesNotSay("Signature=")
-	expectDeployments(t, m, map[string]int{"text": 2, "zip": 2})
+	expectDeployments(t, m, map[string]int{"text": 2, "zip": 2, "values": 2})
 
 	w.Config(config(time.Hour))
 	put("main.tf", strings.Repeat("#\n", template.MaxBytes))
@@ -175,8 +176,7 @@ func TestStackFromALinkThatOnlyRFSCanRead(t *testing.T) {
 	denied := rfsmock.Fault{Operation: "GetObject", Kind: rfsmock.Refused, Status: 403, Code: "AccessDenied", Count: rfsmock.Always}
 	m.Inject(denied)
 	m.Inject(rfsmock.Fault{Operation: "DeployStack", Callback: m.ClearFaults}) // the link to the deployed template works
-	w.Config(stackBlock("network", fmt.Sprintf("template_uri = %q", link), `vars = { name = "first" }`) +
-		`output "name" { value = rfs_stack.network.outputs.name }`)
+	w.Config(stackBlock("network", fmt.Sprintf("template_uri = %q", link), `vars = { name = "first" }`) + networkNameOutput)
 	w.Apply().Says("passed on to RFS as it is", `name = "first"`)
 	m.Inject(denied)
 	w.ExpectNoChanges()
