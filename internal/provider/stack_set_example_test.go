@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/acctest"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
 )
 
@@ -14,10 +15,11 @@ func TestStackSetOrganizationBaselineExample(t *testing.T) {
 	s := newSetStory(t)
 	example, err := filepath.Abs("../../examples/organization-baseline")
 	s.must(err)
+	inPlace := strings.NewReplacer("${path.module}", filepath.ToSlash(example), `provider "rfs" {}`, "", "huaweicloud-rfs/rfs", acctest.ProviderAddress)
 	for _, file := range []string{"main.tf", "variables.tf"} {
 		text, err := os.ReadFile(filepath.Join(example, file))
 		s.must(err)
-		s.Write(file, strings.NewReplacer("${path.module}", filepath.ToSlash(example), `provider "rfs" {}`, "").Replace(string(text)))
+		s.Write(file, inPlace.Replace(string(text)))
 	}
 	s.Write("provider.tf", s.mock.ProviderBlock())
 	s.Write("terraform.tfvars", `root_id = "`+rfsmock.RootID+`"`+"\n"+`sandbox_accounts = ["`+member(2)+`"]`)
