@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"reflect"
+	"strings"
 
 	"github.com/huaweicloud/huaweicloud-sdk-go-v3/core"
 	"github.com/huaweicloud/huaweicloud-sdk-go-v3/core/config"
@@ -119,6 +120,10 @@ func (s *Session) fetch(ctx context.Context, call Call, req *http.Request) (body
 	err = s.retry(ctx, call, func(x *exchange) error {
 		if err := x.send(req); err != nil {
 			return err
+		}
+		// Nothing that is fetched is a web page, so that is a proxy's, sent with 200.
+		if strings.HasPrefix(http.DetectContentType(x.body), "text/html") {
+			return errUnexpectedReply
 		}
 		body = x.body
 		return nil

@@ -95,7 +95,7 @@ func (x *exchange) explainRefusal(e *Error) {
 		e.Causes = append(e.Causes, ErrForbidden)
 	case e.Status == http.StatusTooManyRequests:
 		e.Causes = append(e.Causes, ErrTransient)
-	case e.Status == http.StatusNotFound && x.call.Service != "" && (e.Code == "" || strings.HasPrefix(e.Code, "APIGW.")):
+	case e.Status == http.StatusNotFound && (x.call.Service != "" && e.Code == "" || strings.HasPrefix(e.Code, "APIGW.")):
 		// The gateway has no such route, so the service saw nothing.
 		e.Causes = append(e.Causes, ErrTransient)
 		e.Advice = x.addressAdvice()

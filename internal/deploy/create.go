@@ -8,13 +8,10 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
 
-// clockSlack allows for whole seconds, and for a service whose clock is a little behind ours.
-const clockSlack = 5 * time.Second
-
 // Create makes the stack named s.Ref.Name, empty, so that it can be recognised if the reply is lost.
 // It sets s.Ref.ID as soon as the stack exists, even if it goes on to fail.
 func (s *Stack) Create(ctx context.Context, settings rfs.StackSettings) (stack *rfs.Stack, err error) {
-	since := time.Now().Add(-clockSlack)
+	since := time.Now().Add(-rfs.ClockSlack)
 	send := func(ctx context.Context) (string, error) {
 		ref, err := s.Client.CreateStack(ctx, s.Ref.Name, settings)
 		return ref.ID, err

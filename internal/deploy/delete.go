@@ -88,11 +88,18 @@ func (s *Stack) deleteFrom(ctx context.Context, before *rfs.Stack, retain bool) 
 		return err
 	}
 
-	failure, begun := &Failure{}, false
+	failure, begun, mayAsk := &Failure{}, false, s.extraPolls()
 	err = s.Client.WaitForStack(ctx, s.Ref, func(ctx context.Context, now rfs.StackSummary) (bool, error) {
 		begun = begun || now.Status != before.Status
-		if !now.Status.Failed() && (now.Status.Busy() || !begun) {
+		switch {
+		case now.Status.Busy(), !now.Status.Failed() && !begun:
 			return false, nil
+		case !now.Status.Failed():
+			return false, ErrChanged // The run that was taken for ours, after a lost reply, was someone else's.
+		case !begun:
+			if ask, err := mayAsk(ctx); !ask {
+				return false, err
+			}
 		}
 		events, err := s.eventsSince(ctx, before.UpdatedAt)
 		*failure = Failure{Status: now.Status, Message: now.StatusMessage, Events: events[min(len(earlier), len(events)):]}

@@ -15,12 +15,18 @@ import (
 const (
 	// refusalPatience is how long the status may lag behind the change that made RFS refuse ours.
 	refusalPatience = 3 * time.Second
+	// lagPatience is how long a status that has not moved is taken to be late, before the events are asked again.
+	lagPatience = time.Second
 	// silencePatience is how long a run that has logged a single event, and never looked busy, counts as not begun.
 	silencePatience = 15 * time.Second
 )
 
-// ErrUnfinished marks an error after which a deployment that RFS has accepted may still be running.
-var ErrUnfinished = errors.New("the deployment was started, and goes on in RFS")
+var (
+	// ErrUnfinished marks an error after which a deployment that RFS has accepted may still be running.
+	ErrUnfinished = errors.New("the deployment was started, and goes on in RFS")
+	// ErrUnconfirmed marks an error after which it is not known whether RFS has accepted a request. The stamp tells later.
+	ErrUnconfirmed = errors.New("it is not known whether RFS received the request; make a new plan")
+)
 
 // deployment is one run of a stack, whichever call starts it.
 type deployment struct {
@@ -47,7 +53,7 @@ func (s *Stack) Deploy(ctx context.Context, before *rfs.Stack, content *Content)
 		return nil, err
 	}
 	return s.run(ctx, &deployment{
-		before: before, goal: rfs.DeploymentComplete, stamp: nextStamp(before, content),
+		before: before, goal: rfs.DeploymentComplete, stamp: NextStamp(before, content),
 		template: content.Template, redactor: content.Redactor(before.Vars),
 		start: func(ctx context.Context) (rfs.Deployment, error) { return s.Client.DeployStack(ctx, s.Ref, request) },
 	})
@@ -81,14 +87,25 @@ func (s *Stack) sendOnce(ctx context.Context, before *rfs.Stack, write func() er
 		default:
 			return err
 		}
-		arrived, lookErr := s.movesFrom(ctx, before, patience)
-		if arrived || lookErr != nil {
+		arrived, lookErr := s.Client.Within(ctx, patience, func(ctx context.Context) (bool, error) {
+			now, err := s.Read(ctx)
+			return err == nil && hasRun(before, now), err
+		})
+		switch {
+		case arrived, errors.Is(lookErr, rfs.ErrNotFound):
 			return lookErr
-		}
-		if !lost || sends == rfs.MaxSends {
+		case lookErr != nil:
+			return fmt.Errorf("%w\n\nAfter that, %w: %w", err, ErrUnconfirmed, lookErr)
+		case !lost, sends == rfs.MaxSends:
 			return err
 		}
 	}
+}
+
+// hasRun reports whether a run has begun between two reads. A change of settings moves the time as well.
+func hasRun(before, now *rfs.Stack) bool {
+	was, is := RevisionOf(before), RevisionOf(now)
+	return !is.SameDeployment(was) || is != was && SameSettings(before.Settings, now.Settings)
 }
 
 // isRefusedForStatus reports whether a refusal may be due to the stack's status. RFS has one status code for many causes.
@@ -120,7 +137,7 @@ func (s *Stack) follow(ctx context.Context, d *deployment) (*Snapshot, error) {
 }
 
 func (s *Stack) awaitEnd(ctx context.Context, d *deployment) (*Snapshot, error) {
-	begun, since := d.before.Status.Busy(), time.Now()
+	begun, since, mayAsk := d.before.Status.Busy(), time.Now(), s.extraPolls()
 	var snapshot *Snapshot
 	err := s.Client.WaitForStack(ctx, s.Ref, func(ctx context.Context, now rfs.StackSummary) (done bool, err error) {
 		begun = begun || now.Status != d.before.Status
@@ -129,6 +146,9 @@ func (s *Stack) awaitEnd(ctx context.Context, d *deployment) (*Snapshot, error) 
 		}
 		if !begun {
 			// The status is either left over from the last run, or ours ended between two polls.
+			if ask, err := mayAsk(ctx); !ask {
+				return false, err
+			}
 			if begun, err = s.hasBegun(ctx, d, time.Since(since)); !begun {
 				return false, err
 			}
@@ -137,6 +157,22 @@ func (s *Stack) awaitEnd(ctx context.Context, d *deployment) (*Snapshot, error) 
 		return err == nil && !snapshot.Status.Busy(), err
 	})
 	return snapshot, err
+}
+
+// extraPolls rations the requests that one wait makes on top of its polls. All but the first come out of the same budget.
+func (s *Stack) extraPolls() (mayAsk func(context.Context) (bool, error)) {
+	var first time.Time
+	return func(ctx context.Context) (bool, error) {
+		if first.IsZero() {
+			first = time.Now()
+			return true, nil
+		}
+		if time.Since(first) < lagPatience {
+			return false, nil
+		}
+		err := s.Client.AwaitTurn(ctx)
+		return err == nil, err
+	}
 }
 
 func (s *Stack) hasBegun(ctx context.Context, d *deployment, waited time.Duration) (bool, error) {
@@ -179,10 +215,10 @@ func (s *Stack) judge(ctx context.Context, d *deployment, end *rfs.Stack) error 
 	switch {
 	case end.Status != d.goal:
 		return errors.Join(failure, err)
+	case d.accepted.ID == "":
+		return fmt.Errorf("the reply was lost and the stack now holds someone else's deployment, so %w", ErrUnconfirmed)
 	case err != nil:
 		return err
-	case d.accepted.ID == "":
-		return errors.New("the reply to the deployment was lost, and the stack now holds someone else's; make a new plan")
 	case hasSucceeded(events), stamp == "" && !hasFailed(events):
 		return nil
 	default:

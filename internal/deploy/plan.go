@@ -17,7 +17,7 @@ func (s *Stack) StartPlan(ctx context.Context, base *rfs.Stack, name, descriptio
 	if err != nil {
 		return rfs.Ref{}, err
 	}
-	since := time.Now().Add(-clockSlack)
+	since := time.Now().Add(-rfs.ClockSlack)
 	send := func(ctx context.Context) (string, error) {
 		ref, err := s.Client.CreatePlan(ctx, s.Ref, name, description, request)
 		return ref.ID, err

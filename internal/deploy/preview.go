@@ -88,7 +88,7 @@ func (s *Stack) preview(ctx context.Context, base *rfs.Stack, content *Content, 
 
 func (s *Stack) obtainPreview(ctx context.Context, base *rfs.Stack, content *Content, reuse bool) (*Preview, error) {
 	holdsSecret := len(content.Source.Secrets) > 0
-	preview := &Preview{base: RevisionOf(base), stamp: nextStamp(base, content)}
+	preview := &Preview{base: RevisionOf(base), stamp: NextStamp(base, content)}
 	prefix := previewPrefix + shortHash(fmt.Sprint(preview.base), content.Digest()) + "-"
 	if holdsSecret {
 		prefix = secretPreviewPrefix

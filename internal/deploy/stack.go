@@ -76,14 +76,15 @@ func stampOf(vars rfs.Vars) string {
 	return strings.TrimSpace(stamp)
 }
 
-func nextStamp(base *rfs.Stack, content *Content) string {
+// NextStamp is the stamp that a deployment of content on base leaves.
+func NextStamp(base *rfs.Stack, content *Content) string {
 	return shortHash(stampOf(base.Vars), content.Digest())
 }
 
 // stampedRequest prepares the deployment of content that follows base.
 func (s *Stack) stampedRequest(ctx context.Context, content *Content, base *rfs.Stack) (rfs.Content, error) {
 	request, err := content.Request(ctx, s.Client, s.Bucket)
-	line := stampPrefix + nextStamp(base, content) + "\n"
+	line := stampPrefix + NextStamp(base, content) + "\n"
 	if len(line)+len(request.VarsBody) <= template.MaxInlineBytes {
 		request.VarsBody = line + request.VarsBody
 	}

@@ -90,7 +90,7 @@ func (s *Stack) deployPreviewed(ctx context.Context, base *rfs.Stack, change Red
 		return nil, nil, err
 	}
 	end, err := s.applyPreview(ctx, base, preview, change)
-	if len(change.Content.Source.Secrets) > 0 && !errors.Is(err, ErrUnfinished) {
+	if len(change.Content.Source.Secrets) > 0 && !errors.Is(err, ErrUnfinished) && !errors.Is(err, ErrUnconfirmed) {
 		err = errors.Join(err, s.discard(ctx, preview))
 	}
 	return end, preview.Changes, err
@@ -115,7 +115,7 @@ func (s *Stack) applyPreview(ctx context.Context, base *rfs.Stack, preview *Prev
 	end, err := s.run(ctx, d)
 	// RFS may refuse a plan that changes no resource, though outputs and variables must still change.
 	refused := errors.Is(err, rfs.ErrInvalid) || isRefusedForStatus(err) && !errors.Is(err, rfs.ErrPlanExpired)
-	if refused && end == nil && len(preview.Changes) == 0 && !errors.Is(err, ErrUnfinished) {
+	if refused && end == nil && len(preview.Changes) == 0 && !errors.Is(err, ErrUnfinished) && !errors.Is(err, ErrUnconfirmed) {
 		return s.Deploy(ctx, base, change.Content)
 	}
 	return end, err

@@ -90,11 +90,22 @@ type stackRecord struct {
 	// Unfinished means that the end of our own deployment was not seen, and FailedCreation that it was the first.
 	Unfinished     bool `json:"unfinished,omitempty"`
 	FailedCreation bool `json:"failed_creation,omitempty"`
+	// Unconfirmed is a deployment that RFS may have received, and Untidy means that previews may be left. A refresh settles both.
+	Unconfirmed *unconfirmedDeployment `json:"unconfirmed,omitempty"`
+	Untidy      bool                   `json:"untidy,omitempty"`
 
 	// Terraform plans a replacement with no prior state but this, so it holds what the deletion must be checked with.
 	Ref      rfs.Ref         `json:"ref"`
 	Region   string          `json:"region"`
 	Deletion deploy.Deletion `json:"deletion"`
+}
+
+// unconfirmedDeployment holds what RFS cannot be asked about a deployment, for when the stack turns out to have its stamp.
+type unconfirmedDeployment struct {
+	contentRecord
+
+	Stamp         string `json:"stamp"`
+	VarsWOVersion *int64 `json:"vars_wo_version,omitempty"`
 }
 
 func (r *stackRecord) save(ctx context.Context, op *operation, state *stackModel) {

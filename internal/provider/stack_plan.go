@@ -255,8 +255,10 @@ func (p *stackPlan) deployment(preview *deploy.Preview) error {
 }
 
 // tidy deletes the stack's previews, which is not worth failing a run for.
-func tidy(ctx context.Context, op *operation, stack *deploy.Stack) {
-	if err := stack.Tidy(ctx); err != nil && ctx.Err() == nil && !errors.Is(err, rfs.ErrNotFound) {
+func tidy(ctx context.Context, op *operation, stack *deploy.Stack) (done bool) {
+	err := rfs.UnlessNotFound(stack.Tidy(ctx))
+	if err != nil && ctx.Err() == nil {
 		op.warn(fmt.Sprintf("Cannot delete the previews of stack %q", stack.Ref.Name), sentence(err))
 	}
+	return err == nil
 }

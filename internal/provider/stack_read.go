@@ -47,6 +47,9 @@ func readStack(ctx context.Context, op *operation, state *stackModel) error {
 		op.warn(fmt.Sprintf("The %s is busy", state.subject()),
 			fmt.Sprintf("It is %s. Its outputs are those from before, and a change to it will wait until it has settled.", live.Status))
 	}
+	if record.Untidy && !live.Status.Busy() {
+		record.Untidy = !tidy(ctx, op, op.stack(ctx, live.Ref))
+	}
 	if record.FailedCreation {
 		op.warn(fmt.Sprintf("The creation of %s did not finish", state.subject()), fmt.Sprintf("It is now %s. %s", live.Status, untaintAdvice))
 		record.FailedCreation = live.Status != rfs.DeploymentComplete
@@ -86,6 +89,10 @@ func findStack(ctx context.Context, client *rfs.Client, ref rfs.Ref) (*rfs.Stack
 
 // observeContent makes state describe what a settled stack runs.
 func (m *stackModel) observeContent(record *stackRecord, snapshot *deploy.Snapshot, importing bool) {
+	if sent := record.Unconfirmed; sent != nil && sent.Stamp == deploy.RevisionOf(snapshot.Stack).Stamp {
+		record.contentRecord, m.VarsWOVersion = sent.contentRecord, types.Int64PointerValue(sent.VarsWOVersion)
+	}
+	record.Unconfirmed = nil
 	recorded, hadTemplate := m.recorded(record.contentRecord), m.hasTemplate()
 	m.observeTemplate(snapshot.Template, snapshot.TemplateSHA256, importing)
 	// Variables need a template, so a stack that is imported without one, since it has modules, gets none.

@@ -104,7 +104,7 @@ func createStack(ctx context.Context, op *operation, step *change[stackModel]) e
 // conclude completes a planned model with the end of a deployment of content, which is nil if it was not seen.
 func (m *stackModel) conclude(record *stackRecord, content *deploy.Content, end *deploy.Snapshot, outcome error) error {
 	record.contentRecord, record.Unfinished = contentRecordOf(content), errors.Is(outcome, deploy.ErrUnfinished)
-	record.Revision, record.OutputDigests = deploy.Revision{}, nil
+	record.Revision, record.OutputDigests, record.Unconfirmed = deploy.Revision{}, nil, nil
 	if end == nil {
 		if record.Unfinished {
 			m.Status = types.StringValue(string(rfs.DeploymentInProgress))

@@ -26,7 +26,8 @@ func updateStack(ctx context.Context, op *operation, step *change[stackModel]) e
 		err = update.configure(ctx)
 	}
 	if step.config.hasTemplate() {
-		tidy(ctx, op, update.stack)
+		// A preview cannot be deleted while it is being applied.
+		update.record.Untidy = !tidy(ctx, op, update.stack) || errors.Is(err, deploy.ErrUnfinished) || errors.Is(err, deploy.ErrUnconfirmed)
 	}
 	if err != nil {
 		update.record.save(ctx, op, step.prior)
@@ -94,7 +95,11 @@ func (u *stackUpdate) deploy(ctx context.Context) error {
 	if u.planned.Changes.IsUnknown() {
 		u.planned.Changes = changesValue(result.Changes)
 	}
-	if result.End == nil && !errors.Is(err, deploy.ErrUnfinished) {
+	unconfirmed := errors.Is(err, deploy.ErrUnconfirmed)
+	if unconfirmed {
+		u.record.Unconfirmed = &unconfirmedDeployment{contentRecordOf(u.content), deploy.NextStamp(base, u.content), u.planned.VarsWOVersion.ValueInt64Pointer()}
+	}
+	if unconfirmed || result.End == nil && !errors.Is(err, deploy.ErrUnfinished) {
 		u.reconfigured(base, result.Stack)
 		return err
 	}

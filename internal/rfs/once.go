@@ -14,6 +14,8 @@ const (
 	ArrivalPatience = 2 * time.Second
 	// VisibilityPatience is how long something that has happened may still not show.
 	VisibilityPatience = 30 * time.Second
+	// ClockSlack allows for times in whole seconds, and for a service whose clock is a little behind ours.
+	ClockSlack = 5 * time.Second
 
 	// InterruptGrace is how long work that must not be cut short may go on after Ctrl-C.
 	InterruptGrace = 1500 * time.Millisecond

@@ -92,9 +92,6 @@ func enumOf[E any, Text ~string](field **E, text Text) {
 	}
 }
 
-// clockSlack allows for a service whose clock is a little behind ours.
-const clockSlack = 5 * time.Second
-
 // CreateStackSet makes a stack set without instances. If the reply is lost, it takes a set of that name
 // for its own only if that is new, unused, and as the request would have made it.
 func (c *Client) CreateStackSet(ctx context.Context, set SetRef, permissions PermissionModel, settings SetSettings, content Content) (SetRef, error) {
@@ -113,7 +110,7 @@ func (c *Client) CreateStackSet(ctx context.Context, set SetRef, permissions Per
 	enumOf(&body.PermissionModel, permissions)
 	enumOf(&body.CallIdentity, set.Identity)
 
-	since := time.Now().Add(-clockSlack)
+	since := time.Now().Add(-ClockSlack)
 	id, err := c.CreateOnce(ctx,
 		func(ctx context.Context) (string, error) {
 			return start(ctx, c, api.CreateStackSet, &model.CreateStackSetRequest{Body: body},

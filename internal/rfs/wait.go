@@ -60,6 +60,9 @@ func (c *Client) Wait(ctx context.Context, check func(context.Context) (done boo
 	})
 }
 
+// AwaitTurn takes one poll from the project's budget, for a further request that a waiter makes again and again.
+func (c *Client) AwaitTurn(ctx context.Context) error { return c.polls.alone(ctx) }
+
 // repeat runs poll, which waits for its own slot, less and less often. It outlasts transient errors.
 func repeat(ctx context.Context, poll func() (done bool, err error)) error {
 	var failure error // of the last poll that ran to its end
