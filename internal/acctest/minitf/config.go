@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -16,6 +17,8 @@ type Config struct {
 	// dependencies has an entry for every resource.
 	dependencies map[string][]string
 	importIDs    map[string]string
+	// validated holds the addresses that have passed. Validation does not reach the service, so once is enough.
+	validated sync.Map
 }
 
 // Parse reads resource and import blocks.

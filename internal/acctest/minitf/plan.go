@@ -152,8 +152,11 @@ func (p *planner) planConfigured(ctx context.Context, address string, object Obj
 	if err != nil {
 		return Change{}, err
 	}
-	if err := p.validate(ctx, s, config); err != nil {
-		return Change{}, err
+	if _, passed := p.config.validated.Load(address); !passed {
+		if err := p.validate(ctx, s, config); err != nil {
+			return Change{}, err
+		}
+		p.config.validated.Store(address, true)
 	}
 	return p.decide(ctx, s, object, config)
 }
