@@ -71,6 +71,8 @@ func (m *stackModel) ref() rfs.Ref {
 	return rfs.Ref{Name: m.Name.ValueString(), ID: m.ID.ValueString()}
 }
 
+func (m *stackModel) location() string { return m.Region.ValueString() + "/" + m.Name.ValueString() }
+
 // subject is how warnings name the stack. Terraform folds warnings whose summaries are equal.
 func (m *stackModel) subject() string { return "stack " + m.Name.String() }
 
@@ -113,11 +115,12 @@ func (r *stackRecord) save(ctx context.Context, op *operation, state *stackModel
 	op.remember(ctx, r)
 }
 
-// stackMemory carries what one of Terraform's requests learnt about a stack to the next, by the stack's id.
+// stackMemory carries what one of Terraform's requests learnt about a stack to the next.
 type stackMemory struct {
 	// refreshed is empty during an apply, which no refresh precedes.
-	refreshed syncMap[string, *rfs.Stack]
-	previews  syncMap[string, *deploy.Preview]
+	refreshed syncMap[string, *rfs.Stack]      // by id
+	previews  syncMap[string, *deploy.Preview] // by id
+	records   syncMap[string, stackRecord]     // by location
 }
 
 var changeType = types.ObjectType{AttrTypes: map[string]attr.Type{

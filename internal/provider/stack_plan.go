@@ -31,6 +31,12 @@ func planStack(ctx context.Context, op *operation, step *change[stackModel]) err
 		if err := planStackDeletion(ctx, op, &record, "Replacing"); err != nil {
 			return err
 		}
+	case step.prior == nil && op.account != nil:
+		// Terraform hides a tainted stack from the plan of its replacement, but has just refreshed it.
+		tainted, _ := op.stacks.records.load(step.planned.location())
+		if err := planStackDeletion(ctx, op, &tainted, "Replacing"); err != nil {
+			return fmt.Errorf("%w.\n\n%s", err, untaintAdvice)
+		}
 	}
 
 	content, err := step.config.plan(ctx, op, step.planned.subject())
@@ -183,7 +189,7 @@ func checkRedeployment(op *operation, step *change[stackModel], record *stackRec
 }
 
 func (p *stackPlan) previews() bool {
-	return p.planned.DetectDrift.ValueBool() || boolOr(p.planned.PreviewChanges, p.account == nil || p.previewChanges)
+	return p.planned.DetectDrift.ValueBool() || len(p.planned.guard()) > 0 || boolOr(p.planned.PreviewChanges, p.account == nil || p.previewChanges)
 }
 
 // preview plans a deployment from an execution plan. One that is not needed is planned only if resources have drifted.

@@ -23,7 +23,7 @@ func TestProtectedResourcesHoldAgainstEveryWayOfLosingThem(t *testing.T) {
 
 	t.Log("an edit without previews")
 	w.Config(shop(protectDatabase, `vars = { zone = "b" }`, "preview_changes = false"))
-	w.TryApply().Fails("protected_resources forbids")
+	refusedAtPlan()
 
 	t.Log("an input that is unknown until apply")
 	w.Config(shop(protectDatabase, "vars = { zone = terraform_data.zone.output }") + `resource "terraform_data" "zone" { input = "b" }`)
@@ -42,7 +42,8 @@ func TestProtectedResourcesHoldAgainstEveryWayOfLosingThem(t *testing.T) {
 
 	t.Log("taint")
 	w.Run("taint", "rfs_stack.shop").Succeeds()
-	w.TryApply().Fails("protected_resources forbids", "terraform untaint")
+	refusedAtPlan()
+	w.TryApply("-refresh=false").Fails("protected_resources forbids", "terraform untaint")
 	w.Run("untaint", "rfs_stack.shop").Succeeds()
 
 	t.Log("removal from the configuration")

@@ -56,6 +56,7 @@ func readStack(ctx context.Context, op *operation, state *stackModel) error {
 	}
 	record.save(ctx, op, state)
 	op.stacks.refreshed.store(live.ID, live)
+	op.stacks.records.store(state.location(), record)
 	return nil
 }
 

@@ -63,8 +63,9 @@ func stackSettingAttributes() map[string]schema.Attribute {
 		"enable_deletion_protection": flagAttribute("Whether RFS refuses to delete the stack."),
 		"retain_all_resources":       flagAttribute("Whether deleting the stack leaves its resources in place. It takes effect once it has been applied."),
 		"preview_changes": schema.BoolAttribute{
-			Optional:            true,
-			MarkdownDescription: "Whether a plan shows what a redeployment would change inside the stack. Defaults to the provider's setting.",
+			Optional: true,
+			MarkdownDescription: "Whether a plan shows what a redeployment would change inside the stack. Defaults to the provider's setting. " +
+				"A stack with `protected_resources` or `detect_drift` is previewed in any case.",
 		},
 		"protected_resources": schema.SetAttribute{
 			Optional: true, ElementType: types.StringType,
