@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
@@ -47,9 +48,7 @@ func plannedOutputs(next *template.Template, kept map[string]attr.Value) (output
 		return types.DynamicUnknown(), types.ListUnknown(types.StringType)
 	}
 	values, sensitive := declaredOutputs(next, types.DynamicUnknown())
-	for name, value := range kept {
-		values[name] = value
-	}
+	maps.Copy(values, kept)
 	return types.DynamicValue(objectOfValues(values)), stringList(sensitive)
 }
 

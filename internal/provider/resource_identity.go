@@ -56,11 +56,11 @@ func (r *managedResource[M]) ImportState(ctx context.Context, req resource.Impor
 
 // parseImportID reads "[region/]identity/...[,scope=value...]" into attribute values.
 func (t *resourceType[M]) parseImportID(id string) (map[string]string, error) {
-	form := "[region/]" + strings.Join(t.identity, "/")
+	form := []string{"[region/]", strings.Join(t.identity, "/")}
 	for _, name := range t.scope {
-		form += "[," + name + "=value]"
+		form = append(form, "[,"+name+"=value]")
 	}
-	malformed := fmt.Errorf("the id %q does not have the form %s", id, form)
+	malformed := fmt.Errorf("the id %q does not have the form %s", id, strings.Join(form, ""))
 
 	fields := strings.Split(id, ",")
 	parts, names := strings.Split(fields[0], "/"), t.identity
@@ -87,16 +87,17 @@ func (t *resourceType[M]) parseImportID(id string) (map[string]string, error) {
 // importID is the inverse of parseImportID.
 func (t *resourceType[M]) importID(object tfsdk.State) string {
 	address := stringsAt(object, t.identityNames())
-	id := address["region"]
+	parts := []string{address["region"]}
 	for _, name := range t.identity {
-		id += "/" + address[name]
+		parts = append(parts, address[name])
 	}
+	fields := []string{strings.TrimPrefix(strings.Join(parts, "/"), "/")}
 	for _, name := range t.scope {
 		if value, ok := address[name]; ok {
-			id += "," + name + "=" + value
+			fields = append(fields, name+"="+value)
 		}
 	}
-	return strings.TrimPrefix(id, "/")
+	return strings.Join(fields, ",")
 }
 
 // importAdvice tells how to take over an object whose name is taken. A provider is not told a resource's address.

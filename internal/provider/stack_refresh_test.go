@@ -68,11 +68,10 @@ func TestStackChangesMadeElsewhere(t *testing.T) {
 			return nil
 		}, "update", 3},
 	}
-	config := stackBlock("body", bodyArgument(vpcTemplate), `vars_body = "# ours\nmtu = 9000\nname = \"first\""`)
+	w.Config(stackBlock("body", bodyArgument(vpcTemplate), `vars_body = "# ours\nmtu = 9000\nname = \"first\""`))
 	for _, story := range stories {
-		config += vpcStack(story.name, "first")
+		w.Write(story.name+".tf", vpcStack(story.name, "first"))
 	}
-	w.Config(config)
 	w.Apply()
 	expectQuietRefresh(t, m, w, len(stories)+1)
 

@@ -91,7 +91,7 @@ func createStack(ctx context.Context, op *operation, step *change[stackModel]) e
 		if content.HasTemplate() {
 			end, err = stack.Deploy(ctx, created, content)
 		}
-		err = errors.Join(err, state.conclude(record, content, end, err))
+		err = state.conclude(record, content, end, err)
 	}
 	if err != nil {
 		record.FailedCreation = true
@@ -102,6 +102,7 @@ func createStack(ctx context.Context, op *operation, step *change[stackModel]) e
 }
 
 // conclude completes a planned model with the end of a deployment of content, which is nil if it was not seen.
+// It returns the outcome, or an error if a good one is not what was planned.
 func (m *stackModel) conclude(record *stackRecord, content *deploy.Content, end *deploy.Snapshot, outcome error) error {
 	record.contentRecord, record.Unfinished = contentRecordOf(content), errors.Is(outcome, deploy.ErrUnfinished)
 	record.Revision, record.OutputDigests, record.Unconfirmed = deploy.Revision{}, nil, nil
@@ -109,7 +110,7 @@ func (m *stackModel) conclude(record *stackRecord, content *deploy.Content, end 
 		if record.Unfinished {
 			m.Status = types.StringValue(string(rfs.DeploymentInProgress))
 		}
-		return nil
+		return outcome
 	}
 	planned := *m
 	m.observeMetadata(end.Stack)
@@ -122,7 +123,7 @@ func (m *stackModel) conclude(record *stackRecord, content *deploy.Content, end 
 		m.TemplateSHA256 = stringOrNull(end.TemplateSHA256)
 	}
 	if outcome != nil {
-		return nil
+		return outcome
 	}
 	if !deploy.SameSettings(planned.settings(), m.settings()) || !keepsPlannedOutputs(planned.Outputs, m.Outputs) {
 		return errors.New("the stack was deployed, but its settings or outputs are not the planned ones, so someone else has changed it meanwhile; make a new plan")

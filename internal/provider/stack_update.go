@@ -111,7 +111,7 @@ func (u *stackUpdate) deploy(ctx context.Context) error {
 		u.planned.observeMetadata(result.Stack)
 		u.planned.Outputs = fulfilOutputs(u.planned.Outputs, u.prior.Outputs)
 	}
-	err = errors.Join(err, u.planned.conclude(&u.record, u.content, result.End, err))
+	err = u.planned.conclude(&u.record, u.content, result.End, err)
 	*u.prior = *u.planned
 	return err
 }
