@@ -17,7 +17,7 @@ GO_TEST = $(WITH_CLI) go test -count=1 -timeout=60m
 export CHECKPOINT_DISABLE := 1
 unexport TF_CLI_CONFIG_FILE
 
-.PHONY: build install demo test test-other-readings test-opentofu soak testacc-live lint docs docs-check bench release-check help
+.PHONY: build install demo test test-other-readings test-opentofu test-peer soak testacc-live lint docs docs-check bench release-check help
 
 build: ## Build the provider as a release does
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o $(PROVIDER) .
@@ -38,6 +38,10 @@ test-other-readings: ## Run them with the mock playing the other reading of all 
 test-opentofu: CLI := tofu
 test-opentofu: ## Run them on OpenTofu
 	$(GO_TEST) $(PACKAGES) $(TESTARGS)
+
+test-peer: ## Run the official provider, whose binary PEER= names, against the mock, and move its resources to this one
+	@test -n '$(PEER)' || { echo 'usage: make test-peer PEER=path/to/terraform-provider-huaweicloud' >&2; exit 2; }
+	export PEER='$(abspath $(PEER))'; $(GO_TEST) -run OfficialProvider ./internal/rfsmock $(TESTARGS)
 
 soak: export RFS_SOAK := 1
 soak: ## Run the model tests over many more histories

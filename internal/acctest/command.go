@@ -41,7 +41,7 @@ func (w *Workspace) Start(args ...string) *Command {
 	c.process.Dir = w.Dir
 	c.process.Stdout, c.process.Stderr = io.MultiWriter(&c.stdout, &c.output), &c.output
 	c.process.Env = append([]string{
-		host.environment(), "HOME=" + w.home, "TMPDIR=" + w.home, "PATH=" + os.Getenv("PATH"),
+		host.environment(w.peerDir != ""), "HOME=" + w.home, "TMPDIR=" + w.home, "PATH=" + os.Getenv("PATH"),
 		"CHECKPOINT_DISABLE=1", "TF_CLI_ARGS=-no-color", "TF_INPUT=0", "TF_IN_AUTOMATION=1",
 		"GOGC=400", // a short-lived CLI spends much of its time collecting garbage
 	}, w.Env...)

@@ -13,6 +13,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 	"google.golang.org/grpc"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/acctest/peer"
 )
 
 // Factory makes a new provider, as providerserver.NewProtocol6WithError does.
@@ -79,19 +81,18 @@ func (h *pluginHost) stop() error {
 }
 
 // environment is the variable that attaches the CLI to the host.
-func (h *pluginHost) environment() string {
+func (h *pluginHost) environment(hasPeer bool) string {
 	host := map[string]any{
 		"Protocol": "grpc", "ProtocolVersion": 6, "Pid": os.Getpid(), "Test": true,
 		"Addr": map[string]string{"Network": "tcp", "String": h.listener.Addr().String()},
 	}
-	attachment, _ := json.Marshal(map[string]any{ // plain values always encode
-		ProviderAddress: host,
-		// Where OpenTofu looks for a source without a host, as the examples have it.
-		"registry.opentofu.org/huaweicloud-rfs/rfs": host,
+	// OpenTofu looks in its own registry for a source without a host, as the examples have it.
+	hosts := map[string]any{ProviderAddress: host, "registry.opentofu.org/huaweicloud-rfs/rfs": host}
+	if !hasPeer {
 		// To move a resource out of the official provider, the CLI needs a provider at that address, but none of its types.
-		"registry.terraform.io/huaweicloud/huaweicloud": host,
-		"registry.opentofu.org/huaweicloud/huaweicloud": host,
-	})
+		hosts[peer.Source], hosts["registry.opentofu.org/huaweicloud/huaweicloud"] = host, host
+	}
+	attachment, _ := json.Marshal(hosts) // plain values always encode
 	return "TF_REATTACH_PROVIDERS=" + string(attachment)
 }
 

@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/acctest/peer"
 )
 
 // Workspace is a directory in which a test runs the CLI as a user would. It needs no init, unless
@@ -23,6 +25,7 @@ type Workspace struct {
 	cli      CLI
 	provider Factory
 	home     string
+	peerDir  string // holds the official provider, if the workspace has it
 	plans    int
 }
 
@@ -30,14 +33,22 @@ type Workspace struct {
 func (s Service) Workspace(provider Factory) *Workspace {
 	s.t.Helper()
 	w := &Workspace{Dir: s.t.TempDir(), t: s.t, cli: FindCLI(s.t), provider: provider, home: s.t.TempDir()}
-	// With an empty mirror as its only source, the CLI cannot download a provider.
-	offline := fmt.Sprintf("provider_installation {\n  filesystem_mirror { path = %q }\n}\n", w.home)
-	w.must(os.WriteFile(filepath.Join(w.home, ".terraformrc"), []byte(offline), 0o600))
+	w.configureCLI()
 	w.Use(s)
 	if live() {
 		s.t.Cleanup(func() { w.Destroy() })
 	}
 	return w
+}
+
+// configureCLI leaves the CLI an empty mirror as its only source, so that it cannot download a provider.
+func (w *Workspace) configureCLI() {
+	w.t.Helper()
+	sources := fmt.Sprintf("filesystem_mirror { path = %q }", w.home)
+	if w.peerDir != "" {
+		sources = fmt.Sprintf("dev_overrides { %q = %q }\n%s", peer.Source, w.peerDir, sources)
+	}
+	w.must(os.WriteFile(filepath.Join(w.home, ".terraformrc"), []byte("provider_installation {\n"+sources+"\n}\n"), 0o600))
 }
 
 // Use rewrites provider.tf, for other credentials or arguments. Each of extra is one more line in the provider block.

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/acctest/peer"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
 )
 
@@ -15,8 +16,8 @@ import (
 type contender struct {
 	source    string
 	stackType string
-	// endpoints holds the arguments that keep it on the mock, whose URL is %[1]q.
-	endpoints string
+	// endpoints gives the arguments that keep it on the mock.
+	endpoints func(mockURL string) string
 	// release is the argument that sets the template's one variable to %d.
 	release string
 	// adopt puts the mock's stacks in the state, which is far quicker than creating hundreds.
@@ -27,20 +28,18 @@ var (
 	ours = &contender{
 		source:    "registry.terraform.io/huaweicloud-rfs/rfs",
 		stackType: "rfs_stack",
-		endpoints: `endpoints = { rfs = %[1]q, iam = %[1]q, sts = %[1]q, obs = %[1]q, organizations = %[1]q }
-  artifact_bucket = "` + bucket + `"`,
+		endpoints: func(mockURL string) string {
+			return fmt.Sprintf("endpoints = { rfs = %[1]q, iam = %[1]q, sts = %[1]q, obs = %[1]q, organizations = %[1]q }\nartifact_bucket = %[2]q\n", mockURL, bucket)
+		},
 		release: `vars = { release = %d }`,
 		adopt:   adoptByImport,
 	}
 	official = &contender{
-		source:    "registry.terraform.io/huaweicloud/huaweicloud",
+		source:    peer.Source,
 		stackType: "huaweicloud_rfs_stack",
-		endpoints: `endpoints = { rfs = %[1]q, iam = %[1]q, bss = %[1]q }
-  auth_url = format("%%s/v3", %[1]q)
-  skip_check_website_type = true
-  skip_check_upgrade = true`,
-		release: `vars_body = "release = %d"`,
-		adopt:   adoptByState,
+		endpoints: peer.Endpoints,
+		release:   `vars_body = "release = %d"`,
+		adopt:     adoptByState,
 	}
 )
 
@@ -59,7 +58,6 @@ func (c *contender) install(binary, pluginDir string) error {
 	return os.WriteFile(filepath.Join(dir, "terraform-provider-"+c.name()), content, 0o755)
 }
 
-// providerConfig gives keys and ids, so that neither provider has to look for them.
 func (c *contender) providerConfig(mockURL string) string {
 	return fmt.Sprintf(`terraform {
   required_providers {
@@ -67,15 +65,8 @@ func (c *contender) providerConfig(mockURL string) string {
   }
 }
 provider %[1]q {
-  region     = %[3]q
-  access_key = %[4]q
-  secret_key = %[5]q
-  domain_id  = %[6]q
-  project_id = %[7]q
-  %[8]s
-}
-`, c.name(), c.source, rfsmock.Region, rfsmock.AccessKey, rfsmock.SecretKey, rfsmock.DomainID,
-		rfsmock.ProjectID(rfsmock.DomainID, rfsmock.Region), fmt.Sprintf(c.endpoints, mockURL))
+%[3]s}
+`, c.name(), c.source, peer.Identity+c.endpoints(mockURL))
 }
 
 func adoptByImport(t *trial, stacks []rfsmock.Stack) {

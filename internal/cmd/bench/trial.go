@@ -4,16 +4,14 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/acctest/peer"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
 )
 
@@ -30,10 +28,10 @@ type trial struct {
 	*contender
 	mock *rfsmock.Server
 	// pace is how slow the service is for a timed command. For set-up it is as fast as it can be.
-	pace     pace
-	workDir  string
-	proxyURL string
-	err      error
+	pace    pace
+	workDir string
+	fence   *peer.Fence
+	err     error
 }
 
 type pace struct {
@@ -48,14 +46,7 @@ func try[T any](b *bench, c *contender, steps func(*trial) T) (T, error) {
 	t.mock.CreateBucket(bucket, rfsmock.Region)
 	t.check(t.mock.Listen("127.0.0.1:0"))
 
-	// Only what is bound for another machine goes to a proxy.
-	var stray atomic.Pointer[string]
-	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		stray.Store(&r.Host)
-		w.WriteHeader(http.StatusForbidden)
-	}))
-	defer proxy.Close()
-	t.proxyURL = proxy.URL
+	t.fence = peer.NewFence()
 
 	var err error
 	t.workDir, err = os.MkdirTemp(b.dir, c.name())
@@ -63,10 +54,7 @@ func try[T any](b *bench, c *contender, steps func(*trial) T) (T, error) {
 	t.write("provider.tf", c.providerConfig(t.mock.URL()))
 	t.prepare("init", "-plugin-dir="+b.pluginDir())
 	result := steps(t)
-	if host := stray.Load(); host != nil {
-		return result, fmt.Errorf("%s tried to reach %s", c.name(), *host)
-	}
-	return result, t.err
+	return result, cmp.Or(t.fence.Close(), t.err)
 }
 
 // compare runs the same steps with each provider. Without the official one, its result is the zero value.
@@ -179,7 +167,7 @@ func (t *trial) execute(args []string, wait func(*exec.Cmd) error) string {
 	var output bytes.Buffer
 	cmd := t.command(t.cli, append(slices.Clone(args), "-no-color")...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = t.workDir, &output, &output
-	cmd.Env = append(cmd.Env, "HTTP_PROXY="+t.proxyURL, "HTTPS_PROXY="+t.proxyURL)
+	cmd.Env = append(cmd.Env, t.fence.Environment()...)
 	err := cmd.Start()
 	if err == nil {
 		err = wait(cmd)
