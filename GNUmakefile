@@ -12,7 +12,8 @@ SCRIPTS := $(CURDIR)/internal/scripts
 TOOL := $(SCRIPTS)/tool
 # Starts a recipe that runs Terraform: the one that CLI names, else that on PATH, else a pinned one.
 WITH_CLI = TF_ACC_TERRAFORM_PATH=$$($(TOOL) $(or $(CLI),cli)); export TF_ACC_TERRAFORM_PATH;
-GO_TEST = $(WITH_CLI) go test -count=1 -timeout=60m
+# Most tests wait for the mock, so more of them can run at once than there are cores.
+GO_TEST = $(WITH_CLI) go test -count=1 -timeout=60m -parallel=8
 
 export CHECKPOINT_DISABLE := 1
 unexport TF_CLI_CONFIG_FILE
