@@ -78,16 +78,14 @@ func adoptByImport(t *trial, stacks []rfsmock.Stack) {
 // adoptByState writes the state that an apply would have left, since the official provider redeploys what it imports.
 func adoptByState(t *trial, stacks []rfsmock.Stack) {
 	type object = map[string]any
-	var resources []object
+	var instances []object
 	for _, stack := range stacks {
-		resources = append(resources, object{
-			"mode": "managed", "type": t.stackType, "name": stack.Name, "provider": fmt.Sprintf("provider[%q]", t.source),
-			"instances": []object{{"attributes": object{
-				"id": stack.ID, "name": stack.Name, "template_body": stack.Content.Template, "vars_body": stack.Content.VarsBody,
-			}}},
-		})
+		instances = append(instances, object{"index_key": stack.Name, "attributes": object{
+			"id": stack.ID, "name": stack.Name, "template_body": stack.Content.Template, "vars_body": stack.Content.VarsBody,
+		}})
 	}
-	state, err := json.Marshal(object{"version": 4, "serial": 1, "resources": resources})
+	resource := object{"mode": "managed", "type": t.stackType, "name": "all", "provider": fmt.Sprintf("provider[%q]", t.source), "instances": instances}
+	state, err := json.Marshal(object{"version": 4, "serial": 1, "resources": []object{resource}})
 	t.check(err)
 	t.write("terraform.tfstate", string(state))
 }

@@ -80,7 +80,7 @@ func (s sample) longestRun() (longest time.Duration) {
 }
 
 // latestNotice is the longest time from the end of a stack's last run until Terraform, run with -json, reported the
-// resource of the same name complete. It includes the reading of outputs.
+// resource with that key complete. It includes the reading of outputs.
 func (s sample) latestNotice() (latest time.Duration) {
 	ended := map[string]time.Time{}
 	for _, run := range s.runs {
@@ -92,12 +92,12 @@ func (s sample) latestNotice() (latest time.Duration) {
 			Time time.Time `json:"@timestamp"`
 			Hook struct {
 				Resource struct {
-					Name string `json:"resource_name"`
+					Key string `json:"resource_key"`
 				}
 			}
 		}
 		if json.Unmarshal([]byte(text), &message) == nil && message.Type == "apply_complete" {
-			latest = max(latest, message.Time.Sub(ended[message.Hook.Resource.Name]))
+			latest = max(latest, message.Time.Sub(ended[message.Hook.Resource.Key]))
 		}
 	}
 	return latest

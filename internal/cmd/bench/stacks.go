@@ -39,8 +39,11 @@ output "subnet_id" {
 // firstRelease is what stacks hold that were made behind Terraform's back.
 var firstRelease = rfsmock.Content{Template: stackTemplate, VarsBody: "release = 1"}
 
-// stackName names both a stack and its resource. All have one length, so that bytes compare between sizes.
-func stackName(i int) string { return fmt.Sprintf("stack-%04d", i) }
+// stackNameFormat gives all names one length, so that bytes compare between sizes.
+const stackNameFormat = "stack-%04d"
+
+// stackName is also the key of the stack's resource.
+func stackName(i int) string { return fmt.Sprintf(stackNameFormat, i) }
 
 // A layout is a configuration of stacks that share one template.
 type layout struct {
@@ -57,12 +60,24 @@ func (t *trial) declare(l layout, release int) {
 		t.write("stack/main.tf", stackTemplate)
 	}
 	var config strings.Builder
-	for i := range l.stacks {
-		fmt.Fprintf(&config, "resource %q %[2]q {\n  name = %[2]q\n  %s\n  %s\n", t.stackType, stackName(i), l.template, fmt.Sprintf(t.release, release))
-		if l.chained && i > 0 {
-			fmt.Fprintf(&config, "  depends_on = [%s.%s]\n", t.stackType, stackName(i-1))
+	resource := func(label string, from, to int, dependency string) {
+		fmt.Fprintf(&config, `resource %q %q {
+  for_each   = toset(formatlist(%q, range(%d, %d)))
+  name       = each.key
+  depends_on = [%s]
+  %s
+  %s
+}
+`, t.stackType, label, stackNameFormat, from, to, dependency, l.template, fmt.Sprintf(t.release, release))
+	}
+	if l.chained {
+		previous := ""
+		for i := range l.stacks {
+			resource(stackName(i), i, i+1, previous)
+			previous = t.stackType + "." + stackName(i)
 		}
-		config.WriteString("}\n")
+	} else {
+		resource("all", 0, l.stacks, "")
 	}
 	t.write("main.tf", config.String())
 }
@@ -82,7 +97,7 @@ func (t *trial) manage(stacks int) {
 func importBlocks(stacks int) string {
 	var blocks strings.Builder
 	for i := range stacks {
-		fmt.Fprintf(&blocks, "import {\n  to = rfs_stack.%s\n  id = %[1]q\n}\n", stackName(i))
+		fmt.Fprintf(&blocks, "import {\n  to = rfs_stack.all[%q]\n  id = %[1]q\n}\n", stackName(i))
 	}
 	return blocks.String()
 }
