@@ -85,7 +85,7 @@ func (s *Stack) sendOnce(ctx context.Context, before *rfs.Stack, write func() er
 		case s.becameBusy(ctx, before):
 			return ErrChanged
 		default:
-			return err
+			return refusedIn(before.Status, err)
 		}
 		arrived, lookErr := s.Client.Within(ctx, patience, func(ctx context.Context) (bool, error) {
 			now, err := s.Read(ctx)
@@ -99,6 +99,18 @@ func (s *Stack) sendOnce(ctx context.Context, before *rfs.Stack, write func() er
 		case !lost, sends == rfs.MaxSends:
 			return err
 		}
+	}
+}
+
+// refusedIn adds the way out of the two statuses from which RFS does not document that every call is accepted.
+func refusedIn(status rfs.StackStatus, refusal error) error {
+	switch status {
+	case rfs.DeletionFailed:
+		return fmt.Errorf("%w\n\nThe stack is %s. Repair what failed, deploy it again, and then delete it", refusal, status)
+	case rfs.RollbackFailed:
+		return fmt.Errorf("%w\n\nThe stack is %s. Repair what failed, and finish the rollback with the rfs_continue_rollback action", refusal, status)
+	default:
+		return refusal
 	}
 }
 

@@ -120,20 +120,21 @@ func executionPlanLifecycle() []step {
 	}
 }
 
+func labelledSet(label, regions string) string {
+	return block("rfs_stack_set", "baseline", fmt.Sprintf(`
+		name                  = "baseline"
+		description           = %[1]q
+		administration_agency = "admin"
+		managed_agency        = "member"
+		template_body         = %[2]q
+		vars                  = { label = %[1]q }
+		targets               = { all = { regions = [%[3]s], domain_ids = [%[4]q] } }`, label, labelTemplate, regions, memberAccount))
+}
+
 func stackSetLifecycle() []step {
-	set := func(label string, regions string) string {
-		return block("rfs_stack_set", "baseline", fmt.Sprintf(`
-			name                  = "baseline"
-			description           = %[1]q
-			administration_agency = "admin"
-			managed_agency        = "member"
-			template_body         = %[2]q
-			vars                  = { label = %[1]q }
-			targets               = { all = { regions = [%[3]s], domain_ids = [%[4]q] } }`, label, labelTemplate, regions, memberAccount))
-	}
-	moved := set("b", `"cn-east-3", "cn-south-1"`)
+	moved := labelledSet("b", `"cn-east-3", "cn-south-1"`)
 	return []step{
-		{name: "create", config: set("a", `"cn-north-4", "cn-east-3"`), arrange: func(u *user) { u.world.AddAccount(memberAccount, "member") }},
+		{name: "create", config: labelledSet("a", `"cn-north-4", "cn-east-3"`), arrange: func(u *user) { u.world.AddAccount(memberAccount, "member") }},
 		{name: "update", config: moved},
 		{name: "import", arrange: forgetAll, config: moved + importing("rfs_stack_set.baseline", "baseline")},
 		{name: "destroy", config: ""},

@@ -28,8 +28,10 @@ type mishap struct {
 	interrupt bool
 }
 
-// passing reports whether the run must end as it does without the mishap.
-func (m mishap) passing() bool { return m.then == "" && !m.interrupt }
+func passing(kind rfsmock.FaultKind) mishap { return mishap{name: string(kind), kind: kind} }
+
+// passes reports whether the run must end as it does without the mishap.
+func (m mishap) passes() bool { return m.then == "" && !m.interrupt }
 
 var lastingMishaps = []mishap{
 	{name: "Ctrl-C", interrupt: true},
@@ -71,13 +73,13 @@ func strikesOn(requests []rfsmock.Request, turn int) (strikes []strike) {
 		}
 		for _, kind := range rfsmock.FaultKinds() {
 			if soaking {
-				strikes = append(strikes, strike{mishap{name: string(kind), kind: kind}, alone})
+				strikes = append(strikes, strike{passing(kind), alone})
 			}
 		}
 	}
 	for k, kind := range rfsmock.FaultKinds() {
 		if soaking || (k+turn)%2 == 0 {
-			strikes = append(strikes, strike{mishap{name: string(kind), kind: kind}, everyFirstAttempt})
+			strikes = append(strikes, strike{passing(kind), everyFirstAttempt})
 		}
 	}
 	return strikes

@@ -22,19 +22,24 @@ const briefRun = 200 * time.Millisecond
 // TestFaultAtEveryCall plays each lifecycle cleanly, and then again with mishaps at the calls that it made.
 func TestFaultAtEveryCall(t *testing.T) {
 	t.Parallel()
-	var total tally
-	t.Cleanup(func() { t.Logf("%d faults in %d runs", total.faults.Load(), total.runs.Load()) })
+	total := newTally(t)
 	for name, steps := range lifecycles() {
 		for turn, reading := range bothReadings {
 			t.Run(name+"/"+reading.name, func(t *testing.T) {
 				t.Parallel()
-				sweep(t, rfsmock.Config{Readings: reading.Readings, DeployDuration: briefRun, DeleteDuration: briefRun}, steps, turn, &total)
+				sweep(t, reading.Readings, steps, total, func(clean []rfsmock.Request) []strike { return strikesOn(clean, turn) })
 			})
 		}
 	}
 }
 
 type tally struct{ faults, runs atomic.Int64 }
+
+func newTally(t *testing.T) *tally {
+	total := &tally{}
+	t.Cleanup(func() { t.Logf("%d faults in %d runs", total.faults.Load(), total.runs.Load()) })
+	return total
+}
 
 // step is one "terraform apply" or "terraform destroy" in a lifecycle.
 type step struct {
@@ -58,13 +63,14 @@ type outcome struct {
 }
 
 // sweep plays the lifecycle in rounds. Each step ends where its clean run did, so one round can strike every step.
-func sweep(t *testing.T, config rfsmock.Config, steps []step, turn int, total *tally) {
+func sweep(t *testing.T, readings rfsmock.Readings, steps []step, total *tally, strikesOn func(clean []rfsmock.Request) []strike) {
+	config := rfsmock.Config{Readings: readings, DeployDuration: briefRun, DeleteDuration: briefRun}
 	clean, strikes := make([]outcome, len(steps)), make([][]strike, len(steps))
 	inWorld(t, config, func(w *world) {
 		u := w.user()
 		for i, step := range steps {
 			clean[i] = u.play(step, strike{}, nil)
-			strikes[i] = strikesOn(clean[i].requests, turn)
+			strikes[i] = strikesOn(clean[i].requests)
 		}
 	})
 	for round := 0; ; round++ {
@@ -145,7 +151,7 @@ func (u *user) play(step step, strike strike, clean *outcome) (result outcome) {
 		w.expectNone("something exists outside state", u.strays(before))
 	}
 	if !step.endsIn(err) {
-		if strike.passing() || err == nil {
+		if strike.passes() || err == nil {
 			w.t.Error("the step did not end as it must")
 		}
 		if err := u.recoverFrom(err, step, config); !step.endsIn(err) {
@@ -201,7 +207,7 @@ func (w *world) expectSame(clean, struck outcome, strike strike) {
 	count := func(runs []rfsmock.Run) int {
 		return len(slices.DeleteFunc(slices.Clone(runs), func(run rfsmock.Run) bool {
 			// A run that failed unseen is rightly made again by the next apply.
-			return run.Kind == rfsmock.Planning || run.Failure != "" && !strike.passing()
+			return run.Kind == rfsmock.Planning || run.Failure != "" && !strike.passes()
 		}))
 	}
 	if got, want := count(struck.runs), count(clean.runs); got != want {

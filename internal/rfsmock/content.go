@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine"
 )
@@ -68,6 +69,9 @@ func (c content) undeclaredVar() string {
 func (s *Server) shownVars(c *call, of content) variables {
 	vars := of.vars
 	vars.Structure = slices.Clone(unordered(c, len(s.requests), vars.Structure))
+	if s.config.Readings.CommentsDropped {
+		vars.Body = withoutComments(vars.Body)
+	}
 	if !s.config.Readings.MaskedVars {
 		return vars
 	}
@@ -78,6 +82,16 @@ func (s *Server) shownVars(c *call, of content) variables {
 		}
 	}
 	return vars
+}
+
+func withoutComments(tfvars string) string {
+	tokens, _ := hclsyntax.LexConfig([]byte(tfvars), "", hcl.InitialPos) // loadVars has checked it
+	for _, token := range slices.Backward(tokens) {
+		if at := token.Range; token.Type == hclsyntax.TokenComment && at.Start.Column == 1 {
+			tfvars = tfvars[:at.Start.Byte] + tfvars[at.End.Byte:]
+		}
+	}
+	return tfvars
 }
 
 func (c content) maskTfvars(text string) string {

@@ -35,6 +35,8 @@ type Readings struct {
 	NoOutputsAfterFailure bool
 	// MaskedVars returns <sensitive> for the values of sensitive and encrypted variables.
 	MaskedVars bool
+	// CommentsDropped returns vars_body without the lines that are comments.
+	CommentsDropped bool
 	// SensitiveAttributesInClear shows sensitive attributes of resources and plan items unmasked.
 	SensitiveAttributesInClear bool
 	// ZippedTemplates returns a template of one file inside a zip.
@@ -135,7 +137,8 @@ const (
 
 // OtherReadings switches every reading that leaves a client some way to do its job. That excludes
 // FailedStatusSticks, EmptySettingsIgnored and DescriptionsStick, under which it can only report the refusal, and
-// FailedCreationUnlisted, under which it cannot report the cause.
+// FailedCreationUnlisted, under which it cannot report the cause. It also leaves out CommentsDropped, which
+// would hide how a client that reads its comments back fares under the rest.
 func OtherReadings() Readings {
 	return Readings{
 		LateStatus:                  300 * time.Millisecond,

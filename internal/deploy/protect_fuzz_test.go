@@ -1,0 +1,36 @@
+package deploy
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+// FuzzPattern compares a guard with a regular expression, and checks that any address can be written as a pattern.
+func FuzzPattern(f *testing.F) {
+	f.Add("rds.*", "main", "0")
+	f.Add(`r*s.m*n["10.*/16"]`, "main", "10.0.0.0/16")
+	f.Add(`rds.main["a[1]"]`, "main", "a[1]")
+	f.Add("*[生产]", "库", "生产")
+	f.Add("rds.main", "main", `say "hi"`)
+	f.Add("rds."+strings.Repeat("*a", 200)+"b", strings.Repeat("a", 5000), "")
+	f.Fuzz(func(t *testing.T, pattern, name, index string) {
+		covered := Guard{pattern}.covers("rds", name, index)
+		if !utf8.ValidString(pattern+" "+name+" "+index) || len(pattern) > 1000 {
+			return // A regular expression cannot stand in for these.
+		}
+		matches := func(glob, text string) bool {
+			return regexp.MustCompile(`(?s)^` + strings.ReplaceAll(regexp.QuoteMeta(glob), `\*`, ".*") + `$`).MatchString(text)
+		}
+		resource, key := splitPattern(pattern)
+		if want := matches(resource, "rds."+name) && matches(key, index); covered != want {
+			t.Errorf("%q covers rds.%s[%s]: %t, want %t", pattern, name, index, covered, want)
+		}
+
+		own := `rds.` + name + `["` + index + `"]`
+		if ValidatePattern(own) == nil && !strings.Contains(name, "[") && !(Guard{own}).covers("rds", name, index) {
+			t.Errorf("%q is accepted, and does not cover the resource that it names", own)
+		}
+	})
+}
