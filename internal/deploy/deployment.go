@@ -37,12 +37,29 @@ type deployment struct {
 	goal  rfs.StackStatus
 	stamp string
 
-	// template, if known, locates the causes of a failure.
-	template *template.Template
+	// content is nil if it is not known.
+	content  *Content
 	redactor Redactor
 
 	// accepted has no id if the reply was lost.
 	accepted rfs.Deployment
+}
+
+func (d *deployment) template() *template.Template {
+	if d.content == nil {
+		return nil
+	}
+	return d.content.Template
+}
+
+// shownBy reports whether a stack holds what the deployment sent. Without a stamp, only the content can tell.
+func (d *deployment) shownBy(end *Snapshot) bool {
+	stamp := stampOf(end.Vars)
+	if stamp == d.stamp || stamp != "" || d.template() == nil {
+		return stamp == d.stamp
+	}
+	sent := Recorded{Source: d.content.Source, SecretNames: d.content.SecretNames(), TemplateSHA256: end.TemplateSHA256, Digest: d.content.Digest()}
+	return d.content.SameTemplate(sent) && d.content.SameVariables(sent, end.Vars)
 }
 
 // Deploy deploys content on a settled stack, without a preview.
@@ -54,7 +71,7 @@ func (s *Stack) Deploy(ctx context.Context, before *rfs.Stack, content *Content)
 	}
 	return s.run(ctx, &deployment{
 		before: before, goal: rfs.DeploymentComplete, stamp: NextStamp(before, content),
-		template: content.Template, redactor: content.Redactor(before.Vars),
+		content: content, redactor: content.Redactor(before.Vars),
 		start: func(ctx context.Context) (rfs.Deployment, error) { return s.Client.DeployStack(ctx, s.Ref, request) },
 	})
 }
@@ -144,8 +161,8 @@ func (s *Stack) follow(ctx context.Context, d *deployment) (*Snapshot, error) {
 	case err != nil:
 		return nil, d.explain(fmt.Errorf("%w, but its end was not seen: %w", ErrUnfinished, err))
 	}
-	snapshot.Superseded = stampOf(snapshot.Vars) != d.stamp
-	return snapshot, d.explain(s.judge(ctx, d, snapshot.Stack))
+	snapshot.Superseded = !d.shownBy(snapshot)
+	return snapshot, d.explain(s.judge(ctx, d, snapshot))
 }
 
 func (s *Stack) awaitEnd(ctx context.Context, d *deployment) (*Snapshot, error) {
@@ -208,18 +225,18 @@ func (s *Stack) readEnd(ctx context.Context, d *deployment) (*Snapshot, error) {
 	if err := reads.Wait(); err != nil {
 		return nil, err
 	}
-	ours := d.template != nil && stampOf(snapshot.Vars) == d.stamp && snapshot.Status != rfs.RollbackComplete
-	if !ours || len(snapshot.Outputs) == 0 && len(d.template.Outputs()) > 0 {
+	sent := d.template()
+	ours := sent != nil && stampOf(snapshot.Vars) == d.stamp && snapshot.Status != rfs.RollbackComplete
+	if !ours || len(snapshot.Outputs) == 0 && len(sent.Outputs()) > 0 {
 		return s.Inspect(ctx, snapshot.Stack)
 	}
-	snapshot.Template, snapshot.TemplateSHA256 = d.template, d.template.SHA256()
+	snapshot.Template, snapshot.TemplateSHA256 = sent, sent.SHA256()
 	return snapshot, nil
 }
 
 // judge returns nil if our run succeeded, which the status alone does not prove: someone else may have deployed since.
-func (s *Stack) judge(ctx context.Context, d *deployment, end *rfs.Stack) error {
-	stamp := stampOf(end.Vars)
-	if end.Status == d.goal && (stamp == d.stamp || d.goal == rfs.RollbackComplete) {
+func (s *Stack) judge(ctx context.Context, d *deployment, end *Snapshot) error {
+	if end.Status == d.goal && (!end.Superseded || d.goal == rfs.RollbackComplete) {
 		return nil
 	}
 	events, err := s.eventsOf(ctx, d)
@@ -231,7 +248,7 @@ func (s *Stack) judge(ctx context.Context, d *deployment, end *rfs.Stack) error 
 		return fmt.Errorf("the reply was lost and the stack now holds someone else's deployment, so %w", ErrUnconfirmed)
 	case err != nil:
 		return err
-	case hasSucceeded(events), stamp == "" && !hasFailed(events):
+	case hasSucceeded(events), stampOf(end.Vars) == "" && !hasFailed(events):
 		return nil
 	default:
 		failure.Message = "Someone else has deployed the stack since."
@@ -239,7 +256,7 @@ func (s *Stack) judge(ctx context.Context, d *deployment, end *rfs.Stack) error 
 	}
 }
 
-func (d *deployment) explain(err error) error { return Explain(err, d.template, d.redactor) }
+func (d *deployment) explain(err error) error { return Explain(err, d.template(), d.redactor) }
 
 // Continue runs a failed deployment again, or, if goal is rfs.RollbackComplete, a failed rollback.
 func (s *Stack) Continue(ctx context.Context, goal rfs.StackStatus) (*Snapshot, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
@@ -27,7 +28,7 @@ func (s *Stack) StartPlan(ctx context.Context, base *rfs.Stack, name, descriptio
 		switch {
 		case err != nil:
 			return "", rfs.UnlessNotFound(err)
-		case found.Description == description && found.CreatedAt.After(since) && stampOf(found.Vars) == stampOf(rfs.Vars{Body: request.VarsBody}):
+		case found.Description == description && found.CreatedAt.After(since) && slices.Contains([]string{NextStamp(base, content), ""}, stampOf(found.Vars)):
 			return found.ID, nil
 		default:
 			return "", rfs.ErrNameTaken
@@ -87,7 +88,7 @@ func (s *Stack) ApplyPlan(ctx context.Context, ref rfs.Ref, content *Content) (*
 	d := s.planDeployment(before.Stack, plan.Ref, stampOf(plan.Vars))
 	d.redactor = RedactorFor(before.Template, before.Vars, plan.Vars)
 	if content != nil {
-		d.template, d.redactor = content.Template, content.Redactor(before.Vars, plan.Vars)
+		d.content, d.redactor = content, content.Redactor(before.Vars, plan.Vars)
 	}
 	switch {
 	case plan.Status == rfs.PlanAvailable:

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
@@ -34,7 +35,12 @@ func splitPattern(pattern string) (resource, index string) {
 	if !indexed {
 		return resource, "*"
 	}
-	return resource, strings.Trim(strings.TrimSuffix(index, "]"), `"`)
+	index = strings.TrimSuffix(index, "]")
+	// A key that is copied from a preview has its quotes and escapes.
+	if key, err := strconv.Unquote(index); err == nil && index[0] == '"' {
+		return resource, key
+	}
+	return resource, strings.Trim(index, `"`)
 }
 
 // globMatches is not path.Match, for which brackets and slashes are special: keys hold both.

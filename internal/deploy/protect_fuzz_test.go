@@ -5,9 +5,11 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
 
-// FuzzPattern compares a guard with a regular expression, and checks that any address can be written as a pattern.
+// FuzzPattern compares a guard with a regular expression, and checks that an address, as previews show it, covers its resource.
 func FuzzPattern(f *testing.F) {
 	f.Add("rds.*", "main", "0")
 	f.Add(`r*s.m*n["10.*/16"]`, "main", "10.0.0.0/16")
@@ -28,7 +30,7 @@ func FuzzPattern(f *testing.F) {
 			t.Errorf("%q covers rds.%s[%s]: %t, want %t", pattern, name, index, covered, want)
 		}
 
-		own := `rds.` + name + `["` + index + `"]`
+		own := rfs.PlanItem{Type: "rds", Name: name, Index: index}.Address()
 		if ValidatePattern(own) == nil && !strings.Contains(name, "[") && !(Guard{own}).covers("rds", name, index) {
 			t.Errorf("%q is accepted, and does not cover the resource that it names", own)
 		}

@@ -111,7 +111,7 @@ func (s *Stack) applyPreview(ctx context.Context, base *rfs.Stack, preview *Prev
 		}
 	}
 	d := s.planDeployment(base, preview.plan, preview.stamp)
-	d.template, d.redactor = change.Content.Template, change.Content.Redactor(base.Vars)
+	d.content, d.redactor = change.Content, change.Content.Redactor(base.Vars)
 	end, err := s.run(ctx, d)
 	// RFS may refuse a plan that changes no resource, though outputs and variables must still change.
 	refused := errors.Is(err, rfs.ErrInvalid) || isRefusedForStatus(err) && !errors.Is(err, rfs.ErrPlanExpired)

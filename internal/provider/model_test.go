@@ -69,8 +69,6 @@ type history struct {
 	*user
 	random *rand.Rand
 	wish   wish
-	// admitted means that the provider has said that a stack may exist which state does not know.
-	admitted bool
 
 	mu    sync.Mutex
 	story []string
@@ -163,6 +161,7 @@ func (h *history) troubledApply() {
 	w.ClearRequests()
 
 	var others sync.WaitGroup
+	var rivalErr error
 	disturbed, rival := h.chance(3), h.rival()
 	if disturbed {
 		intrude, delay := h.intrusion(), h.moment()
@@ -170,11 +169,13 @@ func (h *history) troubledApply() {
 	}
 	if rival != nil {
 		theirs, delay := h.wish, h.moment()/2
-		theirs.label, theirs.service = pick(h, h.wish.label, "theirs"), stateBefore["rfs_stack.service"].Value.Type().IsObjectType()
+		theirs.label = pick(h, h.wish.label, "theirs")
+		_, theirs.service = stateBefore["rfs_stack.service"]
 		others.Go(func() {
 			time.Sleep(delay)
 			h.tell("a second user applies %+v", theirs)
-			h.tell("the second user's apply ends in: %v", rival.apply(w.t.Context(), configOf(theirs.config())))
+			rivalErr = rival.apply(w.t.Context(), configOf(theirs.config()))
+			h.tell("the second user's apply ends in: %v", rivalErr)
 		})
 	}
 	trouble := h.strike()
@@ -183,24 +184,23 @@ func (h *history) troubledApply() {
 	h.tell("the apply ends in: %v", err)
 	others.Wait()
 
-	h.admitted = h.admitted || strings.Contains(fmt.Sprint(err), mayExist)
 	w.expectNone("state has dropped what still exists", h.dropped(stateBefore))
-	plans, users := h.applied, 1
+	plans, users, strays := h.applied, 1, h.strays(before)
 	if rival != nil {
 		plans, users = slices.Concat(plans, rival.applied), 2
-		h.admitted = h.admitted || len(h.strays(before)) > 0 && len(rival.strays(before)) < len(h.strays(before)) // It is in their state.
+		strays = slices.DeleteFunc(strays, func(path string) bool { return !slices.Contains(rival.strays(before), path) })
 	}
-	if !h.admitted {
-		w.expectNone("something exists outside state", h.strays(before))
+	if !strings.Contains(fmt.Sprint(err, rivalErr), mayExist) {
+		w.expectNone("something exists outside state", strays)
 	}
 	runs := slices.DeleteFunc(w.Runs()[runsBefore:], func(run rfsmock.Run) bool { return slices.Contains(h.intrusions, run.Started) })
 	w.expectNone("a stack was deployed twice", deployedMoreOftenThan(users, runs))
 	if rival == nil && err == nil {
 		w.expectNone("a failure was not reported", failuresOf(runs))
 	}
-	// A rollback does what no plan shows, and with previews off, so may a deployment that follows someone else's.
-	w.expectNone("something was deleted that no plan showed",
-		unshownDeletions(slices.DeleteFunc(runs, func(run rfsmock.Run) bool { return run.Kind == rfsmock.Deployment && run.Failure != "" }), plans))
+	// A failed deployment may have been rolled back, which no plan shows.
+	runs = slices.DeleteFunc(runs, func(run rfsmock.Run) bool { return run.Kind == rfsmock.Deployment && run.Failure != "" })
+	w.expectNone("something was deleted that no plan showed", unshownDeletions(runs, plans))
 }
 
 // rival now and then returns a second user, who starts from a copy of the state, as if nothing locked it.
@@ -253,16 +253,16 @@ func (h *history) converge() {
 	}
 	h.untaintAll()
 	config := h.wish.config()
-	for _, stack := range w.Stacks() {
-		if address := "rfs_stack." + stack.Name; h.admitted && idsIn(h.State)[stack.ID] == "" {
-			delete(h.State, address)
-			config += importing(address, stack.Name)
-			if stack.Name == "service" && !h.wish.service {
-				w.must(w.Colleague().Delete(stack.Name))
-			}
+	// What is outside state by now is the second user's, or the provider has said that it may exist.
+	for _, path := range h.strays(nil) {
+		name := strings.TrimPrefix(path, "stack/")
+		delete(h.State, "rfs_stack."+name)
+		if name == "service" && !h.wish.service {
+			w.must(w.Colleague().Delete(name))
+		} else {
+			config += importing("rfs_stack."+name, name)
 		}
 	}
-	h.admitted = false
 	h.tell("apply %+v in peace", h.wish)
 	h.mustApply(configOf(config))
 
@@ -274,7 +274,7 @@ func (h *history) converge() {
 	}
 	deployed := w.Inventory()["stack/network"].Facts
 	for name, value := range h.wish.vars() {
-		if !strings.Contains(deployed, fmt.Sprintf("%s:%q", name, value)) && !(name == "cidr" && !h.wish.otherCIDR && !strings.Contains(deployed, "cidr:")) {
+		if !strings.Contains(deployed, fmt.Sprintf("%s:%q", name, value)) {
 			w.t.Errorf("the network does not have %s = %q: %s", name, value, deployed)
 		}
 	}

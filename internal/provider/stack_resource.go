@@ -87,9 +87,11 @@ func createStack(ctx context.Context, op *operation, step *change[stackModel]) e
 	state.ID, state.Changes = types.StringValue(stack.Ref.ID), changesValue(nil)
 	if err == nil {
 		end := &deploy.Snapshot{Stack: created}
-		state.observeMetadata(created)
 		if content.HasTemplate() {
 			end, err = stack.Deploy(ctx, created, content)
+		}
+		if end == nil {
+			state.observeMetadata(created)
 		}
 		err = state.conclude(record, content, end, err)
 	}
