@@ -51,7 +51,7 @@ output "template"  { value = local.network.template_body == file("network.tf.txt
 output "empty"     { value = [for name in ["outputs", "vars", "template_body"] : data.rfs_stack.each["empty"][name]] }
 output "resources" { value = data.rfs_stack_resources.network.resources[*].address }
 output "vpc" {
-  value     = [local.resources["huaweicloud_vpc.main"].physical_id == local.network.outputs.vpc_id, local.resources["huaweicloud_vpc.main"].attributes.cidr]
+  value     = [local.resources["huaweicloud_vpc.main"].physical_id == local.network.outputs.vpc_id, data.rfs_stack_resources.network.attributes[index(data.rfs_stack_resources.network.resources[*].address, "huaweicloud_vpc.main")].cidr]
   sensitive = true
 }
 output "failed" { value = [for event in data.rfs_stack_events.broken.events : event.address if event.type == "CREATION_FAILED"] }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
 
 type stackResourcesModel struct {
@@ -15,18 +17,19 @@ type stackResourcesModel struct {
 
 	IncludeAttributes types.Bool           `tfsdk:"include_attributes"`
 	Resources         []innerResourceModel `tfsdk:"resources"`
+	// Attributes is apart from Resources, because Terraform takes minutes over thousands of sensitive paths.
+	Attributes []map[string]string `tfsdk:"attributes"`
 }
 
 type innerResourceModel struct {
-	Address       string            `tfsdk:"address"`
-	Type          string            `tfsdk:"type"`
-	Name          string            `tfsdk:"name"`
-	Index         types.String      `tfsdk:"index"`
-	PhysicalID    types.String      `tfsdk:"physical_id"`
-	PhysicalName  types.String      `tfsdk:"physical_name"`
-	Status        string            `tfsdk:"status"`
-	StatusMessage types.String      `tfsdk:"status_message"`
-	Attributes    map[string]string `tfsdk:"attributes"`
+	Address       string       `tfsdk:"address"`
+	Type          string       `tfsdk:"type"`
+	Name          string       `tfsdk:"name"`
+	Index         types.String `tfsdk:"index"`
+	PhysicalID    types.String `tfsdk:"physical_id"`
+	PhysicalName  types.String `tfsdk:"physical_name"`
+	Status        string       `tfsdk:"status"`
+	StatusMessage types.String `tfsdk:"status_message"`
 }
 
 var stackResourcesDataSource = &dataSourceType[stackResourcesModel]{
@@ -37,7 +40,7 @@ var stackResourcesDataSource = &dataSourceType[stackResourcesModel]{
 			Attributes: merged(stackRefAttributes(), map[string]schema.Attribute{
 				"include_attributes": schema.BoolAttribute{
 					Optional: true,
-					MarkdownDescription: "Whether to read each resource's `attributes`. RFS does not say which of them are secret, " +
+					MarkdownDescription: "Whether to read the resources' `attributes`. RFS does not say which of them are secret, " +
 						"and they are stored in state. Defaults to `false`.",
 				},
 				"resources": computedList("The resources, by address.", map[string]schema.Attribute{
@@ -49,11 +52,11 @@ var stackResourcesDataSource = &dataSourceType[stackResourcesModel]{
 					"physical_name":  computedString("The resource's name in the cloud."),
 					"status":         computedString("The resource's status, such as `CREATION_COMPLETE`."),
 					"status_message": computedString("Why the resource failed, if it did. It is withheld for a stack with sensitive variables, whose values it may quote."),
-					"attributes": schema.MapAttribute{
-						Computed: true, Sensitive: true, ElementType: types.StringType,
-						MarkdownDescription: "The resource's attributes as text, if `include_attributes` is set. " + hiddenValuesNote,
-					},
 				}),
+				"attributes": schema.ListAttribute{
+					Computed: true, Sensitive: true, ElementType: types.MapType{ElemType: types.StringType},
+					MarkdownDescription: "The attributes of each of `resources`, in the same order and as text, if `include_attributes` is set. " + hiddenValuesNote,
+				},
 			}),
 		}
 	},
@@ -68,6 +71,10 @@ func readStackResources(ctx context.Context, op *operation, model *stackResource
 		return err
 	}
 	resources, err := stack.Resources(ctx)
+	// RFS promises no order, and modules can hold resources of one address.
+	slices.SortFunc(resources, func(a, b rfs.Resource) int {
+		return cmp.Or(cmp.Compare(a.Address(), b.Address()), cmp.Compare(a.PhysicalID, b.PhysicalID))
+	})
 	redactor := snapshot.Redactor()
 	model.Resources = make([]innerResourceModel, len(resources))
 	for i, resource := range resources {
@@ -77,15 +84,12 @@ func readStackResources(ctx context.Context, op *operation, model *stackResource
 			Status: resource.Status, StatusMessage: stringOrNull(snapshot.Cause(redactor.Text(resource.StatusMessage))),
 		}
 		if model.IncludeAttributes.ValueBool() {
-			model.Resources[i].Attributes = map[string]string{}
+			attributes := map[string]string{}
 			for name, value := range resource.Attributes {
-				model.Resources[i].Attributes[name] = redactor.Attribute(value)
+				attributes[name] = redactor.Attribute(value)
 			}
+			model.Attributes = append(model.Attributes, attributes)
 		}
 	}
-	// RFS promises no order, and modules can hold resources of one address.
-	slices.SortFunc(model.Resources, func(a, b innerResourceModel) int {
-		return cmp.Or(cmp.Compare(a.Address, b.Address), cmp.Compare(a.PhysicalID.ValueString(), b.PhysicalID.ValueString()))
-	})
 	return err
 }

@@ -9,7 +9,6 @@ import (
 	"runtime"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/acctest/peer"
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
 )
 
 // A contender is a provider, with the little in which its configuration differs from the other's.
@@ -21,7 +20,7 @@ type contender struct {
 	// release is the argument that sets the template's one variable to %d.
 	release string
 	// adopt puts the mock's stacks in the state, which is far quicker than creating hundreds.
-	adopt func(*trial, []rfsmock.Stack)
+	adopt func(*trial, layout)
 }
 
 var (
@@ -69,23 +68,27 @@ provider %[1]q {
 `, c.name(), c.source, peer.Identity+c.endpoints(mockURL))
 }
 
-func adoptByImport(t *trial, stacks []rfsmock.Stack) {
-	t.write("imports.tf", importBlocks(len(stacks)))
+func adoptByImport(t *trial, l layout) {
+	t.write("imports.tf", importBlocks(l))
 	t.prepare("apply", "-auto-approve", "-parallelism=50")
 	t.write("imports.tf", "")
 }
 
 // adoptByState writes the state that an apply would have left, since the official provider redeploys what it imports.
-func adoptByState(t *trial, stacks []rfsmock.Stack) {
+func adoptByState(t *trial, l layout) {
 	type object = map[string]any
-	var instances []object
-	for _, stack := range stacks {
-		instances = append(instances, object{"index_key": stack.Name, "attributes": object{
+	instances := map[string][]object{}
+	for _, stack := range t.mock.Stacks() {
+		label := l.label(stack.Name)
+		instances[label] = append(instances[label], object{"index_key": stack.Name, "attributes": object{
 			"id": stack.ID, "name": stack.Name, "template_body": stack.Content.Template, "vars_body": stack.Content.VarsBody,
 		}})
 	}
-	resource := object{"mode": "managed", "type": t.stackType, "name": "all", "provider": fmt.Sprintf("provider[%q]", t.source), "instances": instances}
-	state, err := json.Marshal(object{"version": 4, "serial": 1, "resources": []object{resource}})
+	var resources []object
+	for label, list := range instances {
+		resources = append(resources, object{"mode": "managed", "type": t.stackType, "name": label, "provider": fmt.Sprintf("provider[%q]", t.source), "instances": list})
+	}
+	state, err := json.Marshal(object{"version": 4, "serial": 1, "resources": resources})
 	t.check(err)
 	t.write("terraform.tfstate", string(state))
 }

@@ -19,6 +19,7 @@ var allRows = []row{
 	{name: "validate", measure: validateOneStack},
 	{name: "plan", measure: planOneStack},
 	{name: "plan-many", measure: planManyStacks},
+	{name: "plan-blocks", measure: planManyBlocks},
 	{name: "throttled", measure: planThrottled, sleeps: true},
 	{name: "chain", measure: deployChain, sleeps: true},
 	{name: "long", measure: deployLongStack, sleeps: true},

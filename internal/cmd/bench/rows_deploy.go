@@ -67,7 +67,7 @@ func deployCrowd(b *bench) (lines []line, err error) {
 func previewedUpdate(b *bench) ([]line, error) {
 	p := pace{deployment: scaled(b, 3*time.Second), planning: scaled(b, time.Second)}
 	update, err := try(b, ours, func(t *trial) sample {
-		t.manage(1)
+		t.manage(layout{stacks: 1})
 		t.declare(layout{stacks: 1}, 2)
 		t.pace = p
 		return t.expect(t.once("apply", "-auto-approve"), "Inside stack")
@@ -80,7 +80,7 @@ func previewManyChanges(b *bench) ([]line, error) {
 	size := scaled(b, 1000)
 	small, large, err := grow(b, size, func(t *trial, changes int) sample {
 		t.inventResources(changes)
-		t.manage(1)
+		t.manage(layout{stacks: 1})
 		t.declare(layout{stacks: 1}, 2)
 		return t.expect(t.repeat("plan"), fmt.Sprintf("0 to add, %d to change", changes))
 	})

@@ -7,7 +7,7 @@ func importStacks(b *bench) ([]line, error) {
 	small, large, err := grow(b, size, func(t *trial, stacks int) sample {
 		t.deployElsewhere(stacks)
 		t.declare(layout{stacks: stacks}, 1)
-		t.write("imports.tf", importBlocks(stacks))
+		t.write("imports.tf", importBlocks(layout{stacks: stacks}))
 		return t.expect(t.repeat("plan"), fmt.Sprintf("%d to import, 0 to add, 0 to change", stacks))
 	})
 	return growthLines("Plan the import of %s stacks", size, small, large), err

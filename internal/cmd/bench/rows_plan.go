@@ -27,7 +27,7 @@ func validateOneStack(b *bench) ([]line, error) {
 }
 
 func planOneStack(b *bench) ([]line, error) {
-	p, err := compareEmptyPlans(b, 1)
+	p, err := compareEmptyPlans(b, layout{stacks: 1})
 	return []line{p.line(wallTime, timesLess(4)), p.line(peakMemory, timesLess(2)), p.line(requests, atMost(1))}, err
 }
 
@@ -35,7 +35,7 @@ func planManyStacks(b *bench) (lines []line, err error) {
 	size := scaled(b, 1000)
 	var plans [2]pair
 	for i, stacks := range []int{tenth(size), size} {
-		p, err := compareEmptyPlans(b, stacks)
+		p, err := compareEmptyPlans(b, layout{stacks: stacks})
 		if err != nil {
 			return nil, err
 		}
@@ -46,18 +46,31 @@ func planManyStacks(b *bench) (lines []line, err error) {
 	return append(lines, growthLines("Plan without changes, %s stacks", size, small, large, received)...), nil
 }
 
-func compareEmptyPlans(b *bench, stacks int) (pair, error) {
+// planManyBlocks costs Terraform more than the same stacks under for_each, since it validates and links each block.
+func planManyBlocks(b *bench) (lines []line, err error) {
+	for _, stacks := range []int{tenth(scaled(b, 1000)), scaled(b, 1000)} {
+		p, err := compareEmptyPlans(b, layout{stacks: stacks, apart: true})
+		if err != nil {
+			return nil, err
+		}
+		p.work += ", a block each"
+		lines = append(lines, p.line(wallTime, timesLess(2)))
+	}
+	return lines, nil
+}
+
+func compareEmptyPlans(b *bench, l layout) (pair, error) {
 	our, their, err := compare(b, func(t *trial) sample {
-		t.manage(stacks)
+		t.manage(l)
 		return t.planWithoutChanges()
 	})
-	return pair{sideBySide, "Plan without changes, " + counted(stacks, "stack"), our, their}, err
+	return pair{sideBySide, "Plan without changes, " + counted(l.stacks, "stack"), our, their}, err
 }
 
 func planThrottled(b *bench) ([]line, error) {
 	stacks := scaled(b, 50)
 	our, their, err := compare(b, func(t *trial) sample {
-		t.manage(stacks)
+		t.manage(layout{stacks: stacks})
 		t.pace.requestsPerSecond = 10
 		return t.once("plan", "-detailed-exitcode")
 	})

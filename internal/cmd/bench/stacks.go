@@ -48,9 +48,18 @@ func stackName(i int) string { return fmt.Sprintf(stackNameFormat, i) }
 // A layout is a configuration of stacks that share one template.
 type layout struct {
 	stacks  int
-	chained bool // each waits for the one before
+	apart   bool // each has a resource block of its own, rather than a key of one for_each
+	chained bool // each is apart, and waits for the one before
 	// template is the argument that gives the template, if that is not stackTemplate.
 	template string
+}
+
+// label names the resource block of a stack.
+func (l layout) label(stack string) string {
+	if l.apart || l.chained {
+		return stack
+	}
+	return "all"
 }
 
 // declare writes the configuration of one release.
@@ -70,11 +79,13 @@ func (t *trial) declare(l layout, release int) {
 }
 `, t.stackType, label, stackNameFormat, from, to, dependency, l.template, fmt.Sprintf(t.release, release))
 	}
-	if l.chained {
+	if l.apart || l.chained {
 		previous := ""
 		for i := range l.stacks {
 			resource(stackName(i), i, i+1, previous)
-			previous = t.stackType + "." + stackName(i)
+			if l.chained {
+				previous = t.stackType + "." + stackName(i)
+			}
 		}
 	} else {
 		resource("all", 0, l.stacks, "")
@@ -88,16 +99,16 @@ func (t *trial) deployElsewhere(stacks int) {
 }
 
 // manage leaves the trial with stacks that are deployed, declared and in the state.
-func (t *trial) manage(stacks int) {
-	t.deployElsewhere(stacks)
-	t.declare(layout{stacks: stacks}, 1)
-	t.adopt(t, t.mock.Stacks())
+func (t *trial) manage(l layout) {
+	t.deployElsewhere(l.stacks)
+	t.declare(l, 1)
+	t.adopt(t, l)
 }
 
-func importBlocks(stacks int) string {
+func importBlocks(l layout) string {
 	var blocks strings.Builder
-	for i := range stacks {
-		fmt.Fprintf(&blocks, "import {\n  to = rfs_stack.all[%q]\n  id = %[1]q\n}\n", stackName(i))
+	for i := range l.stacks {
+		fmt.Fprintf(&blocks, "import {\n  to = rfs_stack.%s[%q]\n  id = %[2]q\n}\n", l.label(stackName(i)), stackName(i))
 	}
 	return blocks.String()
 }
