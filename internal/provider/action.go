@@ -114,7 +114,9 @@ func (a *stackAction[M]) Invoke(ctx context.Context, req action.InvokeRequest, r
 	op, err := a.begin(common.Region, &resp.Diagnostics, nil), errNotConfigured
 	if op.client != nil {
 		stack := op.stack(ctx, common.stackRef())
-		stack.Progress = func(event rfs.Event) { resp.SendProgress(action.InvokeProgressEvent{Message: deploy.Describe(event)}) }
+		stack.Progress = func(event rfs.Event) {
+			resp.SendProgress(action.InvokeProgressEvent{Message: printable(deploy.Describe(event))})
+		}
 		_, err = a.run(ctx, stack, model)
 	}
 	report(&resp.Diagnostics, fmt.Sprintf("%s stack %s", a.failure, common.StackName), err)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -19,6 +20,7 @@ func report(diags *diag.Diagnostics, summary string, err error) {
 	if err == nil {
 		return
 	}
+	summary = printable(summary)
 	inputs, ok := errors.AsType[deploy.InputErrors](err)
 	if !ok {
 		diags.AddError(summary, plainEndings.Replace(sentence(err))+timeoutAdvice(err))
@@ -26,9 +28,9 @@ func report(diags *diag.Diagnostics, summary string, err error) {
 	}
 	for _, input := range inputs {
 		if mayHoldSecret(input.Input) {
-			diags.AddError(summary, input.Error())
+			diags.AddError(summary, printable(input.Error()))
 		} else {
-			diags.AddAttributeError(path.Root(input.Input), summary, input.Error())
+			diags.AddAttributeError(path.Root(input.Input), summary, printable(input.Error()))
 		}
 	}
 }
@@ -58,13 +60,27 @@ func timeoutAdvice(err error) string {
 
 // sentence capitalises an error's text, unless it starts with a name such as an attribute's or a file's.
 func sentence(err error) string {
-	text := err.Error()
+	text := printable(err.Error())
 	word, _, _ := strings.Cut(text, " ")
 	if strings.ContainsFunc(strings.TrimSuffix(word, ","), func(r rune) bool { return !unicode.IsLower(r) }) {
 		return text
 	}
 	first, size := utf8.DecodeRuneInString(text)
 	return strings.ToUpper(string(first)) + text[size:]
+}
+
+// printable spells out the characters that a terminal would obey. RFS passes on whatever a template, a hook or a
+// cloud service says, and Terraform prints it as it is. It comes after redaction, which must see the original.
+func printable(text string) string {
+	var shown strings.Builder
+	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
+		if r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
+			shown.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			shown.WriteRune(r)
+		}
+	}
+	return shown.String()
 }
 
 func counted(count int, noun string) string {

@@ -68,7 +68,7 @@ func (a *account) clientFor(region string) *rfs.Client {
 }
 
 func (op *operation) warn(summary, detail string) {
-	op.diags.AddWarning(summary, detail)
+	op.diags.AddWarning(printable(summary), printable(detail))
 }
 
 // privateState is the framework's internal type for data that is kept in state but hidden from plans.
