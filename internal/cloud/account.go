@@ -3,6 +3,7 @@ package cloud
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 )
@@ -66,8 +67,13 @@ func (s *Session) domainOf(ctx context.Context, who principal) (string, error) {
 		return reply.Domains[0].ID, nil
 	}
 	// IAM lists nothing for an identity that STS issued.
-	err := ask(STS, "GetCallerIdentity", "/v5/caller-identity")
-	return reply.AccountID, err
+	if err := ask(STS, "GetCallerIdentity", "/v5/caller-identity"); err != nil {
+		return "", err
+	}
+	if reply.AccountID == "" {
+		return "", errors.New("neither IAM nor STS names the account: set domain_id")
+	}
+	return reply.AccountID, nil
 }
 
 // identityCall describes a call to IAM or STS. None of those made here changes anything.

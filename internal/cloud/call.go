@@ -60,7 +60,7 @@ func Do[Reply any](ctx context.Context, s *Session, call Call, send func(*core.H
 			return err
 		}
 		// The SDK reads an empty body, or XML, as an answer with nothing in it.
-		if x.reply.StatusCode == http.StatusOK && !call.Link && !call.Write && !isObject(x.body) {
+		if !call.Link && !call.Write && !isObject(x.body) {
 			return errUnexpectedReply
 		}
 		if call.RequestID != nil {

@@ -2,6 +2,7 @@ package cloud
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/huaweicloud/huaweicloud-sdk-go-v3/core/auth/signer"
@@ -33,6 +34,19 @@ func (c credentials) sign(req *request.DefaultHttpRequest) error {
 	}
 	return err
 }
+
+// redact takes the secrets out of a refusal, which may quote the headers of the request.
+func (c credentials) redact(message string) string {
+	for _, secret := range []string{c.token, c.securityToken, c.secretKey} {
+		if len(secret) >= minSecretLength {
+			message = strings.ReplaceAll(message, secret, "(hidden)")
+		}
+	}
+	return message
+}
+
+// minSecretLength is far below that of a real secret. A shorter one is a placeholder, and may be part of any word.
+const minSecretLength = 12
 
 // An identity gives credentials that are good for a request made now.
 type identity func(context.Context) (credentials, error)

@@ -47,7 +47,7 @@ func (x *exchange) failure(err error) *Error {
 		// A decoder's own message may quote the reply, and so a variable.
 		e.Message, e.Causes = "the reply was cut short or is not what the API documents", []error{x.uncertain()}
 	}
-	e.Message = linkQuery.ReplaceAllString(e.Message, "$1")
+	e.Message = x.credentials.redact(linkQuery.ReplaceAllString(e.Message, "$1"))
 	return e
 }
 

@@ -43,6 +43,9 @@ func (o *Organization) ManagementAccount(ctx context.Context) (string, error) {
 		if err := o.get(ctx, "ShowOrganization", "", nil, &reply); err != nil {
 			return "", fmt.Errorf("finding the management account: %w", err)
 		}
+		if reply.Organization.ManagementAccountID == "" {
+			return "", errors.New("the organization has no management account")
+		}
 		return reply.Organization.ManagementAccountID, nil
 	})
 }
@@ -72,7 +75,8 @@ func (o *Organization) Accounts(ctx context.Context, unit string) ([]string, err
 func (o *Organization) listChildren(ctx context.Context, unit string) ([]entity, error) {
 	var children []entity
 	query := map[string]string{"parent_id": unit}
-	for {
+	for seen := map[string]bool{}; !seen[query["marker"]]; {
+		seen[query["marker"]] = true
 		var reply struct {
 			Entities []entity
 			PageInfo struct {
@@ -88,6 +92,7 @@ func (o *Organization) listChildren(ctx context.Context, unit string) ([]entity,
 		}
 		query["marker"] = reply.PageInfo.NextMarker
 	}
+	return nil, fmt.Errorf("the listing does not end: the page marker %q came twice", query["marker"])
 }
 
 func (o *Organization) get(ctx context.Context, operation, path string, query map[string]string, reply any) error {

@@ -90,6 +90,7 @@ func TestBadSettingsAreRefusedBeforeAnyRequest(t *testing.T) {
 		"halves of two prefixes": {cloud.Settings{}, env{"HW_ACCESS_KEY": "a", "OS_SECRET_KEY": "s"}, []string{"both HW_ACCESS_KEY and HW_SECRET_KEY"}},
 		"a lone security token":  {cloud.Settings{SecurityToken: "t"}, env{"HW_ACCESS_KEY": "a", "HW_SECRET_KEY": "s"}, []string{"one place"}},
 		"a region's title":       {cloud.Settings{Region: "CN North-Beijing4", Token: "t"}, nil, []string{"not a region"}},
+		"a project's name":       {withKeys(cloud.Settings{ProjectID: "cn-north-4/shop"}), nil, []string{"not the id of a project"}},
 		"cloud as a URL":         {withKeys(cloud.Settings{Cloud: "https://myhuaweicloud.eu"}), nil, []string{"not a domain name"}},
 		"http":                   {endpoint("rfs", "http://rfs.example"), nil, []string{"rfs endpoint", "loopback"}},
 		"http by variable":       {withKeys(cloud.Settings{}), env{"HW_OBS_ENDPOINT": "http://localhost.example"}, []string{"obs endpoint", "loopback"}},

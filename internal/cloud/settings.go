@@ -42,12 +42,16 @@ func (env environment) first(names ...string) string {
 	return ""
 }
 
-var cloudPattern = regexp.MustCompile(`^([A-Za-z0-9-]+\.)+[A-Za-z0-9-]+$`)
+var (
+	cloudPattern     = regexp.MustCompile(`^([A-Za-z0-9-]+\.)+[A-Za-z0-9-]+$`)
+	projectIDPattern = regexp.MustCompile(`^[0-9a-f]+$`)
+)
 
 // locate completes and checks the settings that say where to call.
 func (s *Settings) locate(env environment, saved profile) error {
 	envRegion := env.first("HW_REGION_NAME", "OS_REGION_NAME")
 	s.Region = cmp.Or(s.Region, envRegion, saved.Region)
+	s.ProjectID = strings.TrimSpace(s.ProjectID) // file() keeps a final newline
 	// A project lies in one region, so the environment's is no use to a provider block that names another.
 	if cmp.Or(envRegion, s.Region) == s.Region {
 		s.ProjectID = cmp.Or(s.ProjectID, env.first("HW_PROJECT_ID", "OS_PROJECT_ID"))

@@ -41,6 +41,9 @@ func (s *Session) chooseCaller(saved profile) error {
 	if len(agencies) == 0 && saved.Region == s.settings.Region && s.settings.projectName == "" {
 		s.settings.ProjectID = cmp.Or(s.settings.ProjectID, saved.ProjectID)
 	}
+	if id := s.settings.ProjectID; id != "" && !projectIDPattern.MatchString(id) {
+		return fmt.Errorf("project_id: %q is not the id of a project, which is in lower-case hexadecimal", id)
+	}
 
 	s.caller, s.keys = caller, caller.identity
 	if caller.usesToken {
