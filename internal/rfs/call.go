@@ -2,15 +2,12 @@ package rfs
 
 import (
 	"context"
-	"fmt"
-	"iter"
 	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/huaweicloud/huaweicloud-sdk-go-v3/core"
 	sdk "github.com/huaweicloud/huaweicloud-sdk-go-v3/services/rfs/v1"
-	"github.com/huaweicloud/huaweicloud-sdk-go-v3/services/rfs/v1/model"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/cloud"
 )
@@ -24,6 +21,12 @@ type callOption func(*cloud.Call)
 // harmless marks a POST or DELETE that may be sent again when its reply is lost.
 func harmless(call *cloud.Call) { call.Repeat = cloud.Harmless }
 
+// harmful marks a PATCH that must not be sent again when its reply is lost.
+func harmful(call *cloud.Call) { call.Repeat = cloud.Harmful }
+
+// once leaves retries to the waiter, so that they too come out of the polling budget.
+func once(call *cloud.Call) { call.Once = true }
+
 // readVerbs begin the names of the operations that change nothing.
 var readVerbs = []string{"Get", "List", "Show", "Estimate", "Parse"}
 
@@ -35,7 +38,7 @@ func call[Request, Reply any](ctx context.Context, c *Client, method func(api, *
 		Service:   cloud.RFS,
 		Region:    c.region,
 		Write:     !slices.ContainsFunc(readVerbs, func(verb string) bool { return strings.HasPrefix(operation, verb) }),
-		Meaning:   meaning,
+		Meaning:   func(status int, code string) []error { return meaning(operation, status, code) },
 	}
 	for _, option := range options {
 		option(&description)
@@ -75,43 +78,4 @@ func download[Request, Reply any](ctx context.Context, c *Client, method func(ap
 		return nil, err
 	}
 	return c.session.Download(ctx, *link(reply), maxContentBytes)
-}
-
-// paged lists the items of every page, converted. It fetches a page only when the items before it are used up, and
-// ends after the first error.
-func paged[Wire, Item any](convert func(Wire) Item, fetch func(marker *string) (*[]Wire, *model.PageInfo, error)) iter.Seq2[Item, error] {
-	return func(yield func(Item, error) bool) {
-		var none Item
-		var marker string
-		seen := map[string]bool{}
-		for !seen[marker] {
-			seen[marker] = true
-			items, page, err := fetch(optional(marker))
-			if err != nil {
-				yield(none, err)
-				return
-			}
-			for _, item := range value(items) {
-				if !yield(convert(item), nil) {
-					return
-				}
-			}
-			if marker = value(value(page).NextMarker); marker == "" {
-				return
-			}
-		}
-		yield(none, fmt.Errorf("the listing does not end: RFS gave the page marker %q twice", marker))
-	}
-}
-
-// Collect gathers a whole listing.
-func Collect[Item any](listing iter.Seq2[Item, error]) ([]Item, error) {
-	var items []Item
-	for item, err := range listing {
-		if err != nil {
-			return nil, err
-		}
-		items = append(items, item)
-	}
-	return items, nil
 }

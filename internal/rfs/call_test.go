@@ -116,6 +116,7 @@ func TestRefusalsHaveExactlyTheirMeanings(t *testing.T) {
 		{403, coded("RF.10012545"), []error{rfs.ErrPlanExpired, rfs.ErrForbidden}},
 		{403, coded("RF.10012538"), []error{rfs.ErrForbidden}},
 		{409, coded("RF.10013502"), []error{rfs.ErrNameTaken}},
+		{409, coded("RF.10013999"), []error{rfs.ErrBusy}},
 		{409, coded("RF.10013503"), []error{rfs.ErrBusy, rfs.ErrTransient}},
 		{429, coded("APIGW.0308"), []error{rfs.ErrTransient}},
 		{502, "", []error{rfs.ErrTransient}},
@@ -155,6 +156,16 @@ func TestAGarbledSuccessIsNeverAnEmptyAnswer(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestNoContentIsNeverAnEmptyAnswer(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		items, err := clientOf(t, always(http.StatusNoContent, "")).PlanItems(t.Context(), network, rfs.Ref{Name: "review"})
+		if !errors.Is(err, rfs.ErrTransient) {
+			t.Errorf("got %v, %v", items, err)
+		}
+	})
 }
 
 func TestAnOversizedReplyIsRefused(t *testing.T) {

@@ -52,11 +52,13 @@ var meaningOfCode = map[string][]error{
 	"RF.10012541": {cloud.ErrContended, ErrTransient}, // too many plans are being created
 	"RF.10012545": {ErrPlanExpired},
 	"RF.10013023": {ErrNoTemplate},
+	"RF.10013501": {ErrNameTaken},                              // plan
+	"RF.10013502": {ErrNameTaken},                              // stack
 	"RF.10013503": {cloud.ErrContended, ErrTransient, ErrBusy}, // another request holds the stack
 }
 
 // meaning falls back on the status, because the published list of codes is incomplete.
-func meaning(status int, code string) []error {
+func meaning(operation string, status int, code string) []error {
 	if causes, ok := meaningOfCode[code]; ok {
 		return slices.Clone(causes)
 	}
@@ -64,10 +66,25 @@ func meaning(status int, code string) []error {
 	switch {
 	case fromRFS && status == http.StatusNotFound:
 		return []error{ErrNotFound}
+	case status == http.StatusConflict && !claimsName(operation):
+		return []error{ErrBusy} // another request holds the object
 	case fromRFS && status == http.StatusConflict:
 		return []error{ErrNameTaken}
 	case !fromRFS && code != "" && status == http.StatusForbidden:
 		return []error{ErrDenied} // by the gateway or IAM, on the service's behalf
 	}
 	return nil
+}
+
+// claimsName reports whether an operation makes something under a name or a version that the caller has chosen.
+func claimsName(operation string) bool {
+	return strings.HasPrefix(operation, "Create") && operation != "CreateStackInstance" && operation != "CreateTemplateVersion"
+}
+
+// UnlessNotFound turns the error of a look for something that may be absent into nil if it is.
+func UnlessNotFound(err error) error {
+	if errors.Is(err, ErrNotFound) {
+		return nil
+	}
+	return err
 }

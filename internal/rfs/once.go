@@ -86,11 +86,3 @@ func Lingering(ctx context.Context, grace time.Duration) (context.Context, conte
 	stop := context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })
 	return late, func() { stop(); cancel() }
 }
-
-// UnlessNotFound turns the error of a look for something that may be absent into nil if it is.
-func UnlessNotFound(err error) error {
-	if errors.Is(err, ErrNotFound) {
-		return nil
-	}
-	return err
-}

@@ -121,10 +121,12 @@ func (c *Client) stack(ctx context.Context, stack Ref, options ...callOption) (*
 
 // Stacks lists the project's stacks, newest first.
 func (c *Client) Stacks(ctx context.Context) iter.Seq2[StackSummary, error] {
-	return paged(stackSummaryFrom, func(marker *string) (*[]model.Stack, *model.PageInfo, error) {
-		reply, err := call(ctx, c, api.ListStacks, &model.ListStacksRequest{Marker: marker})
-		return value(reply).Stacks, value(reply).PageInfo, err
-	})
+	return paged(stackSummaryFrom, func(marker *string) (*[]model.Stack, *model.PageInfo, error) { return c.stackPage(ctx, marker) })
+}
+
+func (c *Client) stackPage(ctx context.Context, marker *string, options ...callOption) (*[]model.Stack, *model.PageInfo, error) {
+	reply, err := call(ctx, c, api.ListStacks, &model.ListStacksRequest{Marker: marker}, options...)
+	return value(reply).Stacks, value(reply).PageInfo, err
 }
 
 func stackSummaryFrom(stack model.Stack) StackSummary {
@@ -163,14 +165,6 @@ func agencyList(agencies map[string]string) *[]model.Agency {
 		list = append(list, model.Agency{ProviderName: provider, AgencyName: name, AgencyUrn: urn})
 	}
 	return &list
-}
-
-// agencyNameOrURN sorts an agency into the one of two request fields that takes it.
-func agencyNameOrURN(agency string) (name, urn *string) {
-	if strings.Contains(agency, ":agency:") {
-		return nil, &agency
-	}
-	return optional(agency), nil
 }
 
 // DeleteStack starts to delete a stack, and its resources unless they are to be retained.

@@ -3,10 +3,8 @@ package rfs
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"iter"
-	"strconv"
 	"time"
 
 	"github.com/huaweicloud/huaweicloud-sdk-go-v3/services/rfs/v1/model"
@@ -83,13 +81,6 @@ func (s *StackSet) Settings(agency string) SetSettings {
 		settings.AdministrationAgency = cmp.Or(s.agencyURN, settings.AdministrationAgency)
 	}
 	return settings
-}
-
-// enumOf makes one of the SDK's enumerations, of which each request has its own type. Empty is left out.
-func enumOf[E any, Text ~string](field **E, text Text) {
-	if text != "" {
-		_ = json.Unmarshal([]byte(strconv.Quote(string(text))), field) // these types take any string
-	}
 }
 
 // CreateStackSet makes a stack set without instances. If the reply is lost, it takes a set of that name
@@ -216,7 +207,7 @@ func (c *Client) UpdateStackSet(ctx context.Context, set SetRef, from, to SetSet
 		body.ManagedOperation = &model.ManagedOperation{EnableParallelOperation: &to.ParallelOperations}
 	}
 	enumOf(&body.CallIdentity, set.Identity)
-	_, err := call(ctx, c, api.UpdateStackSet, &model.UpdateStackSetRequest{StackSetName: set.Name, Body: body}, conflictIsBusy)
+	_, err := call(ctx, c, api.UpdateStackSet, &model.UpdateStackSetRequest{StackSetName: set.Name, Body: body})
 	return err
 }
 
@@ -224,7 +215,7 @@ func (c *Client) UpdateStackSet(ctx context.Context, set SetRef, from, to SetSet
 func (c *Client) DeleteStackSet(ctx context.Context, set SetRef) error {
 	request := &model.DeleteStackSetRequest{StackSetName: set.Name, StackSetId: optional(set.ID)}
 	enumOf(&request.CallIdentity, set.Identity)
-	_, err := call(ctx, c, api.DeleteStackSet, request, conflictIsBusy)
+	_, err := call(ctx, c, api.DeleteStackSet, request)
 	return err
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"iter"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -72,12 +73,14 @@ var ErrOverridesHidden = errors.New("RFS does not show the instance's overrides"
 func (c *Client) InstanceOverrides(ctx context.Context, set SetRef, region, account string) (Vars, error) {
 	// The address holds an escaped slash, which the SDK can send only unescaped or escaped twice.
 	// RFS does not document which of the two it takes. A refusal is an answer here, so it is not retried.
+	show := requiring(api.ShowStackInstance, func(reply *model.ShowStackInstanceResponse) *string { return &reply.StackSetName })
+	withSlash := func(call *cloud.Call) { call.SlashInPath = true }
 	for _, slash := range []string{"%2F", "/"} {
 		request := &model.ShowStackInstanceRequest{StackSetName: set.Name, StackSetId: optional(set.ID), StackInstanceAddr: region + slash + account}
 		enumOf(&request.CallIdentity, set.Identity)
-		reply, err := call(ctx, c, api.ShowStackInstance, request, func(call *cloud.Call) { call.SlashInPath, call.Once = true, true })
+		reply, err := call(ctx, c, show, request, withSlash, once)
 		if errors.Is(err, ErrTransient) && !unroutable(err) {
-			reply, err = call(ctx, c, api.ShowStackInstance, request, func(call *cloud.Call) { call.SlashInPath = true })
+			reply, err = call(ctx, c, show, request, withSlash)
 		}
 		if unroutable(err) || errors.Is(err, ErrInvalid) || errors.Is(err, ErrForbidden) {
 			continue
@@ -85,15 +88,25 @@ func (c *Client) InstanceOverrides(ctx context.Context, set SetRef, region, acco
 		if err != nil {
 			return Vars{}, err
 		}
-		overrides, _ := value(reply.VarOverrides).(map[string]any)
-		body, _ := overrides["vars_body"].(string)
-		file, hasFile := overrides["vars_uri_content"].(string)
-		if link, _ := overrides["vars_uri"].(string); link != "" && !hasFile {
-			break
-		}
-		return Vars{Body: body, URIContent: file}, nil
+		return overridesFrom(value(reply.VarOverrides))
 	}
 	return Vars{}, ErrOverridesHidden
+}
+
+// overridesFrom reads an object whose keys RFS does not document. What it cannot read is hidden, not empty.
+func overridesFrom(wire any) (Vars, error) {
+	overrides, isObject := wire.(map[string]any)
+	body, _ := overrides["vars_body"].(string)
+	file, hasFile := overrides["vars_uri_content"].(string)
+	link, _ := overrides["vars_uri"].(string)
+	known := slices.ContainsFunc([]string{"vars_body", "vars_uri_content", "vars_uri", "use_stack_set_vars"}, func(key string) bool {
+		_, present := overrides[key]
+		return present
+	})
+	if wire != nil && !isObject || len(overrides) > 0 && !known || link != "" && !hasFile {
+		return Vars{}, ErrOverridesHidden
+	}
+	return Vars{Body: body, URIContent: file}, nil
 }
 
 // unroutable reports a 404, whether the gateway's or the service's.

@@ -4,13 +4,10 @@ import (
 	"context"
 	"fmt"
 	"iter"
-	"net/http"
 	"strings"
 	"time"
 
 	"github.com/huaweicloud/huaweicloud-sdk-go-v3/services/rfs/v1/model"
-
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/cloud"
 )
 
 // SetAction is what an operation does to the instances that it targets.
@@ -93,19 +90,6 @@ type SetOperation struct {
 	CreatedAt, UpdatedAt time.Time
 }
 
-// conflictIsBusy reads a 409 on an existing set: no name is at stake, another request holds it.
-func conflictIsBusy(call *cloud.Call) {
-	call.Meaning = func(status int, code string) []error {
-		if status == http.StatusConflict {
-			return []error{ErrBusy}
-		}
-		return meaning(status, code)
-	}
-}
-
-// harmful marks a PATCH that must not be sent again when its reply is lost.
-func harmful(call *cloud.Call) { call.Repeat = cloud.Harmful }
-
 // StartOperation starts an operation and returns its id.
 func (c *Client) StartOperation(ctx context.Context, set SetRef, op OperationRequest) (string, error) {
 	id, targets, preferences, overrides := optional(set.ID), op.Targets.wire(), op.Preferences.wire(), op.Overrides.wire()
@@ -114,17 +98,17 @@ func (c *Client) StartOperation(ctx context.Context, set SetRef, op OperationReq
 		body := &model.CreateStackInstanceRequestBody{StackSetId: id, DeploymentTargets: targets, OperationPreferences: preferences, VarOverrides: overrides}
 		enumOf(&body.CallIdentity, set.Identity)
 		return start(ctx, c, api.CreateStackInstance, &model.CreateStackInstanceRequest{StackSetName: set.Name, Body: body},
-			func(reply *model.CreateStackInstanceResponse) *string { return reply.StackSetOperationId }, conflictIsBusy)
+			func(reply *model.CreateStackInstanceResponse) *string { return reply.StackSetOperationId })
 	case UpdateInstances:
 		body := &model.UpdateStackInstancesRequestBody{StackSetId: id, DeploymentTargets: targets, OperationPreferences: preferences, VarOverrides: overrides}
 		enumOf(&body.CallIdentity, set.Identity)
 		return start(ctx, c, api.UpdateStackInstances, &model.UpdateStackInstancesRequest{StackSetName: set.Name, Body: body},
-			func(reply *model.UpdateStackInstancesResponse) *string { return reply.StackSetOperationId }, conflictIsBusy, harmful)
+			func(reply *model.UpdateStackInstancesResponse) *string { return reply.StackSetOperationId }, harmful)
 	case DeleteInstances:
 		body := &model.DeleteStackInstanceRequestBody{StackSetId: id, DeploymentTargets: targets, OperationPreferences: preferences}
 		enumOf(&body.CallIdentity, set.Identity)
 		return start(ctx, c, api.DeleteStackInstance, &model.DeleteStackInstanceRequest{StackSetName: set.Name, Body: body},
-			func(reply *model.DeleteStackInstanceResponse) *string { return reply.StackSetOperationId }, conflictIsBusy)
+			func(reply *model.DeleteStackInstanceResponse) *string { return reply.StackSetOperationId })
 	case DeploySet:
 		body := &model.DeployStackSetRequestBody{
 			StackSetId: id, DeploymentTargets: targets, OperationPreferences: preferences,
@@ -133,18 +117,10 @@ func (c *Client) StartOperation(ctx context.Context, set SetRef, op OperationReq
 		}
 		enumOf(&body.CallIdentity, set.Identity)
 		return start(ctx, c, api.DeployStackSet, &model.DeployStackSetRequest{StackSetName: set.Name, Body: body},
-			func(reply *model.DeployStackSetResponse) *string { return reply.StackSetOperationId }, conflictIsBusy)
+			func(reply *model.DeployStackSetResponse) *string { return reply.StackSetOperationId })
 	default:
 		return "", fmt.Errorf("no request starts an operation of the action %q", op.Action)
 	}
-}
-
-// optionalList leaves an empty list out of a request.
-func optionalList(list []string) *[]string {
-	if len(list) == 0 {
-		return nil
-	}
-	return &list
 }
 
 func (t Targets) wire() *model.DeploymentTargets {
@@ -198,7 +174,8 @@ func setOperationFrom(op model.StackSetOperation) SetOperation {
 func (c *Client) OperationTargets(ctx context.Context, set SetRef, operationID string) (Targets, error) {
 	request := &model.ShowStackSetOperationMetadataRequest{StackSetName: set.Name, StackSetId: optional(set.ID), StackSetOperationId: operationID}
 	enumOf(&request.CallIdentity, set.Identity)
-	reply, err := call(ctx, c, api.ShowStackSetOperationMetadata, request)
+	show := requiring(api.ShowStackSetOperationMetadata, func(reply *model.ShowStackSetOperationMetadataResponse) *string { return &reply.StackSetName })
+	reply, err := call(ctx, c, show, request)
 	targets := value(value(reply).DeploymentTargets)
 	return Targets{
 		Regions:  targets.Regions,

@@ -99,8 +99,7 @@ func (c *Client) findInListing(ctx context.Context, r *round) error {
 				return nil, nil, err
 			}
 		}
-		reply, err := call(ctx, c, api.ListStacks, &model.ListStacksRequest{Marker: marker}, once)
-		return value(reply).Stacks, value(reply).PageInfo, err
+		return c.stackPage(ctx, marker, once)
 	})
 	for summary, err := range listing {
 		if errors.Is(err, ErrTransient) {

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"time"
-
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/cloud"
 )
 
 var (
@@ -16,9 +14,6 @@ var (
 
 // confirmPatience is how long a waiter queues for a poll of its own before it tries the listing again.
 const confirmPatience = time.Second
-
-// once leaves retries to the waiter, so that they too come out of the polling budget.
-func once(call *cloud.Call) { call.Once = true }
 
 // WaitForStack shows check the stack until check is done. It returns ErrNotFound once the stack is gone.
 // Every summary comes from a request that began after the last check, or after the start of the wait.

@@ -1,6 +1,11 @@
 package rfs
 
-import "time"
+import (
+	"encoding/json"
+	"strconv"
+	"strings"
+	"time"
+)
 
 // value reads a field that RFS leaves out when it is empty, false or zero.
 func value[T any](field *T) T {
@@ -20,9 +25,24 @@ func optional[T comparable](v T) *T {
 	return &v
 }
 
+// optionalList leaves an empty list out of a request.
+func optionalList(list []string) *[]string {
+	if len(list) == 0 {
+		return nil
+	}
+	return &list
+}
+
 // enum reads one of the SDK's enumerations, which may be absent or hold a value that the SDK does not know.
 func enum[E interface{ Value() string }](field *E) string {
 	return value(field).Value()
+}
+
+// enumOf makes one of the SDK's enumerations, of which each request has its own type. Empty is left out.
+func enumOf[E any, Text ~string](field **E, text Text) {
+	if text != "" {
+		_ = json.Unmarshal([]byte(strconv.Quote(string(text))), field) // these types take any string
+	}
 }
 
 // timestamp reads a time. One that is absent or malformed is the zero time.
@@ -38,4 +58,12 @@ func each[Wire, Item any](list *[]Wire, convert func(Wire) Item) []Item {
 		items = append(items, convert(item))
 	}
 	return items
+}
+
+// agencyNameOrURN sorts an agency into the one of two request fields that takes it.
+func agencyNameOrURN(agency string) (name, urn *string) {
+	if strings.Contains(agency, ":agency:") {
+		return nil, &agency
+	}
+	return optional(agency), nil
 }
