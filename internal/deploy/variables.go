@@ -23,8 +23,8 @@ type Recorded struct {
 	Digest string
 }
 
-// values returns the variables whose values state shows.
-func (r Recorded) values() template.Values {
+// Values returns the variables whose values state shows.
+func (r Recorded) Values() template.Values {
 	values := parseLeniently(r.Source.VarsBody)
 	maps.Copy(values, r.Source.Vars)
 	return values
@@ -97,7 +97,7 @@ func (c *Content) SameVariables(recorded Recorded, held rfs.Vars) bool {
 		}
 		held.URIContent = ""
 	}
-	have, shown, asRecorded := heldValues(held), recorded.values(), c.Digest() == recorded.Digest
+	have, shown, asRecorded := heldValues(held), recorded.Values(), c.Digest() == recorded.Digest
 	for name, wanted := range c.Values {
 		value, found := have[name]
 		if !declares(c.Template, name) {
@@ -155,10 +155,21 @@ func (c *Content) sameEncrypted(recorded Recorded, held rfs.Vars) bool {
 	return true
 }
 
-// CheckNothingDropped refuses to deploy without a sensitive variable that RFS holds and no plan could show going.
-// With release, the user is known to let go of the secrets that are no longer given.
+// CheckNothingDropped refuses to deploy a stack without the variables that Dropped names.
 func (c *Content) CheckNothingDropped(recorded Recorded, held rfs.Vars, release bool) error {
-	have, shown := heldValues(held), recorded.values()
+	dropped := c.Dropped(recorded, held, release)
+	if dropped == "" {
+		return nil
+	}
+	return InputErrors{{Input: InputSecrets, Err: fmt.Errorf(
+		"the stack holds a value for the sensitive variable %s, which this deployment would drop without the plan showing it. "+
+			"Give the value in vars_wo. To drop it on purpose, set it to null there and change vars_wo_version", dropped)}}
+}
+
+// Dropped names, for a message, the sensitive variables that RFS holds, the content lacks, and no plan could show going.
+// With release, the user is known to let go of the secrets that are no longer given.
+func (c *Content) Dropped(recorded Recorded, held rfs.Vars, release bool) string {
+	have, shown := heldValues(held), recorded.Values()
 	var dropped []string
 	for _, name := range c.sensitiveNames(recorded) {
 		value, inClear := have[name]
@@ -178,12 +189,7 @@ func (c *Content) CheckNothingDropped(recorded Recorded, held rfs.Vars, release 
 			dropped = append(dropped, strconv.Quote(name))
 		}
 	}
-	if len(dropped) == 0 {
-		return nil
-	}
-	return InputErrors{{Input: InputSecrets, Err: fmt.Errorf(
-		"the stack holds a value for the sensitive variable %s, which this deployment would drop without the plan showing it. "+
-			"Give the value in vars_wo. To drop it on purpose, set it to null there and change vars_wo_version", strings.Join(dropped, ", "))}}
+	return strings.Join(dropped, ", ")
 }
 
 // sensitiveNames lists the sensitive variables that the content can be seen to give or leave out.

@@ -150,13 +150,7 @@ func (l library[D]) delete(ctx context.Context, op *operation, m *entryModel) er
 }
 
 func (l library[D]) names(ctx context.Context, op *operation) iter.Seq2[string, error] {
-	return func(yield func(string, error) bool) {
-		for entry, err := range l.in(op.client).List(ctx) {
-			if !yield(entry.Name, err) {
-				return
-			}
-		}
-	}
+	return namesOf(l.in(op.client).List(ctx), func(entry rfs.Entry[D]) string { return entry.Name })
 }
 
 // holds reports whether the draft's version exists already. One that exists with other content is an error.

@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"errors"
+	"iter"
 	"maps"
 	"slices"
 	"sync"
@@ -81,6 +82,17 @@ func (r *listedResource[M]) listNames(ctx context.Context, req list.ListRequest,
 		return nil
 	})
 	return names, err
+}
+
+// namesOf turns a listing of objects into what a resourceType's list yields.
+func namesOf[T any](objects iter.Seq2[T, error], name func(T) string) iter.Seq2[string, error] {
+	return func(yield func(string, error) bool) {
+		for object, err := range objects {
+			if !yield(name(object), err) {
+				return
+			}
+		}
+	}
 }
 
 // result describes one object as an import would, or is nil if the object was deleted after it was listed.

@@ -35,7 +35,7 @@ func planStack(ctx context.Context, op *operation, step *change[stackModel]) err
 		// Terraform hides a tainted stack from the plan of its replacement, but has just refreshed it.
 		tainted, _ := op.stacks.records.load(step.planned.location())
 		if err := planStackDeletion(ctx, op, &tainted, "Replacing"); err != nil {
-			return fmt.Errorf("%w.\n\n%s", err, untaintAdvice)
+			return fmt.Errorf("%w.\n\n%s", err, stackTaint.advice())
 		}
 	}
 

@@ -19,8 +19,7 @@ func readStack(ctx context.Context, op *operation, state *stackModel) error {
 	}
 	live, err := findStack(ctx, op.client, state.ref())
 	if errors.Is(err, rfs.ErrNotFound) && !importing && !projectKnown {
-		return fmt.Errorf("it is not in project %s of %s, and state that was moved does not say where it was; "+
-			"check the credentials and the region, or remove the stack from state if it is gone", state.ProjectID.ValueString(), op.client.Region())
+		return errMovedAndMissing(state.ProjectID.ValueString(), op.client.Region())
 	}
 	if err != nil {
 		return err
@@ -51,7 +50,7 @@ func readStack(ctx context.Context, op *operation, state *stackModel) error {
 		record.Untidy = !tidy(ctx, op, op.stack(ctx, live.Ref))
 	}
 	if record.FailedCreation {
-		op.warn(fmt.Sprintf("The creation of %s did not finish", state.subject()), fmt.Sprintf("It is now %s. %s", live.Status, untaintAdvice))
+		op.warn(fmt.Sprintf("The creation of %s did not finish", state.subject()), fmt.Sprintf("It is now %s. %s", live.Status, stackTaint.advice()))
 		record.FailedCreation = live.Status != rfs.DeploymentComplete
 	}
 	record.save(ctx, op, state)

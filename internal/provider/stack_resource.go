@@ -30,10 +30,7 @@ var stackResource = &resourceType[stackModel]{
 	list: listStacks,
 }
 
-// A provider is not told a resource's address.
-const untaintAdvice = "While the stack is marked as tainted, Terraform plans to delete it and start again. " +
-	"To keep what it has deployed and resume in place, run this with the resource's address, and apply again:\n\n" +
-	"  terraform untaint rfs_stack.NAME"
+var stackTaint = taint{name: "stack", noun: "stack"}
 
 // stack returns the means to change a stack. Its events are polled for only if there is a log to show them in.
 func (op *operation) stack(ctx context.Context, ref rfs.Ref) *deploy.Stack {
@@ -44,20 +41,6 @@ func (op *operation) stack(ctx context.Context, ref rfs.Ref) *deploy.Stack {
 		}
 	}
 	return stack
-}
-
-// checkProject keeps "no such stack" in another project from being taken to mean that ours is gone.
-func checkProject(ctx context.Context, op *operation, recorded *types.String) error {
-	project, err := op.client.ProjectID(ctx)
-	if err != nil {
-		return err
-	}
-	if known := recorded.ValueString(); known != "" && known != project {
-		return fmt.Errorf("it is in project %s, but the provider's credentials are for project %s in %s; "+
-			"use the credentials of the account that holds it", known, project, op.client.Region())
-	}
-	*recorded = types.StringValue(project)
-	return nil
 }
 
 func validateStack(ctx context.Context, op *operation, config *stackModel) error {
@@ -97,7 +80,7 @@ func createStack(ctx context.Context, op *operation, step *change[stackModel]) e
 	}
 	if err != nil {
 		record.FailedCreation = true
-		err = fmt.Errorf("%w\n\n%s", err, untaintAdvice)
+		err = fmt.Errorf("%w\n\n%s", err, stackTaint.advice())
 	}
 	record.save(ctx, op, state)
 	return err
@@ -146,7 +129,7 @@ func deleteStack(ctx context.Context, op *operation, state *stackModel) error {
 	deletion.Tainted = !op.recall(ctx, &stackRecord{})
 	err := op.stack(ctx, state.ref()).Delete(ctx, deletion)
 	if errors.Is(err, deploy.ErrWorthKeeping) || deletion.Tainted && (errors.Is(err, deploy.ErrDeletionProtected) || errors.Is(err, deploy.ErrProtected)) {
-		return fmt.Errorf("%w.\n\n%s\n\nTo replace it all the same, untaint it and apply with -replace", err, untaintAdvice)
+		return stackTaint.refusal(err)
 	}
 	return err
 }
@@ -159,11 +142,5 @@ func moveStack(old officialState, state *stackModel) {
 }
 
 func listStacks(ctx context.Context, op *operation, _ *stackModel) iter.Seq2[string, error] {
-	return func(yield func(string, error) bool) {
-		for stack, err := range op.client.Stacks(ctx) {
-			if !yield(stack.Name, err) {
-				return
-			}
-		}
-	}
+	return namesOf(op.client.Stacks(ctx), func(stack rfs.StackSummary) string { return stack.Name })
 }

@@ -3,7 +3,6 @@ package provider
 import (
 	"context"
 	"errors"
-	"maps"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -12,7 +11,6 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rollout"
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
 
 // stackSetIntent is a configuration with all that it points to read: files, links and the organization.
@@ -135,7 +133,7 @@ func (h heldLinks) Download(ctx context.Context, link string, limit int64) ([]by
 	if err == nil {
 		return data, nil
 	}
-	ref := h.prior.set(h.op, nil).Ref
+	ref := h.prior.ref()
 	switch deploy.LinkAddress(link) {
 	case deploy.LinkAddress(h.prior.TemplateURI.ValueString()):
 		return h.op.client.StackSetTemplate(ctx, ref)
@@ -145,18 +143,10 @@ func (h heldLinks) Download(ctx context.Context, link string, limit int64) ([]by
 			return nil, err
 		}
 		held, err := rollout.ParseVars(set.Vars)
-		for name := range h.prior.inlineVars() {
+		for name := range h.prior.content().recorded(contentRecord{}).Values() {
 			delete(held, name)
 		}
 		return []byte(held.Encode()), err
 	}
 	return nil, err
-}
-
-// inlineVars returns the variables that a state shows.
-func (m *stackSetModel) inlineVars() template.Values {
-	values := valuesOf(m.Vars)
-	fromBody, _ := template.ParseValues(deploy.InputVarsBody, []byte(m.VarsBody.ValueString())) // It was checked when it was applied.
-	maps.Copy(values, fromBody)
-	return values
 }

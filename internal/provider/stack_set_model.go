@@ -79,14 +79,20 @@ func setRef(name, id, identity types.String) rfs.SetRef {
 	return rfs.SetRef{Ref: rfs.Ref{Name: name.ValueString(), ID: id.ValueString()}, Identity: callIdentity(identity)}
 }
 
+func (m *stackSetModel) ref() rfs.SetRef { return setRef(m.Name, m.ID, m.CallIdentity) }
+
 func (m *stackSetModel) set(op *operation, ledger *rollout.Ledger) *rollout.Set {
-	return &rollout.Set{Client: op.client, Ref: setRef(m.Name, m.ID, m.CallIdentity), Ledger: ledger}
+	return &rollout.Set{Client: op.client, Ref: m.ref(), Ledger: ledger}
 }
 
 func (m *stackSetModel) subject() string { return "stack set " + m.Name.String() }
 
 func (m *stackSetModel) content() *contentModel {
 	return &contentModel{templateModel: m.templateModel, varsModel: m.varsModel}
+}
+
+func (m *stackSetModel) setContent(content *contentModel) {
+	m.templateModel, m.varsModel = content.templateModel, content.varsModel
 }
 
 type targetModel struct {

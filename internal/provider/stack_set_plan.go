@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -64,50 +63,54 @@ func planStackSet(ctx context.Context, op *operation, step *change[stackSetModel
 		step.replaceFor.Append(path.Root("template_sha256"))
 		return nil
 	}
-	if changesContent && intent.request.Source != nil && op.account != nil {
-		if err := checkNewContent(op, step.prior, have.Content, intent.content); err != nil {
+	if changesContent && intent.request.Source != nil && op.client != nil {
+		if err := checkNewContent(ctx, op, step.prior, intent.content); err != nil {
 			return err
 		}
 	}
 	if step.prior != nil {
-		step.planned.keepLinks(ctx, op, step.prior)
+		step.planned.keepSpellings(ctx, op, step.prior, intent.content)
 	} else if intent.request.Source != nil {
 		have.Content = intent.request.Source.Content
 	}
 	return planInstances(op, step.planned, intent, have)
 }
 
-// keepLinks plans no change for links that differ only in their signature.
-func (m *stackSetModel) keepLinks(ctx context.Context, op *operation, prior *stackSetModel) {
-	m.TemplateURI, m.VarsURI = keptLink(prior.TemplateURI, m.TemplateURI), keptLink(prior.VarsURI, m.VarsURI)
-	sameTarget := func(old, planned targetModel) bool {
-		return keptLink(old.DomainIDsURI, planned.DomainIDsURI).Equal(old.DomainIDsURI) && planned.DomainIDs.Equal(old.DomainIDs) &&
-			planned.Regions.Equal(old.Regions) && planned.OrganizationalUnitIDs.Equal(old.OrganizationalUnitIDs) &&
-			planned.DomainIDFilterType.Equal(old.DomainIDFilterType)
+// keepSpellings plans no change for a link that is only signed anew, or for JSON that is only spelt differently.
+func (m *stackSetModel) keepSpellings(ctx context.Context, op *operation, prior *stackSetModel, content *deploy.Content) {
+	planned := m.content()
+	planned.keepLinks(prior.content())
+	planned.keepJSON(&prior.templateModel, content)
+	m.setContent(planned)
+
+	// Each target stands alone, since others may become known between the plan and the apply.
+	before, targets := prior.targets(ctx, op), m.Targets.Elements()
+	for name, target := range m.targets(ctx, op) {
+		link := keptLink(before[name].DomainIDsURI, target.DomainIDsURI)
+		if object, ok := targets[name].(types.Object); ok && !link.Equal(target.DomainIDsURI) {
+			attributes := object.Attributes()
+			attributes["domain_ids_uri"] = link
+			targets[name] = types.ObjectValueMust(object.AttributeTypes(ctx), attributes)
+		}
 	}
-	if len(m.Targets.Elements()) > 0 && whollyKnown(m.Targets) && maps.EqualFunc(prior.targets(ctx, op), m.targets(ctx, op), sameTarget) {
-		m.Targets = prior.Targets
+	if len(targets) > 0 {
+		m.Targets = types.MapValueMust(m.Targets.ElementType(ctx), targets)
 	}
 }
 
 // checkNewContent also refuses to drop a sensitive variable that state does not show, as after an import.
-func checkNewContent(op *operation, prior *stackSetModel, held rollout.Content, content *deploy.Content) error {
-	if err := content.CheckDeployable(op.artifactBucket); err != nil || prior == nil {
-		return err
-	}
-	if content.Template == nil || len(content.Unread) > 0 || !prior.VarsURI.IsNull() {
-		return nil
-	}
-	shown := prior.inlineVars()
-	for _, name := range sortedKeys(held.Vars) {
-		_, given := content.Values[name]
-		_, wasGiven := shown[name]
-		if variable, _ := content.Template.Variable(name); variable.Sensitive && !given && !wasGiven {
-			return attributeError(deploy.InputVars, fmt.Errorf("the stack set holds a value for the sensitive variable %q, "+
-				"which a rollout would drop without the plan showing it; give that value, or the one that you want instead", name))
+func checkNewContent(ctx context.Context, op *operation, prior *stackSetModel, content *deploy.Content) error {
+	if prior != nil {
+		set, err := op.client.StackSet(ctx, prior.ref())
+		if err != nil {
+			return err
+		}
+		if dropped := content.Dropped(prior.content().recorded(contentRecord{}), set.Vars, false); dropped != "" {
+			return attributeError(deploy.InputVars, fmt.Errorf("the stack set holds a value for the sensitive variable %s, "+
+				"which a rollout would drop without the plan showing it. Give the value, or null to drop it on purpose", dropped))
 		}
 	}
-	return nil
+	return content.CheckDeployable(op.artifactBucket)
 }
 
 // planInstances shows each instance that is added, redeployed or deleted.

@@ -46,7 +46,7 @@ func readStackSet(ctx context.Context, op *operation, state *stackSetModel) erro
 				"template and variables, with the overrides that RFS shows:\n\n"+rollout.List(set.Assumed, shownInstances))
 	}
 	if record.FailedCreation {
-		op.warn(fmt.Sprintf("The first rollout of %s did not finish", state.subject()), "Unless you have done so already: "+untaintSetAdvice)
+		op.warn(fmt.Sprintf("The first rollout of %s did not finish", state.subject()), stackSetTaint.advice())
 		have := set.Ledger.Inventory()
 		record.FailedCreation = have.Succeeded() < len(have.Instances)
 	}
@@ -79,17 +79,21 @@ func findStackSet(ctx context.Context, op *operation, state *stackSetModel, ledg
 		}
 	}
 
-	switch gone := errors.Is(err, rfs.ErrNotFound); {
+	gone, projectKnown := errors.Is(err, rfs.ErrNotFound), !state.ProjectID.IsNull()
+	switch {
 	case err == nil:
 		// The id proves that it is the same set, which a delegated administrator reaches from another project.
 		state.ProjectID = types.StringNull()
 	case !gone || state.ID.IsNull():
 		return nil, err
-	case state.ProjectID.IsNull():
-		return nil, fmt.Errorf("it is not in %s for these credentials, and state that was moved does not say whose it was; "+
-			"check the credentials and the region, or remove the stack set from state if it is gone", op.client.Region())
 	}
-	return set, cmp.Or(checkProject(ctx, op, &state.ProjectID), err)
+	if err := checkProject(ctx, op, &state.ProjectID); err != nil {
+		return nil, err
+	}
+	if gone && !projectKnown {
+		return nil, errMovedAndMissing(state.ProjectID.ValueString(), op.client.Region())
+	}
+	return set, err
 }
 
 // observeContent makes state describe the set's template and variables. before is nil after an import or a move.
@@ -98,7 +102,7 @@ func (m *stackSetModel) observeContent(set *rollout.Set, before *rollout.Ledger,
 	held := deploy.Snapshot{Stack: &rfs.Stack{Vars: set.Metadata.Vars}, Template: set.Template}
 	content.observeVariables(held.Reconcile(content.recorded(contentRecord{})))
 	content.observeTemplate(set.Template, now.Template, importing)
-	m.templateModel, m.varsModel = content.templateModel, content.varsModel
+	m.setContent(content)
 	if before == nil {
 		return
 	}

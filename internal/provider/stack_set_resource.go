@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rollout"
 )
 
@@ -27,9 +28,7 @@ var stackSetResource = &resourceType[stackSetModel]{
 	list:     listStackSets,
 }
 
-const untaintSetAdvice = "Terraform has marked the stack set as tainted, and would delete it and start again. " +
-	"To keep the instances that succeeded and retry the others, run this with the resource's address, and apply again:\n\n" +
-	"  terraform untaint rfs_stack_set.NAME"
+var stackSetTaint = taint{name: "stack_set", noun: "stack set"}
 
 // createStackSet calls CreateStackSet, then CreateStackInstance.
 func createStackSet(ctx context.Context, op *operation, step *change[stackSetModel]) error {
@@ -55,7 +54,7 @@ func createStackSet(ctx context.Context, op *operation, step *change[stackSetMod
 	record := stackSetRecord{Ledger: set.Ledger, FailedCreation: err != nil}
 	record.save(ctx, op, state)
 	if err != nil {
-		return fmt.Errorf("%w\n\n%s", intent.explain(step.config, err), untaintSetAdvice)
+		return fmt.Errorf("%w\n\n%s", intent.explain(step.config, err), stackSetTaint.advice())
 	}
 	return nil
 }
@@ -82,7 +81,7 @@ func updateStackSet(ctx context.Context, op *operation, step *change[stackSetMod
 	// Whatever became of the rollout, the instances attribute says what is left to do.
 	state.concludeRollout(set.Ledger, err)
 	if !set.Ledger.Content().Equal(intent.request.Source.Content) {
-		state.templateModel, state.varsModel = step.prior.templateModel, step.prior.varsModel
+		state.setContent(step.prior.content())
 	}
 	*step.prior = *state
 	record = stackSetRecord{Ledger: set.Ledger}
@@ -142,8 +141,7 @@ func deleteStackSet(ctx context.Context, op *operation, state *stackSetModel) er
 
 	have := set.Ledger.Inventory()
 	if succeeded := have.Succeeded(); tainted && succeeded > 0 {
-		return fmt.Errorf("it has %s that succeeded, which a replacement would destroy.\n\n%s\n\nTo replace it all the same, untaint it and apply with -replace",
-			counted(succeeded, "instance"), untaintSetAdvice)
+		return stackSetTaint.refusal(fmt.Errorf("it has %s that succeeded, which a replacement would destroy", counted(succeeded, "instance")))
 	}
 	if err := checkUnprotected(state.EnableDeletionProtection.ValueBool(), len(have.Instances)); err != nil {
 		return err
@@ -159,15 +157,9 @@ func moveStackSet(old officialState, state *stackSetModel) {
 	state.AdministrationAgency = old.text("administration_agency_urn")
 	content := state.content()
 	content.moveContent(old)
-	state.templateModel, state.varsModel = content.templateModel, content.varsModel
+	state.setContent(content)
 }
 
 func listStackSets(ctx context.Context, op *operation, scope *stackSetModel) iter.Seq2[string, error] {
-	return func(yield func(string, error) bool) {
-		for set, err := range op.client.StackSets(ctx, callIdentity(scope.CallIdentity)) {
-			if !yield(set.Name, err) {
-				return
-			}
-		}
-	}
+	return namesOf(op.client.StackSets(ctx, callIdentity(scope.CallIdentity)), func(set rfs.StackSetSummary) string { return set.Name })
 }

@@ -248,6 +248,23 @@ func TestStackSetReadsDirectoriesAndLinks(t *testing.T) {
 	s.hasCIDR(north, 1, "10.1.0.0/16")
 }
 
+func TestStackSetTakesANewSignatureBesideAnUnknownTarget(t *testing.T) {
+	t.Parallel()
+	s := newSetStory(t)
+	s.mock.PutObject("inputs", "accounts.csv", []byte(member(1)))
+	for _, lifetime := range []time.Duration{time.Hour, 2 * time.Hour} {
+		s.set(fmt.Sprintf(selfManaged+`
+			vars    = { cidr = "10.0.0.0/16" }
+			targets = {
+			  listed = { regions = ["cn-north-4"], domain_ids_uri = %q }
+			  later  = { regions = ["cn-north-4"], domain_ids = terraform_data.later.output.accounts }
+			}`, s.mock.SignedLink("inputs", "accounts.csv", lifetime)),
+			fmt.Sprintf(`resource "terraform_data" "later" { input = { accounts = [local.id[2]], run = %q } }`, lifetime))
+		s.Apply()
+	}
+	s.sent("CreateStackInstance")
+}
+
 func TestStackSetRefusesWhatRFSWould(t *testing.T) {
 	t.Parallel()
 	const (
