@@ -3,7 +3,6 @@ package template
 import (
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 )
 
@@ -166,21 +165,6 @@ func (g *guard) number() {
 	if hugeNumeral(g.text[start:g.pos]) {
 		g.fault = faultNumber
 	}
-}
-
-var numeral = regexp.MustCompile(`^[-+]?[0-9.]+(?:[eEpP][-+]?([0-9]+))?$`)
-
-// hugeNumeral reports whether s spells a number that is too costly to convert or print.
-func hugeNumeral(s string) bool {
-	if len(s) <= MaxNumberLength && !strings.ContainsAny(s, "eEpP") {
-		return false
-	}
-	match := numeral.FindStringSubmatch(s)
-	if match == nil {
-		return false
-	}
-	exponent, _ := strconv.Atoi(match[1]) // 0 if there is none, the largest int if it overflows
-	return len(s) > MaxNumberLength || exponent > MaxNumberExponent
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }

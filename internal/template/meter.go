@@ -2,7 +2,6 @@ package template
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -105,29 +104,4 @@ func (m *meter) charge(v cty.Value) {
 			m.charge(element)
 		}
 	}
-}
-
-// tooCostlyAs reports whether v is a number beyond the limits, or a string that would be converted to one.
-func tooCostlyAs(want cty.Type, v cty.Value) bool {
-	switch {
-	case !v.IsKnown() || v.IsNull():
-		return false
-	case v.Type() == cty.Number:
-		number := v.AsBigFloat()
-		powersOfTen := math.Abs(float64(number.MantExp(nil))) * math.Ln2 / math.Ln10
-		return number.IsInf() || powersOfTen > MaxNumberExponent+1
-	default:
-		return want == cty.Number && v.Type() == cty.String && hugeNumeral(v.AsString())
-	}
-}
-
-func holdsHugeNumber(v cty.Value) bool {
-	if v.IsKnown() && !v.IsNull() && v.CanIterateElements() {
-		for _, element := range v.Elements() {
-			if holdsHugeNumber(element) {
-				return true
-			}
-		}
-	}
-	return tooCostlyAs(cty.DynamicPseudoType, v)
 }

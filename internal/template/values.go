@@ -3,7 +3,6 @@ package template
 import (
 	"fmt"
 	"maps"
-	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -111,27 +110,6 @@ func appendElements(text []byte, collection cty.Value, withKeys bool) []byte {
 		text = appendValue(text, element)
 	}
 	return text
-}
-
-const (
-	numberPrecision = 512 // bits, with which Terraform reads a number
-	float64Digits   = 15  // a float64 keeps any decimal of this many digits
-)
-
-// appendNumber has to mind that Terraform sends a number as a float64 whenever that loses nothing. Such a
-// number is written out exactly, unless it stands for a short decimal such as 0.1.
-func appendNumber(text []byte, number *big.Float) []byte {
-	if small, accuracy := number.Int64(); accuracy == big.Exact && number.IsInt() {
-		return strconv.AppendInt(text, small, 10)
-	}
-	if !number.IsInt() {
-		rough, _ := number.Float64()
-		short := strconv.FormatFloat(rough, 'g', float64Digits, 64)
-		if exact, _, err := big.ParseFloat(short, 10, number.Prec(), big.ToNearestEven); err == nil && exact.Cmp(number) == 0 {
-			return append(text, short...)
-		}
-	}
-	return new(big.Float).SetPrec(numberPrecision).Set(number).Append(text, 'f', -1)
 }
 
 var escapes = map[rune]string{'"': `\"`, '\\': `\\`, '\n': `\n`, '\r': `\r`, '\t': `\t`}

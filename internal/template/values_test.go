@@ -37,7 +37,7 @@ var (
 	}
 	anyString = rapid.OneOf(joined(awkwardParts, 0, 6), joined(awkwardParts, 300, 400), rapid.String())
 	anyNumber = rapid.OneOf(
-		rapid.Map(rapid.StringMatching(`-?[1-9][0-9]{0,60}(\.[0-9]{1,60})?(e-?[0-9]{1,2})?`), cty.MustParseNumberVal),
+		rapid.Map(rapid.StringMatching(`-?[1-9][0-9]{0,60}(\.[0-9]{1,60})?(e-?[0-8]?[0-9]{1,2})?`), cty.MustParseNumberVal),
 		rapid.Map(rapid.Float64Range(-math.MaxFloat64, math.MaxFloat64), func(f float64) cty.Value {
 			return cty.NumberVal(big.NewFloat(f).SetPrec(numberPrecision))
 		}),
@@ -112,8 +112,10 @@ func TestEncodeIsCanonical(t *testing.T) {
 		"set":   cty.SetVal([]cty.Value{cty.StringVal("b"), cty.StringVal("a")}),
 		"map":   cty.MapVal(map[string]cty.Value{"for": cty.NullVal(cty.String), "a b": cty.StringVal("${x} 网络")}),
 		"empty": cty.TupleVal([]cty.Value{cty.ListValEmpty(cty.Bool), cty.MapValEmpty(cty.Bool), cty.StringVal("")}),
+		"far":   cty.TupleVal([]cty.Value{cty.MustParseNumberVal("1e-999"), cty.MustParseNumberVal("-25e998")}),
 		"float": cty.TupleVal([]cty.Value{cty.NumberFloatVal(1 << 70), cty.NumberFloatVal(0.1), cty.NumberFloatVal(123456789.0009765625)}),
 	}.Encode(), `empty = [[], {}, ""]
+far = [1e-999, -2.5e999]
 float = [1180591620717411303424, 0.1, 123456789.0009765625]
 map = {"a b" = "$${x} 网络", "for" = null}
 set = ["a", "b"]
