@@ -16,6 +16,8 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
 )
 
+const linkIsRead = "It is read at plan time, so new content at one address is a change, and a new signature is none."
+
 const (
 	maxLinkLength         = 2048
 	maxEncryptedVariables = 100
@@ -42,8 +44,7 @@ func templateAttributes(required bool) map[string]schema.Attribute {
 				"with the local modules that it calls. What does not fit inline needs the provider's `artifact_bucket`.",
 			Validators: []validator.String{stringvalidator.ConflictsWith(uri), stringvalidator.LengthAtLeast(1)},
 		},
-		deploy.InputTemplateURI: linkAttribute("A link to the template in OBS. It is read at plan time, so new content "+
-			"at one address is a change, and a new signature is none.", ".tf", ".tf.json", ".zip"),
+		deploy.InputTemplateURI: linkAttribute("A link to the template in OBS. "+linkIsRead, ".tf", ".tf.json", ".zip"),
 		"template_sha256": schema.StringAttribute{
 			Computed:            true,
 			MarkdownDescription: "A hash of the template's content, blind to a byte order mark, line ends, the final newline and the spelling of JSON.",

@@ -152,28 +152,3 @@ func (l library[D]) delete(ctx context.Context, op *operation, m *entryModel) er
 func (l library[D]) names(ctx context.Context, op *operation) iter.Seq2[string, error] {
 	return namesOf(l.in(op.client).List(ctx), func(entry rfs.Entry[D]) string { return entry.Name })
 }
-
-// holds reports whether the draft's version exists already. One that exists with other content is an error.
-func (l library[D]) holds(ctx context.Context, op *operation, entry rfs.Ref, draft rfs.Draft) (bool, error) {
-	content, err := l.in(op.client).Content(ctx, entry, draft.Number)
-	switch {
-	case errors.Is(err, rfs.ErrNotFound):
-		return false, nil
-	case err != nil:
-		return false, err
-	case draft.Matches == nil:
-		err = fmt.Errorf("%s exists already, and cannot be compared with a link that cannot be read; choose a new number", draft.Number)
-	case !draft.Matches(content):
-		err = fmt.Errorf("%s exists already with other content, and a version never changes; choose a new number", draft.Number)
-	}
-	return err == nil, attributeError("version", err)
-}
-
-// ensureVersion adds the draft's version, unless the entry holds it already.
-func (l library[D]) ensureVersion(ctx context.Context, op *operation, entry rfs.Ref, draft rfs.Draft) error {
-	if held, err := l.holds(ctx, op, entry, draft); held || err != nil {
-		return err
-	}
-	_, err := l.in(op.client).AddVersion(ctx, entry, draft)
-	return err
-}

@@ -3,7 +3,6 @@ package provider
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -29,6 +28,17 @@ type versionContent struct {
 type digest struct {
 	sha256 string
 	text   types.String // null unless the content is one text
+}
+
+// decoded is a template or a policy.
+type decoded interface {
+	SHA256() string
+	Text() (string, bool)
+}
+
+func digestOf(content decoded) digest {
+	text, _ := content.Text()
+	return digest{sha256: content.SHA256(), text: stringOrNull(text)}
 }
 
 // opaqueDigest stands for content that the service holds and that cannot be read. It equals no valid source.
@@ -82,32 +92,21 @@ func (c versionContent) draft(sha256 string) (rfs.Draft, error) {
 	return rfs.Draft{Matches: func(data []byte) bool { return c.digest(data).sha256 == sha256 }}, nil
 }
 
-// settle completes a plan from the version that was made.
-func (c versionContent) settle(version rfs.Version, fetch func() ([]byte, error)) error {
-	if c.sha256.IsUnknown() {
-		data, err := fetch()
-		if err != nil {
-			return err
-		}
-		*c.sha256 = types.StringValue(c.digest(data).sha256)
-	}
-	*c.createdAt = creationTime(version)
-	return nil
-}
-
 // isFrom reports whether state was taken from a version of the same number. A version never changes, so its content
 // need not be fetched again, but a number can be used again after a deletion.
 func (c versionContent) isFrom(version rfs.Version) bool {
 	return !c.sha256.IsNull() && !c.createdAt.IsNull() && c.createdAt.Equal(creationTime(version))
 }
 
-// refresh records another version than the one that state was taken from.
+// refresh records another version than the one that state was taken from. State that was imported or moved has no
+// hash yet, and adopts the version.
 func (c versionContent) refresh(version rfs.Version, data []byte) {
 	held, adopted := c.digest(data), c.sha256.IsNull()
-	switch {
-	case c.body == nil:
-	case adopted && c.sourceless(), !c.body.IsNull() && c.digest([]byte(c.body.ValueString())).sha256 != held.sha256:
-		*c.body = held.text
+	if c.body != nil {
+		imported := adopted && c.sourceless()
+		if imported || !c.body.IsNull() && c.digest([]byte(c.body.ValueString())).sha256 != held.sha256 {
+			*c.body = held.text
+		}
 	}
 	if !adopted && c.sha256.ValueString() != held.sha256 && !c.uri.IsNull() {
 		// The link no longer stands for the version, and if it cannot be read nothing else would show that.
@@ -122,20 +121,15 @@ func (l library[D]) settle(ctx context.Context, op *operation, entry rfs.Ref, nu
 	if err != nil {
 		return version, err
 	}
-	return version, content.settle(version, func() ([]byte, error) { return l.in(op.client).Content(ctx, entry, number) })
-}
-
-// fetchCurrent is Content for a version that was just seen, whose absence does not mean that its entry is gone.
-func (l library[D]) fetchCurrent(ctx context.Context, op *operation, entry rfs.Ref, number string) ([]byte, error) {
-	data, err := l.in(op.client).Content(ctx, entry, number)
-	return data, versionVanished(err)
-}
-
-func versionVanished(err error) error {
-	if errors.Is(err, rfs.ErrNotFound) {
-		return fmt.Errorf("a version was deleted while it was being read; try again: %s", err.Error())
+	if content.sha256.IsUnknown() {
+		data, err := l.fetchCurrent(ctx, op, entry, number)
+		if err != nil {
+			return version, err
+		}
+		*content.sha256 = types.StringValue(content.digest(data).sha256)
 	}
-	return err
+	*content.createdAt = creationTime(version)
+	return version, nil
 }
 
 // readLink returns nil for a link that is not read, and warns of it.

@@ -1,7 +1,6 @@
 package provider_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
@@ -142,21 +141,15 @@ func TestLibrariesMoveFromTheOfficialProvider(t *testing.T) {
 			"function_graph_urn": functionURN("v2"),
 		},
 	}
-	var resources []any
+	state := map[string]map[string]any{}
 	for i, address := range libraryAddresses {
-		resourceType, name, _ := strings.Cut("huaweicloud_"+address, ".")
 		official[i]["region"], official[i]["enable_force_new"] = rfsmock.Region, nil
-		resources = append(resources, map[string]any{
-			"mode": "managed", "type": resourceType, "name": name, "provider": `provider["registry.terraform.io/huaweicloud/huaweicloud"]`,
-			"instances": []any{map[string]any{"schema_version": 0, "attributes": official[i]}},
-		})
+		state["huaweicloud_"+address] = official[i]
 		config += fmt.Sprintf("moved {\n  from = huaweicloud_%s\n  to   = %s\n}\n", address, address)
 	}
-	state, err := json.Marshal(map[string]any{"version": 4, "terraform_version": "1.5.7", "serial": 1, "lineage": "official", "resources": resources})
-	s.must(err)
 
 	s.Workspace = s.mock.Workspace(factory)
-	s.Write("terraform.tfstate", string(state))
+	s.OfficialState(state)
 	s.Config(config)
 	s.mock.ClearRequests()
 	s.Apply().Says("0 added, 0 changed, 0 destroyed")

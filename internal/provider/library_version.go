@@ -2,17 +2,16 @@ package provider
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
-
-const linkIsRead = "It is read at plan time, so new content at the same address is a change, and a new signature is none."
 
 var validVersion = []validator.String{checkedBy(rfs.ValidateVersion)}
 
@@ -29,102 +28,41 @@ func creationTime(version rfs.Version) types.String {
 	return types.StringValue(version.CreatedAt.UTC().Format(time.RFC3339Nano))
 }
 
-// versionModel is embedded by the resource of a module's or a provider's version.
-type versionModel struct {
-	objectModel
-	ProjectID   types.String `tfsdk:"project_id"`
-	Version     types.String `tfsdk:"version"`
-	Description types.String `tfsdk:"description"`
-	CreatedAt   types.String `tfsdk:"created_at"`
+// fetchCurrent downloads a version that was just seen.
+func (l library[D]) fetchCurrent(ctx context.Context, op *operation, entry rfs.Ref, number string) ([]byte, error) {
+	data, err := l.in(op.client).Content(ctx, entry, number)
+	return data, versionVanished(err)
 }
 
-// childVersion is such a model together with its attributes for the parent, whose names differ between the two.
-type childVersion struct {
-	*versionModel
-	parentName, parentID *types.String
-}
-
-func (v childVersion) parent() rfs.Ref {
-	return rfs.Ref{Name: v.parentName.ValueString(), ID: v.parentID.ValueString()}
-}
-
-func (v childVersion) setID() {
-	v.ID = types.StringValue(v.parentName.ValueString() + "/" + v.Version.ValueString())
-}
-
-// moveFrom reads the official provider's attributes, which start with a prefix such as "module_".
-func (v childVersion) moveFrom(old officialState, prefix string) {
-	*v.parentName, *v.parentID = old.text(prefix+"name"), old.text(prefix+"id")
-	v.Version, v.Description = old.text(prefix+"version"), old.text("version_description")
-	v.setID()
-}
-
-// planReplacement lists what forces one, besides the identity and the content.
-func (v childVersion) planReplacement(prior childVersion, prefix string) (replaceFor path.Paths) {
-	if !v.parentID.Equal(*prior.parentID) {
-		replaceFor.Append(path.Root(prefix + "id"))
+// versionVanished keeps a missing version from being taken for a missing entry, which would leave state.
+func versionVanished(err error) error {
+	if errors.Is(err, rfs.ErrNotFound) {
+		return fmt.Errorf("a version was deleted while it was being read; try again: %s", err.Error())
 	}
-	if v.Description.IsUnknown() || v.Description.ValueString() != prior.Description.ValueString() {
-		replaceFor.Append(path.Root("description"))
-	}
-	return replaceFor
+	return err
 }
 
-func (l library[D]) versionAttributes(prefix string, validParentName []validator.String) map[string]schema.Attribute {
-	return map[string]schema.Attribute{
-		"id":            constantAttribute("The " + l.noun + "'s name and the version, joined by `/`."),
-		"project_id":    constantAttribute("The project that holds the " + l.noun + "."),
-		prefix + "name": schema.StringAttribute{Required: true, Validators: validParentName, MarkdownDescription: "The " + l.noun + "'s name."},
-		prefix + "id": schema.StringAttribute{
-			Required: true, Validators: notEmpty,
-			MarkdownDescription: "The " + l.noun + "'s id. Replacing the " + l.noun + " deletes its versions, and through this id the same plan adds this one again.",
-		},
-		"version": schema.StringAttribute{
-			Required: true, Validators: validVersion,
-			MarkdownDescription: "A semantic version. Changing it deletes the old version: to keep that, add another resource instead.",
-		},
-		"description": descriptionAttribute("What is new in the version. A version never changes, so editing this replaces it."),
-		"created_at":  constantAttribute("When the version was created, in RFC 3339."),
+// holds reports whether the draft's version exists already. One that exists with other content is an error.
+func (l library[D]) holds(ctx context.Context, op *operation, entry rfs.Ref, draft rfs.Draft) (bool, error) {
+	content, err := l.in(op.client).Content(ctx, entry, draft.Number)
+	switch {
+	case errors.Is(err, rfs.ErrNotFound):
+		return false, nil
+	case err != nil:
+		return false, err
+	case draft.Matches == nil:
+		err = fmt.Errorf("%s exists already, and cannot be compared with a link that cannot be read; choose a new number", draft.Number)
+	case !draft.Matches(content):
+		err = fmt.Errorf("%s exists already with other content, and a version never changes; choose a new number", draft.Number)
 	}
+	return err == nil, attributeError("version", err)
 }
 
-// createChild sets the model's id as soon as the version exists.
-func (l library[D]) createChild(ctx context.Context, op *operation, v childVersion, draft rfs.Draft) error {
-	if err := checkProject(ctx, op, &v.ProjectID); err != nil {
+// ensureVersion adds the draft's version, unless the entry holds it already.
+func (l library[D]) ensureVersion(ctx context.Context, op *operation, entry rfs.Ref, draft rfs.Draft) error {
+	if held, err := l.holds(ctx, op, entry, draft); held || err != nil {
 		return err
 	}
-	draft.Number, draft.Description = v.Version.ValueString(), v.Description.ValueString()
-	if _, err := l.in(op.client).AddVersion(ctx, v.parent(), draft); err != nil {
-		return err
-	}
-	v.setID()
-	return nil
+	_, err := l.in(op.client).AddVersion(ctx, entry, draft)
+	return err
 }
-
-// readChild leaves created_at to its caller, which may need the old value.
-func (l library[D]) readChild(ctx context.Context, op *operation, v childVersion) (rfs.Version, error) {
-	if err := checkProject(ctx, op, &v.ProjectID); err != nil {
-		return rfs.Version{}, err
-	}
-	if v.parentID.IsNull() {
-		parent, err := l.in(op.client).Get(ctx, v.parent())
-		if err != nil {
-			return rfs.Version{}, err
-		}
-		*v.parentID = types.StringValue(parent.ID)
-	}
-	version, err := l.in(op.client).Version(ctx, v.parent(), v.Version.ValueString())
-	v.Description = respelt(v.Description, version.Description)
-	v.setID()
-	return version, err
-}
-
-func (l library[D]) deleteChild(ctx context.Context, op *operation, v childVersion) error {
-	if err := checkProject(ctx, op, &v.ProjectID); err != nil {
-		return err
-	}
-	return l.in(op.client).DeleteVersion(ctx, v.parent(), v.Version.ValueString())
-}
-
-// recordOnly is the update of a version. What reaches it is another spelling of what RFS holds.
-func recordOnly[M any](context.Context, *operation, *change[M]) error { return nil }

@@ -100,8 +100,7 @@ func policyDigest(data []byte) digest {
 	if err != nil {
 		return opaqueDigest(data)
 	}
-	text, _ := held.Text()
-	return digest{sha256: held.SHA256(), text: stringOrNull(text)}
+	return digestOf(held)
 }
 
 func (m *hookModel) details() rfs.HookDetails {

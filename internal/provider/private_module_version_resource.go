@@ -1,7 +1,6 @@
 package provider
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -133,8 +132,11 @@ func planModuleVersion(ctx context.Context, op *operation, c *change[moduleVersi
 func createModuleVersion(ctx context.Context, op *operation, c *change[moduleVersionModel]) error {
 	m := c.planned
 	local, sha256, err := m.load(ctx, op)
-	draft, draftErr := m.content().draft(sha256)
-	if err := cmp.Or(err, draftErr); err != nil {
+	if err != nil {
+		return err
+	}
+	draft, err := m.content().draft(sha256)
+	if err != nil {
 		return err
 	}
 	if draft.URI = m.ModuleURI.ValueString(); local != nil {

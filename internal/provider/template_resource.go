@@ -73,15 +73,14 @@ func templateDigest(data []byte) digest {
 	if err != nil {
 		return opaqueDigest(data)
 	}
-	text, _ := held.Text()
-	return digest{sha256: held.SHA256(), text: stringOrNull(text)}
+	return digestOf(held)
 }
 
 func consoleFormHash(t *template.Template) types.String {
-	if t == nil || !t.HasConsoleForm() {
+	if t == nil {
 		return types.StringNull()
 	}
-	return types.StringValue(template.Archive{".extension": t.Archive()[".extension"]}.SHA256())
+	return stringOrNull(t.ConsoleFormSHA256())
 }
 
 // withoutVariables is the content of a template that is not being deployed, so that its variables are left open.

@@ -21,7 +21,8 @@ import (
 // Archive is the content of a zip: files of any kind, by their paths.
 type Archive map[string]string
 
-func isZip(data []byte) bool {
+// IsZip tells a zip from a text.
+func IsZip(data []byte) bool {
 	return bytes.HasPrefix(data, []byte("PK\x03\x04")) || bytes.HasPrefix(data, []byte("PK\x05\x06"))
 }
 

@@ -48,6 +48,14 @@ func (t *Template) Archive() Archive {
 // HasConsoleForm reports whether the template has an .extension file, which only Zip carries.
 func (t *Template) HasConsoleForm() bool { return t.form != "" }
 
+// ConsoleFormSHA256 identifies the .extension file, and is empty if there is none.
+func (t *Template) ConsoleFormSHA256() string {
+	if !t.HasConsoleForm() {
+		return ""
+	}
+	return Archive{formName: t.form}.SHA256()
+}
+
 func (t *Template) configFiles() Archive {
 	archive := Archive{}
 	for _, f := range t.files {

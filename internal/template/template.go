@@ -69,7 +69,7 @@ func Parse(name string, text []byte) (*Template, error) {
 
 // Decode reads what a link or the service returns: a zip, or the text of one file.
 func Decode(name string, data []byte) (*Template, error) {
-	if !isZip(data) {
+	if !IsZip(data) {
 		return Parse(name, data)
 	}
 	archive, err := ReadArchive(name, data)

@@ -11,8 +11,11 @@ const byteOrderMark = "\uFEFF"
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // CleanText returns a text file without a byte order mark, with LF line ends and, unless it is empty,
-// exactly one final newline. It refuses a file that is not UTF-8. The name labels the error.
+// exactly one final newline. It refuses a file that is too large or not UTF-8. The name labels the error.
 func CleanText(name string, data []byte) (string, error) {
+	if len(data) > MaxBytes {
+		return "", tooLarge(name)
+	}
 	text := strings.TrimLeft(string(data), byteOrderMark)
 	if strings.Contains(text, "\r") {
 		text = lineEnds.Replace(text)

@@ -2,8 +2,6 @@
 package policy
 
 import (
-	"bytes"
-	"fmt"
 	"path"
 	"path/filepath"
 
@@ -18,11 +16,7 @@ type Policy struct {
 	sha256 string
 }
 
-// Parse reads a policy of one file. The name labels errors.
-func Parse(name string, data []byte) (*Policy, error) {
-	if len(data) > template.MaxBytes {
-		return nil, template.Problems{{File: name, Message: fmt.Sprintf("is larger than the limit of 1 MB (%d bytes)", template.MaxBytes)}}
-	}
+func decodeText(name string, data []byte) (*Policy, error) {
 	text, err := template.CleanText(name, data)
 	if err != nil {
 		return nil, err
@@ -30,10 +24,10 @@ func Parse(name string, data []byte) (*Policy, error) {
 	return &Policy{name: name, files: map[string]string{name: text}, text: text, sha256: template.Archive{"main.rego": text}.SHA256()}, nil
 }
 
-// Decode reads what a link or the service returns: a zip, or the text of one file.
+// Decode reads what a link or the service returns: a zip, or the text of one file. The name labels errors.
 func Decode(name string, data []byte) (*Policy, error) {
-	if !bytes.HasPrefix(data, []byte("PK")) { // Rego starts with a comment or "package"
-		return Parse(name, data)
+	if !template.IsZip(data) {
+		return decodeText(name, data)
 	}
 	archive, err := template.ReadArchive(name, data)
 	if err != nil {
@@ -47,7 +41,7 @@ func Decode(name string, data []byte) (*Policy, error) {
 		}
 		label := filepath.Join(name, file)
 		if len(archive) == 1 {
-			return Parse(label, []byte(content))
+			return decodeText(label, []byte(content))
 		}
 		if p.files[label], err = template.CleanText(label, []byte(content)); err != nil {
 			return nil, err

@@ -75,7 +75,7 @@ func TestCheckRefusesWhatRFSWouldIgnore(t *testing.T) {
 }
 
 func TestSpellingsOfOnePolicyAreEqual(t *testing.T) {
-	clean, err := policy.Parse("hook", []byte(passing))
+	clean, err := policy.Decode("hook", []byte(passing))
 	if err != nil {
 		t.Fatal(err)
 	}
