@@ -7,8 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/url"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/cloud"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
@@ -238,6 +241,14 @@ func (c *Content) Digest() string {
 func LinkAddress(link string) string {
 	address, _, _ := strings.Cut(link, "?")
 	return address
+}
+
+// LinkExpired reports whether a link is pre-signed, and only until some earlier time.
+func LinkExpired(link string, now time.Time) bool {
+	_, rawQuery, _ := strings.Cut(link, "?")
+	query, _ := url.ParseQuery(rawQuery) // yields what is well formed
+	expires, err := strconv.ParseInt(query.Get("Expires"), 10, 64)
+	return err == nil && expires < now.Unix()
 }
 
 func shortHash(parts ...string) string {

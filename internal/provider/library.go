@@ -75,32 +75,6 @@ func entryStepOf[M any, P interface {
 	return step
 }
 
-// warnOfLostVersions tells what Terraform's own plan cannot: that deleting an entry deletes its versions.
-func (l library[D]) warnOfLostVersions(ctx context.Context, op *operation, step entryStep) {
-	if step.prior == nil || step.planned != nil && !step.replacing {
-		return
-	}
-	verb, lost := "Destroying", "all its versions"
-	if step.replacing {
-		verb = "Replacing"
-	}
-	if op.account != nil {
-		// The entry is in its old region, even if the plan moves it. Without a count, the warning still holds.
-		versions, err := l.in(op.clientFor(step.prior.Region.ValueString())).Versions(ctx, step.prior.ref())
-		switch {
-		case err != nil:
-		case len(versions) == 0:
-			return
-		case len(versions) == 1:
-			lost = "its 1 version, " + versions[0].Number
-		default:
-			lost = fmt.Sprintf("its %d versions, %s to %s", len(versions), versions[0].Number, versions[len(versions)-1].Number)
-		}
-	}
-	op.warn(fmt.Sprintf("%s %s %q deletes %s", verb, l.noun, step.prior.Name.ValueString(), lost),
-		"RFS deletes the versions along with the "+l.noun+", also those that were added outside this configuration, and does not check whether they are in use.")
-}
-
 // create sets the model's id as soon as the entry exists.
 func (l library[D]) create(ctx context.Context, op *operation, m *entryModel, details D, first rfs.Draft) (rfs.Entry[D], error) {
 	if err := checkProject(ctx, op, &m.ProjectID); err != nil {

@@ -70,6 +70,15 @@ func (l library[D]) versionAttributes(prefix string, validParentName []validator
 	}
 }
 
+// childExists tells a replacement by taint or -replace, which a provider sees as a creation, from a real creation.
+func (l library[D]) childExists(ctx context.Context, op *operation, v childVersion) bool {
+	if op.client == nil || !whollyKnown(*v.parentName, *v.parentID, v.Version) {
+		return false
+	}
+	_, err := l.in(op.client).Version(ctx, v.parent(), v.Version.ValueString())
+	return err == nil
+}
+
 // createChild sets the model's id as soon as the version exists.
 func (l library[D]) createChild(ctx context.Context, op *operation, v childVersion, draft rfs.Draft) error {
 	if err := checkProject(ctx, op, &v.ProjectID); err != nil {

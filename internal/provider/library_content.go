@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -70,15 +71,28 @@ func (c versionContent) plan(prior *versionContent, sha256 string) (changed bool
 	default:
 		changed = !prior.sourceless() && deploy.LinkAddress(c.uri.ValueString()) != deploy.LinkAddress(prior.uri.ValueString())
 	}
-	switch {
-	case !changed:
+	if changed {
+		c.planVersion(sha256)
+	} else {
 		*c.sha256, *c.createdAt, *c.uri = *prior.sha256, *prior.createdAt, keptLink(*prior.uri, *c.uri)
-	case sha256 == "":
-		*c.sha256, *c.createdAt = types.StringUnknown(), types.StringUnknown()
-	default:
-		*c.sha256, *c.createdAt = types.StringValue(sha256), types.StringUnknown()
 	}
 	return changed
+}
+
+// planVersion plans that the content comes from another version than it did.
+func (c versionContent) planVersion(sha256 string) {
+	*c.sha256, *c.createdAt = types.StringUnknown(), types.StringUnknown()
+	if sha256 != "" {
+		*c.sha256 = types.StringValue(sha256)
+	}
+}
+
+// errLinkExpired stops the plan of a replacement. Found at apply, it would come after the old versions are gone.
+var errLinkExpired = errors.New("the link has expired, so a replacement would delete what RFS holds and then fail to add it again; sign the link again")
+
+// linkExpired reports whether the source is a link that was not read, and that RFS will not be able to read either.
+func (c versionContent) linkExpired(sha256 string) bool {
+	return sha256 == "" && deploy.LinkExpired(c.uri.ValueString(), time.Now())
 }
 
 // draft starts a version from sources that were read again for the apply. sha256 is empty for a link that was not read.

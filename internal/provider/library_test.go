@@ -176,8 +176,9 @@ func TestLibraryMistakesAreFoundBeforeAnythingIsSent(t *testing.T) {
 		resources = append(resources, fmt.Sprintf("resource \"rfs_%s\" \"n%d\" {\n  name = \"n%d\"\n  %s\n}\n", mistake[0], i, i, strings.Join(mistake[2:], "\n  ")))
 		messages = append(messages, mistake[1])
 	}
-	s.Config(strings.Join(resources, ""))
-	s.Run("validate").Fails(messages...)
+	s.Write("code/main.tf", "\noutput {")
+	s.Config(strings.Join(resources, "") + privateModule(`name = "broken"`, `module_dir = abspath("code")`))
+	s.Run("validate").Fails(append(messages, "main.tf:2:")...)
 	s.called(0)
 
 	s.did(s.colleague.Templates().Create(t.Context(), rfs.Entry[rfs.TemplateDetails]{Ref: rfs.Ref{Name: "known"}}, rfs.Draft{Body: greetingTemplate("x")}))

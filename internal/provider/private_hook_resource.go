@@ -12,7 +12,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template/policy"
 )
 
 var privateHookResource = &resourceType[hookModel]{
@@ -95,14 +94,6 @@ func (m *hookModel) content() *versionContent {
 	return &versionContent{body: &m.PolicyBody, uri: &m.PolicyURI, sha256: &m.PolicySHA256, createdAt: &m.VersionCreatedAt, digest: policyDigest}
 }
 
-func policyDigest(data []byte) digest {
-	held, err := policy.Decode("policy", data)
-	if err != nil {
-		return opaqueDigest(data)
-	}
-	return digestOf(held)
-}
-
 func (m *hookModel) details() rfs.HookDetails {
 	field := func(name string) string {
 		text, _ := m.Configuration.Attributes()[name].(types.String)
@@ -117,62 +108,34 @@ func hookConfiguration(details rfs.HookDetails) types.Object {
 	})
 }
 
-// loadPolicy reads and checks the policy. It is the zero digest if that is not known yet, or is a link that was not read.
-func (m *hookModel) loadPolicy(ctx context.Context, op *operation) (loaded digest, err error) {
-	source, data := "policy_body", []byte(m.PolicyBody.ValueString())
-	if link := m.PolicyURI.ValueString(); link != "" {
-		source = "policy_uri"
-		if data, err = readLink(ctx, op, source, link, "private hook "+m.Name.String()); data == nil {
-			return digest{}, err
-		}
-	} else if len(data) == 0 {
-		return digest{}, nil
-	}
-	read, err := policy.Decode(source, data)
-	if err == nil {
-		err = read.Check()
-	}
-	return policyDigest(data), attributeError(source, err)
-}
-
-func (m *hookModel) draft(loaded digest) (rfs.Draft, error) {
-	draft, err := m.content().draft(loaded.sha256)
-	draft.Number, draft.Description = m.Version.ValueString(), m.VersionDescription.ValueString()
-	if draft.URI = m.PolicyURI.ValueString(); draft.URI == "" {
-		draft.Body = loaded.text.ValueString()
-	}
-	return draft, err
-}
-
-func (m *hookModel) loadDraft(ctx context.Context, op *operation) (rfs.Draft, error) {
-	loaded, err := m.loadPolicy(ctx, op)
-	if err != nil {
-		return rfs.Draft{}, err
-	}
-	return m.draft(loaded)
-}
-
 func planHook(ctx context.Context, op *operation, c *change[hookModel]) error {
-	hookLibrary.warnOfLostVersions(ctx, op, entryStepOf(c))
+	losing := hookLibrary.warnOfLostVersions(ctx, op, entryStepOf(c))
 	if c.planned == nil {
 		return nil
 	}
-	loaded, err := c.planned.loadPolicy(ctx, op)
+	loaded, err := c.config.loadPolicy(ctx, op)
 	if err != nil {
 		return err
 	}
-	prior, numbered := c.prior.content(), !c.config.Version.IsNull()
-	inPlace := prior != nil && !c.replacing()
-	if !inPlace || numbered && !c.config.Version.Equal(c.prior.Version) {
+	if losing && c.planned.content().linkExpired(loaded.sha256) {
+		return errLinkExpired
+	}
+	prior := c.prior.content()
+	if c.replacing() {
 		prior = nil
 	}
-	switch changed := c.planned.content().plan(prior, loaded.sha256); {
+	changed, numbered := c.planned.content().plan(prior, loaded.sha256), !c.config.Version.IsNull()
+	if !changed && numbered && !c.config.Version.Equal(c.prior.Version) {
+		changed = true
+		c.planned.content().planVersion(loaded.sha256)
+	}
+	switch {
 	case !changed:
 		c.planned.Version = c.prior.Version
 	case !numbered:
 		c.planned.Version = types.StringUnknown()
-	case inPlace && op.client != nil && c.planned.content().known() && !c.planned.Version.IsUnknown():
-		draft, err := c.planned.draft(loaded)
+	case prior != nil && op.client != nil && c.planned.content().known() && !c.planned.Version.IsUnknown():
+		draft, err := hookDraft(c, loaded)
 		if err == nil {
 			_, err = hookLibrary.holds(ctx, op, c.prior.ref(), draft)
 		}
@@ -183,7 +146,7 @@ func planHook(ctx context.Context, op *operation, c *change[hookModel]) error {
 
 func createHook(ctx context.Context, op *operation, c *change[hookModel]) error {
 	c.planned.Version = types.StringValue(cmp.Or(c.planned.Version.ValueString(), rfs.NextVersion(nil)))
-	draft, err := c.planned.loadDraft(ctx, op)
+	draft, err := loadHookDraft(ctx, op, c)
 	if err != nil {
 		return err
 	}
@@ -221,7 +184,7 @@ func readHook(ctx context.Context, op *operation, state *hookModel) error {
 func updateHook(ctx context.Context, op *operation, c *change[hookModel]) error {
 	hook, activating := c.prior.ref(), c.planned.VersionCreatedAt.IsUnknown()
 	if activating {
-		if err := c.planned.publish(ctx, op, hook); err != nil {
+		if err := publishPolicy(ctx, op, c); err != nil {
 			return err
 		}
 	}
@@ -240,33 +203,6 @@ func updateHook(ctx context.Context, op *operation, c *change[hookModel]) error 
 		}
 	}
 	return hookLibrary.describe(ctx, op, entryStepOf(c))
-}
-
-// publish makes sure that the planned version exists, and chooses its number if the configuration does not.
-func (m *hookModel) publish(ctx context.Context, op *operation, hook rfs.Ref) error {
-	draft, err := m.loadDraft(ctx, op)
-	if err != nil {
-		return err
-	}
-	if draft.Number != "" {
-		return hookLibrary.ensureVersion(ctx, op, hook, draft)
-	}
-	versions, err := hookLibrary.in(op.client).Versions(ctx, hook)
-	if err != nil {
-		return err
-	}
-	// An apply that failed between adding a version and activating it has left that version as the highest.
-	if len(versions) > 0 && draft.Matches != nil {
-		highest := versions[len(versions)-1].Number
-		data, err := hookLibrary.fetchCurrent(ctx, op, hook, highest)
-		if m.Version = types.StringValue(highest); err != nil || draft.Matches(data) {
-			return err
-		}
-	}
-	draft.Number = rfs.NextVersion(versions)
-	m.Version = types.StringValue(draft.Number)
-	_, err = hookLibrary.in(op.client).AddVersion(ctx, hook, draft)
-	return err
 }
 
 func moveHook(old officialState, m *hookModel) {

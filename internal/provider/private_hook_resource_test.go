@@ -2,8 +2,10 @@ package provider_test
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
@@ -94,6 +96,25 @@ resource "rfs_stack" "main" {
 
 	s.mock.PutObject("files", "policy.zip", s.zip(template.Archive{"main.rego": "package main\nhook_result := {\"is_passed\": false}\n"}))
 	s.hides(link, s.Run("plan").Fails("hook_result must be in package policy, not main"))
+}
+
+func TestPrivateHookWithAFreshLinkAndANumberThatIsKnownOnlyAtApply(t *testing.T) {
+	t.Parallel()
+	s := newLibraryStory(t)
+	s.mock.PutObject("files", "main.rego", []byte(policyAgainst("one")))
+	for run, number := range []string{"1.0.0", "1.0.0", "2.0.0"} {
+		link := s.mock.SignedLink("files", "main.rego", time.Duration(run+1)*time.Hour)
+		s.Config(fmt.Sprintf("resource \"terraform_data\" \"late\" {\n  input = %q\n  triggers_replace = %d\n}\n", number, run) +
+			privateHook("WARN", fmt.Sprintf("policy_uri = %q", link), "version = terraform_data.late.output"))
+		s.Apply()
+		if run == 2 {
+			sent := s.mock.Requests("CreatePrivateHookVersion")
+			if expires := regexp.MustCompile(`Expires=\d+`).FindString(link); len(sent) != 1 || !strings.Contains(string(sent[0].Body), expires) {
+				t.Errorf("RFS was not sent the link with %s: %v", expires, sent)
+			}
+		}
+	}
+	expectVersions(s, s.colleague.Hooks(), "guard", "1.0.0", "2.0.0")
 }
 
 func TestPrivateHookReportsADescriptionThatStays(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
@@ -87,7 +88,17 @@ output "listed" { value = [for m in data.rfs_private_modules.all.modules : [m.na
 	}
 	expectVersions(s, modules, "greeter", "1.2.0", "1.10.0")
 
+	expired := s.mock.SignedLink("files", "greeter.zip", -time.Minute)
+	s.Config(privateModule(`name = "greeter"`, fmt.Sprintf("module_uri = %q\ndescription = \"Replaces it\"", expired)))
+	s.hides(expired, s.Run("plan").Fails("link has expired"))
+	s.Config(privateModule(`name = "greeter"`, fmt.Sprintf("module_uri = %q", expired)))
+	s.Run("plan", "-replace=rfs_private_module_version.main").Fails("link has expired")
+
+	s.Config(privateModule(`name = "greeter"`, "module_dir = terraform_data.late.output") + `resource "terraform_data" "late" { input = "code" }`)
+	s.Plan().Says("is deleted and added again with code that this plan cannot compare")
+
 	// What RFS would refuse stops the plan, while the old version is still there.
+	s.Config(config)
 	s.mock.PutObject("files", "greeter.zip", s.zip(template.Archive{"prod.tfvars": ""}))
 	s.hides(link, s.Run("plan").Fails("RFS allows no .tfvars file", "holds no .tf or .tf.json file"))
 }

@@ -21,6 +21,10 @@ var privateModuleVersionResource = &resourceType[moduleVersionModel]{
 	schema:   moduleVersionSchema,
 	identity: []string{"module_name", "version"},
 
+	validate: func(ctx context.Context, op *operation, config *moduleVersionModel) error {
+		_, _, err := config.load(ctx, op)
+		return err
+	},
 	plan:   planModuleVersion,
 	create: createModuleVersion,
 	read:   readModuleVersion,
@@ -113,20 +117,31 @@ func planModuleVersion(ctx context.Context, op *operation, c *change[moduleVersi
 	changed := c.planned.content().plan(c.prior.content(), sha256)
 	if c.prior != nil {
 		c.replaceFor.Append(c.planned.child().planReplacement(c.prior.child(), "module_")...)
-		if changed && sha256 != "" && !c.replacing() {
-			op.warn(fmt.Sprintf("Version %s is deleted and added again with other code", c.prior.ID),
-				"Its module_source stays the same, so stacks that call it get the new code at their next deployment, whenever that is. "+
-					"To leave them alone, give the new code a new version.")
+		if changed && !c.replacing() {
+			warnOfRepublishing(op, c.prior.ID, sha256 != "")
 		}
 		if changed {
 			c.replaceFor.Append(path.Root("module_sha256"))
 		}
+	}
+	if c.planned.content().linkExpired(sha256) && (c.replacing() || c.prior == nil && moduleLibrary.childExists(ctx, op, c.planned.child())) {
+		return errLinkExpired
 	}
 	// Found at apply, this would come after the old version is gone.
 	if local != nil && (changed || c.replacing()) && op.account != nil && op.artifactBucket == "" {
 		return attributeError("module_dir", errors.New("RFS takes a module only as a zip on OBS; set the provider's artifact_bucket, so that it is uploaded"))
 	}
 	return nil
+}
+
+func warnOfRepublishing(op *operation, id types.String, codeKnown bool) {
+	code := "other code"
+	if !codeKnown {
+		code = "code that this plan cannot compare"
+	}
+	op.warn(fmt.Sprintf("Version %s is deleted and added again with %s", id, code),
+		"Its module_source stays the same, so stacks that call it get the new code at their next deployment, whenever that is. "+
+			"To leave them alone, give the new code a new version.")
 }
 
 func createModuleVersion(ctx context.Context, op *operation, c *change[moduleVersionModel]) error {

@@ -102,8 +102,8 @@ func (t *resourceType[M]) importID(object tfsdk.State) string {
 
 // importAdvice tells how to take over an object whose name is taken. A provider is not told a resource's address.
 func (t *resourceType[M]) importAdvice(object tfsdk.State) string {
-	return fmt.Sprintf("Choose another name, or take over the existing %s with this block, where NAME is this resource's name:\n\n"+
-		"  import {\n    to = %s%s.NAME\n    id = %q\n  }", t.noun, typePrefix, t.name, t.importID(object))
+	return fmt.Sprintf("Choose another %s, or take over the existing %s with this block, where NAME is this resource's name:\n\n"+
+		"  import {\n    to = %s%s.NAME\n    id = %q\n  }", t.identity[len(t.identity)-1], t.noun, typePrefix, t.name, t.importID(object))
 }
 
 // blankState returns an object of the schema of like in which every attribute is null, except the given strings.

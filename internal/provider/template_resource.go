@@ -90,11 +90,24 @@ func (m *templateModel) withoutVariables() *contentModel {
 
 // keepsForm reports whether the source is sent in a way that would carry an .extension file. Inline text does not.
 func keepsForm(op *operation, content *deploy.Content) bool {
-	return content.Template != nil && (content.Source.TemplateURI != "" || content.Source.TemplateDir != "" && op.artifactBucket != "")
+	return op.account != nil && content.Template != nil &&
+		(content.Source.TemplateURI != "" || content.Source.TemplateDir != "" && op.artifactBucket != "")
+}
+
+// plannedForm is the console_form_sha256 of a version that is made from the content.
+func plannedForm(op *operation, content *deploy.Content) types.String {
+	switch {
+	case op.account == nil, content.Template == nil:
+		return types.StringUnknown()
+	case keepsForm(op, content):
+		return consoleFormHash(content.Template)
+	default:
+		return types.StringNull()
+	}
 }
 
 func planLibraryTemplate(ctx context.Context, op *operation, c *change[libraryTemplateModel]) error {
-	templateLibrary.warnOfLostVersions(ctx, op, entryStepOf(c))
+	losing := templateLibrary.warnOfLostVersions(ctx, op, entryStepOf(c))
 	if c.planned == nil {
 		return nil
 	}
@@ -102,27 +115,23 @@ func planLibraryTemplate(ctx context.Context, op *operation, c *change[libraryTe
 	if err != nil {
 		return err
 	}
-	prior, form := c.prior.content(), types.StringNull()
-	switch {
-	case op.account == nil, content.Template == nil:
-		form = types.StringUnknown()
-	case keepsForm(op, content):
-		if form = consoleFormHash(content.Template); prior != nil && !form.Equal(c.prior.ConsoleFormSHA256) {
-			prior = nil
-		}
+	if losing && c.planned.content().linkExpired(content.TemplateSHA256()) {
+		return errLinkExpired
 	}
-	if c.replacing() {
+	prior, form := c.prior.content(), plannedForm(op, content)
+	if prior != nil && (c.replacing() || keepsForm(op, content) && !form.Equal(c.prior.ConsoleFormSHA256)) {
 		prior = nil
 	}
 	if !c.planned.content().plan(prior, content.TemplateSHA256()) {
 		c.planned.Version, c.planned.ConsoleFormSHA256 = c.prior.Version, c.prior.ConsoleFormSHA256
+		c.planned.keepJSON(&c.prior.templateModel, content)
 		return nil
 	}
 	c.planned.Version, c.planned.ConsoleFormSHA256 = types.StringUnknown(), form
 	if op.account == nil {
 		return nil
 	}
-	if form.IsNull() && !consoleFormHash(content.Template).IsNull() {
+	if form.IsNull() && content.Template.HasConsoleForm() {
 		op.warn(fmt.Sprintf("Template %s is stored without its .extension file", c.planned.Name),
 			"Only a zip can carry that file, from which the console builds its form. Set the provider's artifact_bucket to upload one.")
 	}

@@ -69,6 +69,10 @@ output "same" {
 	s.Apply()
 	s.outputs("map[deployed:hello history:[first shorter <nil> restored] listed:[[问候 V4 <nil>]] same:[true true]]")
 
+	s.Run("taint", "rfs_template.main").Succeeds()
+	s.Plan().Says(`The template "问候" exists already, and replacing it deletes its 4 versions, V1 to V4`)
+	s.Run("untaint", "rfs_template.main").Succeeds()
+
 	s.Config(libraryTemplate("renamed", `template_dir = abspath("stack")`))
 	s.Plan().Says(`Replacing template "问候" deletes its 4 versions, V1 to V4`, "must be replaced")
 	s.Destroy().Says(`Destroying template "问候" deletes its 4 versions`)
@@ -145,6 +149,12 @@ func TestLibraryTemplateFromALink(t *testing.T) {
 	s.did(s.colleague.Templates().AddVersion(t.Context(), rfs.Ref{Name: "linked"}, rfs.Draft{Body: greetingTemplate("theirs")}))
 	s.hides(link, s.TryApply().Fails("template_uri cannot be read"))
 	expectVersions(s, s.colleague.Templates(), "linked", "V1", "V2", "V3")
+
+	// A replacement would delete the history, and then find that it cannot add a version.
+	s.hides(link, s.TryApply("-replace=rfs_template.main").Fails("link has expired"))
+	expectVersions(s, s.colleague.Templates(), "linked", "V1", "V2", "V3")
+	s.Destroy()
+	s.Plan().Says("1 to add") // an error here would also stop a destroy that has other resources left
 }
 
 func TestLibraryTemplateNoticesAReusedVersionAndAReusedName(t *testing.T) {
@@ -173,9 +183,9 @@ func TestLibraryTemplatesAreFoundByQuery(t *testing.T) {
 	t.Parallel()
 	acctest.Require(t, acctest.ListResources)
 	s := newLibraryStory(t, func(c *rfsmock.Config) { c.PageSize = 1 })
-	for _, name := range []string{"first", "第二"} {
+	for name, body := range map[string]string{"first": greetingTemplate("$${a}"), "第二": `{"output": {"b": {"value": 1}, "a": {"value": 2}}}`} {
 		entry := rfs.Entry[rfs.TemplateDetails]{Ref: rfs.Ref{Name: name}, Description: "From the console"}
-		s.did(s.colleague.Templates().Create(t.Context(), entry, rfs.Draft{Body: greetingTemplate("$${" + name + "}"), Description: "note"}))
+		s.did(s.colleague.Templates().Create(t.Context(), entry, rfs.Draft{Body: body, Description: "note"}))
 	}
 	s.mock.ClearRequests()
 	s.Write("find.tfquery.hcl", "list \"rfs_template\" \"all\" {\n  provider = rfs\n}\n")
