@@ -74,6 +74,14 @@ func (s *Server) project(domainID, region string) *project {
 	return s.projects[ProjectID(domainID, region)]
 }
 
+// countInAccount adds up what the projects of an account hold, since quotas span regions.
+func (s *Server) countInAccount(owner *account, held func(*project) int) (total int) {
+	for _, region := range regions {
+		total += held(s.project(owner.id, region))
+	}
+	return total
+}
+
 // Rights is one of the system policies of RFS.
 type Rights int
 
@@ -137,24 +145,4 @@ func (c *Credential) may(call *call) bool {
 
 func (c *call) writes() bool {
 	return c.Method != http.MethodGet && c.Method != http.MethodHead && c.operation != "ParseTemplateVariables"
-}
-
-var projectOperations = []operation{
-	{"KeystoneListProjects", "GET /v3/projects", http.StatusOK, (*Server).listProjects},
-}
-
-func (s *Server) listProjects(c *call) (any, error) {
-	type listed struct {
-		ID       string `json:"id"`
-		Name     string `json:"name"`
-		DomainID string `json:"domain_id"`
-		Enabled  bool   `json:"enabled"`
-	}
-	projects := []listed{}
-	for _, region := range regions {
-		if cmp.Or(c.query.Get("name"), region) == region {
-			projects = append(projects, listed{ProjectID(c.account.id, region), region, c.account.id, true})
-		}
-	}
-	return map[string]any{"projects": projects}, nil
 }

@@ -6,9 +6,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
-	"time"
 	"unicode/utf8"
 )
 
@@ -33,6 +31,11 @@ func (c *call) decode(into any) error {
 	case !utf8.Valid(c.body) || !json.Valid(c.body):
 		return badJSON.with("The request body is not valid JSON")
 	}
+	var tree any
+	_ = json.Unmarshal(c.body, &tree) // a number that is out of range is for the decoder below to refuse
+	if field := miscased(tree); field != "" {
+		return unknownField.with("Unrecognized parameter %q", field)
+	}
 	decoder := json.NewDecoder(bytes.NewReader(c.body))
 	decoder.DisallowUnknownFields()
 	err := decoder.Decode(into)
@@ -44,6 +47,24 @@ func (c *call) decode(into any) error {
 		return unknownField.with("Unrecognized parameter %s", field)
 	}
 	return badJSON.with("The request body is malformed: %v", err)
+}
+
+// miscased finds a field whose name is not in lower case, which encoding/json would take for the one that is.
+func miscased(tree any) (field string) {
+	switch tree := tree.(type) {
+	case []any:
+		for _, item := range tree {
+			field = cmp.Or(field, miscased(item))
+		}
+	case map[string]any:
+		for name, value := range tree {
+			if name != strings.ToLower(name) {
+				return name
+			}
+			field = cmp.Or(field, miscased(value))
+		}
+	}
+	return field
 }
 
 // decodeOptional is decode for a call whose body may be left out.
@@ -63,67 +84,4 @@ func (c *call) stackName() string {
 		_ = json.Unmarshal(c.body, &body) // the handler refuses a bad body
 	}
 	return cmp.Or(c.PathValue("stack_name"), body.Name)
-}
-
-var (
-	namePattern = regexp.MustCompile(`^[\x{4E00}-\x{9FA5}A-Za-z][\x{4E00}-\x{9FA5}A-Za-z0-9_-]*$`)
-	idPattern   = regexp.MustCompile(`^[a-z0-9][a-z0-9-]*$`)
-)
-
-// The checks below return nil or a refusal, so that cmp.Or yields the first of several.
-
-func checkLength(field, value string, shortest, longest int) error {
-	switch length := utf8.RuneCountInString(value); {
-	case length == 0 && shortest > 0:
-		return fieldMissing.with("%s is required", field)
-	case length < shortest:
-		return tooShort.with("%s is shorter than %d characters", field, shortest)
-	case length > longest:
-		return tooLong.with("%s is longer than %d characters", field, longest)
-	}
-	return nil
-}
-
-func checkPattern(field, value string, pattern *regexp.Regexp, otherwise refusal) error {
-	if !pattern.MatchString(value) {
-		return otherwise.with("%s does not match %s", field, pattern)
-	}
-	return nil
-}
-
-func checkName(field, name string) error {
-	return cmp.Or(checkLength(field, name, 1, 128), checkPattern(field, name, namePattern, badName))
-}
-
-func checkDescription(field, description string) error {
-	return checkLength(field, description, 0, 1024)
-}
-
-// checkID checks the form of an optional id.
-func checkID(field, id string) error {
-	if id == "" {
-		return nil
-	}
-	return cmp.Or(checkLength(field, id, 36, 36), checkPattern(field, id, idPattern, invalid))
-}
-
-// checkGuard checks the optional id that a caller sends along with a name.
-func checkGuard(field, sent, actual string, otherwise refusal) error {
-	if sent == "" || sent == actual {
-		return nil
-	}
-	return cmp.Or(checkID(field, sent), otherwise.with("%s %s does not belong to the object of that name", field, sent))
-}
-
-// wholeSeconds is how stacks, plans, events and templates give a time. The zero time is left out.
-func wholeSeconds(t time.Time) string {
-	if t.IsZero() {
-		return ""
-	}
-	return t.UTC().Format(time.RFC3339)
-}
-
-// milliseconds is how the rest of RFS gives a time.
-func milliseconds(t time.Time) string {
-	return t.UTC().Format("2006-01-02T15:04:05.000Z")
 }

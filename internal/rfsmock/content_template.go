@@ -1,17 +1,10 @@
 package rfsmock
 
 import (
-	"archive/zip"
 	"bytes"
 	"cmp"
-	"errors"
-	"fmt"
-	"io"
-	"io/fs"
 	"regexp"
-	"slices"
 	"strings"
-	"testing/fstest"
 	"unicode/utf8"
 )
 
@@ -69,8 +62,12 @@ func (s *Server) bodyTooLong(body string) bool {
 	return utf8.RuneCountInString(body) > maxBodyLength
 }
 
+func singleFile(name string, data []byte) *template {
+	return &template{name: name, data: data, files: map[string][]byte{name: data}}
+}
+
 func newTemplate(name string, data []byte) (*template, error) {
-	t := &template{name: name, data: data, files: map[string][]byte{name: data}}
+	t := singleFile(name, data)
 	if name == zipName {
 		var err error
 		if t.files, err = unzip(data); err != nil {
@@ -98,60 +95,11 @@ func newTemplate(name string, data []byte) (*template, error) {
 	return t, nil
 }
 
-// unzip unpacks an archive within the limits that RFS puts on all of them.
-func unzip(data []byte) (map[string][]byte, error) {
-	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-	if err != nil {
-		return nil, err
-	}
-	files, room := map[string][]byte{}, maxFileBytes
-	for _, entry := range archive.File {
-		path, isDir := strings.CutSuffix(entry.Name, "/")
-		longName := slices.ContainsFunc(strings.Split(path, "/"), func(name string) bool { return len(name) > 255 })
-		switch {
-		case !fs.ValidPath(path) || path == "." || longName || len(path) > 2048:
-			return nil, fmt.Errorf("the path %q is not allowed", entry.Name)
-		case isDir:
-			continue
-		case len(files) == 100:
-			return nil, errors.New("it holds more than 100 files")
-		}
-		content, err := entry.Open()
-		if err != nil {
-			return nil, err
-		}
-		files[path], err = io.ReadAll(io.LimitReader(content, int64(room)+1))
-		if err := cmp.Or(err, content.Close()); err != nil {
-			return nil, err
-		}
-		if room -= len(files[path]); room < 0 {
-			return nil, fmt.Errorf("it unpacks to more than %d bytes", maxFileBytes)
-		}
-	}
-	return files, nil
-}
-
 // redirectToTemplate answers a call for a template's content.
 func (s *Server) redirectToTemplate(t *template) (any, error) {
 	if t.name == zipName || !s.config.Readings.ZippedTemplates {
 		return s.redirectTo(t.name, t.data), nil
 	}
-	packed, err := zipOf(t.name, t.data)
+	packed, err := zipFiles(t.files)
 	return s.redirectTo(zipName, packed), err
-}
-
-// zipOf packs one file.
-func zipOf(name string, data []byte) ([]byte, error) {
-	return zipFiles(map[string][]byte{name: data})
-}
-
-func zipFiles(files map[string][]byte) ([]byte, error) {
-	tree := fstest.MapFS{}
-	for path, data := range files {
-		tree[path] = &fstest.MapFile{Data: data}
-	}
-	var packed bytes.Buffer
-	archive := zip.NewWriter(&packed)
-	err := cmp.Or(archive.AddFS(tree), archive.Close())
-	return packed.Bytes(), err
 }

@@ -31,6 +31,17 @@ func (c caller) zipLink(files map[string]string) *string {
 	return new(c.mock.PutObject("templates", fmt.Sprintf("%d.zip", len(c.mock.Objects("templates"))), packed.Bytes()))
 }
 
+func (c caller) zipLinkWithTwice(name string) *string {
+	var packed bytes.Buffer
+	archive := zip.NewWriter(&packed)
+	for range 2 {
+		_, err := archive.Create(name)
+		c.must(err)
+	}
+	c.must(archive.Close())
+	return new(c.mock.PutObject("templates", "twice.zip", packed.Bytes()))
+}
+
 func TestBrokenLimitsAreRefused(t *testing.T) {
 	t.Parallel()
 	c := newCaller(t, rfsmock.Config{})
@@ -70,6 +81,7 @@ func TestBrokenLimitsAreRefused(t *testing.T) {
 		"zip that climbs out":       {body{TemplateUri: c.zipLink(map[string]string{"main.tf": "", "../a.tf": ""})}, "073"},
 		"zip that unpacks too much": {body{TemplateUri: c.zipLink(map[string]string{"main.tf": *long(1 << 20), "a.tf": "#"})}, "073"},
 		"zip with too many files":   {body{TemplateUri: c.zipLink(manyFiles)}, "073"},
+		"zip with a file twice":     {body{TemplateUri: c.zipLinkWithTwice("main.tf")}, "073"},
 		"vars_body is no tfvars":    {body{TemplateBody: valid, VarsBody: new("a = ")}, "051"},
 		"vars_body too long":        {body{TemplateBody: valid, VarsBody: long(51201)}, "141"},
 		"vars_uri of another kind":  {body{TemplateBody: valid, VarsUri: &unsigned}, "034"},

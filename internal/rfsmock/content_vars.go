@@ -126,3 +126,13 @@ func parseTfvars(text string) (hcl.Attributes, error) {
 	}
 	return assignments, nil
 }
+
+// valueTexts splits a tfvars text that has been checked.
+func valueTexts(tfvars string) map[string]string {
+	assignments, _ := parseTfvars(tfvars)
+	texts := map[string]string{}
+	for name, assignment := range assignments {
+		texts[name] = string(assignment.Expr.Range().SliceBytes([]byte(tfvars)))
+	}
+	return texts
+}

@@ -10,12 +10,13 @@
 //   - OBS links are path-style, as the OBS SDK makes them for an IP address, while RFS wants the
 //     bucket in the host name. A URI is looked up in the mock's own OBS and never fetched.
 //   - The CLI is the one installed here, not Terraform 1.5.2, and cloud resources are invented.
-//     Provider versions are never retired and no resource type is banned.
+//     Provider versions are never retired, and only the types of objects, key pairs and access keys are banned.
 //   - Encrypted variables are not decrypted: the template sees the ciphertext.
 //   - Prices are invented, and so are all error messages and the codes that RFS does not publish.
 //   - A resource's null attributes are left out, where RFS gives the text "null".
 //   - Requests never contend, so "another request holds the stack" and "too many at once" come only from a Fault.
 //   - There is one organization, which the first account manages. A stack set reaches any well-formed account id,
 //     whatever its agencies, unless FailInstance says otherwise. Its stacks never roll back, and it is never DEACTIVATED.
+//   - The deprecated way to delete stack instances is not served.
 //   - Links ignore the access_control_source parameters, and failed signatures never lock a key.
 package rfsmock

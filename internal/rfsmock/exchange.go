@@ -3,14 +3,10 @@ package rfsmock
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
-	"errors"
 	"io"
 	"maps"
 	"net"
 	"net/http"
-	"net/http/httptrace"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,49 +19,6 @@ import (
 
 // maxRequestBytes is the API gateway's limit on a body.
 const maxRequestBytes = 12 << 20
-
-// Request is an entry of the request log.
-type Request struct {
-	Time      time.Time
-	Operation string // the SDK's name for the call; empty if no route matched
-	Stack     string // the stack that the call names, if any
-	Method    string
-	URL       *url.URL
-	Header    http.Header
-	Body      []byte
-
-	Status    int    // 0 while unanswered, and if the reply never left
-	Code      string // of a refusal
-	BytesSent int
-	Fault     FaultKind
-}
-
-// Requests returns the log in order of arrival: all of it, or the calls of the named operations.
-func (s *Server) Requests(operations ...string) []Request {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	var requests []Request
-	for _, r := range s.requests {
-		if len(operations) == 0 || slices.Contains(operations, r.Operation) {
-			requests = append(requests, *r)
-		}
-	}
-	return requests
-}
-
-// ClearRequests empties the request log.
-func (s *Server) ClearRequests() {
-	s.locked(func() { s.requests = nil })
-}
-
-// reply is an answer as it goes on the wire.
-type reply struct {
-	status  int
-	header  http.Header
-	body    []byte
-	code    string // of a refusal, for the log
-	missing int    // bytes that Content-Length promises and body lacks
-}
 
 // ServeHTTP answers one request.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -92,7 +45,6 @@ func (s *Server) RoundTrip(sent *http.Request) (*http.Response, error) {
 	if err := r.Context().Err(); err != nil {
 		return nil, err
 	}
-	traceSending(httptrace.ContextClientTrace(r.Context()))
 	answer, err := s.exchange(r)
 	if err := cmp.Or(r.Context().Err(), err); err != nil {
 		return nil, err
@@ -106,22 +58,6 @@ func (s *Server) RoundTrip(sent *http.Request) (*http.Response, error) {
 		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1, Request: sent,
 		Header: answer.header, Body: io.NopCloser(body), ContentLength: int64(len(answer.body) + answer.missing),
 	}, nil
-}
-
-// traceSending tells a client that watches for it that its request has left, as a real transport does.
-func traceSending(trace *httptrace.ClientTrace) {
-	if trace == nil {
-		return
-	}
-	if trace.GotConn != nil {
-		trace.GotConn(httptrace.GotConnInfo{})
-	}
-	if trace.WroteHeaders != nil {
-		trace.WroteHeaders()
-	}
-	if trace.WroteRequest != nil {
-		trace.WroteRequest(httptrace.WroteRequestInfo{})
-	}
 }
 
 var errReset = &net.OpError{Op: "read", Net: "tcp", Err: syscall.ECONNRESET}
@@ -186,31 +122,4 @@ func (s *Server) dispatch(svc service, op operation, c *call) *reply {
 		return answer
 	}
 	return jsonReply(op.status, result)
-}
-
-func jsonReply(status int, value any) *reply {
-	answer := &reply{status: status, header: http.Header{}}
-	if value == nil {
-		return answer
-	}
-	body, err := json.Marshal(value)
-	if err != nil {
-		return errorReply(err)
-	}
-	answer.body = body
-	answer.header.Set("Content-Type", "application/json")
-	return answer
-}
-
-func errorReply(err error) *reply {
-	if refused, ok := errors.AsType[*obsError](err); ok {
-		return refused.reply()
-	}
-	refused, ok := errors.AsType[*apiError](err)
-	if !ok {
-		return errorReply(internalError.with("%v", err))
-	}
-	answer := jsonReply(refused.status, refused)
-	answer.code = refused.Code
-	return answer
 }

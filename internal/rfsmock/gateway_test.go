@@ -66,6 +66,8 @@ func TestTokenCallsWithBadBodies(t *testing.T) {
 		{"good", "{}", "RF.10011001"},
 		{"good", `{"stack_name": 1}`, "RF.10011033"},
 		{"good", `{"stack_name": "a", "tags": []}`, "RF.10011002"},
+		{"good", `{"Stack_Name": "a"}`, "RF.10011002"},
+		{"good", `{"stack_name": "a", "agencies": [{"provider_name": "a", "AGENCY_NAME": "a"}]}`, "RF.10011002"},
 		{"good", `{"stack_name": "a", "vars_body": null}`, "stack_id"},
 	} {
 		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, c.mock.URL()+"/v1/"+ownProject+"/stacks", strings.NewReader(test.body))

@@ -158,7 +158,7 @@ func (f *family) create(s *Server, c *call) (any, error) {
 	switch {
 	case c.project.libraries.entry(f, e.name) != nil:
 		return nil, conflict.with("The %s %s exists already", f.noun, e.name)
-	case f.entryQuota > 0 && f.count(s, c.account) >= f.entryQuota:
+	case f.entryQuota > 0 && s.countInAccount(c.account, func(p *project) int { return len(p.libraries[f]) }) >= f.entryQuota:
 		return nil, forbidden.with("The account has reached its quota of %d %ss", f.entryQuota, f.noun)
 	}
 	if c.project.libraries == nil {
@@ -176,33 +176,24 @@ func (f *family) create(s *Server, c *call) (any, error) {
 	return answer, nil
 }
 
-func (f *family) count(s *Server, owner *account) (entries int) {
-	for _, p := range s.projects {
-		if p.account == owner {
-			entries += len(p.libraries[f])
-		}
-	}
-	return entries
-}
-
 func (f *family) list(_ *Server, c *call) (any, error) {
 	var shown []map[string]any
 	for _, e := range c.project.libraries[f] {
 		shown = append(shown, f.metadata(c, e, true))
 	}
-	return f.sortedPage(c, f.noun+"s", shown)
+	return f.page(c, f.noun+"s", shown)
 }
 
-// sortedPage answers a list call whose items are newest first.
-func (f *family) sortedPage(c *call, field string, items []map[string]any) (any, error) {
-	key, direction := c.query.Get("sort_key"), c.query.Get("sort_dir")
-	switch {
-	case key != "" && key != "create_time", direction != "" && direction != "asc" && direction != "desc":
-		return nil, invalid.with("sort_key must be create_time, and sort_dir asc or desc")
-	case direction == "asc", direction == "" && f == moduleFamily && c.config.Readings.ModulesOldestFirst:
-		slices.Reverse(items)
+// page answers a list call whose items are newest first.
+func (f *family) page(c *call, field string, items []map[string]any) (any, error) {
+	if f == templateFamily { // whose lists take no sort parameters
+		return page(c, field, items)
 	}
-	return page(c, field, items)
+	slices.Reverse(items)
+	if f == moduleFamily && c.config.Readings.ModulesOldestFirst && !c.query.Has("sort_key") && !c.query.Has("sort_dir") {
+		return page(c, field, items)
+	}
+	return sortedPage(c, field, items)
 }
 
 func (f *family) show(_ *Server, c *call) (any, error) {

@@ -22,10 +22,7 @@ var providerFamily = &family{
 	createFields: []string{"provider_agency_name", "provider_agency_urn"},
 	configure: func(_ *call, body fields, e *entry) error {
 		e.agencyName, e.agencyURN = body["provider_agency_name"], body["provider_agency_urn"]
-		if e.agencyName != "" && e.agencyURN != "" {
-			return invalid.with("Only one of provider_agency_name and provider_agency_urn may be given")
-		}
-		return checkLength("provider_agency_name", e.agencyName, 0, 64)
+		return checkAgency("provider_agency", e.agencyName, e.agencyURN)
 	},
 	mayBeEmpty: func(c *call, body fields) bool {
 		return body["provider_version"] == "" && body["function_graph_urn"] == "" && !c.config.Readings.EmptyProviderRefused

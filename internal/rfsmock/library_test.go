@@ -12,12 +12,6 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
 )
 
-// The refusals of the libraries have no published codes.
-const (
-	badRequest = "400 RF.10011999"
-	forbidden  = "403 RF.10012999"
-)
-
 func (c caller) createTemplate(name string) answer {
 	return sdkCall(c, c.CreateTemplate, model.CreateTemplateRequest{Body: &model.CreateTemplateRequestBody{TemplateName: name, TemplateBody: new(vpcTemplate)}})
 }
@@ -54,7 +48,7 @@ func TestTemplateVersionsAreNumberedByTheService(t *testing.T) {
 		return sdkCall(c, c.DeleteTemplateVersion, model.DeleteTemplateVersionRequest{TemplateName: "network", VersionId: version})
 	}
 	c.equal("the first version", c.createTemplate("network").text("version_id"), "V1")
-	remove("V1").refused(badRequest)
+	remove("V1").refused(invalidRequest)
 	c.equal("the same content again", add(), "V2")
 	remove("V2").ok()
 	c.equal("after the newest was deleted", add(), "V2")
@@ -67,7 +61,7 @@ func TestTemplateVersionsAreNumberedByTheService(t *testing.T) {
 	for i := range 99 {
 		c.createTemplate(fmt.Sprint("t", i)).ok()
 	}
-	c.createTemplate("over-the-quota").refused(forbidden)
+	c.createTemplate("over-the-quota").refused(forbiddenNow)
 }
 
 func TestHooksJudgeADeployment(t *testing.T) {
@@ -112,9 +106,9 @@ func TestOnlyTheDefaultVersionOfAHookIsEnforced(t *testing.T) {
 	c.equal("under 1.0.0", c.settled(), "DEPLOYMENT_COMPLETE")
 
 	c.updateHook(model.UpdatePrivateHookMetadataRequestBody{}).refused("400 RF.10011084")
-	c.updateHook(model.UpdatePrivateHookMetadataRequestBody{DefaultVersion: new("3.0.0")}).refused(badRequest)
+	c.updateHook(model.UpdatePrivateHookMetadataRequestBody{DefaultVersion: new("3.0.0")}).refused(invalidRequest)
 	c.updateHook(model.UpdatePrivateHookMetadataRequestBody{DefaultVersion: new("2.0.0")}).ok()
-	sdkCall(c, c.DeletePrivateHookVersion, model.DeletePrivateHookVersionRequest{HookName: "guard", HookVersion: "2.0.0"}).refused(forbidden)
+	sdkCall(c, c.DeletePrivateHookVersion, model.DeletePrivateHookVersionRequest{HookName: "guard", HookVersion: "2.0.0"}).refused(forbiddenNow)
 	c.delete().ok()
 	c.equal("under 2.0.0", c.settled(), "DELETION_FAILED")
 }
@@ -129,7 +123,7 @@ func TestLibrariesRefuseBadContent(t *testing.T) {
 		`hook_result := http.send({"method": "GET", "url": "` + c.mock.URL() + `"})`,
 		"hook_result := opa.runtime()",
 	} {
-		c.createHook(rules, nil).refused(badRequest)
+		c.createHook(rules, nil).refused(invalidRequest)
 	}
 
 	module := func(version string, files map[string]string) answer {
@@ -137,8 +131,8 @@ func TestLibrariesRefuseBadContent(t *testing.T) {
 			ModuleName: "network", ModuleVersion: &version, ModuleUri: c.zipLink(files),
 		}})
 	}
-	module("1.0.x", map[string]string{"main.tf": ""}).refused(badRequest)
-	module("1.0.0", map[string]string{"README.md": ""}).refused(badRequest)
+	module("1.0.x", map[string]string{"main.tf": ""}).refused(invalidRequest)
+	module("1.0.0", map[string]string{"README.md": ""}).refused(invalidRequest)
 	module("1.0.0", map[string]string{"main.tf": "", "prod.tfvars": ""}).refused("400 RF.10011025")
 	module("1.0.0", map[string]string{"dir/main.tf": "is not parsed {"}).ok()
 
@@ -146,8 +140,17 @@ func TestLibrariesRefuseBadContent(t *testing.T) {
 		body.ProviderName = "inventory"
 		return sdkCall(c, c.CreatePrivateProvider, model.CreatePrivateProviderRequest{Body: &body})
 	}
-	provider(model.CreatePrivateProviderRequestBody{ProviderVersion: new("1.0.0")}).refused(badRequest)
-	provider(model.CreatePrivateProviderRequestBody{ProviderVersion: new("1.0.0"), FunctionGraphUrn: new("urn:fss:cn-east-3:01:function:default:f")}).refused(badRequest)
-	provider(model.CreatePrivateProviderRequestBody{ProviderAgencyName: new("a"), ProviderAgencyUrn: new("iam::01:agency:a")}).refused(badRequest)
+	provider(model.CreatePrivateProviderRequestBody{ProviderVersion: new("1.0.0")}).refused(invalidRequest)
+	provider(model.CreatePrivateProviderRequestBody{ProviderVersion: new("1.0.0"), FunctionGraphUrn: new("urn:fss:cn-east-3:01:function:default:f")}).refused(invalidRequest)
+	provider(model.CreatePrivateProviderRequestBody{ProviderAgencyName: new("a"), ProviderAgencyUrn: new("iam::01:agency:a")}).refused(invalidRequest)
 	c.equal("an empty provider", provider(model.CreatePrivateProviderRequestBody{}).text("provider_source"), "huawei.com/private-provider/inventory")
+}
+
+func TestLibrariesRefuseWhatRFSDocuments(t *testing.T) {
+	t.Parallel()
+	c := newCaller(t, rfsmock.Config{})
+	ascending := []model.ListPrivateHooksRequestSortDir{model.GetListPrivateHooksRequestSortDirEnum().ASC}
+	sdkCall(c, c.ListPrivateHooks, model.ListPrivateHooksRequest{SortDir: &ascending}).refused(invalidRequest)
+	badAgency := model.CreatePrivateProviderRequestBody{ProviderName: "inventory", ProviderAgencyUrn: new("admin")}
+	sdkCall(c, c.CreatePrivateProvider, model.CreatePrivateProviderRequest{Body: &badAgency}).refused(invalidRequest)
 }

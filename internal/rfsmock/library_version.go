@@ -43,15 +43,15 @@ func (f *family) versionFields() []string {
 
 func (f *family) createVersion(s *Server, c *call) (any, error) {
 	// A template's id is in the query even here.
-	var guard []string
-	if f != templateFamily {
-		guard = []string{f.idField()}
+	guard, idInQuery := []string{f.idField()}, ""
+	if f == templateFamily {
+		guard, idInQuery = nil, c.query.Get(f.idField())
 	}
 	body, err := decodeFields(c, guard, f.versionFields())
 	if err != nil {
 		return nil, err
 	}
-	e, err := f.find(c, cmp.Or(body[f.idField()], c.query.Get(f.idField())))
+	e, err := f.find(c, cmp.Or(body[f.idField()], idInQuery))
 	if err != nil {
 		return nil, err
 	}
@@ -127,7 +127,7 @@ func (f *family) listVersions(_ *Server, c *call) (any, error) {
 	for _, v := range e.versions {
 		shown = append(shown, f.versionMetadata(c, e, v, true))
 	}
-	return f.sortedPage(c, "versions", shown)
+	return f.page(c, "versions", shown)
 }
 
 func (f *family) showVersionMetadata(_ *Server, c *call) (any, error) {
@@ -186,8 +186,4 @@ func (s *Server) loadPackage(c *call, field, uri string, pattern *regexp.Regexp)
 		return nil, invalid.with("The zip is invalid: %v", err)
 	}
 	return &template{name: zipName, data: data, files: files}, nil
-}
-
-func singleFile(name string, data []byte) *template {
-	return &template{name: name, data: data, files: map[string][]byte{name: data}}
 }

@@ -43,6 +43,20 @@ func page[T any](c *call, field string, items []T) (any, error) {
 // markerPrefix holds characters that a client has to escape.
 const markerPrefix = "left+/="
 
+// sortedPage is page for a list that takes sort parameters. Its items are given oldest first.
+func sortedPage[T any](c *call, field string, items []T) (any, error) {
+	keys, directions := c.query["sort_key"], c.query["sort_dir"]
+	switch {
+	case len(keys) != len(directions) || slices.ContainsFunc(keys, func(key string) bool { return key != "create_time" }):
+		return nil, invalid.with("sort_key must be create_time, and come with one sort_dir")
+	case len(directions) == 0 || directions[0] == "desc":
+		slices.Reverse(items)
+	case directions[0] != "asc":
+		return nil, invalid.with("sort_dir must be asc or desc")
+	}
+	return page(c, field, items)
+}
+
 // filter is a list's filter parameter: for each key, the values that it may have.
 type filter map[string][]string
 

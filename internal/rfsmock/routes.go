@@ -26,7 +26,6 @@ type service struct {
 // fixed word come before those that start with a project id or a bucket.
 var services = []service{
 	{(*Server).admitToRFS, libraryOperations},
-	{(*Server).authenticate, projectOperations},
 	{(*Server).authenticate, identityOperations},
 	{admitAnyone, signInOperations},
 	{(*Server).admitToOrganizations, organizationOperations},

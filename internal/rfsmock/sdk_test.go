@@ -1,6 +1,7 @@
 package rfsmock_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -65,6 +66,29 @@ type caller struct {
 	t         *testing.T
 	mock      *rfsmock.Server
 	transport http.RoundTripper
+	replies   *recorder
+}
+
+// recorder keeps the latest reply as it was on the wire.
+type recorder struct {
+	http.RoundTripper
+	status int
+	header http.Header
+	body   []byte
+}
+
+func (r *recorder) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := r.RoundTripper.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	r.status, r.header = response.StatusCode, response.Header
+	r.body, err = io.ReadAll(response.Body)
+	if err := errors.Join(err, response.Body.Close()); err != nil {
+		return nil, err
+	}
+	response.Body = io.NopCloser(bytes.NewReader(r.body))
+	return response, nil
 }
 
 func newCaller(t *testing.T, settings rfsmock.Config) caller {
@@ -85,7 +109,8 @@ func (c caller) as(keys rfsmock.Credential, projectID string) caller {
 	credential, err := basic.NewCredentialsBuilder().WithAk(keys.AccessKey).WithSk(keys.SecretKey).
 		WithSecurityToken(keys.SecurityToken).WithProjectId(projectID).SafeBuild()
 	c.must(err)
-	settings := config.DefaultHttpConfig().WithHttpRoundTripper(c.transport)
+	c.replies = &recorder{RoundTripper: c.transport}
+	settings := config.DefaultHttpConfig().WithHttpRoundTripper(c.replies)
 	settings.UserAgent = "test" // or the SDK writes to the home directory
 	client, err := core.NewHcHttpClientBuilder().WithEndpoints([]string{c.mock.URL()}).WithCredential(credential).WithHttpConfig(settings).SafeBuild()
 	c.must(err)
@@ -122,7 +147,7 @@ type answer struct {
 	err  error
 }
 
-// sdkCall makes a call with a fresh Client-Request-Id.
+// sdkCall makes a call with a fresh Client-Request-Id, and checks that the reply has no field that the SDK lacks.
 func sdkCall[Request, Response any](c caller, method func(*Request) (*Response, error), request Request) answer {
 	c.t.Helper()
 	reflect.ValueOf(&request).Elem().FieldByName("ClientRequestId").SetString(uuid.NewString())
@@ -131,6 +156,11 @@ func sdkCall[Request, Response any](c caller, method func(*Request) (*Response, 
 	if err == nil {
 		encoded, err := json.Marshal(response)
 		c.must(errors.Join(err, json.Unmarshal(encoded, &result.body)))
+	}
+	if err == nil && len(c.replies.body) > 0 {
+		strict := json.NewDecoder(bytes.NewReader(c.replies.body))
+		strict.DisallowUnknownFields()
+		c.must(strict.Decode(new(Response)))
 	}
 	return result
 }
@@ -163,11 +193,20 @@ func (a answer) rows(list string, fields ...string) (rows []string) {
 	return rows
 }
 
+// outcome is the status, with the code of a refusal.
+func (a answer) outcome() string {
+	if refusal, ok := errors.AsType[*sdkerr.ServiceResponseError](a.err); ok {
+		return fmt.Sprint(refusal.StatusCode, " ", refusal.ErrorCode)
+	}
+	a.must(a.err)
+	return fmt.Sprint(a.replies.status)
+}
+
 // refused takes a status and a code, such as "404 RF.10013001".
 func (a answer) refused(want string) {
 	a.t.Helper()
 	refusal, ok := errors.AsType[*sdkerr.ServiceResponseError](a.err)
-	if !ok || fmt.Sprint(refusal.StatusCode, " ", refusal.ErrorCode) != want || refusal.RequestId == "" {
+	if !ok || a.outcome() != want || refusal.RequestId == "" {
 		a.t.Errorf("got %v %v, want %s", a.body, a.err, want)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/rand"
 	"net/http"
-	"regexp"
 	"slices"
 	"time"
 )
@@ -41,11 +40,10 @@ var (
 	iamBadRequest   = refusal{http.StatusBadRequest, "IAM.0011"}
 	iamUnauthorized = refusal{http.StatusUnauthorized, "IAM.0001"}
 	iamForbidden    = refusal{http.StatusForbidden, "IAM.0003"}
-
-	agencyURNParts = regexp.MustCompile(`^iam:\*?:([A-Za-z0-9-]+):agency:(.+)$`)
 )
 
 var identityOperations = []operation{
+	{"KeystoneListProjects", "GET /v3/projects", http.StatusOK, (*Server).listProjects},
 	{"KeystoneListAuthProjects", "GET /v3/auth/projects", http.StatusOK, (*Server).listProjects},
 	{"KeystoneListAuthDomains", "GET /v3/auth/domains", http.StatusOK, (*Server).listAuthDomains},
 	{"GetCallerIdentity", "GET /v5/caller-identity", http.StatusOK, (*Server).getCallerIdentity},
@@ -59,6 +57,22 @@ var signInOperations = []operation{
 }
 
 func admitAnyone(*Server, *call) error { return nil }
+
+func (s *Server) listProjects(c *call) (any, error) {
+	type listed struct {
+		ID       string `json:"id"`
+		Name     string `json:"name"`
+		DomainID string `json:"domain_id"`
+		Enabled  bool   `json:"enabled"`
+	}
+	projects := []listed{}
+	for _, region := range regions {
+		if cmp.Or(c.query.Get("name"), region) == region {
+			projects = append(projects, listed{ProjectID(c.account.id, region), region, c.account.id, true})
+		}
+	}
+	return map[string]any{"projects": projects}, nil
+}
 
 func (s *Server) listAuthDomains(c *call) (any, error) {
 	domains := []map[string]any{}
@@ -152,7 +166,7 @@ func (s *Server) assumeAgency(c *call) (any, error) {
 	if err := c.decode(&body); err != nil {
 		return nil, err
 	}
-	urn := agencyURNParts.FindStringSubmatch(body.URN)
+	urn := agencyURNPattern.FindStringSubmatch(body.URN)
 	if urn == nil || body.Session == "" {
 		return nil, iamBadRequest.with("agency_urn or agency_session_name is missing or malformed")
 	}
@@ -195,9 +209,4 @@ func (s *Server) issue(keys Credential, seconds int, longest time.Duration) (Cre
 	}
 	keys.SecurityToken, keys.Expires = rand.Text(), s.now().Add(time.Duration(seconds)*time.Second)
 	return s.addCredential(keys), nil
-}
-
-// microseconds is how IAM gives a time.
-func microseconds(t time.Time) string {
-	return t.UTC().Format("2006-01-02T15:04:05.000000Z")
 }

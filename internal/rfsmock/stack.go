@@ -2,7 +2,6 @@ package rfsmock
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -66,16 +65,11 @@ type agency struct {
 	URN      string `json:"agency_urn,omitempty"`
 }
 
-var agencyURNPattern = regexp.MustCompile(`^iam:\*?:[A-Za-z0-9-]{1,64}:agency:.{1,64}$`)
-
 func (a agency) check() error {
-	switch {
-	case (a.Name == "") == (a.URN == ""):
-		return invalid.with("An agency needs exactly one of agency_name and agency_urn")
-	case a.URN != "" && !agencyURNPattern.MatchString(a.URN):
-		return invalid.with("agency_urn does not match %s", agencyURNPattern)
+	if a.Name == "" && a.URN == "" {
+		return invalid.with("An agency needs agency_name or agency_urn")
 	}
-	return cmp.Or(checkLength("provider_name", a.Provider, 1, 128), checkLength("agency_name", a.Name, 0, 64))
+	return cmp.Or(checkAgency("agency", a.Name, a.URN), checkLength("provider_name", a.Provider, 1, 128))
 }
 
 func (settings stackSettings) check() error {
@@ -114,10 +108,7 @@ func (s *Server) newStack(p *project, name string, settings stackSettings) (*sta
 	if p.stack(name) != nil {
 		return nil, stackNameTaken.with("A stack named %s already exists", name)
 	}
-	held := 0
-	for _, region := range regions {
-		held += len(s.project(p.account.id, region).stacks)
-	}
+	held := s.countInAccount(p.account, func(p *project) int { return len(p.stacks) })
 	if quota := cmp.Or(s.config.StackQuota, defaultQuota); held >= quota {
 		return nil, stackQuotaReached.with("The account has reached its quota of %d stacks", quota)
 	}

@@ -153,11 +153,17 @@ func (s *Server) newOperation(c *call, action string, request operationRequest) 
 
 // checkPlaces refuses to create an instance that exists, or to change one that does not.
 func (s *Server) checkPlaces(op *setOperation) error {
+	managed := map[string]bool{} // regions and accounts
+	for at := range op.set.instances {
+		managed[at.region], managed[at.account] = true, true
+	}
 	found := false
 	for _, at := range op.places() {
 		exists := op.set.instances[at] != nil
 		found = found || exists
 		switch {
+		case op.action == deployAction && (!managed[at.region] || !managed[at.account]):
+			return invalid.with("The stack set does not manage the region or the account of %s", at)
 		case s.config.Readings.StrayPlacesSkipped:
 		case exists && op.action == createAction:
 			return invalid.with("The stack instance %s already exists", at)
@@ -249,10 +255,7 @@ func (s *Server) listSetOperations(c *call) (any, error) {
 			operations = append(operations, listed{op.id, summary})
 		}
 	}
-	if operations, err = byCreation(c, operations); err != nil {
-		return nil, err
-	}
-	return page(c, "stack_set_operations", operations)
+	return sortedPage(c, "stack_set_operations", operations)
 }
 
 func (s *Server) showSetOperation(c *call) (any, error) {

@@ -200,3 +200,26 @@ func TestUnitsSelectAccountsThroughEachFilter(t *testing.T) {
 	c.deleteInstances(in(inner, "UNION", 2)).ok()
 	c.equal("accounts", c.instances("stack_domain_id"), []string(nil))
 }
+
+func TestSetsRefuseWhatRFSDocuments(t *testing.T) {
+	t.Parallel()
+	c := newCaller(t, rfsmock.Config{Readings: rfsmock.Readings{StrayPlacesSkipped: true}})
+	c.createSet(`"administration_agency_urn": "admin", "managed_agency_name": "member"`).refused(invalidRequest)
+	sdkCall(c, c.ShowStackSetMetadata, model.ShowStackSetMetadataRequest{StackSetName: "1st"}).refused("400 RF.10011010")
+	c.createSet(ownAgencies).ok()
+
+	listedIn := func(file string) string {
+		return into(nil, fmt.Sprintf(`"domain_ids_uri": %q`, c.mock.PutObject("targets", file, []byte(tenant(1)+",\r\n"+tenant(2)+"\r\n"))))
+	}
+	c.createInstances(listedIn("accounts.txt")).refused(invalidRequest)
+	c.createInstances(listedIn("accounts.csv")).ok()
+	c.equal("accounts", c.instances("stack_domain_id"), []string{tenant(1), tenant(2)})
+	c.deploySet(into([]int{1, 3})).refused(invalidRequest)
+
+	elsewhere := c.as(ownKeys, rfsmock.ProjectID(rfsmock.DomainID, "cn-east-3"))
+	for i := range 99 {
+		body := setBody[model.CreateStackSetRequestBody](c, ownAgencies, setTemplateMember, fmt.Sprintf(`"stack_set_name": "set%d"`, i))
+		sdkCall(c, c.CreateStackSet, model.CreateStackSetRequest{Body: body}).ok()
+	}
+	elsewhere.createSet(ownAgencies).refused(forbiddenNow)
+}

@@ -22,6 +22,7 @@ func TestCheckRefuses(t *testing.T) {
 		"terraform {\n encryption {}\n}":                                    `may not use "encryption"`,
 		`data "terraform_remote_state" "a" {}`:                              `may not use "terraform_remote_state"`,
 		"check \"a\" {\n data \"terraform_remote_state\" \"a\" {}\n}":       `may not use "terraform_remote_state"`,
+		`resource "huaweicloud_obs_bucket_object" "a" {}`:                   `may not use "huaweicloud_obs_bucket_object"`,
 
 		`module "a" { source = "example/vpc/huaweicloud" }`: "Unsupported module source",
 		`module "a" { source = "./${var.dir}" }`:            "Unsupported module source",

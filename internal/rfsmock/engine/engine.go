@@ -97,8 +97,10 @@ func ModuleSources(files map[string][]byte) []string {
 func (e *Engine) Plan(ctx context.Context, in Input) (*Plan, error) {
 	var plan *Plan
 	err := e.inWorkspace(ctx, in, func(ctx context.Context, w *workspace) (err error) {
-		plan, err = w.plan(ctx)
-		return err
+		if plan, err = w.plan(ctx); err != nil {
+			return err
+		}
+		return checkInstances(plan.wanted())
 	})
 	if failure, ok := errors.AsType[*Failure](err); ok {
 		return &Plan{Failure: failure}, nil
@@ -131,6 +133,13 @@ func (e *Engine) change(ctx context.Context, in Input, command string) (*Result,
 	left, err := parseState(result.State)
 	if err != nil {
 		return nil, err
+	}
+	if failure, ok := errors.AsType[*Failure](checkInstances(addressesOf(left.resources()))); ok {
+		// Resources exist only in the state, so going back to the one before undoes the run.
+		result = &Result{State: in.State, Failure: failure}
+		if left, err = parseState(in.State); err != nil {
+			return nil, err
+		}
 	}
 	result.Outputs, result.Resources = left.outputs(describe), left.resources()
 	if result.Failure != nil {

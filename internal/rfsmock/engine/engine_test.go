@@ -100,16 +100,16 @@ func (s *stack) expectPlan(want ...string) *engine.Plan {
 }
 
 func describe(change engine.Change) string {
-	text := strings.Trim(fmt.Sprint(change.Actions), "[]") + " " + change.String() + ":"
+	words := []string{strings.Trim(fmt.Sprint(change.Actions), "[]"), change.String() + ":"}
 	for _, attribute := range change.Attributes {
 		switch {
 		case attribute.ForcesReplacement:
-			text += " " + attribute.Name + "!"
+			words = append(words, attribute.Name+"!")
 		case attribute.Changed() && change.Actions.Update():
-			text += " " + attribute.Name
+			words = append(words, attribute.Name)
 		}
 	}
-	return text
+	return strings.Join(words, " ")
 }
 
 func expect[T any](t *testing.T, got, want T) {
@@ -316,6 +316,22 @@ func TestTerraformsErrorsAreFailures(t *testing.T) {
 			t.Errorf("%s: got %v, %v; want %q", template, plan, err, want)
 		}
 	}
+}
+
+func TestARunWithTooManyInstancesChangesNothing(t *testing.T) {
+	t.Parallel()
+	s := newStack(t, `resource "terraform_data" "a" { count = 1 }`)
+	before := s.apply()
+	s.edit("count = 1", "count = 1025")
+	const want = "Too many instances, with terraform_data.a: count and for_each may make 1024."
+	plan, err := s.engine.Plan(t.Context(), s.Input)
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, fmt.Sprint(plan.Failure), want)
+	after := s.try(s.engine.Apply)
+	expect(t, fmt.Sprint(after.Failure), want)
+	expect(t, after.Resources, before.Resources)
 }
 
 func TestOnlyConfigurationReachesTerraform(t *testing.T) {

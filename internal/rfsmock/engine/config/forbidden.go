@@ -17,6 +17,11 @@ var forbiddenBlocks = [][]string{
 	{"check", "*", "data", "terraform_remote_state"},
 }
 
+// forbiddenTypes are those of objects, key pairs and access keys. Each site of RFS bans some more.
+var forbiddenTypes = []string{
+	"huaweicloud_obs_bucket_object", "huaweicloud_compute_keypair", "huaweicloud_kps_keypair", "huaweicloud_identity_access_key",
+}
+
 // allowedSettings is what a terraform block may hold. That leaves out backend and cloud, and whatever CLIs newer than
 // that of RFS have added to them.
 var allowedSettings = []string{"required_version", "required_providers", "provider_meta", "experiments"}
@@ -40,6 +45,9 @@ func forbidden(module item) hcl.Diagnostics {
 	})
 	for _, path := range forbiddenBlocks {
 		blocks = append(blocks, module.find(path...)...)
+	}
+	for _, resourceType := range forbiddenTypes {
+		blocks = append(blocks, module.find("resource", resourceType)...)
 	}
 	var diags hcl.Diagnostics
 	for _, block := range blocks {

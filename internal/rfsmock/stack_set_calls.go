@@ -9,12 +9,6 @@ import (
 	"github.com/google/uuid"
 )
 
-const (
-	selfManaged    = "SELF_MANAGED"
-	serviceManaged = "SERVICE_MANAGED"
-	stackSetQuota  = 100
-)
-
 var stackSetOperations = []operation{
 	{"CreateStackSet", "POST /v1/stack-sets", http.StatusCreated, (*Server).createStackSet},
 	{"ListStackSets", "GET /v1/stack-sets", http.StatusOK, (*Server).listStackSets},
@@ -30,114 +24,6 @@ var stackSetOperations = []operation{
 	{"ShowStackInstance", "GET /v1/stack-sets/{set}/stack-instances/{address...}", http.StatusOK, (*Server).showInstance},
 	{"ListStackSetOperations", "GET /v1/stack-sets/{set}/operations", http.StatusOK, (*Server).listSetOperations},
 	{"ShowStackSetOperationMetadata", "GET /v1/stack-sets/{set}/operations/{id}/metadata", http.StatusOK, (*Server).showSetOperation},
-}
-
-type stackSet struct {
-	id, name, model  string
-	settings         setSettings
-	content          content
-	created, updated time.Time
-
-	namedUnits   []string // by creations, as the metadata shows them
-	managedUnits []string // those, and the units below them that had an account selected
-	instances    map[place]*stackInstance
-	order        []*stackInstance // oldest first, the deleted ones included
-	operations   []*setOperation  // oldest first
-	active       int              // operations that have not let go of the set
-}
-
-// setSettings is the part of a set, and of requests, that UpdateStackSet changes.
-type setSettings struct {
-	Description             *string `json:"stack_set_description,omitempty"`
-	InitialStackDescription *string `json:"initial_stack_description,omitempty"`
-	setAgencies
-	ManagedOperation *struct {
-		Parallel bool `json:"enable_parallel_operation"`
-	} `json:"managed_operation,omitempty"`
-}
-
-type setAgencies struct {
-	AdministrationName string `json:"administration_agency_name,omitempty"`
-	AdministrationURN  string `json:"administration_agency_urn,omitempty"`
-	ManagedName        string `json:"managed_agency_name,omitempty"`
-}
-
-func (settings setSettings) check(model string) error {
-	switch {
-	case model == serviceManaged && settings.setAgencies != setAgencies{}:
-		return invalid.with("A SERVICE_MANAGED stack set takes no agencies")
-	case settings.AdministrationName != "" && settings.AdministrationURN != "":
-		return invalid.with("Only one of administration_agency_name and administration_agency_urn may be given")
-	}
-	return cmp.Or(
-		checkDescription("stack_set_description", *cmp.Or(settings.Description, new(""))),
-		checkDescription("initial_stack_description", *cmp.Or(settings.InitialStackDescription, new(""))),
-		checkLength("administration_agency_name", settings.AdministrationName, 0, 64),
-		checkLength("managed_agency_name", settings.ManagedName, 0, 64),
-	)
-}
-
-// setContent is the part of a request that gives a set its template and variables.
-type setContent struct {
-	templateSource
-	VarsBody string `json:"vars_body"`
-	VarsURI  string `json:"vars_uri"`
-}
-
-func (s *Server) loadSetContent(c *call, source setContent) (content, error) {
-	return s.loadContent(c.project, source.templateSource, varsSource{VarsBody: source.VarsBody, VarsURI: source.VarsURI})
-}
-
-// setAddress is how a request says which set it means, beside the name.
-type setAddress struct {
-	ID       string `json:"stack_set_id"`
-	Identity string `json:"call_identity"`
-}
-
-func queryAddress(c *call) setAddress {
-	return setAddress{c.query.Get("stack_set_id"), c.query.Get("call_identity")}
-}
-
-// setOwner returns the project whose sets a caller addresses under an identity.
-func (s *Server) setOwner(c *call, identity string) (*project, error) {
-	switch {
-	case identity == "" || identity == "SELF":
-		return c.project, nil
-	case identity != "DELEGATED_ADMIN":
-		return nil, invalid.with("call_identity must be SELF or DELEGATED_ADMIN")
-	case !slices.Contains(s.organization.delegated, c.account.id):
-		return nil, forbidden.with("The account is not a delegated administrator of stack sets")
-	}
-	return s.project(DomainID, c.project.region), nil
-}
-
-func (p *project) stackSet(name string) *stackSet {
-	if i := slices.IndexFunc(p.stackSets, func(set *stackSet) bool { return set.name == name }); i >= 0 {
-		return p.stackSets[i]
-	}
-	return nil
-}
-
-// visible reports whether a caller who addresses the sets of owner sees this one.
-func (set *stackSet) visible(c *call, owner *project) bool {
-	return set != nil && (owner == c.project || set.model == serviceManaged)
-}
-
-// findSet returns the set that a call names, and its project.
-func (s *Server) findSet(c *call, address setAddress) (*stackSet, *project, error) {
-	owner, err := s.setOwner(c, address.Identity)
-	if err != nil {
-		return nil, nil, err
-	}
-	name := c.PathValue("set")
-	if set := owner.stackSet(name); set.visible(c, owner) {
-		return set, owner, checkGuard("stack_set_id", address.ID, set.id, invalid)
-	}
-	management := s.project(DomainID, c.project.region)
-	if slices.Contains(s.organization.delegated, c.account.id) && management.stackSet(name).visible(c, management) && !s.config.Readings.UndelegatedCallIs404 {
-		return nil, nil, forbidden.with("The stack set %s belongs to the management account", name)
-	}
-	return nil, nil, notFound.with("The stack set %s does not exist", name)
 }
 
 func (s *Server) createStackSet(c *call) (any, error) {
@@ -167,8 +53,8 @@ func (s *Server) createStackSet(c *call) (any, error) {
 		return nil, forbidden.with("Only the management account or a delegated administrator may create a SERVICE_MANAGED stack set")
 	case owner.stackSet(request.Name) != nil:
 		return nil, conflict.with("The stack set %s already exists", request.Name)
-	case len(owner.stackSets) >= stackSetQuota:
-		return nil, forbidden.with("The quota of %d stack sets is reached", stackSetQuota)
+	case s.countInAccount(owner.account, func(p *project) int { return len(p.stackSets) }) >= defaultQuota:
+		return nil, forbidden.with("The quota of %d stack sets is reached", defaultQuota)
 	}
 	loaded, err := s.loadSetContent(c, request.setContent)
 	if err != nil {
@@ -214,20 +100,6 @@ func (set *stackSet) summary() setSummary {
 	return setSummary{setName{set.id, set.name}, set.settings.Description, set.model, status, lifetimeOf(set.created, set.updated)}
 }
 
-// byCreation takes items oldest first, and returns them as the sort parameters of a call ask.
-func byCreation[T any](c *call, items []T) ([]T, error) {
-	keys, directions := c.query["sort_key"], c.query["sort_dir"]
-	switch {
-	case len(keys) != len(directions) || slices.ContainsFunc(keys, func(key string) bool { return key != "create_time" }):
-		return nil, invalid.with("sort_key must be create_time, and come with one sort_dir")
-	case len(directions) == 0 || directions[0] == "desc":
-		slices.Reverse(items)
-	case directions[0] != "asc":
-		return nil, invalid.with("sort_dir must be asc or desc")
-	}
-	return items, nil
-}
-
 func (s *Server) listStackSets(c *call) (any, error) {
 	owner, err := s.setOwner(c, c.query.Get("call_identity"))
 	if err != nil {
@@ -243,10 +115,7 @@ func (s *Server) listStackSets(c *call) (any, error) {
 			sets = append(sets, set.summary())
 		}
 	}
-	if sets, err = byCreation(c, sets); err != nil {
-		return nil, err
-	}
-	return page(c, "stack_sets", sets)
+	return sortedPage(c, "stack_sets", sets)
 }
 
 func (s *Server) showStackSet(c *call) (any, error) {
