@@ -71,10 +71,13 @@ func (c versionContent) plan(prior *versionContent, sha256 string) (changed bool
 	default:
 		changed = !prior.sourceless() && deploy.LinkAddress(c.uri.ValueString()) != deploy.LinkAddress(prior.uri.ValueString())
 	}
+	if prior != nil {
+		// The old signature stays even for new content, since the apply may judge that otherwise than the plan could.
+		// So a version is always made from the configuration's link.
+		*c.sha256, *c.createdAt, *c.uri = *prior.sha256, *prior.createdAt, keptLink(*prior.uri, *c.uri)
+	}
 	if changed {
 		c.planVersion(sha256)
-	} else {
-		*c.sha256, *c.createdAt, *c.uri = *prior.sha256, *prior.createdAt, keptLink(*prior.uri, *c.uri)
 	}
 	return changed
 }
@@ -85,6 +88,11 @@ func (c versionContent) planVersion(sha256 string) {
 	if sha256 != "" {
 		*c.sha256 = types.StringValue(sha256)
 	}
+}
+
+// linkAwaitsApply reports whether the source is a link that the plan has no client to read, and the apply will have.
+func (c versionContent) linkAwaitsApply(op *operation) bool {
+	return op.client == nil && !c.uri.IsNull()
 }
 
 // errLinkExpired stops the plan of a replacement. Found at apply, it would come after the old versions are gone.

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/acctest"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
@@ -202,5 +203,29 @@ func TestLibraryContentThatIsKnownOnlyAtApply(t *testing.T) {
 		s.Apply()
 	}
 	expectVersions(s, s.colleague.Templates(), "late", "V1", "V2")
+	expectVersions(s, s.colleague.Hooks(), "guard", "1.0.0", "1.0.1")
+}
+
+// Until apply, such a plan cannot read links, nor tell whether a bucket will carry the .extension file.
+func TestLibraryEditsWhileTheProvidersSettingsAreUnknown(t *testing.T) {
+	t.Parallel()
+	s := newLibraryStory(t)
+	s.mock.CreateBucket("artifacts", rfsmock.Region)
+	s.Use(s.mock.Service, "artifact_bucket = terraform_data.bucket.output")
+	s.Write("stack/main.tf", greetingTemplate("same"))
+	for run, edition := range []string{"first", "second", "second"} {
+		s.Write("stack/.extension", edition)
+		s.mock.PutObject("files", "main.tf", []byte(greetingTemplate(edition)))
+		s.mock.PutObject("files", "main.rego", []byte(policyAgainst(edition)))
+		link := func(key string) string { return s.mock.SignedLink("files", key, time.Duration(run+1)*time.Hour) }
+		description := fmt.Sprintf(`description = "Run %d"`, run)
+		s.Config(fmt.Sprintf("resource \"terraform_data\" \"bucket\" {\n  input = \"artifacts\"\n  triggers_replace = %d\n}\n", run) +
+			fmt.Sprintf("resource \"rfs_template\" \"linked\" {\n  name = \"linked\"\n  template_uri = %q\n  %s\n}\n", link("main.tf"), description) +
+			libraryTemplate("form", `template_dir = abspath("stack")`, description) +
+			privateHook("WARN", fmt.Sprintf("policy_uri = %q", link("main.rego")), description))
+		s.Apply()
+	}
+	expectVersions(s, s.colleague.Templates(), "form", "V1", "V2")
+	expectVersions(s, s.colleague.Templates(), "linked", "V1", "V2")
 	expectVersions(s, s.colleague.Hooks(), "guard", "1.0.0", "1.0.1")
 }

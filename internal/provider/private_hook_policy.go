@@ -35,7 +35,6 @@ func (m *hookModel) loadPolicy(ctx context.Context, op *operation) (loaded diges
 	return digestOf(read), attributeError(source, read.Check())
 }
 
-// hookDraft takes the link from the configuration, since the plan may keep an older signature.
 func hookDraft(c *change[hookModel], loaded digest) (rfs.Draft, error) {
 	draft, err := c.planned.content().draft(loaded.sha256)
 	draft.Number, draft.Description = c.planned.Version.ValueString(), c.planned.VersionDescription.ValueString()

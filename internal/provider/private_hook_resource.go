@@ -117,7 +117,7 @@ func planHook(ctx context.Context, op *operation, c *change[hookModel]) error {
 	if err != nil {
 		return err
 	}
-	if losing && c.planned.content().linkExpired(loaded.sha256) {
+	if losing && c.config.content().linkExpired(loaded.sha256) {
 		return errLinkExpired
 	}
 	prior := c.prior.content()
@@ -125,7 +125,7 @@ func planHook(ctx context.Context, op *operation, c *change[hookModel]) error {
 		prior = nil
 	}
 	changed, numbered := c.planned.content().plan(prior, loaded.sha256), !c.config.Version.IsNull()
-	if !changed && numbered && !c.config.Version.Equal(c.prior.Version) {
+	if !changed && (numbered && !c.config.Version.Equal(c.prior.Version) || c.config.content().linkAwaitsApply(op)) {
 		changed = true
 		c.planned.content().planVersion(loaded.sha256)
 	}

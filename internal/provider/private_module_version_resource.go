@@ -124,7 +124,7 @@ func planModuleVersion(ctx context.Context, op *operation, c *change[moduleVersi
 			c.replaceFor.Append(path.Root("module_sha256"))
 		}
 	}
-	if c.planned.content().linkExpired(sha256) && (c.replacing() || c.prior == nil && moduleLibrary.childExists(ctx, op, c.planned.child())) {
+	if c.config.content().linkExpired(sha256) && (c.replacing() || c.prior == nil && moduleLibrary.childExists(ctx, op, c.planned.child())) {
 		return errLinkExpired
 	}
 	// Found at apply, this would come after the old version is gone.

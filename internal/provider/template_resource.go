@@ -76,34 +76,9 @@ func templateDigest(data []byte) digest {
 	return digestOf(held)
 }
 
-func consoleFormHash(t *template.Template) types.String {
-	if t == nil {
-		return types.StringNull()
-	}
-	return stringOrNull(t.ConsoleFormSHA256())
-}
-
 // withoutVariables is the content of a template that is not being deployed, so that its variables are left open.
 func (m *templateModel) withoutVariables() *contentModel {
 	return &contentModel{templateModel: *m, varsModel: varsModel{Vars: types.DynamicUnknown()}}
-}
-
-// keepsForm reports whether the source is sent in a way that would carry an .extension file. Inline text does not.
-func keepsForm(op *operation, content *deploy.Content) bool {
-	return op.account != nil && content.Template != nil &&
-		(content.Source.TemplateURI != "" || content.Source.TemplateDir != "" && op.artifactBucket != "")
-}
-
-// plannedForm is the console_form_sha256 of a version that is made from the content.
-func plannedForm(op *operation, content *deploy.Content) types.String {
-	switch {
-	case op.account == nil, content.Template == nil:
-		return types.StringUnknown()
-	case keepsForm(op, content):
-		return consoleFormHash(content.Template)
-	default:
-		return types.StringNull()
-	}
 }
 
 func planLibraryTemplate(ctx context.Context, op *operation, c *change[libraryTemplateModel]) error {
@@ -115,40 +90,45 @@ func planLibraryTemplate(ctx context.Context, op *operation, c *change[libraryTe
 	if err != nil {
 		return err
 	}
-	if losing && c.planned.content().linkExpired(content.TemplateSHA256()) {
+	if losing && c.config.content().linkExpired(content.TemplateSHA256()) {
 		return errLinkExpired
 	}
-	prior, form := c.prior.content(), plannedForm(op, content)
-	if prior != nil && (c.replacing() || keepsForm(op, content) && !form.Equal(c.prior.ConsoleFormSHA256)) {
+	prior := c.prior.content()
+	if c.replacing() {
 		prior = nil
 	}
-	if !c.planned.content().plan(prior, content.TemplateSHA256()) {
+	changed := c.planned.content().plan(prior, content.TemplateSHA256())
+	if !changed && (keepsForm(op, content) && !consoleFormHash(content.Template).Equal(c.prior.ConsoleFormSHA256) || c.config.content().linkAwaitsApply(op)) {
+		changed = true
+		c.planned.content().planVersion(content.TemplateSHA256())
+	}
+	if !changed {
 		c.planned.Version, c.planned.ConsoleFormSHA256 = c.prior.Version, c.prior.ConsoleFormSHA256
 		c.planned.keepJSON(&c.prior.templateModel, content)
 		return nil
 	}
-	c.planned.Version, c.planned.ConsoleFormSHA256 = types.StringUnknown(), form
+	c.planned.Version, c.planned.ConsoleFormSHA256 = types.StringUnknown(), plannedForm(op, content)
 	if op.account == nil {
 		return nil
 	}
-	if form.IsNull() && content.Template.HasConsoleForm() {
+	if c.planned.ConsoleFormSHA256.IsNull() && content.Template.HasConsoleForm() {
 		op.warn(fmt.Sprintf("Template %s is stored without its .extension file", c.planned.Name),
 			"Only a zip can carry that file, from which the console builds its form. Set the provider's artifact_bucket to upload one.")
 	}
 	return content.CheckDeployable(op.artifactBucket)
 }
 
-// draft reads the template again, and uploads it if need be.
-func (m *libraryTemplateModel) draft(ctx context.Context, op *operation) (rfs.Draft, error) {
-	content, err := m.withoutVariables().load(ctx, op)
+// loadTemplateDraft reads the template again, and uploads it if need be.
+func loadTemplateDraft(ctx context.Context, op *operation, c *change[libraryTemplateModel]) (rfs.Draft, error) {
+	content, err := c.config.withoutVariables().load(ctx, op)
 	if err != nil {
 		return rfs.Draft{}, err
 	}
-	draft, err := m.content().draft(content.TemplateSHA256())
+	draft, err := c.planned.content().draft(content.TemplateSHA256())
 	if err != nil {
 		return draft, err
 	}
-	draft.Description = m.VersionDescription.ValueString()
+	draft.Description = c.planned.VersionDescription.ValueString()
 	switch {
 	case !keepsForm(op, content) || !content.Template.HasConsoleForm():
 		var request rfs.Content
@@ -188,7 +168,7 @@ func (m *libraryTemplateModel) refreshContent(ctx context.Context, op *operation
 }
 
 func createLibraryTemplate(ctx context.Context, op *operation, c *change[libraryTemplateModel]) error {
-	draft, err := c.planned.draft(ctx, op)
+	draft, err := loadTemplateDraft(ctx, op, c)
 	if err != nil {
 		return err
 	}
@@ -225,7 +205,7 @@ func updateLibraryTemplate(ctx context.Context, op *operation, c *change[library
 	if err := templateLibrary.describe(ctx, op, entryStepOf(c)); err != nil || !c.planned.Version.IsUnknown() {
 		return err
 	}
-	draft, err := c.planned.draft(ctx, op)
+	draft, err := loadTemplateDraft(ctx, op, c)
 	if err != nil {
 		return err
 	}

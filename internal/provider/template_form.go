@@ -1,0 +1,36 @@
+package provider
+
+import (
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
+)
+
+// A library template's .extension file describes a form of the console. It is no part of template_sha256, because no
+// deployment reads it, but editing it adds a version.
+
+func consoleFormHash(t *template.Template) types.String {
+	if t == nil {
+		return types.StringNull()
+	}
+	return stringOrNull(t.ConsoleFormSHA256())
+}
+
+// keepsForm reports whether the source is sent in a way that would carry an .extension file. Inline text does not.
+func keepsForm(op *operation, content *deploy.Content) bool {
+	mayHaveBucket := op.account == nil || op.artifactBucket != ""
+	return content.Template != nil && (content.Source.TemplateURI != "" || content.Source.TemplateDir != "" && mayHaveBucket)
+}
+
+// plannedForm is the console_form_sha256 of a version that is made from the content.
+func plannedForm(op *operation, content *deploy.Content) types.String {
+	switch {
+	case op.account == nil, content.Template == nil:
+		return types.StringUnknown()
+	case keepsForm(op, content):
+		return consoleFormHash(content.Template)
+	default:
+		return types.StringNull()
+	}
+}
