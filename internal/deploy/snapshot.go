@@ -2,8 +2,6 @@ package deploy
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 
 	"golang.org/x/sync/errgroup"
@@ -82,10 +80,6 @@ func (s *Stack) Template(ctx context.Context) (*template.Template, string, error
 	if err != nil {
 		return nil, "", err
 	}
-	if deployed, err := template.Decode("the deployed template", data); err == nil {
-		return deployed, deployed.SHA256(), nil
-	}
-	// Whatever someone has deployed, the stack must stay readable.
-	sum := sha256.Sum256(data)
-	return nil, hex.EncodeToString(sum[:]), nil
+	deployed, hash := template.DecodeHeld("the deployed template", data)
+	return deployed, hash, nil
 }

@@ -59,7 +59,7 @@ var stackSetDataSource = &dataSourceType[stackSetDataModel]{
 					"region":         computedString("The instance's region."),
 					"domain_id":      computedString("The instance's account."),
 					"status":         computedString("How its last operation ended: `OPERATION_COMPLETE`, `OPERATION_FAILED`, `CANCEL_COMPLETE` or `INOPERABLE`."),
-					"status_message": computedString("Why it failed, if it did."),
+					"status_message": computedString("Why it failed, if it did. It is withheld if the template has a sensitive variable, which it may quote."),
 					"stack_name":     computedString("The name of its stack in that account and region, once there is one."),
 					"stack_id":       computedString("The id of that stack."),
 					"operation_id":   computedString("The last operation on the instance."),
@@ -91,19 +91,17 @@ func readStackSetData(ctx context.Context, op *operation, model *stackSetDataMod
 		return err
 	}
 	held := deploy.Snapshot{Stack: &rfs.Stack{Vars: set.Vars}}
-	// A template that cannot be parsed leaves its attributes null, and counts every variable as sensitive.
-	if held.Template, _ = template.Decode("the stack set's template", data); held.Template != nil {
-		var content templateModel
-		content.observeTemplate(held.Template, held.Template.SHA256(), true)
-		model.TemplateBody, model.TemplateSHA256 = content.TemplateBody, content.TemplateSHA256
-	}
+	// A template that cannot be parsed leaves its text null, and counts every variable as sensitive.
+	held.Template, held.TemplateSHA256 = template.DecodeHeld("the stack set's template", data)
+	var content templateModel
+	content.observeTemplate(held.Template, held.TemplateSHA256, true)
+	model.TemplateBody, model.TemplateSHA256 = content.TemplateBody, content.TemplateSHA256
 	model.Vars = types.DynamicValue(fromCty(cty.ObjectVal(held.Reconcile(deploy.Recorded{}).Vars)))
 
-	redactor := deploy.RedactorFor(held.Template, set.Vars)
 	model.Instances, err = collect(op.client.StackInstances(ctx, ref), func(instance rfs.StackInstance) stackInstanceModel {
 		return stackInstanceModel{
 			Region: instance.Region, DomainID: instance.Account,
-			Status: string(instance.Status), StatusMessage: stringOrNull(redactor.Text(instance.StatusMessage)),
+			Status: string(instance.Status), StatusMessage: stringOrNull(held.Cause(instance.StatusMessage)),
 			StackName: stringOrNull(instance.Stack.Name), StackID: stringOrNull(instance.Stack.ID),
 			OperationID: stringOrNull(instance.OperationID), UpdatedAt: timeOrNull(instance.UpdatedAt),
 		}

@@ -2,8 +2,11 @@ package provider_test
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine"
@@ -41,6 +44,38 @@ func TestStackSetRetriesFailedAndCancelledInstancesOnly(t *testing.T) {
 	s.mock.SetRules("", engine.Rules{})
 	s.rollsOut("~north/2 ~north/4", `"OPERATION_FAILED" ->`, `"CANCEL_COMPLETE" ->`)
 	s.ExpectNoChanges()
+}
+
+func TestStackSetShowsNothingOfItsSecrets(t *testing.T) {
+	t.Parallel()
+	s := newSetStory(t)
+	s.Write("baseline/main.tf", setTemplate+`variable "password" { sensitive = true }`)
+	configure := func(password, override string, more ...string) {
+		s.set(fmt.Sprintf(selfManaged+`
+			vars        = { cidr = "10.0.0.0/16", password = sensitive(%q) }
+			target_vars = { b = { password = sensitive(%q) } }
+			targets     = { a = { regions = ["cn-north-4"], domain_ids = [local.id[1]] }, b = { regions = ["cn-north-4"], domain_ids = [local.id[2]] } }`,
+			password, override), more...)
+	}
+	configure("secret-one", "secret-two")
+	s.Apply()
+	digests := s.State()[setAddress].Attributes["instances"]
+
+	// Plans print the digests, so a guess at a password must not be testable against them.
+	configure("secret-three", "secret-four")
+	s.rollsOut("~north/1 ~north/2")
+	if diff := cmp.Diff(digests, s.State()[setAddress].Attributes["instances"]); diff != "" {
+		t.Errorf("the digests depend on the passwords:\n%s", diff)
+	}
+
+	// A failure may quote the override that an instance had, or the one that it was to get.
+	s.mock.FailInstance(north, member(2), "Cannot go from secret-four to secret-five")
+	configure("secret-three", "secret-five")
+	s.TryApply().Fails("Cannot go from").DoesNotSay("secret-f")
+	configure("secret-three", "secret-five", `
+		data "rfs_stack_set" "main" { name = "baseline" }
+		output "cause" { value = data.rfs_stack_set.main.instances[1].status_message }`)
+	s.plans("~north/2").Says("withheld").DoesNotSay("secret-f")
 }
 
 func TestStackSetSurvivesOneFailureInItsFirstRollout(t *testing.T) {

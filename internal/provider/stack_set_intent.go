@@ -24,6 +24,7 @@ type stackSetIntent struct {
 }
 
 // intent reads a configuration. prior and ledger are nil for a set that does not exist yet.
+// The ledger learns which of the secrets that it withholds are the configured ones.
 func (m *stackSetModel) intent(ctx context.Context, op *operation, prior *stackSetModel, ledger *rollout.Ledger) (*stackSetIntent, error) {
 	content, err := m.content().load(ctx, op)
 	if err != nil {
@@ -45,21 +46,31 @@ func (m *stackSetModel) intent(ctx context.Context, op *operation, prior *stackS
 		}
 	}
 
-	if intent.placesKnown = whollyKnown(m.Targets); !intent.placesKnown {
-		return intent, nil
+	if err := intent.resolveTargets(ctx, op, m); err != nil {
+		return nil, err
+	}
+	if ledger != nil && op.client != nil && intent.request.Source != nil {
+		err = prior.set(op, ledger).Recognize(ctx, intent.request)
+	}
+	return intent, err
+}
+
+// resolveTargets fills in the instances, if all that selects them is known and within reach.
+func (i *stackSetIntent) resolveTargets(ctx context.Context, op *operation, config *stackSetModel) (err error) {
+	if !whollyKnown(config.Targets) {
+		return nil
 	}
 	targets := map[string]rollout.Target{}
-	for name, model := range m.targets(ctx, op) {
+	for name, model := range config.targets(ctx, op) {
 		target := rollout.Target{
 			Regions: knownStrings(model.Regions), Accounts: knownStrings(model.DomainIDs), AccountsURI: model.DomainIDsURI.ValueString(),
 			Units: knownStrings(model.OrganizationalUnitIDs), Filter: rfs.AccountFilter(model.DomainIDFilterType.ValueString()),
 		}
 		if op.client == nil && (target.AccountsURI != "" || len(target.Units) > 0) {
-			intent.placesKnown = false
-			return intent, nil
+			return nil
 		}
-		if intent.valuesKnown {
-			target.Overrides = rollout.NewOverrides(content.Template, m.overrides(name))
+		if i.valuesKnown {
+			target.Overrides = rollout.NewOverrides(i.content.Template, config.overrides(name))
 		}
 		targets[name] = target
 	}
@@ -67,27 +78,32 @@ func (m *stackSetModel) intent(ctx context.Context, op *operation, prior *stackS
 	if op.client != nil {
 		session = op.client.Session()
 	}
-	intent.request.Instances, err = rollout.Resolve(ctx, session, targets)
-	return intent, err
+	i.placesKnown = true
+	i.request.Instances, err = rollout.Resolve(ctx, session, targets)
+	return err
 }
 
-// outcome returns the instances attribute after a rollout to a set, and the operations that lead there.
-func (i *stackSetIntent) outcome(have rollout.Inventory) (types.Map, []rollout.Operation, error) {
+// outcome returns the instances attribute after a rollout, and the operations that lead there.
+// prior and ledger are as for intent.
+func (i *stackSetIntent) outcome(prior *stackSetModel, ledger *rollout.Ledger) (types.Map, []rollout.Operation, error) {
+	var have rollout.Inventory
+	var shown map[string]string
+	if prior != nil {
+		have, shown = ledger.Inventory(), knownEntries(prior.Instances)
+	} else if i.request.Source != nil {
+		have.Content = i.request.Source.Content
+	}
 	goal := i.request.Goal(have.Content)
 	operations, err := rollout.Plan(have, goal)
-	revisions := goal.Revisions(have.Instances)
-	instances := make(map[string]attr.Value, len(revisions))
-	for pair, revision := range revisions {
-		if instances[pair.String()] = types.StringUnknown(); i.valuesKnown {
-			instances[pair.String()] = types.StringValue(revision.String())
-		}
-	}
-	for _, operation := range operations {
-		for _, pair := range operation.Pairs() {
-			// One that only carries the set's new variables ends as it began, and the plan must still show it.
-			if revision, stays := revisions[pair]; stays && have.Instances[pair].Runs(revision) {
-				instances[pair.String()] = types.StringUnknown()
-			}
+	touched := rollout.Touched(operations)
+
+	instances := map[string]attr.Value{}
+	for pair, revision := range goal.Revisions(have.Instances) {
+		address, text := pair.String(), revision.String()
+		instances[address] = types.StringValue(text)
+		// The plan must also show one that looks the same afterwards: it gets a new secret, or only carries the set's new variables.
+		if !i.valuesKnown || touched[pair] && text == shown[address] {
+			instances[address] = types.StringUnknown()
 		}
 	}
 	return types.MapValueMust(types.StringType, instances), operations, err
@@ -107,18 +123,19 @@ func rolloutSource(op *operation, content *deploy.Content) *rollout.Source {
 	}
 }
 
-// explain makes the error of a rollout name the user's own files, and hides the sensitive variables in it.
-func (i *stackSetIntent) explain(config *stackSetModel, err error) error {
+// explain makes the error of a rollout name the user's own files, and hides the sensitive variables
+// in it: those of the configuration, and those that instances may still run with.
+func (i *stackSetIntent) explain(step *change[stackSetModel], err error) error {
 	if incomplete, ok := errors.AsType[*rollout.Incomplete](err); ok && i.content.Template != nil {
 		for pair, cause := range incomplete.Failed {
 			incomplete.Failed[pair] = i.content.Template.Locate(cause)
 		}
 	}
-	var overrides []rfs.Vars
-	for target := range attributesOf(config.TargetVars) {
-		overrides = append(overrides, rfs.Vars{Body: config.overrides(target).Encode()})
+	given := step.config.givenVars()
+	if step.prior != nil {
+		given = append(given, step.prior.givenVars()...)
 	}
-	return i.content.Redactor(overrides...).Error(err)
+	return i.content.Redactor(given...).Error(err)
 }
 
 // heldLinks reads links, and answers for one that has expired with what RFS took from the same address.

@@ -126,6 +126,15 @@ func (m *stackSetModel) overrides(target string) template.Values {
 	return nil
 }
 
+// givenVars returns the variables that the model shows for the set and for each target, to make a redactor from.
+func (m *stackSetModel) givenVars() []rfs.Vars {
+	given := []rfs.Vars{{Body: valuesOf(m.Vars).Encode()}, {Body: m.VarsBody.ValueString()}}
+	for target := range attributesOf(m.TargetVars) {
+		given = append(given, rfs.Vars{Body: m.overrides(target).Encode()})
+	}
+	return given
+}
+
 type preferencesModel struct {
 	RegionConcurrencyType      types.String `tfsdk:"region_concurrency_type"`
 	RegionOrder                types.List   `tfsdk:"region_order"`

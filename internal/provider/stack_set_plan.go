@@ -70,10 +70,8 @@ func planStackSet(ctx context.Context, op *operation, step *change[stackSetModel
 	}
 	if step.prior != nil {
 		step.planned.keepSpellings(ctx, op, step.prior, intent.content)
-	} else if intent.request.Source != nil {
-		have.Content = intent.request.Source.Content
 	}
-	return planInstances(op, step.planned, intent, have)
+	return planInstances(op, step, intent, record.Ledger)
 }
 
 // keepSpellings plans no change for a link that is only signed anew, or for JSON that is only spelt differently.
@@ -114,17 +112,18 @@ func checkNewContent(ctx context.Context, op *operation, prior *stackSetModel, c
 }
 
 // planInstances shows each instance that is added, redeployed or deleted.
-func planInstances(op *operation, planned *stackSetModel, intent *stackSetIntent, have rollout.Inventory) error {
+func planInstances(op *operation, step *change[stackSetModel], intent *stackSetIntent, ledger *rollout.Ledger) error {
+	planned := step.planned
 	if !intent.placesKnown {
 		planned.Instances = types.MapUnknown(types.StringType)
-		if len(have.Instances) > 0 {
+		if step.prior != nil && len(step.prior.Instances.Elements()) > 0 {
 			op.warn(fmt.Sprintf("The targets of %s are not known until apply", planned.subject()),
 				"This plan cannot show which instances are deleted. With enable_deletion_protection, the apply deletes none.")
 		}
 		return nil
 	}
 
-	instances, operations, err := intent.outcome(have)
+	instances, operations, err := intent.outcome(step.prior, ledger)
 	if err != nil {
 		return err
 	}

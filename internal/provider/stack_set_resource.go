@@ -42,7 +42,7 @@ func createStackSet(ctx context.Context, op *operation, step *change[stackSetMod
 	}
 	set := state.set(op, nil)
 	if err := set.Create(ctx, state.permissions(), state.settings(), *intent.request.Source); err != nil {
-		return intent.explain(step.config, err)
+		return intent.explain(step, err)
 	}
 	state.ID = types.StringValue(set.Ref.ID)
 
@@ -54,7 +54,7 @@ func createStackSet(ctx context.Context, op *operation, step *change[stackSetMod
 	record := stackSetRecord{Ledger: set.Ledger, FailedCreation: err != nil}
 	record.save(ctx, op, state)
 	if err != nil {
-		return fmt.Errorf("%w\n\n%s", intent.explain(step.config, err), stackSetTaint.advice())
+		return fmt.Errorf("%w\n\n%s", intent.explain(step, err), stackSetTaint.advice())
 	}
 	return nil
 }
@@ -75,13 +75,16 @@ func updateStackSet(ctx context.Context, op *operation, step *change[stackSetMod
 		}
 	}
 	if needed {
-		err = intent.explain(step.config, set.Apply(ctx, intent.request))
+		err = intent.explain(step, set.Apply(ctx, intent.request))
 	}
 
 	// Whatever became of the rollout, the instances attribute says what is left to do.
 	state.concludeRollout(set.Ledger, err)
-	if !set.Ledger.Content().Equal(intent.request.Source.Content) {
+	if held := set.Ledger.Content(); !held.Equal(intent.request.Source.Content) {
 		state.setContent(step.prior.content())
+		if !held.Equal(record.Ledger.Content()) {
+			state.observeContent(set, record.Ledger, false)
+		}
 	}
 	*step.prior = *state
 	record = stackSetRecord{Ledger: set.Ledger}
@@ -95,11 +98,7 @@ func confirmPlan(ctx context.Context, op *operation, step *change[stackSetModel]
 	if intent, err = step.config.intent(ctx, op, step.prior, ledger); err != nil {
 		return nil, false, err
 	}
-	have := rollout.Inventory{Content: intent.request.Source.Content}
-	if ledger != nil {
-		have = ledger.Inventory()
-	}
-	instances, operations, err := intent.outcome(have)
+	instances, operations, err := intent.outcome(step.prior, ledger)
 	if err == nil && !instances.Equal(step.planned.Instances) {
 		err = errors.New("a file, a link or the organization has changed since the plan; make a new plan")
 	}
@@ -146,7 +145,7 @@ func deleteStackSet(ctx context.Context, op *operation, state *stackSetModel) er
 	if err := checkUnprotected(state.EnableDeletionProtection.ValueBool(), len(have.Instances)); err != nil {
 		return err
 	}
-	redactor := deploy.RedactorFor(set.Template, set.Metadata.Vars)
+	redactor := deploy.RedactorFor(set.Template, append(state.givenVars(), set.Metadata.Vars)...)
 	return redactor.Error(set.Destroy(ctx, state.preferences(ctx, op)))
 }
 

@@ -105,7 +105,7 @@ func rolloutAttributes() map[string]schema.Attribute {
 		},
 		"instances": schema.MapAttribute{
 			Computed: true, ElementType: types.StringType,
-			MarkdownDescription: "What each instance runs, by `region/domain_id`: a digest of its template and variables. " +
+			MarkdownDescription: "What each instance runs, by `region/domain_id`: a digest of its template and of the variables that are not sensitive. " +
 				"An instance whose last operation has not succeeded shows its status instead, such as `OPERATION_FAILED` or " +
 				"`CANCEL_COMPLETE`, and one that may be outdated shows `" + unverified + "`.",
 		},

@@ -153,6 +153,29 @@ func TestStackSetUndoesWhatOthersChange(t *testing.T) {
 	s.TryApply().Fails("1 to add", "to = rfs_stack_set.NAME", `id = "cn-north-4/baseline"`)
 }
 
+func TestStackSetStopsAtADeploymentSinceItsPlan(t *testing.T) {
+	t.Parallel()
+	s := newSetStory(t)
+	configure := func(accounts int, otherVars string) {
+		s.set(fmt.Sprintf(selfManaged+`
+			vars_body = "cidr = \"10.0.0.0/16\"\n%s"
+			targets   = { all = { regions = ["cn-north-4"], domain_ids = slice(local.id, 1, 1 + %d) } }`, otherVars, accounts))
+	}
+	configure(1, "")
+	s.Apply()
+
+	// A value that the file holds for another template is no reason to redeploy.
+	configure(2, "zone = 1")
+	plan := s.plans("+north/2")
+	s.elsewhere(rfs.OperationRequest{
+		Action: rfs.DeploySet, Targets: inNorth(1),
+		Content: rfs.Content{TemplateBody: setTemplate + "# hotfix\n", VarsBody: `cidr = "10.3.0.0/16"`},
+	})
+	s.TryApply(plan.File).Fails("Someone else has given the stack set another template", "make a new plan")
+	s.hasCIDR(north, 1, "10.3.0.0/16")
+	s.rollsOut("~north/1 +north/2", "# hotfix")
+}
+
 func TestStackSetWithoutInstancesIsReplacedForNewContent(t *testing.T) {
 	t.Parallel()
 	s := newSetStory(t)
@@ -246,6 +269,8 @@ func TestStackSetReadsDirectoriesAndLinks(t *testing.T) {
 	passOn(put("other.tfvars", `cidr = "10.1.0.0/16"`))
 	s.rollsOut("~north/1")
 	s.hasCIDR(north, 1, "10.1.0.0/16")
+	s.Write("main.tf", strings.Replace(s.Read("main.tf"), "targets ", `target_vars = { all = { cidr = "10.9.0.0/16" } }`+"\ntargets", 1))
+	s.Run("plan").Fails(`vars_uri, which may give "cidr", cannot be read`)
 }
 
 func TestStackSetTakesANewSignatureBesideAnUnknownTarget(t *testing.T) {
@@ -296,6 +321,7 @@ func TestStackSetRefusesWhatRFSWould(t *testing.T) {
 		"more than the 51200 bytes":                             self + one + `target_vars = { t = { cidr = format("%60000s", "") } }`,
 		"region_order needs the region_concurrency_type":        preferences(`region_concurrency_type = "PARALLEL", region_order = ["cn-north-4"]`),
 		"may exceed failure_tolerance_count by one at most":     preferences("max_concurrent_count = 2"),
+		"raise that to 2":                                       preferences("max_concurrent_count = 3, failure_tolerance_percentage = 0"),
 		`"operation_preferences.failure_tolerance_percentage"`:  preferences("failure_tolerance_count = 1, failure_tolerance_percentage = 1"),
 		`"operation_preferences.max_concurrent_percentage" can`: preferences("max_concurrent_count = 1, max_concurrent_percentage = 1"),
 	}

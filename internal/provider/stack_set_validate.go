@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
@@ -81,7 +83,7 @@ func checkPreferences(p rfs.Preferences) error {
 	if len(p.RegionOrder) > 0 && p.RegionConcurrency == rfs.ParallelRegions {
 		return errors.New("region_order needs the region_concurrency_type SEQUENTIAL")
 	}
-	if p.ToleranceMode == rfs.SoftTolerance || p.ConcurrencyCount == nil || p.TolerancePercent != nil {
+	if p.ToleranceMode == rfs.SoftTolerance || p.ConcurrencyCount == nil || p.TolerancePercent != nil && *p.TolerancePercent > 0 {
 		return nil
 	}
 	if *p.ConcurrencyCount > *cmp.Or(p.ToleranceCount, new(int64))+1 {
@@ -112,14 +114,17 @@ func (m *stackSetModel) checkTargetVars(content *deploy.Content, allNamed bool) 
 }
 
 func checkOverrides(overrides template.Values, content *deploy.Content, allNamed bool) error {
-	known := true
 	for _, name := range sortedKeys(overrides) {
 		if content.Template != nil {
 			if err := content.Template.CheckValue(name, overrides[name]); err != nil {
 				return err
 			}
 		}
-		if _, given := content.Values[name]; !given && allNamed {
+		switch _, given := content.Values[name]; {
+		case given || !allNamed:
+		case slices.ContainsFunc(content.Unread, func(link deploy.InputError) bool { return link.Input == deploy.InputVarsURI }):
+			return fmt.Errorf("RFS can override only a variable that the set gives a value, and vars_uri, which may give %q, cannot be read: renew that link", name)
+		default:
 			return fmt.Errorf("RFS can override only a variable that the set gives a value, and a default in the template is none: add %q to vars", name)
 		}
 	}
@@ -129,10 +134,7 @@ func checkOverrides(overrides template.Values, content *deploy.Content, allNamed
 		maps.Copy(merged, content.Values)
 	}
 	maps.Copy(merged, overrides)
-	for _, value := range merged {
-		known = known && value.IsWhollyKnown()
-	}
-	if known && len(merged.Encode()) > template.MaxInlineBytes {
+	if cty.ObjectVal(merged).IsWhollyKnown() && len(merged.Encode()) > template.MaxInlineBytes {
 		return fmt.Errorf("with these overrides the variables come to more than the %d bytes that RFS takes", template.MaxInlineBytes)
 	}
 	return nil

@@ -99,10 +99,10 @@ type storedGroup struct {
 // MarshalJSON gives equal bytes for equal ledgers.
 func (l *Ledger) MarshalJSON() ([]byte, error) {
 	stored := storedLedger{Content: l.content, Deployment: l.deployment}
-	index := map[[5]string]int{}
+	index := map[[6]string]int{}
 	for _, pair := range sortedPairs(l.entries) {
 		e := l.entries[pair]
-		key := [5]string{e.Operation, string(e.Status), e.Revision.Inherited, e.Revision.Overrides.key(), e.Before.key()}
+		key := [6]string{e.Operation, string(e.Status), e.Revision.Inherited, e.Revision.Secrets.key(), e.Revision.Overrides.key(), e.Before.key()}
 		if _, ok := index[key]; !ok {
 			index[key] = len(stored.Groups)
 			stored.Groups = append(stored.Groups, storedGroup{entry: e})

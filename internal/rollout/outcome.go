@@ -72,10 +72,11 @@ func (r *run) judge(id string, op Operation) {
 	for _, pair := range op.Pairs() {
 		instance, exists := r.instances[pair]
 		reached := exists && instance.OperationID == id
-		if r.prepared[pair]++; op.Preparatory && reached && instance.Status.Ran() && r.prepared[pair] <= maxPreparations {
+		if op.Preparatory && reached && instance.Status.Ran() && r.prepared[pair] < maxPreparations {
+			r.prepared[pair]++
 			continue
 		}
-		r.done[pair] = true
+		delete(r.pending, pair)
 		proceed = proceed && !op.Preparatory
 		switch {
 		case !exists && op.Action == rfs.DeleteInstances:
@@ -96,15 +97,14 @@ func (r *run) judge(id string, op Operation) {
 
 // verdict sums up a run that ends with these operations unsent.
 func (r *run) verdict(unsent []Operation) error {
-	skipped := slices.Clone(r.skipped)
-	for _, op := range unsent {
-		skipped = append(skipped, op.Pairs()...)
+	skipped := Touched(unsent)
+	for _, pair := range r.skipped {
+		skipped[pair] = true
 	}
 	if len(r.failed) == 0 && len(skipped) == 0 && r.stopped == "" {
 		return nil
 	}
-	slices.SortFunc(skipped, comparePairs)
-	return &Incomplete{Failed: r.failed, Skipped: slices.Compact(skipped), Stopped: r.stopped}
+	return &Incomplete{Failed: r.failed, Skipped: sortedPairs(skipped), Stopped: r.stopped}
 }
 
 func (r *run) reachAdvice() string {

@@ -41,10 +41,12 @@ func (s *Set) reconcile(ctx context.Context, past timeline, instances map[Pair]r
 	}
 	ledger := &Ledger{old.content, past.deployment, make(map[Pair]entry, len(instances))}
 	if s.Ledger == nil || old.deployment != past.deployment {
-		var err error
-		if ledger.content, err = s.readContent(ctx); err != nil {
+		held, err := s.readContent(ctx)
+		if err != nil {
 			return nil, err
 		}
+		held.Vars = held.Vars.withhold(old.content.Vars, past.deployment)
+		ledger.content = held
 	}
 	replaced := !ledger.content.Equal(old.content)
 
@@ -68,14 +70,17 @@ func (s *Set) reconcile(ctx context.Context, past timeline, instances map[Pair]r
 		}
 	}
 
-	overrides, err := s.readOverrides(ctx, touched, len(ledger.content.Vars)+len(old.content.Vars) > 0)
-	if err != nil {
-		return nil, err
+	overrides := slices.Repeat([]Digests{{}}, len(touched))
+	if len(ledger.content.Vars)+len(old.content.Vars) > 0 { // otherwise there is nothing to override
+		var err error
+		if overrides, err = s.readOverrides(ctx, touched); err != nil {
+			return nil, err
+		}
 	}
 	for i, pair := range touched {
 		instance := instances[pair]
 		hidden, outdated := overrides[i] == nil, past.earlier[instance.OperationID]
-		revision := ledger.content.revision(overrides[i])
+		revision := ledger.content.revision(overrides[i].withhold(old.entries[pair].Revision.Overrides, instance.OperationID))
 		switch {
 		case s.Ledger == nil && (hidden || outdated):
 			s.Assumed = append(s.Assumed, pair)
@@ -86,7 +91,7 @@ func (s *Set) reconcile(ctx context.Context, past timeline, instances map[Pair]r
 		case hidden:
 			revision = ledger.content.revision(doubt(ledger.content.Vars))
 		}
-		ledger.entries[pair] = entry{instance.OperationID, "", revision, revision.Overrides}.with(instance.Status)
+		ledger.entries[pair] = entry{Operation: instance.OperationID, Revision: revision, Before: revision.Overrides}.with(instance.Status)
 	}
 	slices.SortFunc(s.Assumed, comparePairs)
 	return ledger, nil
@@ -106,11 +111,8 @@ func (s *Set) readContent(ctx context.Context) (Content, error) {
 	if err != nil {
 		return Content{}, err
 	}
-	// A template that cannot be parsed is still a difference that a deployment repairs.
-	hash := digest(string(data))
-	if s.Template, _ = template.Decode("the stack set's template", data); s.Template != nil {
-		hash = s.Template.SHA256()
-	}
+	var hash string
+	s.Template, hash = template.DecodeHeld("the stack set's template", data)
 	return NewContent(hash, s.Template, vars), nil
 }
 
@@ -118,11 +120,8 @@ func (s *Set) readContent(ctx context.Context) (Content, error) {
 const readers = 8
 
 // readOverrides returns the overrides of each pair, nil where RFS hides them.
-func (s *Set) readOverrides(ctx context.Context, pairs []Pair, possible bool) ([]Digests, error) {
-	if len(pairs) == 0 || !possible {
-		return slices.Repeat([]Digests{{}}, len(pairs)), nil
-	}
-	if s.Template == nil {
+func (s *Set) readOverrides(ctx context.Context, pairs []Pair) ([]Digests, error) {
+	if len(pairs) > 0 && s.Template == nil {
 		if _, err := s.readContent(ctx); err != nil {
 			return nil, err
 		}

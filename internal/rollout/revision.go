@@ -7,9 +7,6 @@ package rollout
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -37,53 +34,6 @@ func comparePairs(a, b Pair) int {
 	return cmp.Or(cmp.Compare(a.Region, b.Region), cmp.Compare(a.Account, b.Account))
 }
 
-// Digests maps the names of variables to digests of their values.
-type Digests map[string]string
-
-// doubtful is the digest of a variable that may or may not be overridden. It equals no real one.
-const doubtful = "?"
-
-// digestValues gives equal digests to values that t reads as equal, however they are spelt.
-func digestValues(t *template.Template, values template.Values) Digests {
-	digests := make(Digests, len(values))
-	for name, value := range values {
-		if t != nil {
-			value = t.Convert(name, value)
-		}
-		digests[name] = digest(template.Values{name: value}.Encode())
-	}
-	return digests
-}
-
-// key is equal for equal digests.
-func (d Digests) key() string {
-	var key strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(d)) {
-		fmt.Fprintf(&key, "%q=%s,", name, d[name])
-	}
-	return key.String()
-}
-
-// certain reports whether name is known to be among the variables.
-func (d Digests) certain(name string) bool { return d[name] != "" && d[name] != doubtful }
-
-// outside returns the names that vars lacks, in order.
-func (d Digests) outside(vars Digests) []string {
-	var names []string
-	for name := range d {
-		if _, ok := vars[name]; !ok {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return names
-}
-
-func digest(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:8])
-}
-
 // Content identifies the template and the variables of a set.
 type Content struct {
 	Template string  `json:"template"`
@@ -95,7 +45,15 @@ type Content struct {
 // NewContent identifies a template, by its hash, and values for its variables. t is nil for a
 // template that could not be read. unread holds the addresses, without signature, of such links.
 func NewContent(hash string, t *template.Template, vars template.Values, unread ...string) Content {
-	return Content{hash, digestValues(t, vars), strings.Join(unread, " ")}
+	digests := digestValues(t, vars)
+	if t != nil {
+		// One tfvars file often serves several templates.
+		maps.DeleteFunc(digests, func(name, _ string) bool {
+			_, declared := t.Variable(name)
+			return !declared
+		})
+	}
+	return Content{hash, digests, strings.Join(unread, " ")}
 }
 
 // Equal reports whether c and other deploy the same.
@@ -107,22 +65,28 @@ func (c Content) Equal(other Content) bool {
 func (c Content) revision(overrides Digests) Revision {
 	inherited := maps.Clone(c.Vars)
 	maps.DeleteFunc(inherited, func(name, _ string) bool { return overrides.certain(name) })
-	return Revision{Inherited: digest(c.Template + "\n" + c.Unread + "\n" + inherited.key()), Overrides: overrides}
+	return Revision{
+		Inherited: digest(c.Template + "\n" + c.Unread + "\n" + inherited.publicKey()),
+		Secrets:   inherited.secrets(),
+		Overrides: overrides,
+	}
 }
 
 // Revision identifies what one instance runs.
 type Revision struct {
 	// Inherited covers the template and those variables of the set that the instance does not
 	// override, so that a new value for an overridden one changes nothing. It is empty if unknown.
-	Inherited string  `json:"inherited,omitempty"`
+	Inherited string `json:"inherited,omitempty"`
+	// Secrets has the values that Inherited leaves out, because they may be sensitive.
+	Secrets   Digests `json:"secrets,omitempty"`
 	Overrides Digests `json:"overrides,omitempty"`
 }
 
-// String is equal for equal revisions.
-func (r Revision) String() string { return digest(r.Inherited + "\n" + r.Overrides.key()) }
+// String is fit to be shown: it differs between revisions unless they differ only in the values of secrets.
+func (r Revision) String() string { return digest(r.Inherited + "\n" + r.Overrides.publicKey()) }
 
 func (r Revision) equal(other Revision) bool {
-	return r.Inherited == other.Inherited && maps.Equal(r.Overrides, other.Overrides)
+	return r.Inherited == other.Inherited && maps.Equal(r.Secrets, other.Secrets) && maps.Equal(r.Overrides, other.Overrides)
 }
 
 // Overrides are the variables in which an instance is to differ from its set.

@@ -39,37 +39,40 @@ func (r Request) Goal(content Content) Goal {
 	return Goal{content, r.Instances, r.Unmanaged, r.Preferences.RegionOrder}
 }
 
-// Apply carries out a request, one operation at a time. It plans afresh after each, since others
-// may work on the set too, but deals with no instance twice, and leaves alone those that are
-// neither asked for nor in the ledger: no plan has shown them.
+var errDeployedElsewhere = errors.New("someone else has given the stack set another template or other variables since the plan; make a new plan")
+
+// Apply carries out a request, one operation at a time. It touches only the instances that a plan
+// from the ledger shows, whatever others have done since. Within those it plans afresh after each
+// operation, since others may work on the set too, but deals with no instance twice.
 //
 // It goes on after an operation whose failures stayed within the tolerance, and stops after any
 // other. Either way, the error is then an *Incomplete.
 func (s *Set) Apply(ctx context.Context, request Request) error {
-	r := run{Set: s, request: request, failed: map[Pair]string{}, done: map[Pair]bool{}, prepared: map[Pair]int{}}
-	if s.Ledger != nil {
-		r.reviewed = maps.Clone(s.Ledger.entries)
+	r, err := newRun(s, request)
+	if err != nil {
+		return err
 	}
+	defer r.forgetStrangers()
 	if err := s.Settle(ctx); err != nil {
 		return err
 	}
-	if r.reviewed == nil {
-		r.reviewed = maps.Clone(s.Ledger.entries)
-	}
-	defer func() { maps.DeleteFunc(s.Ledger.entries, func(pair Pair, _ entry) bool { return !r.concerns(pair) }) }()
 
-	for attempt := 1; ; {
+	refusals := 0 // in a row, with no operation of anyone's in between
+	for {
 		operations, err := r.plan()
 		if err != nil {
-			return err
+			return errors.Join(err, r.verdict(nil))
 		}
 		if len(operations) == 0 || r.stopped != "" {
 			return r.verdict(operations)
 		}
 		op, seen := operations[0], len(s.history)
 		id, err := r.start(ctx, op)
-		if err != nil && (attempt == maxAttempts || !mayBeBusy(err) && !errors.Is(err, errNotReceived)) {
-			return errors.Join(r.explainRefusal(op, err), r.verdict(nil))
+		if err != nil {
+			refusals++
+			if mayPass := mayBeBusy(err) || errors.Is(err, errNotReceived); !mayPass || refusals == maxAttempts {
+				return errors.Join(r.explainRefusal(op, err), r.verdict(nil))
+			}
 		}
 		if err := s.settleAfter(ctx, id); err != nil {
 			return errors.Join(waitError(id, err), r.verdict(nil))
@@ -77,8 +80,8 @@ func (s *Set) Apply(ctx context.Context, request Request) error {
 		if id != "" {
 			r.judge(id, op)
 		}
-		if attempt++; len(s.history) != seen {
-			attempt = 1 // someone has made progress
+		if len(s.history) != seen {
+			refusals = 0
 		}
 	}
 }
@@ -86,32 +89,49 @@ func (s *Set) Apply(ctx context.Context, request Request) error {
 // run is one call of Apply.
 type run struct {
 	*Set
-	request  Request
-	reviewed map[Pair]entry
+	request Request
+	// reviewed is the set as the plan saw it.
+	reviewed Inventory
 
-	done     map[Pair]bool // dealt with, well or badly
-	prepared map[Pair]int  // how many preparatory operations targeted it
+	pending  map[Pair]bool // shown by the plan, and not yet dealt with, well or badly
+	prepared map[Pair]int  // how many preparatory operations it has been through
 	failed   map[Pair]string
 	skipped  []Pair
 	stopped  string // why no further operation is to be sent
 }
 
-func (r *run) concerns(pair Pair) bool {
-	_, reviewed := r.reviewed[pair]
-	_, wanted := r.request.Instances[pair]
-	return reviewed || wanted
+func newRun(s *Set, request Request) (*run, error) {
+	reviewed := s.Ledger.Inventory()
+	operations, err := Plan(reviewed, request.Goal(reviewed.Content))
+	return &run{
+		Set: s, request: request, reviewed: reviewed,
+		pending: Touched(operations), prepared: map[Pair]int{}, failed: map[Pair]string{},
+	}, err
 }
 
+// forgetStrangers keeps the instances that others have added out of the ledger, until a refresh shows them.
+func (r *run) forgetStrangers() {
+	maps.DeleteFunc(r.Ledger.entries, func(pair Pair, _ entry) bool {
+		_, reviewed := r.reviewed.Instances[pair]
+		_, wanted := r.request.Instances[pair]
+		return !reviewed && !wanted
+	})
+}
+
+// plan returns the operations that the pending instances still need.
 func (r *run) plan() ([]Operation, error) {
 	have := r.Ledger.Inventory()
-	maps.DeleteFunc(have.Instances, func(pair Pair, _ Instance) bool { return r.done[pair] || !r.concerns(pair) })
 	goal := r.request.Goal(have.Content)
+	if !have.Content.Equal(r.reviewed.Content) && !have.Content.Equal(goal.Content) {
+		return nil, errDeployedElsewhere
+	}
 	goal.Instances = maps.Clone(goal.Instances)
-	maps.DeleteFunc(goal.Instances, func(pair Pair, _ Overrides) bool { return r.done[pair] })
+	maps.DeleteFunc(goal.Instances, func(pair Pair, _ Overrides) bool { return !r.pending[pair] })
+	maps.DeleteFunc(have.Instances, func(pair Pair, _ Instance) bool { return !r.pending[pair] })
 
 	operations, err := Plan(have, goal)
-	if errors.Is(err, ErrNoInstance) && len(r.done) > 0 {
-		err = errors.New("someone else deployed the stack set during the rollout; plan again")
+	if errors.Is(err, ErrNoInstance) {
+		err = errors.New("someone else has deployed or deleted the instances that were to take the new template and variables; make a new plan")
 	}
 	return operations, err
 }

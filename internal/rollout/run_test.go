@@ -95,6 +95,47 @@ func TestARolloutWaitsForAColleague(t *testing.T) {
 	})
 }
 
+func TestARolloutLeavesAloneWhatItsPlanDidNotShow(t *testing.T) {
+	underEachReading(t, func(w *world) {
+		c := config{vars: "a=1", instances: grid(1, 2)}
+		w.must(w.apply(w.Context(), c))
+		theirs := slices.Sorted(maps.Keys(c.instances))
+		w.colleague(rfs.OperationRequest{Action: rfs.DeleteInstances, Targets: targetOf(theirs[0])})
+		time.Sleep(time.Minute)
+		w.colleague(rfs.OperationRequest{Action: rfs.UpdateInstances, Targets: targetOf(theirs[1]), Overrides: &rfs.VarOverrides{VarsBody: `a = "2"`}})
+		w.mock.ClearRequests()
+
+		c.instances = grid(1, 3)
+		w.must(w.apply(w.Context(), c))
+		w.wantWrites("CreateStackInstance")
+		if touched, _ := w.plan(c); !slices.Equal(touched, theirs) {
+			w.Errorf("the next plan touches %v, want %v", touched, theirs)
+		}
+	})
+}
+
+func TestALedgerTellsNothingOfASecretThatOnlyRFSShowed(t *testing.T) {
+	underEachReading(t, func(w *world) {
+		c := config{vars: "b=secret", instances: grid(1, 2)}
+		overriding := regions[0] + "/" + account(0)
+		c.instances[overriding] = "b=other"
+		w.must(w.apply(w.Context(), c))
+		request := w.request(c)
+		sums := []string{request.Source.Content.Vars["b"], request.Instances[ParsePair(overriding)].digests["b"]}
+
+		w.ledger = nil
+		wrong := config{vars: "b=guess", instances: maps.Clone(c.instances)}
+		wrong.instances[overriding] = "b=guess"
+		if touched, _ := w.plan(wrong); len(touched) != 2 {
+			w.Errorf("both instances have another secret, and the plan touches %v", touched)
+		}
+		if ledger := string(w.ledger); strings.Contains(ledger, sums[0]) || strings.Contains(ledger, sums[1]) {
+			w.Errorf("%s holds one of %v", ledger, sums)
+		}
+		w.wantConverged(c)
+	})
+}
+
 func TestAnInstanceDeployedBetweenTwoOtherDeploymentsIsOutdated(t *testing.T) {
 	underEachReading(t, func(w *world) {
 		c := config{instances: grid(1, 3)}

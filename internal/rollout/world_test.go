@@ -41,7 +41,7 @@ type config struct {
 }
 
 func (c config) template() string {
-	return fmt.Sprintf("variable \"a\" { default = \"\" }\nvariable \"b\" { default = \"\" }\nvariable \"c\" { default = \"v%d\" }\n", c.version)
+	return fmt.Sprintf("variable \"a\" { default = \"\" }\nvariable \"b\" {\n  default   = \"\"\n  sensitive = true\n}\nvariable \"c\" { default = \"v%d\" }\n", c.version)
 }
 
 // world is a user with a state file, and a mocked cloud. It lives in a synctest bubble.
@@ -109,6 +109,7 @@ func (w *world) request(c config) Request {
 func (w *world) plan(c config) (touched []string, err error) {
 	err = w.with(func(set *Set) error {
 		w.must(set.Refresh(w.Context()))
+		w.must(set.Recognize(w.Context(), w.request(c)))
 		operations, err := Plan(set.Ledger.Inventory(), w.request(c).Goal(Content{}))
 		for _, op := range operations {
 			for _, pair := range op.Pairs() {

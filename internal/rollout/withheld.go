@@ -1,0 +1,83 @@
+package rollout
+
+import (
+	"context"
+	"maps"
+	"strings"
+)
+
+// withhold makes digests that were read from RFS fit for a ledger, which tells nothing of a secret
+// that its owner did not give. known holds the digests so far, and operation is the one that set these.
+func (d Digests) withhold(known Digests, operation string) Digests {
+	kept := maps.Clone(d)
+	for name, sum := range d.secrets() {
+		if sum != known[name] {
+			kept[name] = withheldMark + operation
+		}
+	}
+	return kept
+}
+
+// withholdsAny reports whether the value of one of the given variables is withheld.
+func (d Digests) withholdsAny(given Digests) bool {
+	for name := range given {
+		if strings.HasPrefix(d[name], withheldMark) {
+			return true
+		}
+	}
+	return false
+}
+
+// recognize returns d with each secret that RFS holds as given, where d has the mark that marks has.
+func (d Digests) recognize(marks, held, given Digests) Digests {
+	recognized := maps.Clone(d)
+	for name, sum := range d {
+		if strings.HasPrefix(sum, withheldMark) && sum == marks[name] && held.certain(name) && held[name] == given[name] {
+			recognized[name] = given[name]
+		}
+	}
+	return recognized
+}
+
+// Recognize compares the secrets that the ledger withholds with those of a request, and records the
+// ones that are equal, so that giving an adopted set its secrets deploys nothing. It reads RFS only if there are any.
+func (s *Set) Recognize(ctx context.Context, request Request) error {
+	ledger, given := s.Ledger, request.Goal(s.Ledger.content).Content.Vars
+	var overriding []Pair
+	for pair, overrides := range request.Instances {
+		if ledger.entries[pair].Revision.Overrides.withholdsAny(overrides.digests) {
+			overriding = append(overriding, pair)
+		}
+	}
+	if len(overriding) == 0 && !ledger.content.Vars.withholdsAny(given) {
+		return nil
+	}
+
+	held, err := s.readContent(ctx)
+	if err != nil {
+		return err
+	}
+	overrides, err := s.readOverrides(ctx, overriding)
+	if err != nil {
+		return err
+	}
+	if err := s.readHistory(ctx); err != nil {
+		return err
+	}
+	if newTimeline(s.history).deployment != ledger.deployment {
+		return errDeployedElsewhere
+	}
+
+	marks := ledger.content.Vars
+	ledger.content.Vars = marks.recognize(marks, held.Vars, given)
+	for pair, e := range ledger.entries {
+		e.Revision.Secrets = e.Revision.Secrets.recognize(marks, held.Vars, given)
+		ledger.entries[pair] = e
+	}
+	for i, pair := range overriding {
+		e := ledger.entries[pair]
+		e.Revision.Overrides = e.Revision.Overrides.recognize(e.Revision.Overrides, overrides[i], request.Instances[pair].digests)
+		ledger.entries[pair] = e
+	}
+	return nil
+}
