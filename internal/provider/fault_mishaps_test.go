@@ -57,8 +57,8 @@ func (s strike) String() string { return fmt.Sprintf("%s at %v", s.name, s.calls
 
 // strikesOn lists the runs that go with a clean one.
 //
-// A soak gives each mishap at each call a run of its own. Otherwise all calls of a run meet a passing mishap together,
-// which the client's retries hide from the rest of the provider, and the reads take turns at the lasting ones.
+// A soak gives each mishap at each call a run of its own. Otherwise all calls of a run meet a passing mishap together.
+// Each write meets every lasting mishap. Reads take them in turn, starting with the first or the second read.
 func strikesOn(requests []rfsmock.Request, turn int) (strikes []strike) {
 	var everyFirstAttempt []call
 	made := map[string]int{}
@@ -67,7 +67,7 @@ func strikesOn(requests []rfsmock.Request, turn int) (strikes []strike) {
 		alone := []call{{request.Operation, made[request.Operation]}}
 		everyFirstAttempt = append(everyFirstAttempt, call{request.Operation, 2*made[request.Operation] - 1})
 		for m, mishap := range lastingMishaps {
-			if soaking || request.Method != http.MethodGet && (m+turn)%2 == 0 || (i+turn)%(2*len(lastingMishaps)) == 2*m {
+			if soaking || request.Method != http.MethodGet || (i+turn)%(2*len(lastingMishaps)) == 2*m {
 				strikes = append(strikes, strike{mishap, alone})
 			}
 		}
@@ -77,10 +77,8 @@ func strikesOn(requests []rfsmock.Request, turn int) (strikes []strike) {
 			}
 		}
 	}
-	for k, kind := range rfsmock.FaultKinds() {
-		if soaking || (k+turn)%2 == 0 {
-			strikes = append(strikes, strike{passing(kind), everyFirstAttempt})
-		}
+	for _, kind := range rfsmock.FaultKinds() {
+		strikes = append(strikes, strike{passing(kind), everyFirstAttempt})
 	}
 	return strikes
 }

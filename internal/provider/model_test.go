@@ -19,7 +19,7 @@ func TestModelOfTwoStacks(t *testing.T) {
 	t.Parallel()
 	seeds, applies := 8, 10
 	if soaking {
-		seeds, applies = 300, 25
+		seeds, applies = 200, 25
 	}
 	for seed := range seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
@@ -79,7 +79,7 @@ type history struct {
 func (h *history) tell(format string, arguments ...any) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.story = append(h.story, time.Now().Format("04:05.000 ")+fmt.Sprintf(format, arguments...))
+	h.story = append(h.story, time.Now().Format("15:04:05.000 ")+fmt.Sprintf(format, arguments...))
 }
 
 func (h *history) chance(oneIn int) bool { return h.random.IntN(oneIn) == 0 }

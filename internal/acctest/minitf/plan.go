@@ -66,12 +66,14 @@ func (w *Workspace) plan(ctx context.Context, config *Config, from State, refres
 	}
 	maps.Copy(order, config.dependencies)
 	err = k.visitAll(ctx, order, func(address string) error {
+		object, _ := p.load(address)
 		if refresh {
-			if err := p.refresh(ctx, address); err != nil {
+			if err := p.refresh(ctx, address, &object); err != nil {
 				return err
 			}
+			p.store(address, object)
 		}
-		return p.planResource(ctx, address)
+		return p.planResource(ctx, address, object)
 	})
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err
@@ -85,9 +87,9 @@ type planner struct {
 	changes map[string]Change // guarded by mu
 }
 
-func (p *planner) refresh(ctx context.Context, address string) error {
-	s := p.schemas.of(address)
-	object, found := p.load(address)
+// refresh leaves an object that is gone with a null value. Terraform shows its private state to the plan of its successor.
+func (p *planner) refresh(ctx context.Context, address string, object *Object) error {
+	s, found := p.schemas.of(address), !object.Value.IsNull()
 	id, importing := p.config.importIDs[address]
 	if importing = importing && !found; importing {
 		reply, err := p.server.ImportResourceState(ctx, &tfprotov6.ImportResourceStateRequest{TypeName: s.typeName, ID: id})
@@ -122,18 +124,16 @@ func (p *planner) refresh(ctx context.Context, address string) error {
 	case !object.Value.IsWhollyKnown():
 		return fmt.Errorf("%w: a refresh returned unknown values", ErrInconsistent)
 	}
-	p.store(address, object)
 	return nil
 }
 
-func (p *planner) planResource(ctx context.Context, address string) (err error) {
+func (p *planner) planResource(ctx context.Context, address string, object Object) (err error) {
 	s := p.schemas.of(address)
-	object, found := p.load(address)
 	var change Change
 	switch {
 	case p.config.resources[address] != nil:
 		change, err = p.planConfigured(ctx, address, object)
-	case found:
+	case !object.Value.IsNull():
 		change, _, err = p.askPlan(ctx, s, object, s.null())
 		change.Action = Delete
 	}
@@ -184,10 +184,10 @@ func (p *planner) plannedValue(address string) cty.Value {
 // decide plans a configured resource. prior is the zero Object if state has none.
 func (k *walk) decide(ctx context.Context, s *schema, prior Object, config cty.Value) (Change, error) {
 	action := Update
-	if prior.Tainted {
+	if prior.Value.IsNull() {
+		action, prior = Create, Object{Value: s.null(), private: prior.private}
+	} else if prior.Tainted {
 		action, prior = Replace, Object{Value: s.null()} // The provider is shown neither the object nor its private state.
-	} else if prior.Value.IsNull() {
-		action, prior = Create, Object{Value: s.null()}
 	}
 	change, replace, err := k.askPlan(ctx, s, prior, config)
 	switch {
