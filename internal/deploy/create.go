@@ -30,12 +30,20 @@ func (s *Stack) Create(ctx context.Context, settings rfs.StackSettings) (stack *
 	if s.Ref.ID, err = s.Client.CreateOnce(ctx, send, find); err != nil {
 		return nil, err
 	}
+	if stack, err = s.Appeared(ctx); errors.Is(err, rfs.ErrNotFound) {
+		err = errors.New("RFS created the stack, but does not show it")
+	}
+	return stack, err
+}
+
+// Appeared is Read for a stack that has not been seen since its creation, which RFS may not show at once.
+func (s *Stack) Appeared(ctx context.Context) (stack *rfs.Stack, err error) {
 	shown, err := s.Client.Within(ctx, rfs.VisibilityPatience, func(ctx context.Context) (_ bool, err error) {
 		stack, err = s.Read(ctx)
 		return err == nil, rfs.UnlessNotFound(err)
 	})
 	if !shown && err == nil {
-		err = errors.New("RFS created the stack, but does not show it")
+		err = rfs.ErrNotFound
 	}
 	return stack, err
 }

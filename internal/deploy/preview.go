@@ -64,6 +64,10 @@ func (s *Stack) Preview(ctx context.Context, base *rfs.Stack, content *Content, 
 	if err == nil && len(content.Source.Secrets) > 0 {
 		err = s.discard(ctx, preview)
 	}
+	// This one stands in for a reviewed one. If they differ because the stack has changed, that is the thing to say.
+	if err == nil && reuse && preview.Fresh {
+		err = s.checkUnchanged(ctx, base)
+	}
 	return preview, err
 }
 

@@ -1,7 +1,6 @@
 package deploy
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -106,8 +105,8 @@ func (s *Stack) applyPreview(ctx context.Context, base *rfs.Stack, preview *Prev
 	}
 	// A new preview could rest on someone else's deployment, if that ended just before it was made.
 	if preview.Fresh {
-		if moved, err := s.movesFrom(ctx, base, 0); moved || err != nil {
-			return nil, cmp.Or(err, ErrChanged)
+		if err := s.checkUnchanged(ctx, base); err != nil {
+			return nil, err
 		}
 	}
 	d := s.planDeployment(base, preview.plan, preview.stamp)
@@ -119,4 +118,12 @@ func (s *Stack) applyPreview(ctx context.Context, base *rfs.Stack, preview *Prev
 		return s.Deploy(ctx, base, change.Content)
 	}
 	return end, err
+}
+
+func (s *Stack) checkUnchanged(ctx context.Context, base *rfs.Stack) error {
+	moved, err := s.movesFrom(ctx, base, 0)
+	if moved {
+		return ErrChanged
+	}
+	return err
 }

@@ -17,7 +17,12 @@ func readStack(ctx context.Context, op *operation, state *stackModel) error {
 	if err := checkProject(ctx, op, &state.ProjectID); err != nil {
 		return err
 	}
+	var record stackRecord
+	op.recall(ctx, &record)
 	live, err := findStack(ctx, op.client, state.ref())
+	if errors.Is(err, rfs.ErrNotFound) && record.FailedCreation && state.CreatedAt.IsNull() {
+		live, err = op.stack(ctx, state.ref()).Appeared(ctx)
+	}
 	if errors.Is(err, rfs.ErrNotFound) && !importing && !projectKnown {
 		return errMovedAndMissing(state.ProjectID.ValueString(), op.client.Region())
 	}
@@ -29,8 +34,6 @@ func readStack(ctx context.Context, op *operation, state *stackModel) error {
 		state.RetainAllResources = types.BoolValue(false)
 	}
 
-	var record stackRecord
-	op.recall(ctx, &record)
 	// A busy stack withholds its outputs and may show either template, so state keeps what it has, if it has anything.
 	if deploy.RevisionOf(live) != record.Revision && (!live.Status.Busy() || state.Status.IsNull()) {
 		snapshot, err := inspect(ctx, op.stack(ctx, live.Ref), live)
