@@ -123,6 +123,9 @@ func Load(ctx context.Context, source Source, downloader Downloader) (*Content, 
 // HasTemplate reports whether the source names a template at all.
 func (c *Content) HasTemplate() bool { return c.templateInput() != "" }
 
+// MayImport reports whether even a first deployment may find resources that exist already, and replace them.
+func (c *Content) MayImport() bool { return c.Template == nil || c.Template.HasImports() }
+
 func (c *Content) templateInput() string {
 	switch {
 	case c.Source.TemplateBody != "":

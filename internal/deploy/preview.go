@@ -40,6 +40,7 @@ type Preview struct {
 	base    Revision
 	items   []rfs.PlanItem
 	inputs  inputTexts
+	moves   []template.Move
 	deleted bool
 }
 
@@ -81,6 +82,9 @@ func (s *Stack) preview(ctx context.Context, base *rfs.Stack, content *Content, 
 	switch {
 	case err == nil:
 		preview.inputs, preview.Changes = inputs, changesIn(preview.items, inputs)
+		if content.Template != nil {
+			preview.moves = content.Template.Moves()
+		}
 		return preview, nil
 	case isRefusedForStatus(err) && s.becameBusy(ctx, base):
 		return nil, ErrChanged

@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -60,11 +61,26 @@ func globMatches(pattern, text string) bool {
 	}
 }
 
+// covers takes a resource without an index for instance 0, which Terraform makes it when count is added or removed.
 func (g Guard) covers(resourceType, name, index string) bool {
 	return slices.ContainsFunc(g, func(pattern string) bool {
 		resource, wanted := splitPattern(pattern)
-		return globMatches(resource, resourceType+"."+name) && globMatches(wanted, index)
+		return globMatches(resource, resourceType+"."+name) && globMatches(wanted, cmp.Or(index, "0"))
 	})
+}
+
+// following also covers where moves take a resource of which any instance is covered, since RFS shows only the new address.
+func (g Guard) following(moves []template.Move) Guard {
+	g = slices.Clip(g)
+	for i := 0; i < len(g); i++ {
+		resource, _ := splitPattern(g[i])
+		for _, move := range moves {
+			if globMatches(resource, move.From) && !slices.Contains(g, move.To) {
+				g = append(g, move.To)
+			}
+		}
+	}
+	return g
 }
 
 // Idle returns the patterns that match no resource of the template.
@@ -84,6 +100,7 @@ var ErrProtected = errors.New("protected_resources forbids this")
 
 // Check refuses a preview that would delete or replace a resource that is covered.
 func (g Guard) Check(preview *Preview) error {
+	g = g.following(preview.moves)
 	threats := slices.DeleteFunc(slices.Clone(preview.items), func(item rfs.PlanItem) bool {
 		return ActionOf(item).keepsResource() || !g.covers(item.Type, item.Name, item.Index)
 	})

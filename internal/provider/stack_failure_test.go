@@ -50,7 +50,7 @@ func TestStackFailedUpdateIsPlannedAgain(t *testing.T) {
 	m.SetRules("", failingOn(engine.OpUpdate, "second", "the first cause"))
 	w.TryApply().Fails("DEPLOYMENT_FAILED", "ROLLBACK_COMPLETE", "huaweicloud_vpc.main", "the first cause").DoesNotSay("untaint")
 	m.SetRules("", failingOn(engine.OpUpdate, "second", "the second cause"))
-	w.TryApply().Fails("0 to add, 2 to change, 0 to destroy", "the second cause").DoesNotSay("the first cause")
+	w.TryApply("-refresh=false").Fails("0 to add, 2 to change, 0 to destroy", "the second cause").DoesNotSay("the first cause")
 
 	// Even the content from before has to be deployed again, since the status is still a failed one.
 	m.SetRules("", engine.Rules{})

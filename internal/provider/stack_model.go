@@ -2,6 +2,7 @@ package provider
 
 import (
 	"context"
+	"errors"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -113,6 +114,22 @@ type unconfirmedDeployment struct {
 func (r *stackRecord) save(ctx context.Context, op *operation, state *stackModel) {
 	r.Ref, r.Region, r.Deletion = state.ref(), state.Region.ValueString(), state.deletion()
 	op.remember(ctx, r)
+}
+
+// readUnchanged returns the stack, provided that it is still as state describes it.
+func (r *stackRecord) readUnchanged(ctx context.Context, stack *deploy.Stack, state *stackModel) (*rfs.Stack, error) {
+	live, err := stack.Read(ctx)
+	if errors.Is(err, rfs.ErrNotFound) {
+		return nil, deploy.ErrChanged
+	}
+	if err != nil || deploy.RevisionOf(live) == r.Revision {
+		return live, err
+	}
+	// A failure leaves no revision, so that the next refresh reads everything.
+	if r.Revision == (deploy.Revision{}) && live.Status.Failed() && live.Status == state.status() && timeOrNull(live.UpdatedAt).Equal(state.UpdatedAt) {
+		return live, nil
+	}
+	return nil, deploy.ErrChanged
 }
 
 // stackMemory carries what one of Terraform's requests learnt about a stack to the next.

@@ -19,24 +19,8 @@ import (
 func planStack(ctx context.Context, op *operation, step *change[stackModel]) error {
 	var record stackRecord
 	hasRecord := op.recall(ctx, &record)
-	switch {
-	case step.planned == nil:
-		// Delete takes a missing record to mean a taint.
-		record.save(ctx, op, step.prior)
-		return planStackDeletion(ctx, op, &record, "Destroying")
-	case step.replacing():
-		return planStackDeletion(ctx, op, &record, "Replacing")
-	case step.prior == nil && hasRecord:
-		// This is the second half of a replacement, and all that we see of -replace. Terraform shows only its errors.
-		if err := planStackDeletion(ctx, op, &record, "Replacing"); err != nil {
-			return err
-		}
-	case step.prior == nil && op.account != nil:
-		// Terraform hides a tainted stack from the plan of its replacement, but has just refreshed it.
-		tainted, _ := op.stacks.records.load(step.planned.location())
-		if err := planStackDeletion(ctx, op, &tainted, "Replacing"); err != nil {
-			return fmt.Errorf("%w.\n\n%s", err, stackTaint.advice())
-		}
+	if err := planStackDeletion(ctx, op, step, &record, hasRecord); err != nil || step.planned == nil || step.replacing() {
+		return err
 	}
 
 	content, err := step.config.plan(ctx, op, step.planned.subject())
@@ -54,30 +38,6 @@ func planStack(ctx context.Context, op *operation, step *change[stackModel]) err
 		return plan.creation()
 	}
 	return plan.update(ctx)
-}
-
-// planStackDeletion refuses early what Delete would refuse, and says how much goes with the stack.
-func planStackDeletion(ctx context.Context, op *operation, record *stackRecord, verb string) error {
-	if op.account == nil || record.Ref.ID == "" {
-		return nil
-	}
-	stack := &deploy.Stack{Client: op.clientFor(record.Region), Ref: record.Ref}
-	live, err := stack.Read(ctx)
-	var resources []rfs.Resource
-	if err == nil && !record.Deletion.Retain {
-		resources, err = stack.Resources(ctx)
-	}
-	switch {
-	case errors.Is(err, rfs.ErrNotFound):
-		return nil
-	case err != nil:
-		op.warn(fmt.Sprintf("Cannot tell what goes with stack %q", record.Ref.Name), sentence(err))
-		return nil // Delete checks again.
-	case len(resources) > 0:
-		op.warn(fmt.Sprintf("%s stack %q deletes %s", verb, record.Ref.Name, counted(len(resources), "resource")),
-			"To delete the stack and keep its resources, first apply retain_all_resources = true.")
-	}
-	return stack.CheckDeletion(ctx, live, record.Deletion)
 }
 
 // stackPlan decides what becomes of one stack.
@@ -123,18 +83,25 @@ func (p *stackPlan) update(ctx context.Context) error {
 		return err
 	}
 	needed := needsDeployment(p.change, p.record, p.content, live)
-	switch {
-	case !needed && !detectDrift:
+	if !needed && !detectDrift {
 		return nil // Only the spelling differs, and the update records it.
-	case needed:
-		if err := checkRedeployment(p.operation, p.change, p.record, p.content, live); err != nil {
-			return err
-		}
-		if !p.previews() {
-			return p.deployment(nil)
-		}
 	}
-	return p.preview(ctx, stack, live, refreshed, needed)
+	switch err := checkRedeployment(p.operation, p.change, p.record, p.content, live); {
+	case err != nil && needed:
+		return err
+	case err != nil:
+		return p.skipDrift(err)
+	case !p.previews():
+		return p.deployment(nil)
+	default:
+		return p.preview(ctx, stack, live, refreshed, needed)
+	}
+}
+
+// skipDrift plans no deployment of an unchanged stack that could not be checked for drift, and says why.
+func (p *stackPlan) skipDrift(reason error) error {
+	p.warn(fmt.Sprintf("Cannot check %s for drift", p.planned.subject()), sentence(reason))
+	return nil
 }
 
 // keepResults plans that the stack's content stays as it is.
@@ -153,10 +120,12 @@ func (p *stackPlan) keepResults() {
 // looksUnchanged reports whether state alone shows that there is nothing to deploy.
 func (p *stackPlan) looksUnchanged() bool {
 	status := p.prior.status()
+	// Terraform withholds vars_wo under ignore_changes, so its absence alone is no change.
+	sameSecrets := p.config.VarsWO.IsNull() || slices.Equal(p.content.SecretNames(), p.record.SecretNames)
 	return (status == rfs.DeploymentComplete || status.Busy() && !p.record.Unfinished) &&
 		p.content.SameTemplate(p.prior.recorded(p.record.contentRecord)) &&
 		p.planned.sameVariableInputs(&p.prior.contentModel) &&
-		p.planned.VarsWOVersion.Equal(p.prior.VarsWOVersion) && slices.Equal(p.content.SecretNames(), p.record.SecretNames)
+		p.planned.VarsWOVersion.Equal(p.prior.VarsWOVersion) && sameSecrets
 }
 
 // live returns the stack that state describes. Unless it has just been refreshed, someone may have changed it since.
@@ -167,10 +136,7 @@ func (p *stackPlan) live(ctx context.Context, stack *deploy.Stack) (live *rfs.St
 	if err := checkProject(ctx, p.operation, &p.prior.ProjectID); err != nil {
 		return nil, false, err
 	}
-	live, err = stack.Read(ctx)
-	if errors.Is(err, rfs.ErrNotFound) || err == nil && deploy.RevisionOf(live) != p.record.Revision {
-		err = deploy.ErrChanged
-	}
+	live, err = p.record.readUnchanged(ctx, stack, p.prior)
 	return live, false, err
 }
 
@@ -202,8 +168,7 @@ func (p *stackPlan) preview(ctx context.Context, stack *deploy.Stack, live *rfs.
 	case err != nil && needed:
 		return p.blindDeployment(sentence(err))
 	case err != nil:
-		p.warn(fmt.Sprintf("Cannot check %s for drift", p.planned.subject()), sentence(err))
-		return nil
+		return p.skipDrift(err)
 	case !needed && !preview.Drifted():
 		tidy(ctx, p.operation, stack)
 		return nil

@@ -1,10 +1,12 @@
 package provider_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine"
 )
 
 const protectDatabase = `protected_resources = ["huaweicloud_rds_instance.*"]`
@@ -60,6 +62,46 @@ func TestProtectedResourcesHoldAgainstEveryWayOfLosingThem(t *testing.T) {
 	w.Config(strings.Replace(shop(), `= "shop"`, `= "store"`, 1))
 	w.Apply().Says(`Replacing stack "shop" deletes 2 resources`)
 	w.Destroy()
+}
+
+func TestProtectedResourcesHoldWhereTheTemplateMovesOrImportsThem(t *testing.T) {
+	t.Parallel()
+	const guard = `protected_resources = ["huaweicloud_rds_instance.main"]`
+	m, w := deployedShop(t, guard)
+	moved := func(from, to string) string {
+		return fmt.Sprintf("moved {\n from = huaweicloud_rds_instance.%s\n to = huaweicloud_rds_instance.%s\n}\n", from, to)
+	}
+	w.Write("shop.hcl", strings.NewReplacer(`"main"`, `"orders"`, ".main.", ".orders.").Replace(shopTemplate)+moved("db", "orders")+moved("main", "db"))
+	w.Config(shop(guard, `vars = { zone = "b" }`))
+	w.Run("plan").Fails("protected_resources forbids", "-/+ huaweicloud_rds_instance.orders")
+
+	t.Log("a first deployment would replace the database that it imports")
+	importing := shopTemplate + "import {\n to = huaweicloud_rds_instance.main\n id = \"existing\"\n}\n"
+	m.SetRules("adopter", engine.Rules{Drift: []engine.Drift{{Set: map[string]any{"availability_zone": "b"}}}})
+	w.Config(shop(guard) + stackBlock("adopter", bodyArgument(importing), guard))
+	w.TryApply("-target=rfs_stack.adopter").Fails("protected_resources forbids", "-/+ huaweicloud_rds_instance.main")
+	expectNoDeployment(t, m)
+
+	w.Config(shop(guard) + stackBlock("adopter", bodyArgument(importing), guard, `vars = { zone = "b" }`))
+	w.Apply("-target=rfs_stack.adopter")
+	if stack := heldStack(t, m, "adopter"); stack.Deployments != 1 || len(stack.Plans) > 0 {
+		t.Errorf("%d deployments and %d previews left, want 1 and none", stack.Deployments, len(stack.Plans))
+	}
+}
+
+func TestAReplacementHeedsWhatIsProtectedInTheSameChange(t *testing.T) {
+	t.Parallel()
+	_, w := deployedShop(t)
+	w.Config(strings.Replace(shop(protectDatabase), `= "shop"`, `= "store"`, 1))
+	w.Run("plan").Fails("protected_resources forbids")
+	w.Config(shop("retain_all_resources = true"))
+	w.Run("plan", "-replace=rfs_stack.shop").Fails("would delete 2 resources", "apply that first")
+
+	t.Log("the plan announces that a healthy stack is not replaced by taint, which still lets it be destroyed")
+	w.Config(shop())
+	w.Run("taint", "rfs_stack.shop").Succeeds()
+	w.Plan().Says(`The apply will refuse to replace stack "shop"`, "terraform untaint")
+	w.Destroy().DoesNotSay("will refuse")
 }
 
 func TestProtectedResourcesRefuseWithoutAPreview(t *testing.T) {

@@ -71,7 +71,7 @@ func createStack(ctx context.Context, op *operation, step *change[stackModel]) e
 	if err == nil {
 		end := &deploy.Snapshot{Stack: created}
 		if content.HasTemplate() {
-			end, err = stack.Deploy(ctx, created, content)
+			end, err = deployFirst(ctx, op, stack, record, created, content, state.guard())
 		}
 		if end == nil {
 			state.observeMetadata(created)
@@ -84,6 +84,16 @@ func createStack(ctx context.Context, op *operation, step *change[stackModel]) e
 	}
 	record.save(ctx, op, state)
 	return err
+}
+
+// deployFirst deploys on an empty stack, where the guard has nothing to protect but what the template imports.
+func deployFirst(ctx context.Context, op *operation, stack *deploy.Stack, record *stackRecord, created *rfs.Stack, content *deploy.Content, guard deploy.Guard) (*deploy.Snapshot, error) {
+	if len(guard) == 0 || !content.MayImport() {
+		return stack.Deploy(ctx, created, content)
+	}
+	result, err := stack.Redeploy(ctx, created, deploy.Redeployment{Content: content, Settings: created.Settings, Guard: guard})
+	record.Untidy = !tidy(ctx, op, stack) || result.End == nil
+	return result.End, err
 }
 
 // conclude completes a planned model with the end of a deployment of content, which is nil if it was not seen.
@@ -118,20 +128,6 @@ func (m *stackModel) conclude(record *stackRecord, content *deploy.Content, end 
 		record.Revision, record.OutputDigests = deploy.RevisionOf(end.Stack), deploy.OutputDigests(end.Template)
 	}
 	return nil
-}
-
-// deleteStack calls DeleteStack or DeleteStackEnhanced.
-func deleteStack(ctx context.Context, op *operation, state *stackModel) error {
-	if err := checkProject(ctx, op, &state.ProjectID); err != nil {
-		return err
-	}
-	deletion := state.deletion()
-	deletion.Tainted = !op.recall(ctx, &stackRecord{})
-	err := op.stack(ctx, state.ref()).Delete(ctx, deletion)
-	if errors.Is(err, deploy.ErrWorthKeeping) || deletion.Tainted && (errors.Is(err, deploy.ErrDeletionProtected) || errors.Is(err, deploy.ErrProtected)) {
-		return stackTaint.refusal(err)
-	}
-	return err
 }
 
 func moveStack(old officialState, state *stackModel) {

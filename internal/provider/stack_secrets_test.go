@@ -146,8 +146,8 @@ func TestStackRefusesToDropASecretUnnoticed(t *testing.T) {
 	w.Apply("-var=password=ours")
 	w.ExpectNoChanges()
 
-	w.Config(passwordVariable + login("removed", "a") + login("forgotten", "b", secret) + login("imported", "b"))
-	linked(m.SignedLink("files", "login.tf", -time.Minute))
+	w.Config(passwordVariable + login("removed", "b") + login("forgotten", "b", secret) + login("imported", "b"))
+	linked(m.SignedLink("files", "login.tf", -time.Minute), `vars_body = "\n"`)
 	w.TryApply().Fails(`Cannot plan stack "linked"`, `Cannot plan stack "removed"`, `Cannot plan stack "forgotten"`, `Cannot plan stack "imported"`, `"password"`, "would drop")
 	expectDeployments(t, m, map[string]int{"removed": 1, "forgotten": 1, "imported": 1, "linked": 1})
 
@@ -158,6 +158,23 @@ func TestStackRefusesToDropASecretUnnoticed(t *testing.T) {
 	for name, want := range map[string]string{"removed": `"a:none"`, "forgotten": `"b:none"`, "imported": `"b:none"`} {
 		expectEncoding(t, name, heldStack(t, m, name).Outputs["login"], want)
 	}
+}
+
+func TestStackKeepsASecretThatThisRunLacks(t *testing.T) {
+	t.Parallel()
+	acctest.Require(t, acctest.WriteOnlyArguments)
+	m := acctest.StartMock(t, replaying)
+	w := m.Workspace(factory)
+	login := func(name, argument string) string {
+		return stackBlock(name, bodyArgument(loginTemplate), `vars = { name = "a" }`, "vars_wo = { password = var.password }", argument)
+	}
+	w.Config(passwordVariable + login("watched", "detect_drift = true") + login("ignored", "lifecycle { ignore_changes = all }"))
+	w.Apply("-var=password=ours")
+
+	m.SetRules("watched", engine.Rules{Drift: []engine.Drift{{Set: map[string]any{"name": "edited in the console"}}}})
+	w.ExpectNoChanges().Says(`Cannot check stack "watched" for drift`, "would drop")
+	w.Apply("-var=password=ours").Says("changed outside RFS")
+	expectDeployments(t, m, map[string]int{"watched": 2, "ignored": 1})
 }
 
 func TestStackBadSecretsFailValidationWithoutShowing(t *testing.T) {

@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
@@ -63,7 +64,8 @@ func (u *stackUpdate) configure(ctx context.Context) error {
 			return err
 		}
 	}
-	if u.config.hasTemplate() {
+	// Secrets that are no longer given stay in RFS, and so on record.
+	if u.config.hasTemplate() && slices.Equal(u.content.SecretNames(), u.record.SecretNames) {
 		u.record.contentRecord = contentRecordOf(u.content)
 	}
 	return nil
@@ -119,11 +121,7 @@ func (u *stackUpdate) deploy(ctx context.Context) error {
 // base returns the settled stack to deploy on, or nil if a run that was in progress has left nothing to deploy.
 func (u *stackUpdate) base(ctx context.Context) (*rfs.Stack, error) {
 	if !u.prior.status().Busy() {
-		base, err := u.stack.Read(ctx)
-		if err == nil && deploy.RevisionOf(base) != u.record.Revision {
-			err = deploy.ErrChanged
-		}
-		return base, err
+		return u.record.readUnchanged(ctx, u.stack, u.prior)
 	}
 
 	end, err := u.stack.InspectSettled(ctx)

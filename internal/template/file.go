@@ -23,6 +23,7 @@ type file struct {
 	locals    map[string]*idRecipe
 	resources map[string]repetition // by "type.name"
 	calls     []moduleCall
+	moves     []Move
 	imports   bool     // has import blocks
 	rebinds   bool     // has blocks that can put another object at an address: import, moved or removed
 	forbidden Problems // valid Terraform that RFS refuses
@@ -169,6 +170,7 @@ func (r *fileReader) block(block *hcl.Block) {
 	case "import", "moved", "removed":
 		r.rebinds = true
 		r.imports = r.imports || block.Type == "import"
+		r.move(block)
 		r.checkFunctions(block.Body)
 	default:
 		r.checkFunctions(block.Body)

@@ -236,6 +236,14 @@ func TestResourceNamesAndImports(t *testing.T) {
 	wantEqual(t, []bool{complete, private.HasImports()}, []bool{false, true})
 }
 
+func TestMovesNameResourcesWithoutModulesOrKeys(t *testing.T) {
+	t.Parallel()
+	moves := parse(`{"moved": [
+		{"from": "db.old[0]", "to": "module.a[\"x\"].module.b.db.new[\"k\"]"},
+		{"from": "module.a", "to": "module.b"}, {"from": "db.old"}, {"from": 1, "to": "db.new"}]}`).Moves()
+	wantEqual(t, moves, []Move{{From: "db.old", To: "db.new"}})
+}
+
 func TestCacheComputesOnceAndStaysBounded(t *testing.T) {
 	t.Parallel()
 	var c cache[int, int]
