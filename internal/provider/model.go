@@ -3,7 +3,6 @@ package provider
 import (
 	"context"
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 
@@ -128,7 +127,7 @@ func fieldsFor[T any](model reflect.Type, attributes map[string]T) (map[string][
 			fields[name] = field.Index
 		}
 	}
-	if have, want := slices.Sorted(maps.Keys(fields)), slices.Sorted(maps.Keys(attributes)); !slices.Equal(have, want) {
+	if have, want := sortedKeys(fields), sortedKeys(attributes); !slices.Equal(have, want) {
 		return nil, fmt.Errorf("%s has the attributes %v, and its schema %v", model, have, want)
 	}
 	return modelFields.loadOrStore(model, fields), nil

@@ -31,6 +31,8 @@ type account struct {
 
 	clients syncMap[string, *rfs.Client] // by region
 	stacks  stackMemory
+	// stackSets holds the records of the sets that were refreshed, by location.
+	stackSets syncMap[string, stackSetRecord]
 }
 
 // connection is embedded by everything that Terraform hands the configured provider to.

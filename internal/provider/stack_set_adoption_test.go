@@ -115,6 +115,27 @@ func TestStackSetOfADelegatedAdministrator(t *testing.T) {
 	}
 }
 
+func TestStackSetWithoutInstancesKeepsASecretThatWasNotImported(t *testing.T) {
+	t.Parallel()
+	s := newSetStory(t)
+	s.Write("baseline/main.tf", setTemplate+`variable "password" {
+		sensitive = true
+		default   = ""
+	}`)
+	_, err := s.console().CreateStackSet(t.Context(), baseline, rfs.ServiceManaged, rfs.SetSettings{},
+		rfs.Content{TemplateBody: s.Read("baseline/main.tf"), VarsBody: "cidr = \"10.0.0.0/16\"\npassword = \"planted-secret\""})
+	s.must(err)
+	configure := func(password string) {
+		s.set(serviceManaged+"\n"+`vars = { cidr = "10.0.0.0/16", `+password+" }", importSet("baseline"))
+	}
+	configure("")
+	s.Run("plan").Fails(`a value for the sensitive variable "password"`, "null to drop it")
+	configure("password = null")
+	s.Plan().Says(`The empty stack set "baseline" is replaced`)
+	configure(`password = "planted-secret"`)
+	s.Apply().Says("1 imported, 0 added, 1 changed, 0 destroyed")
+}
+
 func TestStackSetMovesFromTheOfficialProvider(t *testing.T) {
 	t.Parallel()
 	acctest.Require(t, acctest.MovedAcrossTypes)

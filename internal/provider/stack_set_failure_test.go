@@ -92,7 +92,7 @@ func TestStackSetSurvivesOneFailureInItsFirstRollout(t *testing.T) {
 	}
 
 	s.mock.FailInstance(east, member(7), "")
-	s.TryApply().Fails("did not finish", "199 instances that succeeded", "terraform untaint rfs_stack_set.NAME")
+	s.TryApply().Fails("did not finish", `Replacing stack set "baseline" deletes 200 instances`, "199 instances that succeeded", "terraform untaint rfs_stack_set.NAME")
 	s.Run("untaint", setAddress).Succeeds()
 	s.rollsOut("~east/7")
 	s.sent("CreateStackInstance", "UpdateStackInstances")
@@ -111,7 +111,7 @@ func TestStackSetIsReplacedIfNothingSucceeded(t *testing.T) {
 	s.Apply().Says("1 added, 0 changed, 1 destroyed")
 
 	// A replacement that is asked for, and a destroy, are meant to delete what has succeeded.
-	s.Apply("-replace=" + setAddress).Says("1 added, 0 changed, 1 destroyed")
+	s.Apply(s.plans("~north/1 ~north/2", "-replace="+setAddress).File).Says("1 added, 0 changed, 1 destroyed")
 	s.set(serviceManaged + "\n" + `vars = { cidr = "10.0.0.0/16" }`)
 	s.Plan().Says(`"SERVICE_MANAGED" # forces replacement`, `Replacing stack set "baseline" deletes 2 instances`)
 	s.Run("taint", setAddress).Succeeds()

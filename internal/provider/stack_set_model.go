@@ -2,8 +2,6 @@ package provider
 
 import (
 	"context"
-	"maps"
-	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -84,6 +82,8 @@ func (m *stackSetModel) ref() rfs.SetRef { return setRef(m.Name, m.ID, m.CallIde
 func (m *stackSetModel) set(op *operation, ledger *rollout.Ledger) *rollout.Set {
 	return &rollout.Set{Client: op.client, Ref: m.ref(), Ledger: ledger}
 }
+
+func (m *stackSetModel) location() string { return m.Region.ValueString() + "/" + m.Name.ValueString() }
 
 func (m *stackSetModel) subject() string { return "stack set " + m.Name.String() }
 
@@ -202,5 +202,3 @@ func (r *stackSetRecord) inventory() rollout.Inventory {
 	}
 	return r.Ledger.Inventory()
 }
-
-func sortedKeys[V any](entries map[string]V) []string { return slices.Sorted(maps.Keys(entries)) }

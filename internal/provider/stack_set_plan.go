@@ -19,31 +19,57 @@ const shownInstances = 10
 
 var errProtected = errors.New("enable_deletion_protection is on")
 
-// planStackSet works from the ledger in private state, and asks the service only for what the configuration points to.
+// planStackSet works from the ledger in private state. Unless the content changes, it asks the service
+// only for what the configuration points to.
 func planStackSet(ctx context.Context, op *operation, step *change[stackSetModel]) error {
 	var record stackSetRecord
 	hasRecord := op.recall(ctx, &record)
-	if step.planned == nil {
+	switch {
+	case step.planned == nil:
 		// Delete takes a missing record to mean a taint.
 		record.save(ctx, op, step.prior)
 		return planStackSetDeletion(op, &record, "Destroying")
-	}
-	switch {
-	case step.prior == nil && hasRecord:
-		// This is the second half of a replacement, of which Terraform shows the errors but no warning.
-		if err := checkUnprotected(record.Protected, len(record.inventory().Instances)); err != nil {
-			return err
-		}
-		record = stackSetRecord{}
 	case step.prior == nil:
-	case step.replacing() || !step.planned.PermissionModel.Equal(step.prior.PermissionModel):
+		// A record makes this the second half of a replacement. Terraform hides that of a tainted set, but has just refreshed it.
+		if !hasRecord && op.account != nil {
+			record, _ = op.stackSets.load(step.planned.location())
+		}
+		return planStackSetCreation(ctx, op, step, &record)
+	case !step.planned.PermissionModel.Equal(step.prior.PermissionModel):
 		step.replaceFor.Append(path.Root("permission_model"))
+	}
+	if step.replacing() {
 		return planStackSetDeletion(op, &record, "Replacing") // Terraform asks again, as for a creation.
-	case record.Ledger == nil:
+	}
+	if record.Ledger == nil {
 		return errors.New("its state was moved and has not been refreshed since; plan without -refresh=false")
 	}
+	return planRollout(ctx, op, step, record.Ledger)
+}
 
-	intent, err := step.config.intent(ctx, op, step.prior, record.Ledger)
+// planStackSetCreation plans a set that takes the place of the one in replaced, which may be empty.
+func planStackSetCreation(ctx context.Context, op *operation, step *change[stackSetModel], replaced *stackSetRecord) error {
+	if err := planStackSetDeletion(op, replaced, "Replacing"); err != nil {
+		return err
+	}
+	if err := planRollout(ctx, op, step, nil); err != nil {
+		return err
+	}
+	// With the digests that they had, instances that are deleted and made again would be hidden as unchanged.
+	if instances := step.planned.Instances.Elements(); len(instances) > 0 {
+		for pair := range replaced.inventory().Instances {
+			if instances[pair.String()] != nil {
+				instances[pair.String()] = types.StringUnknown()
+			}
+		}
+		step.planned.Instances = types.MapValueMust(types.StringType, instances)
+	}
+	return nil
+}
+
+// planRollout plans the content and the instances. ledger is nil for a creation.
+func planRollout(ctx context.Context, op *operation, step *change[stackSetModel], ledger *rollout.Ledger) error {
+	intent, err := step.config.intent(ctx, op, step.prior, ledger)
 	if err != nil {
 		return err
 	}
@@ -55,23 +81,23 @@ func planStackSet(ctx context.Context, op *operation, step *change[stackSetModel
 		step.planned.TemplateSHA256 = stringOrNull(intent.content.TemplateSHA256())
 	}
 
-	have := record.inventory()
-	changesContent := intent.request.Source == nil || !have.Content.Equal(intent.request.Source.Content)
-	if step.prior != nil && changesContent && len(have.Instances) == 0 {
-		op.warn(fmt.Sprintf("The empty %s is replaced", step.planned.subject()), sentence(rollout.ErrNoInstance)+". Only its id and its history are lost.")
-		step.planned.TemplateSHA256 = types.StringUnknown()
-		step.replaceFor.Append(path.Root("template_sha256"))
-		return nil
-	}
-	if changesContent && intent.request.Source != nil && op.client != nil {
+	source := intent.request.Source
+	changesContent := ledger == nil || source == nil || !ledger.Content().Equal(source.Content)
+	if changesContent && source != nil && op.client != nil {
 		if err := checkNewContent(ctx, op, step.prior, intent.content); err != nil {
 			return err
 		}
 	}
 	if step.prior != nil {
+		if changesContent && len(ledger.Inventory().Instances) == 0 {
+			op.warn(fmt.Sprintf("The empty %s is replaced", step.planned.subject()), sentence(rollout.ErrNoInstance)+". Only its id and its history are lost.")
+			step.planned.TemplateSHA256 = types.StringUnknown()
+			step.replaceFor.Append(path.Root("template_sha256"))
+			return nil
+		}
 		step.planned.keepSpellings(ctx, op, step.prior, intent.content)
 	}
-	return planInstances(op, step, intent, record.Ledger)
+	return planInstances(op, step, intent, ledger)
 }
 
 // keepSpellings plans no change for a link that is only signed anew, or for JSON that is only spelt differently.

@@ -52,6 +52,7 @@ func readStackSet(ctx context.Context, op *operation, state *stackSetModel) erro
 	}
 	record.Ledger = set.Ledger
 	record.save(ctx, op, state)
+	op.stackSets.store(state.location(), record)
 	return nil
 }
 

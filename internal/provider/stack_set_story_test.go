@@ -75,9 +75,9 @@ func shortAddress(address string) string {
 }
 
 // plans checks which instances a plan adds, redeploys and deletes, as in "+east/2 -north/1 ~north/2".
-func (s *setStory) plans(want string) *acctest.SavedPlan {
+func (s *setStory) plans(want string, args ...string) *acctest.SavedPlan {
 	s.Helper()
-	plan := s.Plan()
+	plan := s.Plan(args...)
 	change := plan.Change(setAddress)
 	instances := func(object any) map[string]any {
 		attributes, _ := object.(map[string]any)

@@ -3,13 +3,8 @@ package provider_test
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
-	"net/http"
-	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
@@ -143,7 +138,9 @@ func TestStackSetUndoesWhatOthersChange(t *testing.T) {
 	s.rollsOut("")
 	s.ExpectNoChanges()
 	s.Run("destroy", "-auto-approve").Fails("enable_deletion_protection is on", "4 instances")
-	s.TryApply("-replace=" + setAddress).Fails("enable_deletion_protection is on")
+	s.Run("plan", "-replace="+setAddress).Fails("enable_deletion_protection is on")
+	s.Run("taint", setAddress).Succeeds()
+	s.Run("plan").Fails("enable_deletion_protection is on")
 
 	// Another set takes the name.
 	s.elsewhere(rfs.OperationRequest{Action: rfs.DeleteInstances, Targets: inNorth(1, 2, 3, 4)})
@@ -214,127 +211,4 @@ func TestStackSetWithoutInstancesIsReplacedForNewContent(t *testing.T) {
 	if s.State()[setAddress].Attributes["id"] != id {
 		t.Error("a set with an instance was replaced")
 	}
-}
-
-func TestStackSetReadsDirectoriesAndLinks(t *testing.T) {
-	t.Parallel()
-	s := newSetStory(t)
-	s.mock.CreateBucket("artifacts", rfsmock.Region)
-	s.Use(s.mock.Service, `artifact_bucket = "artifacts"`)
-	s.Write("baseline/main.tf", "variable \"cidr\" {}\nmodule \"network\" {\n  source = \"./network\"\n  cidr   = var.cidr\n}\n")
-	s.Write("baseline/network/main.tf", setTemplate)
-	put := func(key, text string) string { return s.mock.PutObject("inputs", key, []byte(text)) }
-	configure := func(template, vars, accounts string) {
-		s.setWith(fmt.Sprintf(selfManaged+`
-			%s
-			vars_uri = %q
-			targets  = { all = { regions = ["cn-north-4"], domain_ids_uri = %q } }`, template, vars, accounts))
-	}
-	vars := put("baseline.tfvars", `cidr = "10.0.0.0/16"`)
-	configure(fmt.Sprintf("template_dir = %q", filepath.Join(s.Dir, "baseline")), vars, put("accounts.csv", member(1)))
-	s.rollsOut("+north/1")
-
-	// The list is edited in Excel, at the same address.
-	accounts := put("accounts.csv", "\ufeff"+member(1)+",\r\n\r\n"+member(2)+",\r\n")
-	s.rollsOut("+north/2")
-
-	link := put("baseline.tf", setTemplate)
-	configure(fmt.Sprintf("template_uri = %q", link), vars, accounts)
-	s.rollsOut("~north/1 ~north/2")
-
-	// Neither a new signature nor an expired one is new content.
-	expired := func(key string) string { return s.mock.SignedLink("inputs", key, -time.Minute) }
-	configure(fmt.Sprintf("template_uri = %q", expired("baseline.tf")), expired("baseline.tfvars"), s.mock.SignedLink("inputs", "accounts.csv", 2*time.Hour))
-	result := s.ExpectNoChanges().Says("Cannot read the template_uri", "Cannot read the vars_uri")
-	if strings.Contains(result.Output+result.Log, "Signature=") {
-		t.Error("a signature was shown")
-	}
-
-	// A list that cannot be read is never taken for an empty one.
-	configure(fmt.Sprintf("template_uri = %q", link), vars, expired("accounts.csv"))
-	s.Run("plan").Fails(`Target "all": reading its list of accounts`).DoesNotSay("Signature=")
-	s.Destroy("-refresh=false")
-
-	// Links that only RFS can read are passed on, and judged by their address.
-	s.mock.Inject(rfsmock.Fault{Operation: "GetObject", Kind: rfsmock.Refused, Status: http.StatusForbidden, Count: rfsmock.Always})
-	passOn := func(vars string) {
-		s.setWith(fmt.Sprintf(selfManaged+`
-			template_uri = %q
-			vars_uri     = %q
-			targets      = { all = { regions = ["cn-north-4"], domain_ids = [local.id[1]] } }`, link, vars))
-	}
-	passOn(vars)
-	s.rollsOut("+north/1", "Cannot read the template_uri")
-	s.ExpectNoChanges()
-	passOn(put("other.tfvars", `cidr = "10.1.0.0/16"`))
-	s.rollsOut("~north/1")
-	s.hasCIDR(north, 1, "10.1.0.0/16")
-	s.Write("main.tf", strings.Replace(s.Read("main.tf"), "targets ", `target_vars = { all = { cidr = "10.9.0.0/16" } }`+"\ntargets", 1))
-	s.Run("plan").Fails(`vars_uri, which may give "cidr", cannot be read`)
-}
-
-func TestStackSetTakesANewSignatureBesideAnUnknownTarget(t *testing.T) {
-	t.Parallel()
-	s := newSetStory(t)
-	s.mock.PutObject("inputs", "accounts.csv", []byte(member(1)))
-	for _, lifetime := range []time.Duration{time.Hour, 2 * time.Hour} {
-		s.set(fmt.Sprintf(selfManaged+`
-			vars    = { cidr = "10.0.0.0/16" }
-			targets = {
-			  listed = { regions = ["cn-north-4"], domain_ids_uri = %q }
-			  later  = { regions = ["cn-north-4"], domain_ids = terraform_data.later.output.accounts }
-			}`, s.mock.SignedLink("inputs", "accounts.csv", lifetime)),
-			fmt.Sprintf(`resource "terraform_data" "later" { input = { accounts = [local.id[2]], run = %q } }`, lifetime))
-		s.Apply()
-	}
-	s.sent("CreateStackInstance")
-}
-
-func TestStackSetRefusesWhatRFSWould(t *testing.T) {
-	t.Parallel()
-	const (
-		vars     = "\nvars = { cidr = \"10.0.0.0/16\" }\n"
-		self     = selfManaged + vars
-		service  = serviceManaged + vars
-		one      = `targets = { t = { regions = ["cn-north-4"], domain_ids = ["0123456789abcdef0123456789abcdef"] } }` + "\n"
-		units    = `organizational_unit_ids = ["ou-1"]`
-		accounts = `domain_ids = ["0123456789abcdef0123456789abcdef"]`
-	)
-	target := func(arguments ...string) string {
-		return `targets = { t = { regions = ["cn-north-4"], ` + strings.Join(arguments, ", ") + " } }"
-	}
-	preferences := func(arguments string) string { return self + "operation_preferences = { " + arguments + " }" }
-	refusals := map[string]string{
-		"needs administration_agency and managed_agency":        vars,
-		"remove administration_agency and managed_agency":       self + serviceManaged,
-		"can work only on a SERVICE_MANAGED set":                self + `call_identity = "DELEGATED_ADMIN"`,
-		"needs domain_ids or domain_ids_uri":                    self + target(),
-		"has both domain_ids and domain_ids_uri":                self + target(accounts, `domain_ids_uri = "https://b.example/a.csv?Signature=x"`),
-		`only with permission_model = "SERVICE_MANAGED"`:        self + target(units),
-		"needs organizational_unit_ids":                         service + target(accounts),
-		"it needs a domain_id_filter_type":                      service + target(units, accounts),
-		"has the filter type DIFFERENCE":                        service + target(units, `domain_id_filter_type = "DIFFERENCE"`),
-		"32 lower-case hexadecimal digits":                      self + target(`domain_ids = ["production"]`),
-		"other: targets has no target of this name":             self + one + `target_vars = { other = { cidr = "x" } }`,
-		`add "size" to vars`:                                    self + one + `target_vars = { t = { size = 2 } }`,
-		`t: wrong type for variable "cidr"`:                     self + one + `target_vars = { t = { cidr = [] } }`,
-		"more than the 51200 bytes":                             self + one + `target_vars = { t = { cidr = format("%60000s", "") } }`,
-		"region_order needs the region_concurrency_type":        preferences(`region_concurrency_type = "PARALLEL", region_order = ["cn-north-4"]`),
-		"may exceed failure_tolerance_count by one at most":     preferences("max_concurrent_count = 2"),
-		"raise that to 2":                                       preferences("max_concurrent_count = 3, failure_tolerance_percentage = 0"),
-		`"operation_preferences.failure_tolerance_percentage"`:  preferences("failure_tolerance_count = 1, failure_tolerance_percentage = 1"),
-		`"operation_preferences.max_concurrent_percentage" can`: preferences("max_concurrent_count = 1, max_concurrent_percentage = 1"),
-	}
-	s := newSetStory(t)
-	var config strings.Builder
-	for i, arguments := range slices.Collect(maps.Values(refusals)) {
-		fmt.Fprintf(&config, "resource \"rfs_stack_set\" \"n%d\" {\nname = \"n%[1]d\"\ntemplate_body = %q\n%s\n}\n", i, setTemplate, arguments)
-	}
-	s.Config(config.String())
-	s.Run("validate").Fails(slices.Collect(maps.Keys(refusals))...).DoesNotSay("Signature")
-
-	s.set(self + `
-		targets     = { a = { regions = ["cn-north-4"], domain_ids = [local.id[1]] }, b = { regions = ["cn-north-4"], domain_ids = [local.id[1]] } }
-		target_vars = { a = { cidr = "10.1.0.0/16" } }`)
-	s.Run("plan").Fails(`Target "b": it selects cn-north-4/` + member(1) + `, as the target "a" does, but with other variables`)
 }

@@ -3,7 +3,9 @@ package provider
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math/big"
+	"slices"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
@@ -78,6 +80,8 @@ func knownEntries(entries types.Map) map[string]string {
 	}
 	return texts
 }
+
+func sortedKeys[V any](entries map[string]V) []string { return slices.Sorted(maps.Keys(entries)) }
 
 // whollyKnown reports whether no part of any value is unknown.
 func whollyKnown(values ...attr.Value) bool {

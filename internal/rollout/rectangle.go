@@ -1,10 +1,31 @@
 package rollout
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 )
+
+// Pair is the place of an instance: one region of one account.
+type Pair struct{ Region, Account string }
+
+// String returns "region/account", the address that RFS uses.
+func (p Pair) String() string { return p.Region + "/" + p.Account }
+
+// ParsePair is the inverse of Pair.String.
+func ParsePair(address string) Pair {
+	region, account, _ := strings.Cut(address, "/")
+	return Pair{region, account}
+}
+
+func sortedPairs[V any](m map[Pair]V) []Pair {
+	return slices.SortedFunc(maps.Keys(m), comparePairs)
+}
+
+func comparePairs(a, b Pair) int {
+	return cmp.Or(cmp.Compare(a.Region, b.Region), cmp.Compare(a.Account, b.Account))
+}
 
 // Rectangle is every one of some regions in every one of some accounts: the only shape that one
 // call can address.

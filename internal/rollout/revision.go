@@ -1,38 +1,11 @@
-// Package rollout changes a stack set. A pure planner turns the instances that exist and those
-// that are wanted into operations that RFS accepts, and a runner sends them one by one.
-//
-// RFS does not say which template an instance runs, so the package keeps a Ledger of what each
-// operation deployed, which callers store between runs.
 package rollout
 
 import (
-	"cmp"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
-
-// Pair is the place of an instance: one region of one account.
-type Pair struct{ Region, Account string }
-
-// String returns "region/account", the address that RFS uses.
-func (p Pair) String() string { return p.Region + "/" + p.Account }
-
-// ParsePair is the inverse of Pair.String.
-func ParsePair(address string) Pair {
-	region, account, _ := strings.Cut(address, "/")
-	return Pair{region, account}
-}
-
-func sortedPairs[V any](m map[Pair]V) []Pair {
-	return slices.SortedFunc(maps.Keys(m), comparePairs)
-}
-
-func comparePairs(a, b Pair) int {
-	return cmp.Or(cmp.Compare(a.Region, b.Region), cmp.Compare(a.Account, b.Account))
-}
 
 // Content identifies the template and the variables of a set.
 type Content struct {

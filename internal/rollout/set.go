@@ -1,3 +1,8 @@
+// Package rollout changes a stack set. A pure planner turns the instances that exist and those
+// that are wanted into operations that RFS accepts, and a runner sends them one by one.
+//
+// RFS does not say which template an instance runs, so the package keeps a Ledger of what each
+// operation deployed, which callers store between runs.
 package rollout
 
 import (
@@ -13,8 +18,8 @@ import (
 type Set struct {
 	Client *rfs.Client
 	Ref    rfs.SetRef
-	// Ledger is nil for a set of which nothing is known yet. Every method keeps it true, also
-	// when it fails, so callers store it whatever the outcome.
+	// Ledger is nil for a set of which nothing is known, until Create or Refresh. Every method
+	// keeps it true, also when it fails, so callers store it whatever the outcome.
 	Ledger *Ledger
 
 	// The rest is filled in by Refresh and Settle.
@@ -61,8 +66,7 @@ func (s *Set) Settle(ctx context.Context) error { return s.settleAfter(ctx, "") 
 func (s *Set) settleAfter(ctx context.Context, operationID string) error {
 	return s.Client.Wait(ctx, func(ctx context.Context) (bool, error) {
 		if err := s.readHistory(ctx); err != nil {
-			// A set that gave its name to another answers with a plain 400.
-			return false, errors.Join(err, s.explain(ctx, err))
+			return false, errors.Join(err, s.checkStillOurs(ctx, err))
 		}
 		if _, listed := s.operation(operationID); s.operating() || operationID != "" && !listed {
 			return false, nil
@@ -77,8 +81,8 @@ func (s *Set) settleAfter(ctx context.Context, operationID string) error {
 	})
 }
 
-// explain returns what the set's metadata says to a refusal that may be about the set itself.
-func (s *Set) explain(ctx context.Context, refusal error) error {
+// checkStillOurs reads the metadata after a plain 400, which is how RFS says that the name has gone to another set.
+func (s *Set) checkStillOurs(ctx context.Context, refusal error) error {
 	if errors.Is(refusal, rfs.ErrInvalid) {
 		return s.readMetadata(ctx)
 	}
