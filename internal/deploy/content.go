@@ -44,6 +44,24 @@ type Source struct {
 	Partial bool
 }
 
+// VariablesInput names the first input that gives any variable, or is empty.
+func (s Source) VariablesInput() string {
+	switch {
+	case len(s.Vars) > 0:
+		return InputVars
+	case s.VarsBody != "":
+		return InputVarsBody
+	case s.VarsURI != "":
+		return InputVarsURI
+	case len(s.Secrets) > 0:
+		return InputSecrets
+	case len(s.Encrypted) > 0:
+		return InputEncrypted
+	default:
+		return ""
+	}
+}
+
 // InputError is a fault in one input of a Source.
 type InputError struct {
 	Input string

@@ -28,6 +28,11 @@ var (
 	ErrUnconfirmed = errors.New("it is not known whether RFS received the request; make a new plan")
 )
 
+// MayBeRunning reports whether a deployment that ended in err for us may still go on in RFS.
+func MayBeRunning(err error) bool {
+	return errors.Is(err, ErrUnfinished) || errors.Is(err, ErrUnconfirmed)
+}
+
 // deployment is one run of a stack, whichever call starts it.
 type deployment struct {
 	// before is the settled stack that the run starts from.

@@ -10,6 +10,9 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
 
+// ErrPlanSpent refuses a plan whose one deployment can be neither repeated nor continued.
+var ErrPlanSpent = errors.New("the execution plan was applied before")
+
 var errPlanFailed = errors.New("RFS could not plan the template")
 
 // StartPlan asks for an execution plan of content on the settled stack base.
@@ -98,7 +101,7 @@ func (s *Stack) ApplyPlan(ctx context.Context, ref rfs.Ref, content *Content) (*
 	case before.Status == rfs.DeploymentFailed && d.stamp != "" && stampOf(before.Vars) == d.stamp:
 		return s.Continue(ctx, rfs.DeploymentComplete)
 	default:
-		return nil, fmt.Errorf("the execution plan was applied before, and the stack, which is %s, does not run it now; make a new plan", before.Status)
+		return nil, fmt.Errorf("%w, and the stack, which is %s, does not run it now; make a new plan", ErrPlanSpent, before.Status)
 	}
 }
 

@@ -21,6 +21,9 @@ type Snapshot struct {
 	Superseded bool
 }
 
+// LacksOutputs reports whether a failure may be why no output is listed: RFS does not document what it lists then.
+func (s *Snapshot) LacksOutputs() bool { return s.Status.Failed() && len(s.Outputs) == 0 }
+
 // Inspect reads all that goes with the given metadata, or with newer metadata if the stack changes meanwhile.
 func (s *Stack) Inspect(ctx context.Context, stack *rfs.Stack) (*Snapshot, error) {
 	for {

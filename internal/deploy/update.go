@@ -89,7 +89,7 @@ func (s *Stack) deployPreviewed(ctx context.Context, base *rfs.Stack, change Red
 		return nil, nil, err
 	}
 	end, err := s.applyPreview(ctx, base, preview, change)
-	if len(change.Content.Source.Secrets) > 0 && !errors.Is(err, ErrUnfinished) && !errors.Is(err, ErrUnconfirmed) {
+	if len(change.Content.Source.Secrets) > 0 && !MayBeRunning(err) {
 		err = errors.Join(err, s.discard(ctx, preview))
 	}
 	return end, preview.Changes, err
@@ -114,10 +114,15 @@ func (s *Stack) applyPreview(ctx context.Context, base *rfs.Stack, preview *Prev
 	end, err := s.run(ctx, d)
 	// RFS may refuse a plan that changes no resource, though outputs and variables must still change.
 	refused := errors.Is(err, rfs.ErrInvalid) || isRefusedForStatus(err) && !errors.Is(err, rfs.ErrPlanExpired)
-	if refused && end == nil && len(preview.Changes) == 0 && !errors.Is(err, ErrUnfinished) && !errors.Is(err, ErrUnconfirmed) {
+	switch {
+	case !refused || end != nil || len(preview.Changes) > 0 || MayBeRunning(err):
+		return end, err
+	case !preview.Fresh:
+		// A deployment plans afresh, and resources may have drifted since this preview.
+		return nil, rfs.ErrPlanExpired
+	default:
 		return s.Deploy(ctx, base, change.Content)
 	}
-	return end, err
 }
 
 func (s *Stack) checkUnchanged(ctx context.Context, base *rfs.Stack) error {

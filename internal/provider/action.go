@@ -86,7 +86,7 @@ func (a *stackAction[M]) Schema(ctx context.Context, _ action.SchemaRequest, res
 	resp.Schema = schema.Schema{
 		MarkdownDescription: a.description + " It shows the stack's events as they come, and fails if the run does.",
 		Attributes: merged(a.attributes, map[string]schema.Attribute{
-			"region":     schema.StringAttribute{Optional: true, Validators: notEmpty, MarkdownDescription: regionDescription},
+			"region":     schema.StringAttribute{Optional: true, Validators: validRegion, MarkdownDescription: regionDescription},
 			"stack_name": schema.StringAttribute{Required: true, Validators: validName, MarkdownDescription: "The stack's name."},
 			"stack_id":   schema.StringAttribute{Optional: true, Validators: validID, MarkdownDescription: stackIDAttribute().MarkdownDescription},
 		}),

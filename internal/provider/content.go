@@ -126,15 +126,8 @@ func (m *contentModel) plan(ctx context.Context, op *operation, subject string) 
 
 // validate checks a configuration's content without the network.
 func (m *contentModel) validate(ctx context.Context, op *operation) error {
-	if !m.hasTemplate() {
-		for name, input := range map[string]attr.Value{
-			deploy.InputVars: m.Vars, deploy.InputVarsBody: m.VarsBody, deploy.InputVarsURI: m.VarsURI,
-			deploy.InputSecrets: m.VarsWO, deploy.InputEncrypted: m.EncryptedVars,
-		} {
-			if value := toCty(input); value.IsKnown() && !value.IsNull() {
-				return attributeError(name, errors.New("variables need a template: set template_body, template_dir or template_uri"))
-			}
-		}
+	if input := m.source().VariablesInput(); input != "" && !m.hasTemplate() {
+		return attributeError(input, errors.New("variables need a template: set template_body, template_dir or template_uri"))
 	}
 	_, err := m.load(ctx, op)
 	return err

@@ -215,6 +215,9 @@ func updateExecutionPlan(ctx context.Context, op *operation, step *change[execut
 func applyExecutionPlan(ctx context.Context, op *operation, step *change[executionPlanModel], content *deploy.Content) error {
 	stack := op.stack(ctx, step.prior.stackRef())
 	end, err := stack.ApplyPlan(ctx, step.prior.ref(), content)
+	if errors.Is(err, deploy.ErrPlanSpent) {
+		err = fmt.Errorf("%w with this command, where NAME is this resource's name, and approve that:\n\n  terraform apply -replace=rfs_execution_plan.NAME", err)
+	}
 	if errors.Is(err, rfs.ErrPlanExpired) || errors.Is(err, deploy.ErrChanged) {
 		step.prior.Expired = types.BoolValue(errors.Is(err, rfs.ErrPlanExpired))
 		return fmt.Errorf("nothing was deployed, because the stack has changed since the plan was made; the next run makes a new plan to review (%w)", err)

@@ -129,6 +129,16 @@ func failing(operation engine.Operation, resourceType, message string) engine.Ru
 	return engine.Rules{Fail: []engine.Fail{{Selector: engine.Selector{Type: resourceType}, On: operation, Message: message}}}
 }
 
+func TestAnApprovedPlanThatWasRolledBackSaysHowToMakeAnother(t *testing.T) {
+	t.Parallel()
+	m, w := openedGate(t)
+	w.Config(strings.Replace(gate(), `{ name = "shop" }`, "{\n name = \"shop\"\n enable_auto_rollback = true\n}", 1))
+	w.Apply("-replace=rfs_execution_plan.release")
+	m.SetRules("shop", failing(engine.OpCreate, "huaweicloud_rds_instance", "no capacity in this zone"))
+	w.TryApply(approval(w)).Fails("rolled back")
+	w.TryApply(approval(w)).Fails("applied before", "terraform apply -replace=rfs_execution_plan.NAME")
+}
+
 func TestAPlanThatRFSCannotMakeIsAnError(t *testing.T) {
 	t.Parallel()
 	_, w := openedGate(t)

@@ -2,6 +2,7 @@ package provider
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -49,6 +50,10 @@ var stackDataSource = &dataSourceType[stackDataModel]{
 		snapshot, err := op.stack(ctx, rfs.Ref{Name: model.Name.ValueString(), ID: model.ID.ValueString()}).InspectSettled(ctx)
 		if err != nil {
 			return err
+		}
+		if snapshot.Status.Failed() {
+			op.warn(fmt.Sprintf("The last run of stack %q failed", snapshot.Name),
+				fmt.Sprintf("It is %s, so its outputs may be null or out of date.", snapshot.Status))
 		}
 		var content contentModel
 		content.observeTemplate(snapshot.Template, snapshot.TemplateSHA256, true)

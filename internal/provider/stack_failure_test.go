@@ -60,6 +60,21 @@ func TestStackFailedUpdateIsPlannedAgain(t *testing.T) {
 	w.ExpectNoChanges()
 }
 
+func TestStackKeepsItsOutputsThroughAFailure(t *testing.T) {
+	t.Parallel()
+	m := acctest.StartMock(t, replaying, func(config *rfsmock.Config) { config.Readings.NoOutputsAfterFailure = true })
+	w := m.Workspace(factory)
+	w.Config(vpcStack("network", "first") + networkNameOutput)
+	w.Apply()
+
+	m.SetRules("", failingOn(engine.OpUpdate, "second", "out of addresses"))
+	w.Config(vpcStack("network", "second") + networkNameOutput)
+	w.TryApply().Fails("out of addresses")
+	w.Write("reader.tf", `data "rfs_stack" "network" { name = "network" }`)
+	w.Apply("-refresh-only").Says(`The last run of stack "network" failed`)
+	expectEncoding(t, "the output", w.Outputs()["name"], `"first"`)
+}
+
 func TestStackFailedDeletionStaysInState(t *testing.T) {
 	t.Parallel()
 	m := acctest.StartMock(t, replaying)

@@ -122,7 +122,7 @@ func TestStackWithoutTemplateLeavesContentToOthers(t *testing.T) {
 	m := acctest.StartMock(t, replaying)
 	w := m.Workspace(factory)
 	config := func(arguments ...string) string {
-		return stackBlock("shell", arguments...) + `output "outputs" { value = keys(rfs_stack.shell.outputs) }`
+		return stackBlock("shell", append(arguments, "vars = {}")...) + `output "outputs" { value = keys(rfs_stack.shell.outputs) }`
 	}
 	w.Config(config(`agencies = { huaweicloud = "rf_admin_trust" }`))
 	w.Apply()

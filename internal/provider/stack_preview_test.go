@@ -188,6 +188,23 @@ func TestAChangeToOutputsAloneDeploys(t *testing.T) {
 	w.ExpectNoChanges()
 }
 
+func TestAnEmptyPreviewThatRFSWillNotApplyLetsNoLaterDriftThrough(t *testing.T) {
+	t.Parallel()
+	m, w := deployedShop(t)
+	m.Configure(func(config *rfsmock.Config) { config.Readings.EmptyPlanRefused = true })
+	w.Write("shop.hcl", shopTemplate+`output "greeting" { value = "hello" }`)
+	plan := w.Plan()
+
+	m.SetRules("shop", engine.Rules{Drift: []engine.Drift{{
+		Selector: engine.Selector{Type: "huaweicloud_rds_instance"}, Set: map[string]any{"availability_zone": "b"},
+	}}})
+	w.TryApply(plan.File).Fails("no longer do what was reviewed", "-/+ huaweicloud_rds_instance.main")
+	expectDeployments(t, m, map[string]int{"shop": 1})
+	m.SetRules("shop", engine.Rules{})
+	w.Apply()
+	expectDeployments(t, m, map[string]int{"shop": 2})
+}
+
 func TestSettingsAndTemplateChangeTogetherAndRepairABrokenAgency(t *testing.T) {
 	t.Parallel()
 	const guard = `protected_resources = ["huaweicloud_rds_instance.*"]`

@@ -99,9 +99,11 @@ func (m *stackModel) observeContent(record *stackRecord, snapshot *deploy.Snapsh
 	recorded, hadTemplate := m.recorded(record.contentRecord), m.hasTemplate()
 	m.observeTemplate(snapshot.Template, snapshot.TemplateSHA256, importing)
 	// Variables need a template, so a stack that is imported without one, since it has modules, gets none.
-	if hadTemplate || m.hasTemplate() || !m.Vars.IsNull() || !m.VarsBody.IsNull() {
+	if hadTemplate || m.hasTemplate() || recorded.Source.VariablesInput() != "" {
 		m.observeVariables(snapshot.Reconcile(recorded))
 	}
-	m.Outputs, m.SensitiveOutputNames = outputsOf(snapshot)
+	if m.Outputs.IsNull() || !snapshot.LacksOutputs() {
+		m.Outputs, m.SensitiveOutputNames = outputsOf(snapshot)
+	}
 	record.Revision, record.OutputDigests, record.Unfinished = deploy.RevisionOf(snapshot.Stack), deploy.OutputDigests(snapshot.Template), false
 }

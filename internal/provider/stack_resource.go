@@ -92,7 +92,7 @@ func deployFirst(ctx context.Context, op *operation, stack *deploy.Stack, record
 		return stack.Deploy(ctx, created, content)
 	}
 	result, err := stack.Redeploy(ctx, created, deploy.Redeployment{Content: content, Settings: created.Settings, Guard: guard})
-	record.Untidy = !tidy(ctx, op, stack) || result.End == nil
+	record.Untidy = !tidy(ctx, op, stack) || deploy.MayBeRunning(err)
 	return result.End, err
 }
 

@@ -80,7 +80,7 @@ func readStackResources(ctx context.Context, op *operation, model *stackResource
 	for i, resource := range resources {
 		model.Resources[i] = innerResourceModel{
 			Address: resource.Address(), Type: resource.Type, Name: resource.Name, Index: stringOrNull(resource.Index),
-			PhysicalID: stringOrNull(resource.PhysicalID), PhysicalName: stringOrNull(redactor.Value(resource.PhysicalName)),
+			PhysicalID: stringOrNull(redactor.Value(resource.PhysicalID)), PhysicalName: stringOrNull(redactor.Value(resource.PhysicalName)),
 			Status: resource.Status, StatusMessage: stringOrNull(snapshot.Cause(redactor.Text(resource.StatusMessage))),
 		}
 		if model.IncludeAttributes.ValueBool() {

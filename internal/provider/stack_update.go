@@ -28,7 +28,7 @@ func updateStack(ctx context.Context, op *operation, step *change[stackModel]) e
 	}
 	if step.config.hasTemplate() {
 		// A preview cannot be deleted while it is being applied.
-		update.record.Untidy = !tidy(ctx, op, update.stack) || errors.Is(err, deploy.ErrUnfinished) || errors.Is(err, deploy.ErrUnconfirmed)
+		update.record.Untidy = !tidy(ctx, op, update.stack) || deploy.MayBeRunning(err)
 	}
 	if err != nil {
 		update.record.save(ctx, op, step.prior)
@@ -111,9 +111,11 @@ func (u *stackUpdate) deploy(ctx context.Context) error {
 		result.End.Stack = result.Stack
 	} else {
 		u.planned.observeMetadata(result.Stack)
-		u.planned.Outputs = fulfilOutputs(u.planned.Outputs, u.prior.Outputs)
 	}
 	err = u.planned.conclude(&u.record, u.content, result.End, err)
+	if result.End == nil || result.End.LacksOutputs() {
+		u.planned.Outputs, u.planned.SensitiveOutputNames = u.prior.Outputs, u.prior.SensitiveOutputNames
+	}
 	*u.prior = *u.planned
 	return err
 }
