@@ -190,7 +190,8 @@ func (h *history) troubledApply() {
 		plans, users = slices.Concat(plans, rival.applied), 2
 		strays = slices.DeleteFunc(strays, func(path string) bool { return !slices.Contains(rival.strays(before), path) })
 	}
-	if !strings.Contains(fmt.Sprint(err, rivalErr), mayExist) {
+	// A new stack that someone changes before it has been recognised is not adopted, and the error has the import block.
+	if errs := fmt.Sprint(err, rivalErr); !strings.Contains(errs, mayExist) && (trouble.kind == "" || !importAdvice.MatchString(errs)) {
 		w.expectNone("something exists outside state", strays)
 	}
 	runs := slices.DeleteFunc(w.Runs()[runsBefore:], func(run rfsmock.Run) bool { return slices.Contains(h.intrusions, run.Started) })
@@ -252,22 +253,23 @@ func (h *history) converge() {
 		h.wish.label = "a"
 	}
 	h.untaintAll()
-	config := h.wish.config()
-	// What is outside state by now is the second user's, or the provider has said that it may exist.
+	blocks := []string{h.wish.config()}
+	// What is outside state by now is the second user's, or an error has told of it.
 	for _, path := range h.strays(nil) {
 		name := strings.TrimPrefix(path, "stack/")
 		delete(h.State, "rfs_stack."+name)
 		if name == "service" && !h.wish.service {
 			w.must(w.Colleague().Delete(name))
 		} else {
-			config += importing("rfs_stack."+name, name)
+			blocks = append(blocks, importing("rfs_stack."+name, name))
 		}
 	}
 	h.tell("apply %+v in peace", h.wish)
-	h.mustApply(configOf(config))
+	config := configOf(strings.Join(blocks, ""))
+	h.mustApply(config)
 
 	w.expectNone("something exists outside state", h.strays(nil))
-	w.expectNone("the next plan is not empty", h.pendingChanges(configOf(config)))
+	w.expectNone("the next plan is not empty", h.pendingChanges(config))
 	network, _ := w.Stack("network")
 	if network.Status != "DEPLOYMENT_COMPLETE" || network.Settings.Description != h.wish.description || network.Settings.AutoRollback != h.wish.autoRollback {
 		w.t.Errorf("the network is %s, with %+v", network.Status, network.Settings)

@@ -55,7 +55,7 @@ type schema struct {
 }
 
 func newSchema(typeName string, wire *tfprotov6.Schema) (*schema, error) {
-	encoded, err := wire.ValueType().MarshalJSON() //nolint:staticcheck // It is the form in which Terraform learns a type.
+	encoded, err := wire.ValueType().MarshalJSON()
 	if err != nil {
 		return nil, err
 	}
