@@ -233,6 +233,8 @@ func (s *Snapshot) Reconcile(recorded Recorded) Source {
 	}
 
 	source.Vars, _ = reconcile(source.Vars)
+	// Unlike a file of variables, these must suit the template, also where ignore_changes hands them back as configuration.
+	maps.DeleteFunc(source.Vars, func(name string, _ cty.Value) bool { return !declares(s.Template, name) })
 	if values, changed := reconcile(parseLeniently(source.VarsBody)); changed {
 		source.VarsBody = values.Encode()
 	}

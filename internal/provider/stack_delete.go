@@ -61,11 +61,12 @@ func checkStackDeletion(ctx context.Context, op *operation, record *stackRecord,
 	case len(resources) > 0 && meansToRetain:
 		return fmt.Errorf("replacing it would delete %s, because retain_all_resources takes effect only once it has been applied; "+
 			"apply that first, without the replacement", counted(len(resources), "resource"))
-	case len(resources) > 0:
+	}
+	if err = stack.CheckDeletion(ctx, live, deletion); err == nil && len(resources) > 0 {
 		op.warn(fmt.Sprintf("%s stack %q deletes %s", verb, record.Ref.Name, counted(len(resources), "resource")),
 			"To delete the stack and keep its resources, first apply retain_all_resources = true.")
 	}
-	return stack.CheckDeletion(ctx, live, deletion)
+	return err
 }
 
 // deleteStack calls DeleteStack or DeleteStackEnhanced.

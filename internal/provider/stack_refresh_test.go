@@ -96,6 +96,13 @@ func TestStackChangesMadeElsewhere(t *testing.T) {
 	expectQuietRefresh(t, m, w, len(stories)+1)
 }
 
+func TestStackCanIgnoreAnotherTemplateDeployedElsewhere(t *testing.T) {
+	t.Parallel()
+	m, w := deployedShop(t, `vars = { zone = "b" }`, "lifecycle { ignore_changes = [template_body, vars] }")
+	mustSucceed(t, m.Colleague().Deploy("shop", vpcContent("theirs")))
+	w.ExpectNoChanges()
+}
+
 func TestStackIsGoneOnlyWhenRFSSaysSo(t *testing.T) {
 	t.Parallel()
 	m := acctest.StartMock(t, replaying, func(config *rfsmock.Config) { config.PageSize = 1 })
