@@ -22,6 +22,18 @@ func (s *setStory) madeInTheConsole() rfs.SetRef {
 	return set
 }
 
+// madeWithASecret makes a service-managed set, without instances, that holds a sensitive variable.
+func (s *setStory) madeWithASecret() {
+	s.Helper()
+	s.Write("baseline/main.tf", setTemplate+`variable "password" {
+		sensitive = true
+		default   = ""
+	}`)
+	_, err := s.console().CreateStackSet(s.Context(), baseline, rfs.ServiceManaged, rfs.SetSettings{},
+		rfs.Content{TemplateBody: s.Read("baseline/main.tf"), VarsBody: "cidr = \"10.0.0.0/16\"\npassword = \"planted-secret\""})
+	s.must(err)
+}
+
 const (
 	consoleSettings = selfManaged + `
 		description                = "Network"
@@ -71,13 +83,7 @@ func TestStackSetOfADelegatedAdministrator(t *testing.T) {
 	s := newSetStory(t, func(config *rfsmock.Config) { config.Readings.UndelegatedCallIs404 = true })
 	unit := s.mock.AddUnit(rfsmock.RootID, "workloads")
 	s.mock.PlaceAccount(member(1), unit)
-	s.Write("baseline/main.tf", setTemplate+`variable "password" {
-		sensitive = true
-		default   = ""
-	}`)
-	_, err := s.console().CreateStackSet(t.Context(), baseline, rfs.ServiceManaged, rfs.SetSettings{},
-		rfs.Content{TemplateBody: s.Read("baseline/main.tf"), VarsBody: "cidr = \"10.0.0.0/16\"\npassword = \"planted-secret\""})
-	s.must(err)
+	s.madeWithASecret()
 	s.elsewhere(rfs.OperationRequest{Action: rfs.CreateInstances, Targets: rfs.Targets{Regions: []string{north}, Units: []string{unit}}})
 	administrator := s.mock.As(s.mock.DelegateAdministrator(member(100)))
 	configure := func(identity, password string, more ...string) {
@@ -118,13 +124,7 @@ func TestStackSetOfADelegatedAdministrator(t *testing.T) {
 func TestStackSetWithoutInstancesKeepsASecretThatWasNotImported(t *testing.T) {
 	t.Parallel()
 	s := newSetStory(t)
-	s.Write("baseline/main.tf", setTemplate+`variable "password" {
-		sensitive = true
-		default   = ""
-	}`)
-	_, err := s.console().CreateStackSet(t.Context(), baseline, rfs.ServiceManaged, rfs.SetSettings{},
-		rfs.Content{TemplateBody: s.Read("baseline/main.tf"), VarsBody: "cidr = \"10.0.0.0/16\"\npassword = \"planted-secret\""})
-	s.must(err)
+	s.madeWithASecret()
 	configure := func(password string) {
 		s.set(serviceManaged+"\n"+`vars = { cidr = "10.0.0.0/16", `+password+" }", importSet("baseline"))
 	}
