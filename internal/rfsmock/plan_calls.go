@@ -44,20 +44,14 @@ func withPlan(handle func(*Server, *call, *plan) (any, error)) func(*Server, *ca
 
 func (s *Server) createExecutionPlan(c *call) (any, error) {
 	var body struct {
-		stackGuard
+		deployRequest
 		Name        string `json:"execution_plan_name"`
 		Description string `json:"description"`
-		templateSource
-		varsSource
 	}
 	if err := c.decode(&body); err != nil {
 		return nil, err
 	}
-	st, err := c.findStack(body.StackID)
-	if err != nil {
-		return nil, err
-	}
-	next, err := s.loadContent(c.project, body.templateSource, body.varsSource)
+	st, next, err := s.loadDeployRequest(c, body.deployRequest)
 	if err != nil {
 		return nil, err
 	}

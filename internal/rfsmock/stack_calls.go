@@ -171,20 +171,28 @@ func (s *Server) updateStack(c *call) (any, error) {
 	return nil, s.changeSettings(st, settings)
 }
 
-func (s *Server) deployStack(c *call) (any, error) {
-	var body struct {
-		stackGuard
-		templateSource
-		varsSource
+// deployRequest is what a deployment and a plan are made from.
+type deployRequest struct {
+	stackGuard
+	templateSource
+	varsSource
+}
+
+func (s *Server) loadDeployRequest(c *call, request deployRequest) (*stack, content, error) {
+	st, err := c.findStack(request.StackID)
+	if err != nil {
+		return nil, content{}, err
 	}
+	next, err := s.loadContent(c.project, request.templateSource, request.varsSource)
+	return st, next, err
+}
+
+func (s *Server) deployStack(c *call) (any, error) {
+	var body deployRequest
 	if err := c.decode(&body); err != nil {
 		return nil, err
 	}
-	st, err := c.findStack(body.StackID)
-	if err != nil {
-		return nil, err
-	}
-	next, err := s.loadContent(c.project, body.templateSource, body.varsSource)
+	st, next, err := s.loadDeployRequest(c, body)
 	if err != nil {
 		return nil, err
 	}
