@@ -171,6 +171,7 @@ func TestLibraryMistakesAreFoundBeforeAnythingIsSent(t *testing.T) {
 		{"private_hook", "to a .rego or .zip file", configuration, `policy_uri = "` + s.mock.URL() + `/files/policy.txt"`},
 		{"private_provider", "is not the URN of a function", `version = "1.0.0"`, `function_graph_urn = "inventory"`},
 		{"private_provider", `"function_graph_urn" must be specified`, `version = "1.0.0"`},
+		{"private_provider", "must be an agency's name", `agency = "iam:admin"`},
 		{"template", "template_body:2:", `template_body = "\noutput {"`},
 		{"template", "No attribute specified"},
 	} {

@@ -64,7 +64,7 @@ func privateProviderSchema(context.Context) schema.Schema {
 				MarkdownDescription: "The private provider's name: lower-case letters, digits and `-`, with no `-` at either end. Changing it replaces the private provider.",
 			},
 			"agency": schema.StringAttribute{
-				Optional: true, Validators: notEmpty,
+				Optional: true, Validators: []validator.String{validAgency},
 				MarkdownDescription: agencyDescription + " RFS cannot change it, so editing it replaces the private provider and deletes every version.",
 			},
 			"version": schema.StringAttribute{
