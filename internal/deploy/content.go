@@ -4,101 +4,13 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"maps"
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/cloud"
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
-
-// The inputs of a Source, as users name them.
-const (
-	InputTemplateBody = "template_body"
-	InputTemplateDir  = "template_dir"
-	InputTemplateURI  = "template_uri"
-	InputVars         = "vars"
-	InputVarsBody     = "vars_body"
-	InputVarsURI      = "vars_uri"
-	InputSecrets      = "vars_wo"
-	InputEncrypted    = "encrypted_vars"
-)
-
-// Source says where a template and its variables come from. At most one template field is set.
-type Source struct {
-	TemplateBody, TemplateDir, TemplateURI string
-
-	Vars              template.Values
-	VarsBody, VarsURI string
-	// Secrets are deployed and otherwise forgotten: nothing derived from their values is kept or shown.
-	Secrets   template.Values
-	Encrypted map[string]rfs.EncryptedVar
-
-	// Partial means that more variables will be known later.
-	Partial bool
-}
-
-// VariablesInput names the first input that gives any variable, or is empty.
-func (s Source) VariablesInput() string {
-	switch {
-	case len(s.Vars) > 0:
-		return InputVars
-	case s.VarsBody != "":
-		return InputVarsBody
-	case s.VarsURI != "":
-		return InputVarsURI
-	case len(s.Secrets) > 0:
-		return InputSecrets
-	case len(s.Encrypted) > 0:
-		return InputEncrypted
-	default:
-		return ""
-	}
-}
-
-// InputError is a fault in one input of a Source.
-type InputError struct {
-	Input string
-	Err   error
-}
-
-func (e InputError) Error() string {
-	// A problem in an inline text is located by the input's name already.
-	if text := e.Err.Error(); strings.HasPrefix(text, e.Input+":") {
-		return text
-	}
-	return e.Input + ": " + e.Err.Error()
-}
-
-// InputErrors lists every fault that was found, so that one run shows them all.
-type InputErrors []InputError
-
-func (e InputErrors) Error() string {
-	lines := make([]string, len(e))
-	for i, input := range e {
-		lines[i] = input.Error()
-	}
-	return strings.Join(lines, "\n")
-}
-
-func (e *InputErrors) add(input string, err error) {
-	if err != nil {
-		*e = append(*e, InputError{Input: input, Err: err})
-	}
-}
-
-func (e InputErrors) orNil() error {
-	if len(e) == 0 {
-		return nil
-	}
-	return e
-}
 
 // Content is a Source that has been read and checked.
 type Content struct {
@@ -115,11 +27,6 @@ type Content struct {
 	// varsBody is Source.VarsBody as it is sent.
 	varsBody    string
 	varsURIRead bool
-}
-
-// Downloader reads links.
-type Downloader interface {
-	Download(ctx context.Context, link string, limit int64) ([]byte, error)
 }
 
 // Load reads a source and checks all that can be checked without the service. Its error is InputErrors.
@@ -213,24 +120,6 @@ func (c *Content) download(ctx context.Context, downloader Downloader, input, li
 	return ReadLink(ctx, downloader, link, func(err error) { c.Unread.add(input, err) })
 }
 
-// ReadLink returns nil for a link that is not read, and tells unread why. Only one that is too large is an error:
-// RFS may reach what we cannot.
-func ReadLink(ctx context.Context, downloader Downloader, link string, unread func(error)) ([]byte, error) {
-	if downloader == nil {
-		return nil, nil
-	}
-	data, err := downloader.Download(ctx, link, template.MaxBytes)
-	switch {
-	case err == nil:
-		return append([]byte{}, data...), nil
-	case errors.Is(err, cloud.ErrTooLarge), ctx.Err() != nil:
-		return nil, err
-	default:
-		unread(err)
-		return nil, nil
-	}
-}
-
 // TemplateSHA256 is empty if the template has not been read.
 func (c *Content) TemplateSHA256() string {
 	if c.Template == nil {
@@ -256,20 +145,6 @@ func (c *Content) Digest() string {
 		parts = append(parts, name, encrypted.Value, encrypted.KMSKeyID, encrypted.CipherText)
 	}
 	return shortHash(parts...)
-}
-
-// LinkAddress drops a link's signature.
-func LinkAddress(link string) string {
-	address, _, _ := strings.Cut(link, "?")
-	return address
-}
-
-// LinkExpired reports whether a link is pre-signed, and only until some earlier time.
-func LinkExpired(link string, now time.Time) bool {
-	_, rawQuery, _ := strings.Cut(link, "?")
-	query, _ := url.ParseQuery(rawQuery) // yields what is well formed
-	expires, err := strconv.ParseInt(query.Get("Expires"), 10, 64)
-	return err == nil && expires < now.Unix()
 }
 
 func shortHash(parts ...string) string {

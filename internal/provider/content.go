@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -100,18 +99,6 @@ func (m *contentModel) load(ctx context.Context, op *operation) (*deploy.Content
 	return deploy.Load(ctx, m.source(), op.downloader())
 }
 
-func (op *operation) downloader() deploy.Downloader {
-	if op.client == nil {
-		return nil
-	}
-	return op.client.Session()
-}
-
-func (op *operation) warnUnread(attribute, subject string, err error) {
-	op.warn(fmt.Sprintf("Cannot read the %s of %s", attribute, subject),
-		sentence(err)+"\n\nThe link is passed on to RFS as it is. Its content is not checked, and new content at the same address goes unnoticed.")
-}
-
 // plan loads a configuration's content for a plan, and says which of its links could not be read.
 func (m *contentModel) plan(ctx context.Context, op *operation, subject string) (*deploy.Content, error) {
 	content, err := m.load(ctx, op)
@@ -141,113 +128,10 @@ func plannedSHA256(content *deploy.Content) types.String {
 	return types.StringValue(content.TemplateSHA256())
 }
 
-// keptLink plans a link whose content has not changed. If only its signature is new, state keeps the old one, so that
-// a link which is signed afresh for each run does not make an update of every plan.
-func keptLink(prior, planned types.String) types.String {
-	if planned.ValueString() != "" && deploy.LinkAddress(planned.ValueString()) == deploy.LinkAddress(prior.ValueString()) {
-		return prior
-	}
-	return planned
-}
-
-func (m *contentModel) keepLinks(prior *contentModel) {
-	m.TemplateURI, m.VarsURI = keptLink(prior.TemplateURI, m.TemplateURI), keptLink(prior.VarsURI, m.VarsURI)
-}
-
 // keepJSON plans the recorded spelling of a JSON template that has not changed. Where Terraform writes the configuration
 // of an import, it turns JSON into a call of jsonencode, which spells it differently.
 func (m *templateModel) keepJSON(prior *templateModel, content *deploy.Content) {
 	if !prior.TemplateBody.IsNull() && prior.TemplateSHA256.ValueString() == content.TemplateSHA256() && json.Valid([]byte(m.TemplateBody.ValueString())) {
 		m.TemplateBody = prior.TemplateBody
 	}
-}
-
-// observeTemplate makes the model describe the template that RFS holds, which is nil if it cannot be parsed.
-// It keeps the spelling of one that is equal, and for one that is not, leaves a difference that a plan will show.
-func (m *templateModel) observeTemplate(held *template.Template, sha256 string, importing bool) {
-	m.hashMovedTemplate()
-	recorded := m.TemplateSHA256.ValueString()
-	m.TemplateSHA256 = stringOrNull(sha256)
-	if recorded == sha256 {
-		return
-	}
-	if recorded != "" {
-		m.TemplateURI = types.StringNull()
-	}
-	if importing || !m.TemplateBody.IsNull() {
-		m.TemplateBody = types.StringNull()
-		if held != nil {
-			if text, single := held.Text(); single {
-				m.TemplateBody = types.StringValue(text)
-			}
-		}
-	}
-}
-
-// hashMovedTemplate completes state that was moved from the official provider, which has a text and no hash.
-func (m *templateModel) hashMovedTemplate() {
-	if !m.TemplateSHA256.IsNull() || m.TemplateBody.IsNull() {
-		return
-	}
-	if moved, err := template.Parse(deploy.InputTemplateBody, []byte(m.TemplateBody.ValueString())); err == nil {
-		m.TemplateSHA256 = types.StringValue(moved.SHA256())
-	}
-}
-
-// observeVariables makes the model show the given variables, keeping the spelling of those that it shows already.
-func (m *contentModel) observeVariables(held deploy.Source) {
-	m.VarsBody = respelt(m.VarsBody, held.VarsBody)
-
-	vars, changed := attributesOf(m.Vars), false
-	for name := range vars {
-		if _, kept := held.Vars[name]; !kept {
-			delete(vars, name)
-			changed = true
-		}
-	}
-	for name, value := range held.Vars {
-		if shown, ok := vars[name]; !ok || !toCty(shown).RawEquals(value) {
-			vars[name], changed = fromCty(value), true
-		}
-	}
-	if changed {
-		m.Vars = types.DynamicValue(objectOfValues(vars))
-	}
-
-	if len(held.Encrypted) == 0 && len(m.EncryptedVars.Elements()) == 0 {
-		return
-	}
-	encrypted := map[string]attr.Value{}
-	for name, variable := range held.Encrypted {
-		encrypted[name] = objectOfValues(map[string]attr.Value{
-			"value":              types.StringValue(variable.Value),
-			"kms_key_id":         types.StringValue(variable.KMSKeyID),
-			"encrypted_data_key": types.StringValue(variable.CipherText),
-		})
-	}
-	m.EncryptedVars = types.MapValueMust(m.EncryptedVars.ElementType(context.Background()), encrypted)
-}
-
-// contentRecord is the private memory of content that was sent.
-type contentRecord struct {
-	Digest      string   `json:"digest,omitempty"`
-	SecretNames []string `json:"secret_names,omitempty"`
-}
-
-func contentRecordOf(content *deploy.Content) contentRecord {
-	return contentRecord{Digest: content.Digest(), SecretNames: content.SecretNames()}
-}
-
-// recorded is what a state says of its content.
-func (m *contentModel) recorded(record contentRecord) deploy.Recorded {
-	return deploy.Recorded{
-		Source: m.source(), TemplateSHA256: m.TemplateSHA256.ValueString(),
-		Digest: record.Digest, SecretNames: record.SecretNames,
-	}
-}
-
-// moveContent takes over the four attributes that the official provider's types share.
-func (m *contentModel) moveContent(old officialState) {
-	m.TemplateBody, m.TemplateURI = old.text("template_body"), old.text("template_uri")
-	m.VarsBody, m.VarsURI = old.text("vars_body"), old.text("vars_uri")
 }

@@ -3,9 +3,7 @@ package provider
 import (
 	"context"
 	"errors"
-	"fmt"
 	"regexp"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
@@ -19,7 +17,6 @@ import (
 const linkIsRead = "It is read at plan time, so new content at one address is a change, and a new signature is none."
 
 const (
-	maxLinkLength         = 2048
 	maxEncryptedVariables = 100
 	maxEncryptedLength    = 2048
 )
@@ -108,40 +105,6 @@ var (
 	encryptedName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,31}$`)
 	uuidForm      = regexp.MustCompile(`^[0-9a-z]{8}(-[0-9a-z]{4}){3}-[0-9a-z]{12}$`)
 )
-
-// linkAttribute holds a link to a file with one of the given extensions. A pre-signed link is a credential.
-func linkAttribute(description string, extensions ...string) schema.StringAttribute {
-	return schema.StringAttribute{
-		Optional: true, Sensitive: true,
-		MarkdownDescription: description + " It must be pre-signed or public, and name a `" + strings.Join(extensions, "` or `") + "` file.",
-		Validators:          []validator.String{isLink(extensions)},
-	}
-}
-
-// isLink stands in for the framework's validators, whose messages repeat the value.
-type isLink []string
-
-func (l isLink) Description(context.Context) string {
-	return fmt.Sprintf("must be an https link of up to %d characters, without spaces, to a %s file", maxLinkLength, strings.Join(l, " or "))
-}
-
-func (l isLink) MarkdownDescription(ctx context.Context) string { return l.Description(ctx) }
-
-var linkForm = regexp.MustCompile(`^(https?://[^\s?]+)(\?\S+)?$`)
-
-func (l isLink) ValidateString(ctx context.Context, req validator.StringRequest, resp *validator.StringResponse) {
-	if req.ConfigValue.IsNull() || req.ConfigValue.IsUnknown() {
-		return
-	}
-	if parts := linkForm.FindStringSubmatch(req.ConfigValue.ValueString()); parts != nil && len(parts[0]) <= maxLinkLength {
-		for _, extension := range l {
-			if strings.HasSuffix(parts[1], extension) {
-				return
-			}
-		}
-	}
-	resp.Diagnostics.AddError("Invalid "+req.Path.String(), req.Path.String()+" "+l.Description(ctx)+".")
-}
 
 // isObject accepts a dynamic value that gives values by name.
 type isObject struct{}

@@ -30,6 +30,7 @@ func planExecutionPlan(ctx context.Context, op *operation, step *change[executio
 		return content.CheckDeployable(op.artifactBucket)
 	}
 
+	// Outputs are null until the plan has been applied with success, which its status does not tell.
 	approved := prior.Outputs.IsNull() && planned.ApprovedID.Equal(prior.ID)
 	reason, err := whyOutdated(ctx, op, step, content)
 	if err != nil {
@@ -69,7 +70,7 @@ func whyOutdated(ctx context.Context, op *operation, step *change[executionPlanM
 	op.recall(ctx, &record)
 	recorded := prior.recorded(record.contentRecord)
 	// An imported plan's template cannot be read back, so the configured one is taken on trust.
-	templateKnown := !prior.TemplateSHA256.IsNull() || content.Template == nil && prior.hasTemplate()
+	canCompare := !prior.TemplateSHA256.IsNull() || content.Template == nil && prior.hasTemplate()
 
 	switch {
 	case prior.Expired.ValueBool():
@@ -80,7 +81,7 @@ func whyOutdated(ctx context.Context, op *operation, step *change[executionPlanM
 		!config.StackID.IsNull() && !config.StackID.Equal(prior.StackID),
 		config.Description.ValueString() != prior.Description.ValueString(),
 		!config.VarsWOVersion.Equal(prior.VarsWOVersion),
-		templateKnown && !content.SameTemplate(recorded):
+		canCompare && !content.SameTemplate(recorded):
 		return changed, nil
 	case config.sameVariableInputs(&prior.contentModel) && slices.Equal(content.SecretNames(), record.SecretNames):
 		return "", nil

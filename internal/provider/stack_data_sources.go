@@ -78,13 +78,6 @@ func stackSummaryAttributes() map[string]schema.Attribute {
 	}
 }
 
-func stackIDAttribute() schema.StringAttribute {
-	return schema.StringAttribute{
-		Optional: true, Computed: true, Validators: validID,
-		MarkdownDescription: "The stack's id. If it is given, another stack of the same name is an error.",
-	}
-}
-
 type stacksModel struct {
 	regionModel
 
@@ -117,32 +110,4 @@ var stacksDataSource = &dataSourceType[stacksModel]{
 		})
 		return err
 	},
-}
-
-// stackRefModel is embedded by whatever belongs to a stack.
-type stackRefModel struct {
-	StackName types.String `tfsdk:"stack_name"`
-	StackID   types.String `tfsdk:"stack_id"`
-}
-
-func (m *stackRefModel) stackRef() rfs.Ref {
-	return rfs.Ref{Name: m.StackName.ValueString(), ID: m.StackID.ValueString()}
-}
-
-func stackRefAttributes() map[string]schema.Attribute {
-	return map[string]schema.Attribute{
-		"stack_name": schema.StringAttribute{Required: true, Validators: validName, MarkdownDescription: "The stack's name."},
-		"stack_id":   stackIDAttribute(),
-	}
-}
-
-// openStack finds the stack that a data source names, once it has settled, and learns which of its values are secret.
-func (m *stackRefModel) openStack(ctx context.Context, op *operation) (*deploy.Stack, *deploy.Snapshot, error) {
-	stack := op.stack(ctx, m.stackRef())
-	snapshot, err := stack.InspectSettled(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
-	stack.Ref, m.StackID = snapshot.Ref, types.StringValue(snapshot.ID)
-	return stack, snapshot, nil
 }

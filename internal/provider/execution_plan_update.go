@@ -1,0 +1,56 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+)
+
+// updateExecutionPlan calls ApplyExecutionPlan for a plan that has been approved. Anything else is only recorded.
+func updateExecutionPlan(ctx context.Context, op *operation, step *change[executionPlanModel]) error {
+	record, err := recallExecutionPlan(ctx, op)
+	if err != nil {
+		return err
+	}
+	content, err := step.config.load(ctx, op)
+	if err != nil {
+		return err
+	}
+	if step.planned.Status.IsUnknown() {
+		if err := applyExecutionPlan(ctx, op, step, content); err != nil {
+			return err
+		}
+	}
+	record.contentRecord = contentRecordOf(content)
+	op.remember(ctx, record)
+	return nil
+}
+
+func applyExecutionPlan(ctx context.Context, op *operation, step *change[executionPlanModel], content *deploy.Content) error {
+	stack := op.stack(ctx, step.prior.stackRef())
+	end, err := stack.ApplyPlan(ctx, step.prior.ref(), content)
+	switch expired := errors.Is(err, rfs.ErrPlanExpired); {
+	case expired, errors.Is(err, deploy.ErrChanged):
+		step.prior.Expired = types.BoolValue(expired)
+		return fmt.Errorf("nothing was deployed, because the stack has changed since the plan was made; the next run makes a new plan to review (%w)", err)
+	case errors.Is(err, deploy.ErrPlanSpent):
+		return fmt.Errorf("%w with this command, where NAME is this resource's name, and approve that:\n\n  terraform apply -replace=rfs_execution_plan.NAME", err)
+	}
+	plan, readErr := op.client.Plan(ctx, stack.Ref, step.prior.ref())
+	if readErr == nil {
+		step.prior.observeMetadata(plan)
+		step.planned.observeMetadata(plan)
+	}
+	if err != nil || readErr != nil {
+		return cmp.Or(err, readErr)
+	}
+	outputs, _ := outputsOf(end)
+	step.planned.Outputs = fulfilOutputs(step.planned.Outputs, outputs)
+	return nil
+}
