@@ -116,7 +116,7 @@ func (c *Content) CheckNothingDropped(recorded Recorded, held rfs.Vars, release 
 	}
 	return InputErrors{{Input: InputSecrets, Err: fmt.Errorf(
 		"the stack holds a value for the sensitive variable %s, which this deployment would drop without the plan showing it. "+
-			"Give the value in vars_wo. To drop it on purpose, set it to null there and change vars_wo_version", dropped)}}
+			"Give the value in vars_wo or encrypted_vars. To drop it on purpose, set it to null in vars_wo and change vars_wo_version", dropped)}}
 }
 
 // Dropped names, for a message, the sensitive variables that RFS holds, the content lacks, and no plan could show going.
@@ -124,7 +124,7 @@ func (c *Content) CheckNothingDropped(recorded Recorded, held rfs.Vars, release 
 func (c *Content) Dropped(recorded Recorded, held rfs.Vars, release bool) string {
 	have, shown := heldValues(held), recorded.Values()
 	var dropped []string
-	for _, name := range c.sensitiveNames(recorded) {
+	for _, name := range c.sensitiveNames(recorded, held) {
 		value, inClear := have[name]
 		_, encrypted := held.Encrypted[name]
 		wasSecret := slices.Contains(recorded.SecretNames, name)
@@ -145,14 +145,14 @@ func (c *Content) Dropped(recorded Recorded, held rfs.Vars, release bool) string
 	return strings.Join(dropped, ", ")
 }
 
-// sensitiveNames lists the sensitive variables that the content can be seen to give or leave out.
+// sensitiveNames lists the sensitive or encrypted variables that the content can be seen to give or leave out.
 // With a link that was not read, that is only those that came from secrets before.
-func (c *Content) sensitiveNames(recorded Recorded) (names []string) {
+func (c *Content) sensitiveNames(recorded Recorded, held rfs.Vars) (names []string) {
 	if c.Template == nil || !c.allVariablesNamed() {
 		return recorded.SecretNames
 	}
 	for _, variable := range c.Template.Variables() {
-		if variable.Sensitive {
+		if _, encrypted := held.Encrypted[variable.Name]; encrypted || variable.Sensitive {
 			names = append(names, variable.Name)
 		}
 	}

@@ -13,56 +13,69 @@ import (
 // Reconcile returns the recorded variables as RFS holds them now. What is equal keeps its spelling, and the value of a
 // variable that may be sensitive is never taken from RFS: if it differs, it is left out, which a plan shows as well.
 func (s *Snapshot) Reconcile(recorded Recorded) Source {
-	have, source := heldValues(s.Vars), recorded.Source
-	public := func(name string) bool {
-		return isPublic(s.Template, name) && !slices.Contains(recorded.SecretNames, name)
-	}
-	reconcile := func(values template.Values) (now template.Values, changed bool) {
-		now = template.Values{}
-		for name, value := range values {
-			held, found := have[name]
-			delete(have, name)
-			switch {
-			case found && sameValue(s.Template, name, held, value),
-				!found && s.Template != nil && s.Template.IsDefault(name, value),
-				!public(name) && (!found || isMasked(held)):
-				now[name] = value
-			case found && public(name):
-				now[name], changed = held, true
-			default:
-				changed = true
-			}
-		}
-		return now, changed
-	}
-
-	source.Vars, _ = reconcile(source.Vars)
+	r := reconciliation{Snapshot: s, secrets: recorded.SecretNames, unclaimed: heldValues(s.Vars)}
+	source := recorded.Source
+	source.Vars, _ = r.claim(source.Vars)
 	// Unlike a file of variables, these must suit the template, also where ignore_changes hands them back as configuration.
 	maps.DeleteFunc(source.Vars, func(name string, _ cty.Value) bool { return !declares(s.Template, name) })
-	if values, changed := reconcile(parseLeniently(source.VarsBody)); changed {
+	if values, changed := r.claim(parseLeniently(source.VarsBody)); changed {
 		source.VarsBody = values.Encode()
 	}
 	// The file behind a link is not in state, so the rest may be from there. Each plan compares that file itself.
 	if source.VarsURI == "" {
-		for name, held := range have {
+		for name, held := range r.unclaimed {
 			// The console sends every default, which is no change to a stack that was deployed without it.
-			if public(name) && (recorded.TemplateSHA256 == "" || !s.Template.IsDefault(name, held)) {
+			if r.public(name) && !isMasked(held) && (recorded.TemplateSHA256 == "" || !s.Template.IsDefault(name, held)) {
 				source.Vars[name] = held
 			}
 		}
 	}
-	source.Encrypted = maps.Clone(source.Encrypted)
-	maps.DeleteFunc(source.Encrypted, func(name string, _ rfs.EncryptedVar) bool {
-		_, found := s.Vars.Encrypted[name]
-		return !found && public(name)
-	})
-	for name, held := range s.Vars.Encrypted {
-		if _, known := source.Encrypted[name]; !known && public(name) {
-			if source.Encrypted == nil {
-				source.Encrypted = map[string]rfs.EncryptedVar{}
-			}
-			source.Encrypted[name] = held
+	source.Encrypted = r.encrypted(source.Encrypted)
+	return source
+}
+
+type reconciliation struct {
+	*Snapshot
+	secrets []string
+	// unclaimed holds the values in RFS that no recorded input has accounted for yet.
+	unclaimed template.Values
+}
+
+func (r reconciliation) public(name string) bool {
+	return isPublic(r.Template, name) && !slices.Contains(r.secrets, name)
+}
+
+// claim returns the values of one recorded input as they are now.
+func (r reconciliation) claim(values template.Values) (now template.Values, changed bool) {
+	now = template.Values{}
+	for name, value := range values {
+		held, found := r.unclaimed[name]
+		delete(r.unclaimed, name)
+		switch {
+		case found && (isMasked(held) || sameValue(r.Template, name, held, value)),
+			!found && (!r.public(name) || r.Template.IsDefault(name, value)):
+			now[name] = value
+		case found && r.public(name):
+			now[name], changed = held, true
+		default:
+			changed = true
 		}
 	}
-	return source
+	return now, changed
+}
+
+// encrypted keeps the recorded ciphertexts, which RFS may mask, and follows only which public variables there are.
+func (r reconciliation) encrypted(recorded map[string]rfs.EncryptedVar) map[string]rfs.EncryptedVar {
+	now := map[string]rfs.EncryptedVar{}
+	for name, held := range r.Vars.Encrypted {
+		if r.public(name) && held.Value != rfs.Masked {
+			now[name] = held
+		}
+	}
+	for name, variable := range recorded {
+		if _, found := r.Vars.Encrypted[name]; found || !r.public(name) {
+			now[name] = variable
+		}
+	}
+	return now
 }

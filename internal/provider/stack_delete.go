@@ -27,7 +27,7 @@ func planStackDeletion(ctx context.Context, op *operation, step *change[stackMod
 		err := checkStackDeletion(ctx, op, &tainted, step.planned)
 		if errors.Is(err, deploy.ErrWorthKeeping) {
 			// An error would stop terraform destroy too, which makes this plan first.
-			op.warn(fmt.Sprintf("The apply will refuse to replace %s", step.planned.subject()), sentence(stackTaint.refusal(err)))
+			op.warn(fmt.Sprintf("A taint cannot replace %s", step.planned.subject()), sentence(stackTaint.refusal(err)))
 		} else if err != nil {
 			return fmt.Errorf("%w.\n\n%s", err, stackTaint.advice())
 		}

@@ -100,8 +100,8 @@ func TestAReplacementHeedsWhatIsProtectedInTheSameChange(t *testing.T) {
 	t.Log("the plan announces that a healthy stack is not replaced by taint, which still lets it be destroyed")
 	w.Config(shop())
 	w.Run("taint", "rfs_stack.shop").Succeeds()
-	w.Plan().Says(`The apply will refuse to replace stack "shop"`, "terraform untaint")
-	w.Destroy().DoesNotSay("will refuse")
+	w.Plan().Says(`A taint cannot replace stack "shop"`, "terraform untaint")
+	w.Destroy().DoesNotSay("cannot replace")
 }
 
 func TestProtectedResourcesRefuseWithoutAPreview(t *testing.T) {
