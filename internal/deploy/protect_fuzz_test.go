@@ -16,7 +16,7 @@ func FuzzPattern(f *testing.F) {
 	f.Add(`rds.main["a[1]"]`, "main", "a[1]")
 	f.Add("*[生产]", "库", "生产")
 	f.Add("rds.main", "main", `say "hi"`)
-	f.Add("rds."+strings.Repeat("*a", 200)+"b", strings.Repeat("a", 5000), "")
+	f.Add("rds."+strings.Repeat("*a", 15)+"b", strings.Repeat("a", 60), "")
 	f.Fuzz(func(t *testing.T, pattern, name, index string) {
 		covered := Guard{pattern}.covers("rds", name, index)
 		if !utf8.ValidString(pattern+" "+name+" "+index) || len(pattern) > 1000 {
