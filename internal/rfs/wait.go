@@ -23,20 +23,36 @@ type pollBudget struct {
 	// single is held by the one lone poll that has booked a slot, so that a crowd of them cannot hold up the listing
 	// that serves every stack.
 	single chan struct{}
+	// spare passes a slot on from a poll that ended its wait. That request fetched a result, which is needed once in any
+	// case, so a crowd of finished waits need not drain at the pace of the budget.
+	spare chan struct{}
 }
 
 func newPollBudget() pollBudget {
-	return pollBudget{limiter: rate.NewLimiter(rate.Every(pollGap), 1), single: make(chan struct{}, 1)}
+	return pollBudget{limiter: rate.NewLimiter(rate.Every(pollGap), 1), single: make(chan struct{}, 1), spare: make(chan struct{})}
 }
 
 // shared waits for the next slot.
-func (b pollBudget) shared(ctx context.Context) error {
+func (b pollBudget) shared(ctx context.Context) error { return b.await(ctx, nil) }
+
+func (b pollBudget) await(ctx context.Context, spare <-chan struct{}) error {
 	slot := b.limiter.Reserve()
-	err := pause(ctx, slot.Delay())
-	if err != nil {
-		slot.Cancel()
+	select {
+	case <-time.After(slot.Delay()):
+		return ctx.Err()
+	case <-spare:
+	case <-ctx.Done():
 	}
-	return err
+	slot.Cancel()
+	return ctx.Err()
+}
+
+// passOn gives a slot to the next lone poll, if one is waiting.
+func (b pollBudget) passOn() {
+	select {
+	case b.spare <- struct{}{}:
+	default:
+	}
 }
 
 // alone waits for a slot behind the other polls that serve one waiter.
@@ -44,19 +60,23 @@ func (b pollBudget) alone(ctx context.Context) error {
 	select {
 	case b.single <- struct{}{}:
 		defer func() { <-b.single }()
-		return b.shared(ctx)
+		return b.await(ctx, b.spare)
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 }
 
-// Wait calls check until it is done, fails for good, or ctx ends. Each check is one poll of the project's budget.
+// Wait calls check until it is done, fails for good, or ctx ends. Each check but the last is one poll of the project's budget.
 func (c *Client) Wait(ctx context.Context, check func(context.Context) (done bool, err error)) error {
 	return repeat(ctx, func() (bool, error) {
 		if err := c.polls.alone(ctx); err != nil {
 			return false, err
 		}
-		return check(ctx)
+		done, err := check(ctx)
+		if done && err == nil {
+			c.polls.passOn()
+		}
+		return done, err
 	})
 }
 

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -171,7 +172,41 @@ func TestPagesAndOtherWaitsShareTheBudget(t *testing.T) {
 		}
 		project.waitForFirst(t, client, 6, nil, within(2*time.Second))
 		others.Wait()
-		wantFourASecond(t, project.requests["metadata"], project.requests["stacks"])
+		// Once the stack has settled, each wait reads its result, and that once.
+		settledAt, reads := project.start.Add(project.ends[5]), project.requests["metadata"]
+		polls := slices.DeleteFunc(slices.Clone(reads), func(at time.Time) bool { return !at.Before(settledAt) })
+		wantFourASecond(t, polls, project.requests["stacks"])
+		if results := len(reads) - len(polls); results > 30+1 {
+			t.Errorf("%d reads came after the end", results)
+		}
+	})
+}
+
+func TestACrowdOfLoneWaitsEndsSoonAfterItsWorkDoes(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		const crowd, work = 100, 10 * time.Second
+		client, start := (&timetable{}).client(t), time.Now()
+		var inVain atomic.Int64
+		var waits sync.WaitGroup
+		for range crowd {
+			waits.Go(func() {
+				err := client.Wait(t.Context(), func(context.Context) (bool, error) {
+					done := time.Since(start) >= work
+					if time.Sleep(latency); !done {
+						inVain.Add(1)
+					}
+					return done, nil
+				})
+				if err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		waits.Wait()
+		if late := time.Since(start) - work; late > 2*time.Second || inVain.Load() > 4*int64(work/time.Second) {
+			t.Errorf("the last wait ended %v late, after %d polls in vain", late, inVain.Load())
+		}
 	})
 }
 
