@@ -42,7 +42,7 @@ action "rfs_continue_rollback" "it" {
 		t.Fatal(err)
 	}
 
-	m.SetRules("shop", failing(engine.OpCreate, "huaweicloud_rds_instance", "no capacity"))
+	m.SetRules("shop", failingToCreate("huaweicloud_rds_instance", "no capacity"))
 	invoke("apply_execution_plan").Fails("huaweicloud_networking_secgroup.db: Creation complete", "The deployment failed", "no capacity")
 	invoke("continue_rollback").Fails("only one that is ROLLBACK_FAILED")
 
@@ -53,7 +53,7 @@ action "rfs_continue_rollback" "it" {
 	if err := colleague.UpdateSettings("shop", func(s *rfsmock.Settings) { s.AutoRollback = true }); err != nil {
 		t.Fatal(err)
 	}
-	m.SetRules("shop", failing(engine.OpCreate, "huaweicloud_rds_instance", "no capacity"))
+	m.SetRules("shop", failingToCreate("huaweicloud_rds_instance", "no capacity"))
 	if err := colleague.Deploy("shop", rfsmock.Content{Template: shopTemplate, VarsBody: `zone = "b"`}); err == nil {
 		t.Fatal("the deployment was meant to fail")
 	}

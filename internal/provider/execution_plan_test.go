@@ -31,12 +31,12 @@ output "note" { value = try(rfs_execution_plan.release.outputs.note, "not applie
 `
 }
 
-func openedGate(t *testing.T, lines ...string) (*acctest.Mock, *acctest.Workspace) {
+func openedGate(t *testing.T) (*acctest.Mock, *acctest.Workspace) {
 	t.Helper()
 	m := acctest.StartMock(t)
 	w := m.Workspace(factory)
 	w.Write("shop.hcl", shopTemplate)
-	w.Config(gate(lines...))
+	w.Config(gate())
 	w.Apply()
 	return m, w
 }
@@ -116,7 +116,7 @@ func TestAnExpiredPlanIsReplacedAndItsApprovalLapses(t *testing.T) {
 func TestAFailedApprovedPlanFailsTheApplyAndIsContinuedByTheNext(t *testing.T) {
 	t.Parallel()
 	m, w := openedGate(t)
-	m.SetRules("shop", failing(engine.OpCreate, "huaweicloud_rds_instance", "no capacity in this zone"))
+	m.SetRules("shop", failingToCreate("huaweicloud_rds_instance", "no capacity in this zone"))
 	w.TryApply(approval(w)).Fails("huaweicloud_rds_instance.main", "no capacity in this zone")
 
 	m.SetRules("shop", engine.Rules{})
@@ -125,8 +125,8 @@ func TestAFailedApprovedPlanFailsTheApplyAndIsContinuedByTheNext(t *testing.T) {
 	w.ExpectNoChanges(approval(w))
 }
 
-func failing(operation engine.Operation, resourceType, message string) engine.Rules {
-	return engine.Rules{Fail: []engine.Fail{{Selector: engine.Selector{Type: resourceType}, On: operation, Message: message}}}
+func failingToCreate(resourceType, message string) engine.Rules {
+	return engine.Rules{Fail: []engine.Fail{{Selector: engine.Selector{Type: resourceType}, On: engine.OpCreate, Message: message}}}
 }
 
 func TestAnApprovedPlanThatWasRolledBackSaysHowToMakeAnother(t *testing.T) {
@@ -134,7 +134,7 @@ func TestAnApprovedPlanThatWasRolledBackSaysHowToMakeAnother(t *testing.T) {
 	m, w := openedGate(t)
 	w.Config(strings.Replace(gate(), `{ name = "shop" }`, "{\n name = \"shop\"\n enable_auto_rollback = true\n}", 1))
 	w.Apply("-replace=rfs_execution_plan.release")
-	m.SetRules("shop", failing(engine.OpCreate, "huaweicloud_rds_instance", "no capacity in this zone"))
+	m.SetRules("shop", failingToCreate("huaweicloud_rds_instance", "no capacity in this zone"))
 	w.TryApply(approval(w)).Fails("rolled back")
 	w.TryApply(approval(w)).Fails("applied before", "terraform apply -replace=rfs_execution_plan.NAME")
 }

@@ -127,8 +127,8 @@ func TestPatternsThatCannotMatchAreReported(t *testing.T) {
 	t.Parallel()
 	_, w := deployedShop(t)
 
-	w.Config(shop(`protected_resources = ["huaweicloud_rds_instanse.*", "*.db"]`))
-	w.Plan().Says("match nothing", "no resource that matches huaweicloud_rds_instanse.*.")
+	w.Config(shop(`protected_resources = ["huaweicloud_rds_server.*", "*.db"]`))
+	w.Plan().Says("match nothing", "no resource that matches huaweicloud_rds_server.*.")
 	w.Config(shop(`protected_resources = ["module.db.huaweicloud_rds_instance.main", "huaweicloud_rds_instance"]`))
 	w.Run("validate").Fails("names a module", "does not have the form")
 }

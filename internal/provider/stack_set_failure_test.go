@@ -12,7 +12,7 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine"
 )
 
-var noMoreVPCs = failing(engine.OpCreate, "huaweicloud_vpc", "VPC quota exceeded")
+var noMoreVPCs = failingToCreate("huaweicloud_vpc", "VPC quota exceeded")
 
 func TestStackSetRetriesFailedAndCancelledInstancesOnly(t *testing.T) {
 	t.Parallel()
