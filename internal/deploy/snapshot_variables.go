@@ -25,7 +25,7 @@ func (s *Snapshot) Reconcile(recorded Recorded) Source {
 	if source.VarsURI == "" {
 		for name, held := range r.unclaimed {
 			// The console sends every default, which is no change to a stack that was deployed without it.
-			if r.public(name) && !isMasked(held) && (recorded.TemplateSHA256 == "" || !s.Template.IsDefault(name, held)) {
+			if r.public(name) && !r.masked(name, held) && (recorded.TemplateSHA256 == "" || !s.Template.IsDefault(name, held)) {
 				source.Vars[name] = held
 			}
 		}
@@ -45,6 +45,11 @@ func (r reconciliation) public(name string) bool {
 	return isPublic(r.Template, name) && !slices.Contains(r.secrets, name)
 }
 
+// masked tells RFS's mask from a value with the same text. After a failure, RFS may have masked by another template.
+func (r reconciliation) masked(name string, held cty.Value) bool {
+	return isMasked(held) && (!r.public(name) || r.Status.Failed())
+}
+
 // claim returns the values of one recorded input as they are now.
 func (r reconciliation) claim(values template.Values) (now template.Values, changed bool) {
 	now = template.Values{}
@@ -52,7 +57,7 @@ func (r reconciliation) claim(values template.Values) (now template.Values, chan
 		held, found := r.unclaimed[name]
 		delete(r.unclaimed, name)
 		switch {
-		case found && (isMasked(held) || sameValue(r.Template, name, held, value)),
+		case found && (r.masked(name, held) || sameValue(r.Template, name, held, value)),
 			!found && (!r.public(name) || r.Template.IsDefault(name, value)):
 			now[name] = value
 		case found && r.public(name):

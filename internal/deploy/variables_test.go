@@ -33,6 +33,7 @@ variable "password" { sensitive = true }
 		},
 		Encrypted: map[string]rfs.EncryptedVar{"sealed": {Value: rfs.Masked}, "added_sealed": {Value: rfs.Masked}},
 	}}}
+	snapshot.Status = rfs.RollbackComplete
 	ours, sealed := cty.StringVal("ours"), map[string]rfs.EncryptedVar{"sealed": {Value: "ours"}}
 
 	got := snapshot.Reconcile(Recorded{SecretNames: []string{"was_secret"}, Source: Source{
