@@ -54,12 +54,6 @@ func (s *Stack) Configure(ctx context.Context, stack *rfs.Stack, wanted rfs.Stac
 	return stack, nil
 }
 
-// becameBusy reports whether a refusal is explained by someone else's change since the stack was read.
-func (s *Stack) becameBusy(ctx context.Context, before *rfs.Stack) bool {
-	moved, err := s.movesFrom(ctx, before, refusalPatience)
-	return moved && err == nil
-}
-
 func namesIn(patch rfs.StackPatch) []string {
 	set := map[string]bool{
 		"description":                patch.Description != nil,

@@ -1,10 +1,6 @@
 package provider
 
 import (
-	"context"
-	"errors"
-
-	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
@@ -81,98 +77,4 @@ func (m *stackModel) guard() deploy.Guard { return knownStrings(m.ProtectedResou
 
 func (m *stackModel) deletion() deploy.Deletion {
 	return deploy.Deletion{Guard: m.guard(), Retain: m.RetainAllResources.ValueBool()}
-}
-
-// stackRecord is the private state of a stack.
-type stackRecord struct {
-	contentRecord
-
-	// Revision is the one that state describes. While it holds, a refresh needs the metadata alone.
-	Revision      deploy.Revision   `json:"revision"`
-	OutputDigests map[string]string `json:"output_digests,omitempty"`
-	// Unfinished means that the end of our own deployment was not seen, and FailedCreation that it was the first.
-	Unfinished     bool `json:"unfinished,omitempty"`
-	FailedCreation bool `json:"failed_creation,omitempty"`
-	// Unconfirmed is a deployment that RFS may have received, and Untidy means that previews may be left. A refresh settles both.
-	Unconfirmed *unconfirmedDeployment `json:"unconfirmed,omitempty"`
-	Untidy      bool                   `json:"untidy,omitempty"`
-
-	// Terraform plans a replacement with no prior state but this, so it holds what the deletion must be checked with.
-	Ref      rfs.Ref         `json:"ref"`
-	Region   string          `json:"region"`
-	Deletion deploy.Deletion `json:"deletion"`
-}
-
-// unconfirmedDeployment holds what RFS cannot be asked about a deployment, for when the stack turns out to have its stamp.
-type unconfirmedDeployment struct {
-	contentRecord
-
-	Stamp         string `json:"stamp"`
-	VarsWOVersion *int64 `json:"vars_wo_version,omitempty"`
-}
-
-func (r *stackRecord) save(ctx context.Context, op *operation, state *stackModel) {
-	r.Ref, r.Region, r.Deletion = state.ref(), state.Region.ValueString(), state.deletion()
-	op.remember(ctx, r)
-}
-
-// readUnchanged returns the stack, provided that it is still as state describes it.
-func (r *stackRecord) readUnchanged(ctx context.Context, stack *deploy.Stack, state *stackModel) (*rfs.Stack, error) {
-	live, err := stack.Read(ctx)
-	if errors.Is(err, rfs.ErrNotFound) {
-		return nil, deploy.ErrChanged
-	}
-	if err != nil || deploy.RevisionOf(live) == r.Revision {
-		return live, err
-	}
-	// A failure leaves no revision, so that the next refresh reads everything.
-	if r.Revision == (deploy.Revision{}) && live.Status.Failed() && live.Status == state.status() && timeOrNull(live.UpdatedAt).Equal(state.UpdatedAt) {
-		return live, nil
-	}
-	return nil, deploy.ErrChanged
-}
-
-// stackMemory carries what one of Terraform's requests learnt about a stack to the next.
-type stackMemory struct {
-	// refreshed is empty during an apply, which no refresh precedes.
-	refreshed syncMap[string, *rfs.Stack]      // by id
-	previews  syncMap[string, *deploy.Preview] // by id
-	records   syncMap[string, stackRecord]     // by location
-}
-
-var changeType = types.ObjectType{AttrTypes: map[string]attr.Type{
-	"address":    types.StringType,
-	"action":     types.StringType,
-	"attributes": types.ListType{ElemType: types.StringType},
-}}
-
-// changesValue is null without a preview, since an empty list would say that nothing changed.
-func changesValue(changes deploy.Changes) types.List {
-	if changes == nil {
-		return types.ListNull(changeType)
-	}
-	elements := make([]attr.Value, len(changes))
-	for i, change := range changes {
-		elements[i] = types.ObjectValueMust(changeType.AttrTypes, map[string]attr.Value{
-			"address":    types.StringValue(change.Address),
-			"action":     types.StringValue(string(change.Action)),
-			"attributes": stringList(change.Attributes),
-		})
-	}
-	return types.ListValueMust(changeType, elements)
-}
-
-// reviewedChanges is nil if the plan showed no preview.
-func reviewedChanges(planned types.List) deploy.Changes {
-	if planned.IsUnknown() || planned.IsNull() {
-		return nil
-	}
-	changes := deploy.Changes{}
-	for _, change := range toCty(planned).AsValueSlice() {
-		changes = append(changes, deploy.ResourceChange{
-			Address: change.GetAttr("address").AsString(),
-			Action:  deploy.Action(change.GetAttr("action").AsString()),
-		})
-	}
-	return changes
 }

@@ -2,9 +2,7 @@ package provider
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
@@ -33,7 +31,7 @@ func planStack(ctx context.Context, op *operation, step *change[stackModel]) err
 				"The template has no resource that matches "+strings.Join(idle, " or ")+".")
 		}
 	}
-	plan := &stackPlan{operation: op, change: step, record: &record, content: content}
+	plan := &stackPlan{stackStep{operation: op, change: step, record: record, content: content}}
 	if step.prior == nil {
 		return plan.creation()
 	}
@@ -41,12 +39,7 @@ func planStack(ctx context.Context, op *operation, step *change[stackModel]) err
 }
 
 // stackPlan decides what becomes of one stack.
-type stackPlan struct {
-	*operation
-	*change[stackModel]
-	record  *stackRecord
-	content *deploy.Content
-}
+type stackPlan struct{ stackStep }
 
 func (p *stackPlan) creation() error {
 	if !p.config.hasTemplate() {
@@ -82,11 +75,11 @@ func (p *stackPlan) update(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	needed := needsDeployment(p.change, p.record, p.content, live)
+	needed := p.needsDeployment(live)
 	if !needed && !detectDrift {
 		return nil // Only the spelling differs, and the update records it.
 	}
-	switch err := checkRedeployment(p.operation, p.change, p.record, p.content, live); {
+	switch err := p.checkRedeployment(live); {
 	case err != nil && needed:
 		return err
 	case err != nil:
@@ -96,12 +89,6 @@ func (p *stackPlan) update(ctx context.Context) error {
 	default:
 		return p.preview(ctx, stack, live, refreshed, needed)
 	}
-}
-
-// skipDrift plans no deployment of an unchanged stack that could not be checked for drift, and says why.
-func (p *stackPlan) skipDrift(reason error) error {
-	p.warn(fmt.Sprintf("Cannot check %s for drift", p.planned.subject()), sentence(reason))
-	return nil
 }
 
 // keepResults plans that the stack's content stays as it is.
@@ -121,11 +108,11 @@ func (p *stackPlan) keepResults() {
 func (p *stackPlan) looksUnchanged() bool {
 	status := p.prior.status()
 	// Terraform withholds vars_wo under ignore_changes, so its absence alone is no change.
-	sameSecrets := p.config.VarsWO.IsNull() || slices.Equal(p.content.SecretNames(), p.record.SecretNames)
+	sameSecrets := p.config.VarsWO.IsNull() || p.sameSecretNames()
 	return (status == rfs.DeploymentComplete || status.Busy() && !p.record.Unfinished) &&
-		p.content.SameTemplate(p.prior.recorded(p.record.contentRecord)) &&
+		p.content.SameTemplate(p.recorded()) &&
 		p.planned.sameVariableInputs(&p.prior.contentModel) &&
-		p.planned.VarsWOVersion.Equal(p.prior.VarsWOVersion) && sameSecrets
+		!p.newSecretsVersion() && sameSecrets
 }
 
 // live returns the stack that state describes. Unless it has just been refreshed, someone may have changed it since.
@@ -138,68 +125,6 @@ func (p *stackPlan) live(ctx context.Context, stack *deploy.Stack) (live *rfs.St
 	}
 	live, err = p.record.readUnchanged(ctx, stack, p.prior)
 	return live, false, err
-}
-
-func needsDeployment(step *change[stackModel], record *stackRecord, content *deploy.Content, live *rfs.Stack) bool {
-	recorded := step.prior.recorded(record.contentRecord)
-	return live.Status != rfs.DeploymentComplete || !step.planned.VarsWOVersion.Equal(step.prior.VarsWOVersion) ||
-		!content.SameTemplate(recorded) || !content.SameVariables(recorded, live.Vars)
-}
-
-func checkRedeployment(op *operation, step *change[stackModel], record *stackRecord, content *deploy.Content, live *rfs.Stack) error {
-	release := !step.planned.VarsWOVersion.Equal(step.prior.VarsWOVersion)
-	if err := content.CheckNothingDropped(step.prior.recorded(record.contentRecord), live.Vars, release); err != nil {
-		return err
-	}
-	return content.CheckDeployable(op.artifactBucket)
-}
-
-func (p *stackPlan) previews() bool {
-	return p.planned.DetectDrift.ValueBool() || len(p.planned.guard()) > 0 || boolOr(p.planned.PreviewChanges, p.account == nil || p.previewChanges)
-}
-
-// preview plans a deployment from an execution plan. One that is not needed is planned only if resources have drifted.
-func (p *stackPlan) preview(ctx context.Context, stack *deploy.Stack, live *rfs.Stack, refreshed, needed bool) error {
-	preview, err := stack.Preview(ctx, live, p.content, !refreshed)
-	switch {
-	// During an apply, going on without the preview could deploy what the plan did not show.
-	case errors.Is(err, deploy.ErrChanged), err != nil && !refreshed && !errors.Is(err, deploy.ErrNoPreview), errors.Is(err, context.Canceled):
-		return err
-	case err != nil && needed:
-		return p.blindDeployment(sentence(err))
-	case err != nil:
-		return p.skipDrift(err)
-	case !needed && !preview.Drifted():
-		tidy(ctx, p.operation, stack)
-		return nil
-	}
-	if err := p.planned.guard().Check(preview); err != nil {
-		return err
-	}
-
-	detail := preview.Changes.String()
-	if !needed {
-		detail += "\n\nIts resources were changed outside RFS, and this puts them back."
-	}
-	if !refreshed && preview.Fresh {
-		// A provider is not shown the saved plan, so only Terraform can compare the two, and it blames the provider.
-		p.warn("A preview was made without a refresh, or during the apply", "Should Terraform report an \"inconsistent final plan\" "+
-			"for a stack, then this preview differs from the reviewed one, and the stack was not deployed: make a new plan.")
-	}
-	p.warn(fmt.Sprintf("Inside %s: %s", p.planned.subject(), preview.Changes.Summary()), strings.TrimLeft(detail, "\n"))
-	p.stacks.previews.store(live.ID, preview)
-	return p.deployment(preview)
-}
-
-// blindDeployment plans a deployment for which there is no preview, and says why.
-func (p *stackPlan) blindDeployment(reason string) error {
-	if p.previews() {
-		if len(p.planned.guard()) > 0 {
-			reason += "\n\nprotected_resources will be checked during the apply, which deploys nothing without a preview."
-		}
-		p.warn(fmt.Sprintf("No preview inside %s", p.planned.subject()), "The stack may be redeployed, and this plan cannot show what that changes.\n\n"+reason)
-	}
-	return p.deployment(nil)
 }
 
 // deployment plans the results of a deployment. With a preview, the outputs that are only ids of untouched resources stay known.
@@ -223,13 +148,4 @@ func (p *stackPlan) deployment(preview *deploy.Preview) error {
 		return p.content.CheckDeployable(p.artifactBucket)
 	}
 	return nil
-}
-
-// tidy deletes the stack's previews, which is not worth failing a run for.
-func tidy(ctx context.Context, op *operation, stack *deploy.Stack) (done bool) {
-	err := rfs.UnlessNotFound(stack.Tidy(ctx))
-	if err != nil && ctx.Err() == nil {
-		op.warn(fmt.Sprintf("Cannot delete the previews of stack %q", stack.Ref.Name), sentence(err))
-	}
-	return err == nil
 }

@@ -3,7 +3,6 @@ package provider
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
@@ -18,7 +17,7 @@ func updateStack(ctx context.Context, op *operation, step *change[stackModel]) e
 	if err != nil {
 		return err
 	}
-	update := &stackUpdate{operation: op, change: step, content: content, stack: op.stack(ctx, step.prior.ref())}
+	update := &stackUpdate{stackStep: stackStep{operation: op, change: step, content: content}, stack: op.stack(ctx, step.prior.ref())}
 	op.recall(ctx, &update.record)
 
 	if step.planned.Status.IsUnknown() {
@@ -41,11 +40,9 @@ func updateStack(ctx context.Context, op *operation, step *change[stackModel]) e
 
 // stackUpdate carries out the plan of one stack.
 type stackUpdate struct {
-	*operation
-	*change[stackModel]
-	record  stackRecord
-	content *deploy.Content
-	stack   *deploy.Stack
+	stackStep
+
+	stack *deploy.Stack
 }
 
 // configure changes the settings, if they differ, and records the content's new spelling.
@@ -65,7 +62,7 @@ func (u *stackUpdate) configure(ctx context.Context) error {
 		}
 	}
 	// Secrets that are no longer given stay in RFS, and so on record.
-	if u.config.hasTemplate() && slices.Equal(u.content.SecretNames(), u.record.SecretNames) {
+	if u.config.hasTemplate() && u.sameSecretNames() {
 		u.record.contentRecord = contentRecordOf(u.content)
 	}
 	return nil
@@ -81,11 +78,8 @@ func (u *stackUpdate) reconfigured(before, after *rfs.Stack) {
 
 func (u *stackUpdate) deploy(ctx context.Context) error {
 	base, err := u.base(ctx)
-	if err != nil {
+	if base == nil || err != nil {
 		return err
-	}
-	if base == nil {
-		return nil
 	}
 	redeployment := deploy.Redeployment{
 		Content: u.content, Settings: u.planned.settings(), Guard: u.planned.guard(), Reviewed: reviewedChanges(u.planned.Changes),
@@ -112,7 +106,7 @@ func (u *stackUpdate) deploy(ctx context.Context) error {
 	} else {
 		u.planned.observeMetadata(result.Stack)
 	}
-	err = u.planned.conclude(&u.record, u.content, result.End, err)
+	err = u.conclude(result.End, err)
 	if result.End == nil || result.End.LacksOutputs() {
 		u.planned.Outputs, u.planned.SensitiveOutputNames = u.prior.Outputs, u.prior.SensitiveOutputNames
 	}
@@ -132,12 +126,12 @@ func (u *stackUpdate) base(ctx context.Context) (*rfs.Stack, error) {
 	}
 	u.prior.observeContent(&u.record, end, false)
 	u.prior.observeMetadata(end.Stack)
-	if needsDeployment(u.change, &u.record, u.content, end.Stack) {
-		return end.Stack, checkRedeployment(u.operation, u.change, &u.record, u.content, end.Stack)
+	if u.needsDeployment(end.Stack) {
+		return end.Stack, u.checkRedeployment(end.Stack)
 	}
 	if end.Stack, err = u.stack.Configure(ctx, end.Stack, u.planned.settings()); err != nil {
 		return nil, err
 	}
 	u.planned.Changes = u.prior.Changes
-	return nil, u.planned.conclude(&u.record, u.content, end, nil)
+	return nil, u.conclude(end, nil)
 }

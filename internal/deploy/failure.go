@@ -1,0 +1,68 @@
+package deploy
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+)
+
+// maxCauses keeps an error readable when many resources fail alike.
+const maxCauses = 20
+
+// Failure is a deployment, rollback or deletion that ended badly.
+type Failure struct {
+	Status  rfs.StackStatus
+	Message string
+	// Events are those of this run alone, oldest first.
+	Events     []rfs.Event
+	Deployment rfs.Deployment
+}
+
+func (f *Failure) Error() string {
+	var text strings.Builder
+	switch f.Status {
+	case rfs.RollbackComplete:
+		text.WriteString("the deployment failed and was rolled back")
+	case rfs.RollbackFailed:
+		text.WriteString("the deployment failed, and so did its rollback")
+	case rfs.DeletionFailed:
+		text.WriteString("the deletion failed")
+	default:
+		text.WriteString("the deployment failed")
+	}
+	fmt.Fprintf(&text, " (%s).\n", f.Status)
+	causes := f.causes()
+	for _, cause := range causes[:min(len(causes), maxCauses)] {
+		text.WriteString("\n" + indent(cause))
+	}
+	if len(causes) > maxCauses {
+		fmt.Fprintf(&text, "\n  and %d more, which the rfs_stack_events data source lists", len(causes)-maxCauses)
+	}
+	if f.Deployment.ID != "" {
+		fmt.Fprintf(&text, "\n\n  deployment id %s\n  request id %s", f.Deployment.ID, f.Deployment.RequestID)
+	}
+	return text.String()
+}
+
+// causes lists the events that report an error. Where there is none, the cause is in the log.
+func (f *Failure) causes() []string {
+	hasError := slices.ContainsFunc(f.Events, func(event rfs.Event) bool { return event.Type == rfs.EventError })
+	var causes []string
+	for _, event := range f.Events {
+		if isFailure(event) || !hasError && event.Type == rfs.EventLog && !isSuccess(event) {
+			causes = append(causes, Describe(event))
+		}
+	}
+	message := strings.TrimSpace(f.Message)
+	if message != "" && !slices.ContainsFunc(causes, func(cause string) bool { return strings.Contains(cause, message) }) {
+		causes = append(causes, message)
+	}
+	return slices.Compact(causes)
+}
+
+// indent sets off the service's text, and keeps Terraform from rewrapping it.
+func indent(text string) string {
+	return "  " + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n    ")
+}
