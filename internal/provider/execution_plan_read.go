@@ -6,12 +6,11 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
 
 // readExecutionPlan calls GetExecutionPlanMetadata, and GetStackMetadata to learn whether the plan has expired.
+// An import fills in no variables: only the plan's template, which cannot be read back, says which are sensitive.
 func readExecutionPlan(ctx context.Context, op *operation, state *executionPlanModel) error {
-	importing := state.ID.IsNull()
 	record, err := recallExecutionPlan(ctx, op)
 	if err != nil {
 		return err
@@ -46,11 +45,6 @@ func readExecutionPlan(ctx context.Context, op *operation, state *executionPlanM
 	}
 	if needsOutputs && deploy.Runs(snapshot.Stack, plan) {
 		state.Outputs, _ = outputsOf(snapshot)
-	}
-	if importing {
-		// A plan's template cannot be read back, so the stack's says which variables are not sensitive.
-		asPlanned := deploy.Snapshot{Stack: &rfs.Stack{Vars: plan.Vars}, Template: snapshot.Template}
-		state.observeVariables(asPlanned.Reconcile(deploy.Recorded{}))
 	}
 	if !needsItems {
 		return nil
