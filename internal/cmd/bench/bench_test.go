@@ -22,8 +22,8 @@ func TestMeasuresTakeTheServiceOutOfTheWallTime(t *testing.T) {
 			{Kind: rfsmock.Deployment, Stack: "a", Started: at(1000), Ended: at(4000)},
 			{Kind: rfsmock.Deployment, Stack: "b", Started: at(1500), Ended: at(5500)},
 		},
-		output: `{"type":"apply_complete","@timestamp":"2027-01-01T00:00:04.4Z","hook":{"resource":{"resource_key":"a"}}}
-{"type":"apply_complete","@timestamp":"2027-01-01T00:00:05.6Z","hook":{"resource":{"resource_key":"b"}}}
+		output: `{"type":"apply_complete","@timestamp":"2027-01-01T00:00:04.4Z","hook":{"resource":{"resource_name":"a","resource_key":0}}}
+{"type":"apply_complete","@timestamp":"2027-01-01T00:00:05.6Z","hook":{"resource":{"resource_name":"b","resource_key":0}}}
 {"type":"change_summary","@timestamp":"2027-01-01T00:00:09Z"}
 `,
 	}

@@ -78,9 +78,9 @@ func adoptByImport(t *trial, l layout) {
 func adoptByState(t *trial, l layout) {
 	type object = map[string]any
 	instances := map[string][]object{}
-	for _, stack := range t.mock.Stacks() {
-		label := l.label(stack.Name)
-		instances[label] = append(instances[label], object{"index_key": stack.Name, "attributes": object{
+	for i, stack := range t.mock.Stacks() {
+		label, index := l.place(i)
+		instances[label] = append(instances[label], object{"index_key": index, "attributes": object{
 			"id": stack.ID, "name": stack.Name, "template_body": stack.Content.Template, "vars_body": stack.Content.VarsBody,
 		}})
 	}

@@ -92,12 +92,13 @@ func (s sample) latestNotice() (latest time.Duration) {
 			Time time.Time `json:"@timestamp"`
 			Hook struct {
 				Resource struct {
-					Key string `json:"resource_key"`
+					Label string `json:"resource_name"`
+					Index int    `json:"resource_key"`
 				}
 			}
 		}
 		if json.Unmarshal([]byte(text), &message) == nil && message.Type == "apply_complete" {
-			latest = max(latest, message.Time.Sub(ended[message.Hook.Resource.Key]))
+			latest = max(latest, message.Time.Sub(ended[stackAt(message.Hook.Resource.Label, message.Hook.Resource.Index)]))
 		}
 	}
 	return latest

@@ -42,24 +42,33 @@ var firstRelease = rfsmock.Content{Template: stackTemplate, VarsBody: "release =
 // stackNameFormat gives all names one length, so that bytes compare between sizes.
 const stackNameFormat = "stack-%04d"
 
-// stackName is also the key of the stack's resource.
 func stackName(i int) string { return fmt.Sprintf(stackNameFormat, i) }
 
 // A layout is a configuration of stacks that share one template.
 type layout struct {
 	stacks  int
-	apart   bool // each has a resource block of its own, rather than a key of one for_each
+	apart   bool // each has a resource block of its own, rather than an index of one count
 	chained bool // each is apart, and waits for the one before
 	// template is the argument that gives the template, if that is not stackTemplate.
 	template string
 }
 
-// label names the resource block of a stack.
-func (l layout) label(stack string) string {
+const sharedLabel = "all"
+
+// place returns the label of a stack's resource block, and its index there.
+func (l layout) place(i int) (label string, index int) {
 	if l.apart || l.chained {
-		return stack
+		return stackName(i), 0
 	}
-	return "all"
+	return sharedLabel, i
+}
+
+// stackAt is the inverse of place.
+func stackAt(label string, index int) string {
+	if label == sharedLabel {
+		return stackName(index)
+	}
+	return label
 }
 
 // declare writes the configuration of one release.
@@ -69,26 +78,27 @@ func (t *trial) declare(l layout, release int) {
 		t.write("stack/main.tf", stackTemplate)
 	}
 	var config strings.Builder
-	resource := func(label string, from, to int, dependency string) {
+	// With for_each, Terraform would evaluate the whole set again for each instance, and time mostly itself.
+	resource := func(label string, first, count int, dependency string) {
 		fmt.Fprintf(&config, `resource %q %q {
-  for_each   = toset(formatlist(%q, range(%d, %d)))
-  name       = each.key
+  count      = %d
+  name       = format(%q, %d + count.index)
   depends_on = [%s]
   %s
   %s
 }
-`, t.stackType, label, stackNameFormat, from, to, dependency, l.template, fmt.Sprintf(t.release, release))
+`, t.stackType, label, count, stackNameFormat, first, dependency, l.template, fmt.Sprintf(t.release, release))
 	}
 	if l.apart || l.chained {
 		previous := ""
 		for i := range l.stacks {
-			resource(stackName(i), i, i+1, previous)
+			resource(stackName(i), i, 1, previous)
 			if l.chained {
 				previous = t.stackType + "." + stackName(i)
 			}
 		}
 	} else {
-		resource("all", 0, l.stacks, "")
+		resource(sharedLabel, 0, l.stacks, "")
 	}
 	t.write("main.tf", config.String())
 }
@@ -108,7 +118,8 @@ func (t *trial) manage(l layout) {
 func importBlocks(l layout) string {
 	var blocks strings.Builder
 	for i := range l.stacks {
-		fmt.Fprintf(&blocks, "import {\n  to = rfs_stack.%s[%q]\n  id = %[2]q\n}\n", l.label(stackName(i)), stackName(i))
+		label, index := l.place(i)
+		fmt.Fprintf(&blocks, "import {\n  to = rfs_stack.%s[%d]\n  id = %q\n}\n", label, index, stackName(i))
 	}
 	return blocks.String()
 }
