@@ -5,7 +5,7 @@ import (
 	"context"
 	"flag"
 	"log"
-	"runtime/debug"
+	"runtime"
 
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 
@@ -15,17 +15,18 @@ import (
 // version is set by the release build.
 var version = "dev"
 
-const gcPercent = 300
+const ballastBytes = 32 << 20
 
 func main() {
-	attach := flag.Bool("debug", false, "keep running, for a debugger, and print how Terraform can attach")
+	debug := flag.Bool("debug", false, "keep running, for a debugger, and print how Terraform can attach")
 	flag.Parse()
 
 	provider.SilenceUnwantedLogs()
-	// The process is short-lived and its live heap small, so a few more megabytes save most collections.
-	debug.SetGCPercent(gcPercent)
+	// The framework makes much garbage over a small live heap. Ballast, which is never touched and so never resident,
+	// saves most collections, and unlike a higher GOGC does not multiply a large heap.
+	defer runtime.KeepAlive(make([]byte, ballastBytes))
 
-	options := providerserver.ServeOpts{Address: provider.Address, Debug: *attach}
+	options := providerserver.ServeOpts{Address: provider.Address, Debug: *debug}
 	if err := providerserver.Serve(context.Background(), provider.New(version), options); err != nil {
 		log.Fatal(err)
 	}
