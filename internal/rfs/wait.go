@@ -13,7 +13,7 @@ const (
 	// pollGap keeps a project within four polls a second, even when the network bunches them a little.
 	pollGap = 260 * time.Millisecond
 	// lateness is the share of its length by which a long wait may overrun.
-	lateness = 0.025
+	lateness = 0.0125
 	maxPause = 15 * time.Second
 )
 
