@@ -24,10 +24,11 @@ func main() {
 	provider.SilenceUnwantedLogs()
 	// The framework makes much garbage over a small live heap. Ballast, which is never touched and so never resident,
 	// saves most collections, and unlike a higher GOGC does not multiply a large heap.
-	defer runtime.KeepAlive(make([]byte, ballastBytes))
+	ballast := make([]byte, ballastBytes)
 
 	options := providerserver.ServeOpts{Address: provider.Address, Debug: *debug}
 	if err := providerserver.Serve(context.Background(), provider.New(version), options); err != nil {
 		log.Fatal(err)
 	}
+	runtime.KeepAlive(ballast)
 }

@@ -2,6 +2,7 @@ package minitf
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -55,7 +56,7 @@ type schema struct {
 }
 
 func newSchema(typeName string, wire *tfprotov6.Schema) (*schema, error) {
-	encoded, err := wire.ValueType().MarshalJSON()
+	encoded, err := json.Marshal(wire.ValueType())
 	if err != nil {
 		return nil, err
 	}
