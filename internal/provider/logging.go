@@ -16,7 +16,7 @@ func logWanted() bool {
 }
 
 // SilenceUnwantedLogs switches the process's logs off unless one is wanted. By default the plugin libraries write
-// every line at TRACE, for Terraform to parse and throw away, which takes a third of a plan's time.
+// every line at TRACE, for Terraform to parse and throw away, which takes a third of a plan's processor time.
 func SilenceUnwantedLogs() {
 	if logWanted() {
 		return
