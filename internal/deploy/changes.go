@@ -2,9 +2,8 @@ package deploy
 
 import (
 	"cmp"
-	"fmt"
+	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
@@ -46,30 +45,84 @@ func ActionOf(item rfs.PlanItem) Action {
 	}
 }
 
-// keepsResource is false for what is not understood.
-func (a Action) keepsResource() bool { return a == "" || a == Create || a == Update || a == Import }
-
 // ResourceChange is a change inside a stack. It names attributes, and holds no value.
 type ResourceChange struct {
 	Address    string
 	Action     Action
 	Attributes []string
+	// ID is the physical id of a resource that exists. It tells apart those of one address in different modules.
+	ID string
+
+	instance instance
 }
 
-// Changes is what a deployment does, sorted by address.
+// destroys is true of what is not understood.
+func (c ResourceChange) destroys() bool {
+	return c.Action != Create && c.Action != Update && c.Action != Import
+}
+
+func (c ResourceChange) strange() bool { return symbols[c.Action] == "" }
+
+// key identifies the resource.
+func (c ResourceChange) key() string { return c.Address + " " + c.ID }
+
+// Changes is what a deployment does, sorted by address. It is nil, and not empty, where that is not known.
 type Changes []ResourceChange
 
-func changesIn(items []rfs.PlanItem, inputs inputTexts) Changes {
+func changesIn(items []rfs.PlanItem) Changes {
 	changes := Changes{}
 	for _, item := range items {
 		if action := ActionOf(item); action != "" {
-			changes = append(changes, ResourceChange{Address: inputs.address(item), Action: action, Attributes: changedAttributes(item, action)})
+			changes = append(changes, ResourceChange{
+				Address: item.Address(), Action: action, Attributes: changedAttributes(item, action),
+				ID: item.ResourceID, instance: instance{item.Type + "." + item.Name, item.Index},
+			})
 		}
 	}
-	slices.SortFunc(changes, func(a, b ResourceChange) int {
-		return cmp.Or(cmp.Compare(a.Address, b.Address), cmp.Compare(a.Action, b.Action), slices.Compare(a.Attributes, b.Attributes))
+	return changes.sorted()
+}
+
+// deletionOf is what deleting a stack does to its resources.
+func deletionOf(resources []rfs.Resource) Changes {
+	changes := Changes{}
+	for _, resource := range resources {
+		changes = append(changes, ResourceChange{
+			Address: resource.Address(), Action: Delete, ID: resource.PhysicalID, instance: instanceOf(resource),
+		})
+	}
+	return changes.sorted()
+}
+
+func (c Changes) sorted() Changes {
+	slices.SortFunc(c, func(a, b ResourceChange) int {
+		return cmp.Or(cmp.Compare(a.Address, b.Address), cmp.Compare(a.Action, b.Action),
+			slices.Compare(a.Attributes, b.Attributes), cmp.Compare(a.ID, b.ID))
 	})
-	return changes
+	return c
+}
+
+func (c Changes) filter(keep func(ResourceChange) bool) Changes {
+	return slices.DeleteFunc(slices.Clone(c), func(change ResourceChange) bool { return !keep(change) })
+}
+
+// destroyed returns the keys of the resources that are deleted or replaced.
+func (c Changes) destroyed() (keys []string) {
+	for _, change := range c.filter(ResourceChange.destroys) {
+		keys = append(keys, change.key())
+	}
+	return keys
+}
+
+// destroyedBeyond returns the changes that destroy other resources than those of the given keys, each of which counts once.
+func (c Changes) destroyedBeyond(keys []string) Changes {
+	allowed := map[string]int{}
+	for _, key := range keys {
+		allowed[key]++
+	}
+	return c.filter(ResourceChange.destroys).filter(func(change ResourceChange) bool {
+		allowed[change.key()]--
+		return allowed[change.key()] < 0
+	})
 }
 
 // notYetKnown is what RFS shows for a value that only the deployment will tell.
@@ -89,7 +142,7 @@ func changedAttributes(item rfs.PlanItem, action Action) []string {
 		}
 	}
 	var known, unknown []string
-	for _, name := range sortedNames(isKnown) {
+	for _, name := range slices.Sorted(maps.Keys(isKnown)) {
 		if isKnown[name] {
 			known = append(known, name)
 		} else {
@@ -107,61 +160,7 @@ func MayChange(attribute rfs.AttributeChange) bool {
 	return *attribute.Previous != *attribute.Target || *attribute.Target == rfs.Masked
 }
 
-// SameActions reports whether both do the same things to the same resources.
-func (c Changes) SameActions(other Changes) bool {
-	return slices.EqualFunc(c, other, func(a, b ResourceChange) bool { return a.Address == b.Address && a.Action == b.Action })
-}
-
-// Counts is the number of resources for each action.
-type Counts map[Action]int
-
-// Added includes replacements, as Terraform's count does.
-func (c Counts) Added() int { return c[Create] + c[Replace] }
-
-// Destroyed includes replacements, as Terraform's count does.
-func (c Counts) Destroyed() int { return c[Delete] + c[Replace] }
-
-// Summary counts the changes in Terraform's words.
-func (c Changes) Summary() string {
-	if len(c) == 0 {
-		return "only outputs, variables or the template's text change"
-	}
-	count := Counts{}
-	for _, change := range c {
-		count[change.Action]++
-	}
-	summary := fmt.Sprintf("%d to add, %d to change, %d to destroy", count.Added(), count[Update], count.Destroyed())
-	if count[Import] > 0 {
-		summary = fmt.Sprintf("%d to import, %s", count[Import], summary)
-	}
-	if other := len(c) - count[Create] - count[Update] - count[Replace] - count[Delete] - count[Import]; other > 0 {
-		summary += fmt.Sprintf(", %d of another kind", other)
-	}
-	return summary
-}
-
-var symbols = map[Action]string{Create: "  +", Update: "  ~", Replace: "-/+", Delete: "  -", Import: " <="}
-
-// maxAttributesShown bounds a line of String.
-const maxAttributesShown = 6
-
-// String lists the changes for people, the destructive ones first.
-func (c Changes) String() string {
-	var destructive, others []string
-	for _, change := range c {
-		names := change.Attributes
-		if extra := len(names) - maxAttributesShown; extra > 0 {
-			names = append(slices.Clip(names[:maxAttributesShown]), strconv.Itoa(extra)+" more")
-		}
-		line := cmp.Or(symbols[change.Action], "  ? "+string(change.Action)) + " " + change.Address
-		if len(names) > 0 {
-			line += " (" + strings.Join(names, ", ") + ")"
-		}
-		if change.Action.keepsResource() {
-			others = append(others, line)
-		} else {
-			destructive = append(destructive, line)
-		}
-	}
-	return strings.Join(append(destructive, others...), "\n")
+// sameActions reports whether both do the same things to the same resources.
+func (c Changes) sameActions(other Changes) bool {
+	return slices.EqualFunc(c, other, func(a, b ResourceChange) bool { return a.key() == b.key() && a.Action == b.Action })
 }

@@ -4,87 +4,127 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
+	"sync"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
-
-// Deletion says how a stack is deleted.
-type Deletion struct {
-	Guard Guard `json:"guard,omitempty"`
-	// Retain keeps the stack's resources.
-	Retain bool `json:"retain,omitempty"`
-	// Tainted means that nobody asked for the deletion: Terraform wants to start again after a creation that it saw fail.
-	Tainted bool `json:"-"`
-}
 
 var (
 	// ErrDeletionProtected refuses to delete a stack whose deletion protection is on.
 	ErrDeletionProtected = errors.New("the stack has deletion protection; to delete it, first apply enable_deletion_protection = false")
 	// ErrWorthKeeping refuses to replace a tainted stack that holds something of value.
 	ErrWorthKeeping = errors.New("the stack is tainted, but replacing it would lose resources")
+
+	errChangedBeforeDeletion = errors.New("the stack was changed by someone else since this plan was made, so nothing was deleted; " +
+		"make a new plan, with a refresh, and review it")
 )
 
-// CheckDeletion refuses a deletion that must not happen.
-func (s *Stack) CheckDeletion(ctx context.Context, stack *rfs.Stack, deletion Deletion) error {
-	if len(deletion.Guard) > 0 && !deletion.Retain {
-		resources, err := s.Resources(ctx)
-		if err != nil {
-			return fmt.Errorf("checking protected_resources: %w", err)
+// Deletion is what the plan of a deletion has seen. Terraform hands it on to the apply in private state.
+type Deletion struct {
+	// Revision is zero if the stack was not seen, or was busy.
+	Revision Revision `json:"revision,omitzero"`
+	// Shown holds the keys of the resources that the plan has named.
+	Shown     []string  `json:"shown,omitempty"`
+	Protected Protected `json:"protected,omitempty"`
+	// Tainted means that nobody asked for the deletion: Terraform wants to start again after a creation that it saw fail.
+	Tainted bool `json:"tainted,omitempty"`
+}
+
+// Delete deletes the stack and waits until it is gone. It returns rfs.StackGone, as success, once it is.
+func (s *Stack) Delete(ctx context.Context, planned Deletion, safeguards Safeguards) error {
+	before, found, err := s.settledForDeletion(ctx, safeguards, planned.Protected)
+	if err != nil {
+		return err
+	}
+	found.shown = planned.Shown
+	if err := s.checkDeletable(ctx, before, found.asShown(), safeguards.Retain, planned.Tainted); err != nil {
+		return err
+	}
+	// The gate's refusal says more, so it comes first.
+	if planned.Revision != (Revision{}) && planned.Revision != RevisionOf(before) && found.check() == nil {
+		return errChangedBeforeDeletion
+	}
+	if err = s.deleteFrom(ctx, before, found, safeguards.Retain); errors.Is(err, ErrChanged) {
+		return errChangedBeforeDeletion
+	}
+	return err
+}
+
+// settledForDeletion waits until the stack is not busy, and returns it with the evidence for its deletion.
+func (s *Stack) settledForDeletion(ctx context.Context, safeguards Safeguards, protected Protected) (*rfs.Stack, evidence, error) {
+	for {
+		live, found, err := s.deletionEvidence(ctx, safeguards, protected)
+		if err != nil || !live.Status.Busy() {
+			return live, found, err
 		}
-		if err := deletion.Guard.checkDeletion(resources, inputTextsOf(heldValues(stack.Vars))); err != nil {
-			return err
+		if _, err := s.Settled(ctx); err != nil {
+			return nil, found, err
 		}
 	}
-	if stack.Settings.DeletionProtection {
+}
+
+// deletionEvidence reads the stack and what would go with it, side by side. The caller adds what the plan showed.
+func (s *Stack) deletionEvidence(ctx context.Context, safeguards Safeguards, protected Protected) (*rfs.Stack, evidence, error) {
+	found := evidence{deletion: true, waived: safeguards.Waived}
+	var listing sync.WaitGroup
+	listing.Go(func() {
+		if safeguards.Retain {
+			found.effect = Changes{}
+			return
+		}
+		resources, moves, err := s.resourcesAtStake(ctx, safeguards.Protection, protected)
+		found.protector = safeguards.Protection.protector(protected, resources, moves)
+		if found.unknownBecause = err; err == nil {
+			found.effect = deletionOf(resources)
+		}
+	})
+	live, err := s.Read(ctx)
+	listing.Wait()
+	return live, found, err
+}
+
+// resourcesAtStake also returns the template's moves, if they are needed to find what a pattern once matched.
+func (s *Stack) resourcesAtStake(ctx context.Context, protection Protection, protected Protected) ([]rfs.Resource, []template.Move, error) {
+	resources, err := s.Resources(ctx)
+	if err != nil || protected.covers(protection) {
+		return resources, nil, err
+	}
+	deployed, _, err := s.Template(ctx)
+	return resources, movesOf(deployed), err
+}
+
+// checkDeletable refuses a deletion that must not happen, whatever the plan has shown.
+func (s *Stack) checkDeletable(ctx context.Context, live *rfs.Stack, found evidence, retain, tainted bool) error {
+	if err := found.check(); err != nil {
+		return err
+	}
+	switch {
+	case live.Settings.DeletionProtection:
 		return ErrDeletionProtected
-	}
-	if !deletion.Tainted {
+	case !tainted:
 		return nil
-	}
-	if stack.Status == rfs.DeploymentComplete {
+	case live.Status == rfs.DeploymentComplete:
 		return fmt.Errorf("%w: its deployment has turned out well", ErrWorthKeeping)
 	}
 	deployed, _, err := s.Template(ctx)
-	if deployed != nil && deployed.HasImports() && !deletion.Retain {
+	if deployed != nil && deployed.HasImports() && !retain {
 		return fmt.Errorf("%w: its template has import blocks, so it may hold resources that it did not create", ErrWorthKeeping)
 	}
 	return err
 }
 
-// Resources lists the resources that the stack holds.
-func (s *Stack) Resources(ctx context.Context) ([]rfs.Resource, error) {
-	resources, err := rfs.Collect(s.Client.StackResources(ctx, s.Ref))
-	return slices.DeleteFunc(resources, func(resource rfs.Resource) bool { return resource.Status == "DELETION_COMPLETE" }), err
-}
-
-// Delete deletes the stack and waits until it is gone. It returns rfs.ErrNotFound, as success, once it is.
-func (s *Stack) Delete(ctx context.Context, deletion Deletion) error {
-	for {
-		before, err := s.Settled(ctx)
-		if err != nil {
-			return err
-		}
-		if err := s.CheckDeletion(ctx, before, deletion); err != nil {
-			return err
-		}
-		// If someone else got in between, wait for them and check again.
-		if err := s.deleteFrom(ctx, before, deletion.Retain); !errors.Is(err, ErrChanged) {
-			return err
-		}
-	}
-}
-
-func (s *Stack) deleteFrom(ctx context.Context, before *rfs.Stack, retain bool) error {
+func (s *Stack) deleteFrom(ctx context.Context, before *rfs.Stack, found evidence, retain bool) error {
 	// A deletion has no id. From a failed status, only new events can show that it has run and failed as well.
 	var earlier []rfs.Event
 	var err error
 	if before.Status.Failed() {
 		if earlier, err = s.eventsSince(ctx, before.UpdatedAt); err != nil {
-			return err
+			return s.orGone(ctx, err)
 		}
 	}
-	if err := s.sendOnce(ctx, before, func() error { return s.Client.DeleteStack(ctx, s.Ref, retain) }); err != nil {
+	if _, err := s.gate(ctx, before, call{operation: deleteStack, retain: retain}, found); err != nil {
 		return err
 	}
 
@@ -109,8 +149,9 @@ func (s *Stack) deleteFrom(ctx context.Context, before *rfs.Stack, retain bool) 
 		return ended && err == nil, err
 	})
 	if err != nil {
-		return err
+		return s.orGone(ctx, err)
 	}
 	deployed, _, _ := s.Template(ctx) // Without it, every variable counts as secret.
-	return RedactorFor(deployed, before.Vars).Error(failure)
+	failure.redactor = content.NewRedactor(deployed, before.Vars)
+	return failure
 }

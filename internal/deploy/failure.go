@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
 
@@ -18,6 +19,8 @@ type Failure struct {
 	// Events are those of this run alone, oldest first.
 	Events     []rfs.Event
 	Deployment rfs.Deployment
+
+	redactor content.Redactor
 }
 
 func (f *Failure) Error() string {
@@ -35,7 +38,7 @@ func (f *Failure) Error() string {
 	fmt.Fprintf(&text, " (%s).\n", f.Status)
 	causes := f.causes()
 	for _, cause := range causes[:min(len(causes), maxCauses)] {
-		text.WriteString("\n" + indent(cause))
+		text.WriteString("\n" + indent(f.redactor.Message(cause)))
 	}
 	if len(causes) > maxCauses {
 		fmt.Fprintf(&text, "\n  and %d more, which the rfs_stack_events data source lists", len(causes)-maxCauses)
@@ -55,11 +58,21 @@ func (f *Failure) causes() []string {
 			causes = append(causes, Describe(event))
 		}
 	}
-	message := strings.TrimSpace(f.Message)
-	if message != "" && !slices.ContainsFunc(causes, func(cause string) bool { return strings.Contains(cause, message) }) {
-		causes = append(causes, message)
+	if rest := linesMissingFrom(strings.Join(causes, "\n"), f.Message); rest != "" {
+		causes = append(causes, rest)
 	}
 	return slices.Compact(causes)
+}
+
+// linesMissingFrom returns what a status message adds to the events. It often just repeats them, one after another.
+func linesMissingFrom(events, message string) string {
+	var missing strings.Builder
+	for line := range strings.Lines(message) {
+		if !strings.Contains(events, strings.TrimPrefix(strings.TrimSpace(line), "Error: ")) {
+			missing.WriteString(line)
+		}
+	}
+	return strings.TrimSpace(missing.String())
 }
 
 // indent sets off the service's text, and keeps Terraform from rewrapping it.

@@ -12,25 +12,26 @@ import (
 )
 
 const (
-	// lagPatience is how long a status that has not moved is taken to be late, before the events are asked again.
-	lagPatience = time.Second
-	// silencePatience is how long a run that has logged a single event, and never looked busy, counts as not begun.
-	silencePatience = 15 * time.Second
+	// eventsDelay is how long a status that has not moved is taken to be late, before the events are asked again.
+	eventsDelay = time.Second
+	// silenceTimeout is how long a run that has logged a single event, and never looked busy, counts as not begun.
+	silenceTimeout = 15 * time.Second
 )
 
 // follow waits for the end of a run that RFS has accepted, and judges it.
 func (s *Stack) follow(ctx context.Context, d *deployment) (*Snapshot, error) {
 	stopProgress := s.streamProgress(ctx, d)
 	snapshot, err := s.awaitEnd(ctx, d)
+	err = s.orGone(ctx, err)
 	stopProgress()
 	switch {
-	case errors.Is(err, rfs.ErrNotFound):
+	case errors.Is(err, rfs.StackGone):
 		return nil, errors.New("the stack was deleted by someone else during the deployment")
 	case err != nil:
-		return nil, d.explain(fmt.Errorf("%w, but its end was not seen: %w", ErrUnfinished, err))
+		return nil, d.redactor.Explain(fmt.Errorf("%w, but its end was not seen: %w", ErrUnfinished, err))
 	}
 	snapshot.Superseded = !d.shownBy(snapshot)
-	return snapshot, d.explain(s.judge(ctx, d, snapshot))
+	return snapshot, s.judge(ctx, d, snapshot)
 }
 
 func (s *Stack) awaitEnd(ctx context.Context, d *deployment) (*Snapshot, error) {
@@ -64,7 +65,7 @@ func (s *Stack) extraPolls() (mayAsk func(context.Context) (bool, error)) {
 			first = time.Now()
 			return true, nil
 		}
-		if time.Since(first) < lagPatience {
+		if time.Since(first) < eventsDelay {
 			return false, nil
 		}
 		err := s.Client.AwaitTurn(ctx)
@@ -75,7 +76,7 @@ func (s *Stack) extraPolls() (mayAsk func(context.Context) (bool, error)) {
 func (s *Stack) hasBegun(ctx context.Context, d *deployment, waited time.Duration) (bool, error) {
 	events, err := s.eventsOf(ctx, d)
 	// A first event can be logged when the run is merely accepted.
-	return len(events) > 1 || waited > silencePatience && (len(events) > 0 || d.accepted.ID == ""), err
+	return len(events) > 1 || waited > silenceTimeout && (len(events) > 0 || d.accepted.ID == ""), err
 }
 
 // readEnd reads the metadata and the outputs side by side, which is most of the time that we add to a deployment.
@@ -109,11 +110,13 @@ func (s *Stack) judge(ctx context.Context, d *deployment, end *Snapshot) error {
 	}
 	events, err := s.eventsOf(ctx, d)
 	failure := &Failure{Status: end.Status, Message: end.StatusMessage, Events: events, Deployment: d.accepted}
+	// Only now does RFS show the variables of a link that we cannot read.
+	failure.redactor = d.redactor.With(end.Vars)
 	switch {
 	case end.Status != d.goal:
 		return errors.Join(failure, err)
 	case d.accepted.ID == "":
-		return fmt.Errorf("the reply was lost and the stack now holds someone else's deployment, so %w", ErrUnconfirmed)
+		return fmt.Errorf("the reply was lost and the stack now holds someone else's deployment, so %w; make a new plan", rfs.ErrUnconfirmed)
 	case err != nil:
 		return err
 	case hasSucceeded(events), stampOf(end.Vars) == "" && !hasFailed(events):

@@ -5,133 +5,168 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
 
-// ErrPlanSpent refuses a plan whose one deployment can be neither repeated nor continued.
-var ErrPlanSpent = errors.New("the execution plan was applied before")
+// Plan is what is to become of a stack that exists. Its step is Keep, Deploy or Defer.
+type Plan struct {
+	Decision
 
-var errPlanFailed = errors.New("RFS could not plan the template")
+	// Preview is nil if there is none.
+	Preview *Preview
+	// Receipted means that the preview destroys resources, and that a receipt vouches for a plan's having shown them.
+	Receipted bool
+	// StableOutputs name the outputs that keep their values through the deployment.
+	StableOutputs []string
 
-// StartPlan asks for an execution plan of content on the settled stack base.
-func (s *Stack) StartPlan(ctx context.Context, base *rfs.Stack, name, description string, content *Content) (rfs.Ref, error) {
-	request, err := s.stampedRequest(ctx, content, base)
-	if err != nil {
-		return rfs.Ref{}, err
-	}
-	since := time.Now().Add(-rfs.ClockSlack)
-	send := func(ctx context.Context) (string, error) {
-		ref, err := s.Client.CreatePlan(ctx, s.Ref, name, description, request)
-		return ref.ID, err
-	}
-	find := func(ctx context.Context) (string, error) {
-		found, err := s.Client.Plan(ctx, s.Ref, rfs.Ref{Name: name})
-		switch {
-		case err != nil:
-			return "", rfs.UnlessNotFound(err)
-		case found.Description == description && found.CreatedAt.After(since) && slices.Contains([]string{NextStamp(base, content), ""}, stampOf(found.Vars)):
-			return found.ID, nil
-		default:
-			return "", rfs.ErrNameTaken
-		}
-	}
-	id, err := s.Client.CreateOnce(ctx, send, find)
-	return rfs.Ref{Name: name, ID: id}, err
+	// Goal is what was planned for, with its content as it was read then.
+	Goal Goal
+
+	// receiptID is known only to the plan that finds the receipt, which is the one that an apply makes.
+	receiptID string
 }
 
-// AwaitPlan returns a plan once it has been made. One that failed is returned with an error.
-func (s *Stack) AwaitPlan(ctx context.Context, ref rfs.Ref) (plan *rfs.Plan, err error) {
-	err = s.Client.Wait(ctx, func(ctx context.Context) (done bool, err error) {
-		plan, err = s.Client.Plan(ctx, s.Ref, ref)
-		return err == nil && plan.Status != rfs.PlanCreationInProgress, err
-	})
-	switch {
-	case err != nil:
+// planner makes one Plan.
+type planner struct {
+	*Stack
+	*Plan
+
+	state State
+	// refreshed is true only in "terraform plan". Without it, this is either an apply or a plan with -refresh=false.
+	refreshed bool
+	live      *rfs.Stack
+}
+
+// Plan decides what becomes of the stack, and previews a deployment. Terraform asks once when it plans, and again just
+// before it applies, and both times must come to the same result. refreshed is the stack as this run has read it, if it has.
+func (s *Stack) Plan(ctx context.Context, state State, goal Goal, refreshed *rfs.Stack) (*Plan, error) {
+	p := &planner{Stack: s, Plan: &Plan{Goal: goal}, state: state, refreshed: refreshed != nil, live: refreshed}
+	facts, err := p.facts(ctx)
+	if err != nil {
 		return nil, err
-	case plan.Status == rfs.PlanCreationFailed:
-		return plan, fmt.Errorf("%w:\n\n%s", errPlanFailed, indent(plan.StatusMessage))
+	}
+	if p.refreshed && (goal.Content.HasSecrets() || len(state.Record.SecretNames) > 0) && !state.Status.Busy() {
+		s.removeSecretPreviews(ctx)
+	}
+	switch p.Decision = Decide(facts); p.Step {
+	case Keep:
+		err = p.keep(ctx)
+	case Defer:
+		p.withoutPreview(ctx, string(p.Reason)+".")
+	case Deploy, CheckDrift:
+		err = p.deploy(ctx)
+	}
+	if err == nil && p.refreshed && p.addsSafeguards() {
+		// "terraform destroy" shows the configuration only to this plan, and then throws the plan away.
+		_ = s.leaveReceipt(ctx, unappliedName(state.Safeguards, refreshed)) // Whoever may not leave one may not destroy.
+	}
+	return p.Plan, err
+}
+
+// PlanCreation checks the goal of a stack that does not exist yet.
+func (s *Stack) PlanCreation(goal Goal) error {
+	s.warnOfIdle(goal.Safeguards.Protection.idleIn(goal.Content.Template))
+	s.warnOfUnmanagedContent(goal)
+	if s.Client == nil || !goal.HasTemplate {
+		return nil
+	}
+	return goal.Content.CheckDeployable(s.Bucket)
+}
+
+func (p *planner) facts(ctx context.Context) (Facts, error) {
+	facts := factsOf(p.state, p.Goal, p.Client != nil)
+	if !facts.HasTemplate || !facts.InputsKnown || facts.Status.Busy() {
+		return facts, nil
+	}
+	wanted, recorded := p.Goal.Content, p.state.recorded()
+	switch {
+	case !wanted.SameTemplate(recorded):
+		facts.ContentDiffers = true
+	case wanted.SpeltAs(recorded):
+	case !facts.Reachable:
+		facts.ContentDiffers = true
 	default:
-		return plan, nil
-	}
-}
-
-// DeletePlan deletes a plan, once it is neither being made nor being applied.
-func (s *Stack) DeletePlan(ctx context.Context, ref rfs.Ref) error {
-	err := s.Client.DeletePlan(ctx, s.Ref, ref)
-	if isRefusedForStatus(err) {
-		err = s.Client.Wait(ctx, func(ctx context.Context) (bool, error) {
-			plan, err := s.Client.Plan(ctx, s.Ref, ref)
-			return err == nil && !plan.Status.Busy(), err
-		})
-		if err == nil {
-			err = s.Client.DeletePlan(ctx, s.Ref, ref)
+		if err := p.readLive(ctx); err != nil {
+			return facts, err
 		}
+		facts.ContentDiffers = !wanted.SameVariables(recorded, p.live.Vars)
 	}
-	return rfs.UnlessNotFound(err)
+	return facts, nil
 }
 
-// ApplyPlan sees a plan through. It applies one that is available, and continues one whose deployment failed.
-// content, which may be nil, is what the plan was made from.
-func (s *Stack) ApplyPlan(ctx context.Context, ref rfs.Ref, content *Content) (*Snapshot, error) {
-	if _, err := s.AwaitPlan(ctx, ref); err != nil {
-		return nil, err
+// readLive reads the stack unless it has just been refreshed, since someone may have changed it.
+func (p *planner) readLive(ctx context.Context) (err error) {
+	if p.live == nil {
+		p.live, err = p.readUnchanged(ctx, p.state)
 	}
-	before, err := s.InspectSettled(ctx)
+	return err
+}
+
+func (p *planner) addsSafeguards() bool {
+	applied, wanted := p.state.Safeguards, p.Goal.Safeguards
+	isNew := func(pattern string) bool { return !slices.Contains(applied.Protection, pattern) }
+	return slices.ContainsFunc(wanted.Protection, isNew) || wanted.Retain && !applied.Retain ||
+		p.Goal.Settings.DeletionProtection && !p.state.Settings.DeletionProtection
+}
+
+func (p *planner) keep(ctx context.Context) error {
+	if p.Reason == HalfDeleted {
+		p.warn("The %s is half deleted", "Its deletion has failed, and this plan does not deploy it again. "+
+			"Destroy it to finish. To restore its resources, apply with nothing else changed and retain_all_resources off.")
+	}
+	p.warnOfUnmanagedContent(p.Goal)
+
+	protection, protected := p.Goal.Safeguards.Protection, p.state.Record.Protected
+	if protected.covers(protection) || !p.refreshed {
+		return nil
+	}
+	resources, err := p.Resources(ctx)
 	if err != nil {
-		return nil, err
+		p.warn("Cannot check the protected_resources of %s", err.Error())
+		return nil // A deployment or deletion checks again.
 	}
-	// Read again, since the run that was waited for may have been this plan's.
-	plan, err := s.Client.Plan(ctx, s.Ref, ref)
+	protector := protection.protector(protected, resources, movesOf(p.Goal.Content.Template))
+	_, idle := protector.unmatched(nil)
+	p.warnOfIdle(idle)
+	return protector.checkPatterns(nil)
+}
+
+func (s *Stack) warnOfUnmanagedContent(goal Goal) {
+	if !goal.HasTemplate && len(goal.Safeguards.Protection) > 0 {
+		s.warn("The protected_resources of %s cover only its deletion", "The stack has no template, so something else deploys it. "+
+			"Set protected_resources on the rfs_execution_plan as well.")
+	}
+}
+
+func (p *planner) deploy(ctx context.Context) error {
+	if err := p.readLive(ctx); err != nil {
+		return err
+	}
+	next, secrets, err := p.onTop(p.Goal.Content, p.state, p.live)
 	if err != nil {
-		return nil, err
+		return p.failure(err)
 	}
-	s.Ref = before.Ref
-	d := s.planDeployment(before.Stack, plan.Ref, stampOf(plan.Vars))
-	d.redactor = RedactorFor(before.Template, before.Vars, plan.Vars)
-	if content != nil {
-		d.content, d.redactor = content, content.Redactor(before.Vars, plan.Vars)
+	if p.Goal.previews() {
+		err = p.review(ctx, next)
 	}
-	switch {
-	case plan.Status == rfs.PlanAvailable:
-		return s.run(ctx, d)
-	case before.Status == rfs.DeploymentComplete && stampOf(before.Vars) == d.stamp:
-		return before, nil
-	case before.Status == rfs.DeploymentFailed && d.stamp != "" && stampOf(before.Vars) == d.stamp:
-		return s.Continue(ctx, rfs.DeploymentComplete)
-	default:
-		return nil, fmt.Errorf("%w, and the stack, which is %s, does not run it now; make a new plan", ErrPlanSpent, before.Status)
+	if len(secrets.Resent) > 0 && p.Step == Deploy {
+		p.warn("Secrets of %s are sent as given", fmt.Sprintf("It is not certain what the stack holds for %q, so this deployment "+
+			"sends the value in vars_wo, although vars_wo_version has not changed.", secrets.Resent))
 	}
+	return err
 }
 
-func (s *Stack) planDeployment(before *rfs.Stack, plan rfs.Ref, stamp string) *deployment {
-	return &deployment{
-		before: before, goal: rfs.DeploymentComplete, stamp: stamp,
-		start: func(ctx context.Context) (rfs.Deployment, error) { return s.Client.ApplyPlan(ctx, s.Ref, plan) },
+// failure words an error that fails the plan. "terraform destroy" makes this plan first, so it says how to get past.
+func (p *planner) failure(err error) error {
+	if errors.Is(err, ErrChanged) || errors.Is(err, context.Canceled) {
+		return err
 	}
-}
-
-// Runs reports whether the stack's latest deployment, as far as can be told, was the plan's, and succeeded.
-func Runs(stack *rfs.Stack, plan *rfs.Plan) bool {
-	return plan.Status == rfs.PlanApplied && stack.Status == rfs.DeploymentComplete && stampOf(stack.Vars) == stampOf(plan.Vars)
-}
-
-// Expired reports whether a deployment since an available plan was made has voided it, which its status does not show.
-// madeOn, if it is not zero, is the revision that the plan was made on.
-func (s *Stack) Expired(ctx context.Context, stack *rfs.Stack, plan *rfs.Plan, madeOn Revision) (bool, error) {
-	now := RevisionOf(stack)
-	switch {
-	case plan.Status != rfs.PlanAvailable, now == madeOn:
-		return false, nil
-	case stack.Status.Busy(), madeOn != Revision{} && !now.SameDeployment(madeOn):
-		return true, nil
-	case stack.UpdatedAt.Before(plan.CreatedAt):
-		return false, nil
+	if p.Step == CheckDrift {
+		err = fmt.Errorf("detect_drift is set, and the stack cannot be checked for drift: %w", err)
 	}
-	// A change of settings moves the time as well, but logs nothing.
-	for newest, err := range s.Client.StackEvents(ctx, stack.Ref, "") {
-		return newest.Time.After(plan.CreatedAt), err
+	if !p.refreshed {
+		return err
 	}
-	return false, nil
+	return fmt.Errorf("%w\n\nTo destroy the stack all the same, run terraform destroy -refresh=false", err)
 }

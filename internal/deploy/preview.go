@@ -5,125 +5,120 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/google/uuid"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
 
-// A preview is an execution plan with our description and a name of the form prefix + key + "-" + random text.
-// The key stands for the stack's revision and the content, so the apply finds what the plan made.
-const (
-	previewPrefix       = "tf-preview-"
-	secretPreviewPrefix = previewPrefix + "once-"
-	previewDescription  = "A preview by terraform-provider-rfs, which deletes it again."
+// maxPreviewTries allows for someone else's tidying, which may take a preview away before it has been read.
+const maxPreviewTries = 4
 
-	// previewsKept leaves room for a few plans that await review.
-	previewsKept = 3
-	// maxUntidyPreviews keeps a caller who may not delete plans well below the quota of 100.
-	maxUntidyPreviews = 10
-)
-
-// ErrNoPreview marks the lasting reasons for which no preview can be had, as opposed to a service that cannot be reached.
-var ErrNoPreview = errors.New("no preview can be made")
-
-// Preview is what deploying some content would do.
+// Preview is what deploying some content would do, according to an execution plan.
 type Preview struct {
 	Changes Changes
-	// Fresh is false if the preview was made by an earlier run.
-	Fresh bool
 
-	plan    rfs.Ref
-	stamp   string
-	base    Revision
-	items   []rfs.PlanItem
-	inputs  inputTexts
-	moves   []template.Move
-	deleted bool
+	plan  rfs.Ref
+	base  Revision
+	items []rfs.PlanItem
+	// reused means that an earlier run made it, and deleted that it is gone from RFS.
+	reused, deleted bool
 }
 
-// Drifted reports whether resources were changed outside RFS in a way that the deployment would undo.
-func (p *Preview) Drifted() bool {
+// drifted reports whether resources were changed outside RFS in a way that the deployment would undo.
+func (p *Preview) drifted() bool {
 	return len(p.Changes) > 0 && slices.ContainsFunc(p.items, func(item rfs.PlanItem) bool { return item.Drifted })
 }
 
-// Preview shows what deploying content on the settled stack base would do. With reuse, an earlier preview of the same
-// will serve. One that holds a secret is deleted before this returns.
-func (s *Stack) Preview(ctx context.Context, base *rfs.Stack, content *Content, reuse bool) (*Preview, error) {
-	preview, err := s.preview(ctx, base, content, reuse)
-	if err == nil && len(content.Source.Secrets) > 0 {
-		err = s.discard(ctx, preview)
-	}
-	// This one stands in for a reviewed one. If they differ because the stack has changed, that is the thing to say.
-	if err == nil && reuse && preview.Fresh {
-		err = s.checkUnchanged(ctx, base)
-	}
-	return preview, err
+// previewRequest asks what deploying next on the settled stack base would do.
+type previewRequest struct {
+	base *rfs.Stack
+	next *content.Content
+	// prefix is shownPrefix or sparePrefix, and reuse lets an earlier preview of the same serve.
+	prefix string
+	reuse  bool
 }
 
-func (s *Stack) preview(ctx context.Context, base *rfs.Stack, content *Content, reuse bool) (*Preview, error) {
-	inputs := inputTextsOf(content.Values, content.Source.Secrets, heldValues(base.Vars))
-	preview, err := s.obtainPreview(ctx, base, content, reuse)
-	// Someone else's tidying may take a preview away before it has been read.
-	for tries := 1; errors.Is(err, rfs.ErrNotFound) && tries < rfs.MaxSends; tries++ {
-		preview, err = s.obtainPreview(ctx, base, content, false)
+// preview also returns the previews and receipts that the stack had before.
+func (s *Stack) preview(ctx context.Context, request previewRequest) (preview *Preview, earlier ownPlans, err error) {
+	for range maxPreviewTries {
+		if earlier, err = s.ownPlans(ctx); err != nil {
+			break
+		}
+		if preview, err = s.obtainPreview(ctx, request, earlier); !errors.Is(err, rfs.ErrNotFound) {
+			break
+		}
+		request.reuse = false
 	}
 	switch {
 	case err == nil:
-		preview.inputs, preview.Changes = inputs, changesIn(preview.items, inputs)
-		if content.Template != nil {
-			preview.moves = content.Template.Moves()
+		return preview, earlier, nil
+	case errors.Is(err, rfs.ErrNotFound), rfs.RefusedForStatus(err):
+		if moved, readErr := s.movesFrom(ctx, request.base, statusLag); moved || errors.Is(readErr, rfs.StackGone) {
+			return nil, nil, ErrChanged
 		}
-		return preview, nil
-	case isRefusedForStatus(err) && s.becameBusy(ctx, base):
-		return nil, ErrChanged
-	case errors.Is(err, rfs.ErrForbidden), errors.Is(err, rfs.ErrInvalid), errors.Is(err, errPlanFailed):
-		err = fmt.Errorf("%w: %w", ErrNoPreview, err)
 	}
-	return nil, Explain(err, content.Template, inputs.hideIn(content.Redactor(base.Vars)))
+	return nil, nil, request.next.Redactor(request.base.Vars).Explain(err)
 }
 
-func (s *Stack) obtainPreview(ctx context.Context, base *rfs.Stack, content *Content, reuse bool) (*Preview, error) {
-	holdsSecret := len(content.Source.Secrets) > 0
-	preview := &Preview{base: RevisionOf(base), stamp: NextStamp(base, content)}
-	prefix := previewPrefix + shortHash(fmt.Sprint(preview.base), content.Digest()) + "-"
-	if holdsSecret {
-		prefix = secretPreviewPrefix
-	}
-	earlier, err := s.previews(ctx)
-	if err != nil {
-		return nil, err
-	}
-	same := slices.IndexFunc(earlier, func(plan rfs.Plan) bool {
-		return !holdsSecret && strings.HasPrefix(plan.Name, prefix) && plan.Status == rfs.PlanAvailable
-	})
-	if same < 0 || !reuse {
-		err = s.makeRoom(ctx, earlier, holdsSecret)
-		preview.Fresh = err == nil
+func (s *Stack) obtainPreview(ctx context.Context, request previewRequest, earlier ownPlans) (*Preview, error) {
+	base, next := request.base, request.next
+	about := subjectOf(base, next).String()
+	same := earlier.named(shownPrefix+about, sparePrefix+about).filter(func(plan rfs.Plan) bool { return plan.Status == rfs.PlanAvailable })
+	preview := &Preview{base: RevisionOf(base), reused: request.reuse && len(same) > 0}
+
+	var err error
+	if !preview.reused {
+		err = s.makeRoom(ctx, earlier, next.HasSecrets())
+		preview.reused = err != nil && len(same) > 0
 	}
 	switch {
-	case preview.Fresh:
-		preview.plan, err = s.makePreview(ctx, base, content, prefix+uuid.NewString()[:8])
-	case same >= 0:
-		preview.plan, err = earlier[same].Ref, nil
+	case preview.reused:
+		preview.plan = same[0].Ref
+		preview.items, err = s.readPlan(ctx, preview.plan)
+	case err == nil && next.HasSecrets():
+		err = s.makePreview(ctx, preview, request, secretPrefix)
+	case err == nil:
+		err = s.makePreview(ctx, preview, request, request.prefix+about)
 	}
-	if err == nil {
-		preview.items, err = s.Client.PlanItems(ctx, s.Ref, preview.plan)
-	}
-	if err != nil && preview.Fresh && (preview.plan.ID != "" || errors.Is(err, rfs.ErrMayExist)) && (holdsSecret || errors.Is(err, errPlanFailed)) {
-		if discardErr := s.discard(ctx, preview); holdsSecret {
-			err = errors.Join(err, discardErr)
-		}
-	}
+	preview.Changes = changesIn(preview.items)
 	return preview, err
 }
 
-func (s *Stack) makePreview(ctx context.Context, base *rfs.Stack, content *Content, name string) (rfs.Ref, error) {
-	plan, err := s.StartPlan(ctx, base, name, previewDescription, content)
+func (s *Stack) makePreview(ctx context.Context, preview *Preview, request previewRequest, prefix string) (err error) {
+	var plan *rfs.Plan
+	preview.plan, err = s.StartPlan(ctx, request.base, prefix+uuid.NewString()[:8], previewDescription, request.next)
 	if err == nil {
-		_, err = s.AwaitPlan(ctx, plan)
+		plan, err = s.AwaitPlan(ctx, preview.plan)
 	}
-	return plan, err
+	if err == nil {
+		preview.items, err = s.PlanItems(ctx, plan)
+	}
+	if err == nil {
+		return nil
+	}
+	if plan != nil {
+		// Only now does RFS show the variables of a link that we cannot read.
+		err = request.next.Redactor(plan.Vars).Error(err)
+	}
+	mayExist := preview.plan.ID != "" || errors.Is(err, rfs.ErrMayExist)
+	switch {
+	case mayExist && request.next.HasSecrets():
+		return errors.Join(err, s.discard(ctx, preview))
+	case errors.Is(err, errPlanFailed):
+		_ = s.discard(ctx, preview) // It holds no secret, and a later plan tidies up.
+	}
+	return err
+}
+
+// discard deletes a preview, even after Ctrl-C.
+func (s *Stack) discard(ctx context.Context, preview *Preview) error {
+	ctx, cancel := rfs.WithGrace(ctx, rfs.InterruptGrace)
+	defer cancel()
+	preview.deleted = true
+	if err := s.DeletePlan(ctx, preview.plan); err != nil {
+		return fmt.Errorf("the preview %q was not deleted, which the next plan will try again: %s", preview.plan.Name, err.Error())
+	}
+	return nil
 }

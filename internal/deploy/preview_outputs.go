@@ -7,9 +7,9 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
 
-// StableOutputs names the outputs of next that keep their values through the previewed deployment.
-// deployed holds the OutputDigests of the template that runs now.
-func (p *Preview) StableOutputs(next *template.Template, deployed map[string]string) []string {
+// stableOutputs names the outputs of next that keep their values through the previewed deployment.
+// deployed holds the outputDigests of the template that runs now.
+func (p *Preview) stableOutputs(next *template.Template, deployed map[string]string) []string {
 	var names []string
 	for _, output := range next.Outputs() {
 		if !output.Sensitive && output.IDs != nil && output.IDs.Digest == deployed[output.Name] && p.keepsIDs(output.IDs.Resources) {
@@ -28,8 +28,8 @@ func (p *Preview) keepsIDs(resources []string) bool {
 	})
 }
 
-// OutputDigests identifies the expressions of the outputs that are built from ids alone.
-func OutputDigests(deployed *template.Template) map[string]string {
+// outputDigests identifies the expressions of the outputs that are built from ids alone.
+func outputDigests(deployed *template.Template) map[string]string {
 	digests := map[string]string{}
 	if deployed == nil {
 		return digests

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
@@ -38,17 +39,17 @@ func stampOf(vars rfs.Vars) string {
 	return strings.TrimSpace(stamp)
 }
 
-// NextStamp is the stamp that a deployment of content on base leaves.
-func NextStamp(base *rfs.Stack, content *Content) string {
-	return shortHash(stampOf(base.Vars), content.Digest())
+// nextStamp is the stamp that a deployment of next on base leaves.
+func nextStamp(base *rfs.Stack, next *content.Content) string {
+	return content.ShortHash(stampOf(base.Vars), next.Digest())
 }
 
-// stampedRequest prepares the deployment of content that follows base.
-func (s *Stack) stampedRequest(ctx context.Context, content *Content, base *rfs.Stack) (rfs.Content, error) {
-	request, err := content.Request(ctx, s.Client, s.Bucket)
-	line := stampPrefix + NextStamp(base, content) + "\n"
-	if len(line)+len(request.VarsBody) <= template.MaxInlineBytes {
-		request.VarsBody = line + request.VarsBody
+// stampedPayload prepares the deployment of next that follows base.
+func (s *Stack) stampedPayload(ctx context.Context, next *content.Content, base *rfs.Stack) (rfs.Payload, error) {
+	payload, err := next.Payload(ctx, s.Client, s.Bucket)
+	line := stampPrefix + nextStamp(base, next) + "\n"
+	if len(line)+len(payload.VarsBody) <= template.MaxInlineBytes {
+		payload.VarsBody = line + payload.VarsBody
 	}
-	return request, err
+	return payload, err
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
@@ -29,17 +30,15 @@ func patchFor(current, wanted rfs.StackSettings) (patch rfs.StackPatch) {
 	return patch
 }
 
-// Configure gives a settled stack the wanted settings, and returns its metadata afterwards.
+// configure gives a settled stack the wanted settings, and returns its metadata afterwards.
 // It reads them back, because RFS does not document that an empty value clears a setting.
-func (s *Stack) Configure(ctx context.Context, stack *rfs.Stack, wanted rfs.StackSettings) (*rfs.Stack, error) {
+func (s *Stack) configure(ctx context.Context, stack *rfs.Stack, wanted rfs.StackSettings) (*rfs.Stack, error) {
 	if SameSettings(stack.Settings, wanted) {
 		return stack, nil
 	}
 	err := s.Client.UpdateStack(ctx, s.Ref, patchFor(stack.Settings, wanted))
-	for errors.Is(err, rfs.ErrBusy) && s.becameBusy(ctx, stack) {
-		if stack, err = s.Settled(ctx); err == nil {
-			err = s.Client.UpdateStack(ctx, s.Ref, patchFor(stack.Settings, wanted))
-		}
+	if errors.Is(err, rfs.ErrBusy) && s.becameBusy(ctx, stack) {
+		return nil, ErrChanged
 	}
 	if err != nil {
 		return nil, fmt.Errorf("changing the stack's settings: %w", err)
@@ -62,5 +61,5 @@ func namesIn(patch rfs.StackPatch) []string {
 		"enable_deletion_protection": patch.DeletionProtection != nil,
 	}
 	maps.DeleteFunc(set, func(_ string, isSet bool) bool { return !isSet })
-	return sortedNames(set)
+	return slices.Sorted(maps.Keys(set))
 }

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
@@ -21,6 +22,11 @@ type Snapshot struct {
 	Superseded bool
 }
 
+// Held is the stack's content.
+func (s *Snapshot) Held() content.Held {
+	return content.Held{Template: s.Template, TemplateSHA256: s.TemplateSHA256, Vars: s.Vars, Failed: s.Status.Failed()}
+}
+
 // LacksOutputs reports whether a failure may be why no output is listed: RFS does not document what it lists then.
 func (s *Snapshot) LacksOutputs() bool { return s.Status.Failed() && len(s.Outputs) == 0 }
 
@@ -34,14 +40,14 @@ func (s *Stack) Inspect(ctx context.Context, stack *rfs.Stack) (*Snapshot, error
 			return err
 		})
 		if stack.Status.Busy() {
-			return snapshot, reads.Wait()
+			return snapshot, s.orGone(ctx, reads.Wait())
 		}
 		reads.Go(func() (err error) {
 			snapshot.Outputs, err = s.Client.StackOutputs(readCtx, s.Ref)
 			return err
 		})
 		if err := reads.Wait(); err != nil {
-			return nil, err
+			return nil, s.orGone(ctx, err)
 		}
 		// No outputs is also what a stack answers that has just become busy.
 		if len(snapshot.Outputs) > 0 || snapshot.Template != nil && len(snapshot.Template.Outputs()) == 0 {
@@ -72,10 +78,11 @@ func (s *Stack) InspectSettled(ctx context.Context) (*Snapshot, error) {
 // Template returns the template of the latest deployment and its hash, as Snapshot describes them.
 func (s *Stack) Template(ctx context.Context) (*template.Template, string, error) {
 	data, err := s.Client.StackTemplate(ctx, s.Ref)
+	// RFS documents a code for a stack without a template, but any 404 may mean that, unless it is deployed.
 	if errors.Is(err, rfs.ErrNotFound) {
-		// Only the metadata may say that the stack itself is gone.
-		_, err = s.Read(ctx)
-		return nil, "", err
+		if live, readErr := s.Read(ctx); readErr != nil || live.Status != rfs.DeploymentComplete {
+			return nil, "", readErr
+		}
 	}
 	if errors.Is(err, rfs.ErrNoTemplate) {
 		return nil, "", nil

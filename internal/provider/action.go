@@ -20,31 +20,35 @@ type actionType[M any] struct {
 	name, failure, description string
 	// attributes are those beyond stackActionModel.
 	attributes map[string]schema.Attribute
-	run        func(ctx context.Context, stack *deploy.Stack, model *M) (*deploy.Snapshot, error)
+	run        func(ctx context.Context, stack *deploy.Stack, model *M, safeguards deploy.Safeguards) (*deploy.Snapshot, error)
 }
 
 type stackActionModel struct {
 	regionModel
 	stackRefModel
 
-	Timeouts timeouts.Value `tfsdk:"timeouts"`
+	ProtectedResources types.Set      `tfsdk:"protected_resources"`
+	PreviewChanges     types.Bool     `tfsdk:"preview_changes"`
+	Timeouts           timeouts.Value `tfsdk:"timeouts"`
 }
 
 func (m *stackActionModel) stackAction() *stackActionModel { return m }
 
 var continueDeploymentAction = &actionType[stackActionModel]{
 	name: "continue_deployment", failure: "Cannot continue the deployment of",
-	description: "Runs a failed deployment again, with the template and variables that RFS holds. The stack must be `DEPLOYMENT_FAILED`.",
-	run: func(ctx context.Context, stack *deploy.Stack, _ *stackActionModel) (*deploy.Snapshot, error) {
-		return stack.Continue(ctx, rfs.DeploymentComplete)
+	description: "Runs a failed deployment again, with the template and variables that RFS holds. The stack must be `DEPLOYMENT_FAILED`. " +
+		"It makes a preview first, and stops if that deletes or replaces anything.",
+	run: func(ctx context.Context, stack *deploy.Stack, _ *stackActionModel, safeguards deploy.Safeguards) (*deploy.Snapshot, error) {
+		return stack.ContinueDeployment(ctx, safeguards)
 	},
 }
 
 var continueRollbackAction = &actionType[stackActionModel]{
 	name: "continue_rollback", failure: "Cannot continue the rollback of",
-	description: "Runs a failed rollback again. The stack must be `ROLLBACK_FAILED`.",
-	run: func(ctx context.Context, stack *deploy.Stack, _ *stackActionModel) (*deploy.Snapshot, error) {
-		return stack.Continue(ctx, rfs.RollbackComplete)
+	description: "Runs a failed rollback again. The stack must be `ROLLBACK_FAILED`. " +
+		"RFS cannot preview a rollback, so this needs `preview_changes = false`.",
+	run: func(ctx context.Context, stack *deploy.Stack, _ *stackActionModel, safeguards deploy.Safeguards) (*deploy.Snapshot, error) {
+		return stack.ContinueRollback(ctx, safeguards)
 	},
 }
 
@@ -65,8 +69,9 @@ var applyExecutionPlanAction = &actionType[applyPlanModel]{
 			MarkdownDescription: "The id of the plan that was reviewed. If it is given, another plan of the same name is an error.",
 		},
 	},
-	run: func(ctx context.Context, stack *deploy.Stack, model *applyPlanModel) (*deploy.Snapshot, error) {
-		return stack.ApplyPlan(ctx, rfs.Ref{Name: model.PlanName.ValueString(), ID: model.PlanID.ValueString()}, nil)
+	run: func(ctx context.Context, stack *deploy.Stack, model *applyPlanModel, safeguards deploy.Safeguards) (*deploy.Snapshot, error) {
+		plan := rfs.Ref{Name: model.PlanName.ValueString(), ID: model.PlanID.ValueString()}
+		return stack.ApplyPlan(ctx, deploy.Approval{Plan: plan, Safeguards: safeguards})
 	},
 }
 
@@ -89,6 +94,15 @@ func (a *stackAction[M]) Schema(ctx context.Context, _ action.SchemaRequest, res
 			"region":     schema.StringAttribute{Optional: true, Validators: validRegion, MarkdownDescription: regionDescription},
 			"stack_name": schema.StringAttribute{Required: true, Validators: validName, MarkdownDescription: "The stack's name."},
 			"stack_id":   schema.StringAttribute{Optional: true, Validators: validID, MarkdownDescription: stackIDAttribute().MarkdownDescription},
+			"protected_resources": schema.SetAttribute{
+				Optional: true, ElementType: types.StringType, Validators: validPatterns,
+				MarkdownDescription: "Resources in the stack that the run may not delete or replace. " + patternsDescription,
+			},
+			"preview_changes": schema.BoolAttribute{
+				Optional: true,
+				MarkdownDescription: "With `false`, the run may delete or replace resources that no execution plan has shown. " +
+					"Defaults to the provider's setting.",
+			},
 		}),
 		Blocks: map[string]schema.Block{
 			"timeouts": timeouts.BlockWithOpts(ctx, timeouts.Opts{InvokeDescription: "How long to wait for the run, such as `\"90m\"`. Defaults to one hour."}),
@@ -117,7 +131,7 @@ func (a *stackAction[M]) Invoke(ctx context.Context, req action.InvokeRequest, r
 		stack.Progress = func(event rfs.Event) {
 			resp.SendProgress(action.InvokeProgressEvent{Message: printable(deploy.Describe(event))})
 		}
-		_, err = a.run(ctx, stack, model)
+		_, err = a.run(ctx, stack, model, op.safeguards(common.ProtectedResources, common.PreviewChanges))
 	}
 	report(&resp.Diagnostics, fmt.Sprintf("%s stack %s", a.failure, common.StackName), err)
 }

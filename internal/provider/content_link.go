@@ -10,17 +10,17 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 )
 
 const maxLinkLength = 2048
 
-// downloader is nil, which leaves links unread, while the service cannot be reached.
-func (op *operation) downloader() deploy.Downloader {
+// remote leaves links unread while the service cannot be reached.
+func (op *operation) remote() content.Remote {
 	if op.client == nil {
-		return nil
+		return content.Remote{}
 	}
-	return op.client.Session()
+	return content.Remote{Links: op.client.Session()}
 }
 
 func (op *operation) warnUnread(attribute, subject string, err error) {
@@ -31,7 +31,7 @@ func (op *operation) warnUnread(attribute, subject string, err error) {
 // keptLink plans a link whose content has not changed. If only its signature is new, state keeps the old one, so that
 // a link which is signed afresh for each run does not make an update of every plan.
 func keptLink(prior, planned types.String) types.String {
-	if planned.ValueString() != "" && deploy.LinkAddress(planned.ValueString()) == deploy.LinkAddress(prior.ValueString()) {
+	if planned.ValueString() != "" && content.LinkAddress(planned.ValueString()) == content.LinkAddress(prior.ValueString()) {
 		return prior
 	}
 	return planned

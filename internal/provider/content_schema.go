@@ -11,7 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 )
 
 const linkIsRead = "It is read at plan time, so new content at one address is a change, and a new signature is none."
@@ -23,46 +23,60 @@ const (
 
 // templateAttributes go with templateModel.
 func templateAttributes(required bool) map[string]schema.Attribute {
-	dir, uri := path.MatchRoot(deploy.InputTemplateDir), path.MatchRoot(deploy.InputTemplateURI)
+	dir, uri := path.MatchRoot(content.InputTemplateDir), path.MatchRoot(content.InputTemplateURI)
 	choice, count := stringvalidator.ConflictsWith(dir, uri), "at most"
 	if required {
 		choice, count = stringvalidator.ExactlyOneOf(dir, uri), "exactly"
 	}
 	return map[string]schema.Attribute{
-		deploy.InputTemplateBody: schema.StringAttribute{
+		content.InputTemplateBody: schema.StringAttribute{
 			Optional: true,
 			MarkdownDescription: "The template as text, in HCL or Terraform's JSON. Set " + count +
 				" one of `template_body`, `template_dir` and `template_uri`.",
 			Validators: []validator.String{choice, stringvalidator.LengthAtLeast(1)},
 		},
-		deploy.InputTemplateDir: schema.StringAttribute{
+		content.InputTemplateDir: schema.StringAttribute{
 			Optional: true,
 			MarkdownDescription: "A directory that holds the template. Only its `.tf`, `.tf.json` and `.extension` files are taken, " +
 				"with the local modules that it calls. What does not fit inline needs the provider's `artifact_bucket`.",
 			Validators: []validator.String{stringvalidator.ConflictsWith(uri), stringvalidator.LengthAtLeast(1)},
 		},
-		deploy.InputTemplateURI: linkAttribute("A link to the template in OBS. "+linkIsRead, ".tf", ".tf.json", ".zip"),
-		"template_sha256": schema.StringAttribute{
-			Computed:            true,
-			MarkdownDescription: "A hash of the template's content, blind to a byte order mark, line ends, the final newline and the spelling of JSON.",
-		},
+		content.InputTemplateURI:    linkAttribute("A link to the template in OBS. "+linkIsRead, ".tf", ".tf.json", ".zip"),
+		content.InputTemplateSHA256: schema.StringAttribute{Computed: true, MarkdownDescription: templateSHA256Description},
+	}
+}
+
+const templateSHA256Description = "A hash of the template's content, blind to a byte order mark, line ends, the final newline and the spelling of JSON."
+
+// pinAttributes let a configuration set the template's hash, for the resources that deploy it.
+func pinAttributes() map[string]schema.Attribute {
+	return map[string]schema.Attribute{
+		content.InputTemplateSHA256: pinAttribute(templateSHA256Description + " If you set it, no other template is deployed. " +
+			"Put it in `ignore_changes` to keep the deployed template, whatever becomes of the directory or the link."),
+	}
+}
+
+func pinAttribute(description string) schema.StringAttribute {
+	return schema.StringAttribute{
+		Optional: true, Computed: true, MarkdownDescription: description,
+		Validators: []validator.String{stringvalidator.RegexMatches(sha256Form, "must be 64 hexadecimal digits in lower case")},
 	}
 }
 
 // varsAttributes go with varsModel.
 func varsAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
-		deploy.InputVars: schema.DynamicAttribute{
+		content.InputVars: schema.DynamicAttribute{
 			Optional:            true,
 			MarkdownDescription: "Values for the template's variables, as an object. Each keeps its type, so lists, maps and objects need no encoding.",
 			Validators:          []validator.Dynamic{isObject{}},
 		},
-		deploy.InputVarsBody: schema.StringAttribute{
+		content.InputVarsBody: schema.StringAttribute{
 			Optional: true,
 			MarkdownDescription: "More values, as the text of a tfvars file. " +
 				"A variable may be set in one place only. One that the template does not declare is left out.",
 		},
-		deploy.InputVarsURI: linkAttribute("A link to a file of more values in OBS. It is read at plan time.", ".tfvars"),
+		content.InputVarsURI: linkAttribute("A link to a file of more values in OBS. It is read at plan time.", ".tfvars"),
 	}
 }
 
@@ -72,18 +86,19 @@ func secretAttributes() map[string]schema.Attribute {
 		return schema.StringAttribute{Required: true, MarkdownDescription: description, Validators: validators}
 	}
 	return map[string]schema.Attribute{
-		deploy.InputSecrets: schema.DynamicAttribute{
+		content.InputSecrets: schema.DynamicAttribute{
 			Optional: true, WriteOnly: true, Sensitive: true,
 			MarkdownDescription: "Values for variables that the template declares `sensitive`, as an object. They reach no state, plan " +
-				"or log, so a new value alone is no change: raise `vars_wo_version` with it. " +
-				"A deployment that would leave out a value that the stack holds, or make it null, is refused unless that version changes. RFS itself keeps them in clear.",
+				"or log. While `vars_wo_version` stays the same, a deployment keeps the values that the stack holds. " +
+				"When it changes, the given values are sent, a null keeps the held value, and a name that is left out loses its value. " +
+				"RFS itself keeps them in clear.",
 			Validators: []validator.Dynamic{isObject{}},
 		},
 		"vars_wo_version": schema.Int64Attribute{
 			Optional:            true,
 			MarkdownDescription: "Change this number to send new values of `vars_wo`.",
 		},
-		deploy.InputEncrypted: schema.MapNestedAttribute{
+		content.InputEncrypted: schema.MapNestedAttribute{
 			Optional:            true,
 			MarkdownDescription: "String variables that you have encrypted with a KMS data key, by name. They are passed on as they are.",
 			Validators: []validator.Map{
@@ -103,6 +118,7 @@ func secretAttributes() map[string]schema.Attribute {
 
 var (
 	encryptedName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,31}$`)
+	sha256Form    = regexp.MustCompile(`^[0-9a-f]{64}$`)
 	uuidForm      = regexp.MustCompile(`^[0-9a-z]{8}(-[0-9a-z]{4}){3}-[0-9a-z]{12}$`)
 )
 

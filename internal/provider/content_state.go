@@ -5,49 +5,52 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/zclconf/go-cty/cty"
 
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
 
-// contentRecord is the private memory of content that was sent.
-type contentRecord struct {
-	Digest      string   `json:"digest,omitempty"`
-	SecretNames []string `json:"secret_names,omitempty"`
-}
+// sourceAttributes points at the attributes in which a resource gives a template, a policy or a module, and at its hash.
+// body and dir are nil in a resource that lacks them.
+type sourceAttributes struct{ body, dir, uri, sha256 *types.String }
 
-func contentRecordOf(content *deploy.Content) contentRecord {
-	return contentRecord{Digest: content.Digest(), SecretNames: content.SecretNames()}
-}
-
-// recorded is what a state says of its content.
-func (m *contentModel) recorded(record contentRecord) deploy.Recorded {
-	return deploy.Recorded{
-		Source: m.source(), TemplateSHA256: m.TemplateSHA256.ValueString(),
-		Digest: record.Digest, SecretNames: record.SecretNames,
-	}
-}
-
-// observeTemplate makes the model describe the template that RFS holds, which is nil if it cannot be parsed.
-// It keeps the spelling of one that is equal, and for one that is not, leaves a difference that a plan will show.
-func (m *templateModel) observeTemplate(held *template.Template, sha256 string, importing bool) {
-	m.hashMovedTemplate()
-	recorded := m.TemplateSHA256.ValueString()
-	m.TemplateSHA256 = stringOrNull(sha256)
-	if recorded == sha256 {
+// recordDrift makes the attributes describe what RFS holds. It keeps the spelling of content that is equal, and for
+// content that is not, leaves a difference that a plan will show.
+func (a sourceAttributes) recordDrift(held digest, importing bool) {
+	recorded := a.sha256.ValueString()
+	*a.sha256 = stringOrNull(held.sha256)
+	if recorded == held.sha256 {
 		return
 	}
-	if recorded != "" {
-		m.TemplateURI = types.StringNull()
+	if a.body != nil && (importing || !a.body.IsNull()) {
+		*a.body = held.text
 	}
-	if importing || !m.TemplateBody.IsNull() {
-		m.TemplateBody = types.StringNull()
-		if held != nil {
-			if text, single := held.Text(); single {
-				m.TemplateBody = types.StringValue(text)
-			}
-		}
+	if recorded != "" && !a.uri.IsNull() {
+		// The link no longer stands for what RFS holds, and if it cannot be read nothing else would show that.
+		*a.uri = types.StringValue("")
 	}
+}
+
+func (m *templateModel) attributes() sourceAttributes {
+	return sourceAttributes{body: &m.TemplateBody, dir: &m.TemplateDir, uri: &m.TemplateURI, sha256: &m.TemplateSHA256}
+}
+
+// observeTemplate makes the model describe the template of a stack or a stack set.
+func (m *templateModel) observeTemplate(held content.Held, importing bool) {
+	shown := digest{sha256: held.TemplateSHA256}
+	if held.Template != nil {
+		shown = digestOf(held.Template)
+	}
+	m.hashMovedTemplate()
+	m.attributes().recordDrift(shown, importing)
+}
+
+// shownContent is what a data source gives of the content that RFS holds.
+func shownContent(held content.Held) (body, sha256 types.String, vars types.Dynamic) {
+	var shown templateModel
+	shown.observeTemplate(held, true)
+	return shown.TemplateBody, shown.TemplateSHA256, types.DynamicValue(fromCty(cty.ObjectVal(held.PublicValues())))
 }
 
 // hashMovedTemplate completes state that was moved from the official provider, which has a text and no hash.
@@ -55,13 +58,13 @@ func (m *templateModel) hashMovedTemplate() {
 	if !m.TemplateSHA256.IsNull() || m.TemplateBody.IsNull() {
 		return
 	}
-	if moved, err := template.Parse(deploy.InputTemplateBody, []byte(m.TemplateBody.ValueString())); err == nil {
+	if moved, err := template.Parse(content.InputTemplateBody, []byte(m.TemplateBody.ValueString())); err == nil {
 		m.TemplateSHA256 = types.StringValue(moved.SHA256())
 	}
 }
 
 // observeVariables makes the model show the given variables, keeping the spelling of those that it shows already.
-func (m *contentModel) observeVariables(held deploy.Source) {
+func (m *contentModel) observeVariables(held content.Source) {
 	m.VarsBody = respelt(m.VarsBody, held.VarsBody)
 
 	vars, changed := attributesOf(m.Vars), false

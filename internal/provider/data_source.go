@@ -4,8 +4,10 @@ import (
 	"context"
 	"iter"
 
+	"github.com/hashicorp/terraform-plugin-framework-timeouts/datasource/timeouts"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 )
@@ -31,6 +33,15 @@ func regionOf(model any) *types.String {
 	return model.(interface{ region() *types.String }).region() //nolint:forcetypeassert // Every model embeds it.
 }
 
+// waitingModel is embedded by the model of a data source that waits while its object is busy.
+type waitingModel struct {
+	Timeouts timeouts.Value `tfsdk:"timeouts"`
+}
+
+type waiter interface{ timeouts() timeouts.Value }
+
+func (m *waitingModel) timeouts() timeouts.Value { return m.Timeouts }
+
 // dataSource runs a dataSourceType for the framework.
 type dataSource[M any] struct {
 	*dataSourceType[M]
@@ -45,10 +56,14 @@ func (d *dataSource[M]) Metadata(_ context.Context, _ datasource.MetadataRequest
 	resp.TypeName = typePrefix + d.name
 }
 
-func (d *dataSource[M]) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+func (d *dataSource[M]) Schema(ctx context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	resp.Schema = d.schema()
 	resp.Schema.Attributes["region"] = schema.StringAttribute{
 		Optional: true, Computed: true, MarkdownDescription: regionDescription, Validators: validRegion,
+	}
+	if _, waits := any(new(M)).(waiter); waits {
+		options := timeouts.Opts{ReadDescription: "How long to wait, such as `\"90m\"`. Defaults to ten minutes."}
+		resp.Schema.Blocks = map[string]schema.Block{"timeouts": timeouts.BlockWithOpts(ctx, options)}
 	}
 }
 
@@ -61,8 +76,13 @@ func (d *dataSource[M]) Read(ctx context.Context, req datasource.ReadRequest, re
 	if resp.Diagnostics.HasError() {
 		return
 	}
-	// Reading may wait for a deployment.
-	ctx, cancel := context.WithTimeout(ctx, defaultWriteTimeout)
+	limit := defaultReadTimeout
+	if waiting, waits := any(model).(waiter); waits {
+		var diags diag.Diagnostics
+		limit, diags = waiting.timeouts().Read(ctx, limit)
+		resp.Diagnostics.Append(diags...)
+	}
+	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 
 	op, err := d.begin(*regionOf(model), &resp.Diagnostics, nil), errNotConfigured

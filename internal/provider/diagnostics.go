@@ -12,7 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 )
 
 // report is the one place where errors become diagnostics. Errors about inputs each point at their attribute.
@@ -21,7 +21,7 @@ func report(diags *diag.Diagnostics, summary string, err error) {
 		return
 	}
 	summary = printable(summary)
-	inputs, ok := errors.AsType[deploy.InputErrors](err)
+	inputs, ok := errors.AsType[content.InputErrors](err)
 	if !ok {
 		diags.AddError(summary, plainEndings.Replace(sentence(err))+timeoutAdvice(err))
 		return
@@ -43,7 +43,7 @@ func attributeError(name string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return deploy.InputErrors{{Input: name, Err: err}}
+	return content.InputErrors{{Input: name, Err: err}}
 }
 
 // mayHoldSecret reports whether pointing at an attribute is unsafe: Terraform would print its line of the configuration.
@@ -55,7 +55,7 @@ func timeoutAdvice(err error) string {
 	if !errors.Is(err, context.DeadlineExceeded) {
 		return ""
 	}
-	return "\n\nThe time allowed for this step ran out. Where the resource has a timeouts block, it can allow more."
+	return "\n\nThe time allowed for this step ran out. A timeouts block, where there is one, can allow more."
 }
 
 // sentence capitalises an error's text, unless it starts with a name such as an attribute's or a file's.

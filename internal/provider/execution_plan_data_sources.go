@@ -6,12 +6,14 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
 
 type executionPlanDataModel struct {
 	regionModel
+	waitingModel
 	stackRefModel
 	planFactsModel
 
@@ -46,11 +48,11 @@ var executionPlanDataSource = &dataSourceType[executionPlanDataModel]{
 		if err != nil {
 			return err
 		}
-		redactor := deploy.RedactorFor(snapshot.Template, snapshot.Vars, plan.Vars)
+		redactor := content.NewRedactor(snapshot.Template, snapshot.Vars, plan.Vars)
 		model.ID, model.Expired = types.StringValue(plan.ID), types.BoolValue(expired)
 		model.StatusMessage = stringOrNull(redactor.Text(plan.StatusMessage))
 		model.observeMetadata(plan)
-		return model.observeItems(ctx, op, stack.Ref, plan, redactor)
+		return model.observeItems(ctx, op, stack, plan, redactor)
 	},
 }
 

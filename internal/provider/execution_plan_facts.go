@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
@@ -117,11 +118,11 @@ func (m *planFactsModel) observeMetadata(plan *rfs.Plan) {
 }
 
 // observeItems calls GetExecutionPlan and EstimateExecutionPlanPrice, whose answers do not change once a plan has been made.
-func (m *planFactsModel) observeItems(ctx context.Context, op *operation, stack rfs.Ref, plan *rfs.Plan, redactor deploy.Redactor) error {
+func (m *planFactsModel) observeItems(ctx context.Context, op *operation, stack *deploy.Stack, plan *rfs.Plan, redactor content.Redactor) error {
 	if plan.Status == rfs.PlanCreationInProgress || plan.Status == rfs.PlanCreationFailed {
 		return nil
 	}
-	items, err := op.client.PlanItems(ctx, stack, plan.Ref)
+	items, err := stack.PlanItems(ctx, plan)
 	if err != nil {
 		return err
 	}
@@ -139,25 +140,24 @@ func (m *planFactsModel) observeItems(ctx context.Context, op *operation, stack 
 
 	var prices []priceModel
 	if plan.Status == rfs.PlanAvailable {
-		estimate, err := op.client.PlanPrices(ctx, stack, plan.Ref)
+		estimate, err := op.client.PlanPrices(ctx, stack.Ref, plan.Ref)
 		if err != nil {
 			op.warn(fmt.Sprintf("No prices for execution plan %q", plan.Name), sentence(redactor.Error(err)))
 		} else {
-			prices = pricesOf(estimate, redactor)
+			prices = pricesOf(estimate)
 		}
 	}
 	assign(ctx, &m.Prices, prices, op.diags)
 	return nil
 }
 
-func planChangeOf(item rfs.PlanItem, redactor deploy.Redactor) planChangeModel {
+func planChangeOf(item rfs.PlanItem, redactor content.Redactor) planChangeModel {
 	hide := func(value *string) *string {
 		if value == nil {
 			return nil
 		}
 		return new(redactor.Attribute(*value))
 	}
-	item.Index = redactor.Value(item.Index)
 	change := planChangeModel{
 		Address: item.Address(), Action: string(deploy.ActionOf(item)), Reason: stringOrNull(item.Reason), Attributes: []attributeChangeModel{},
 	}
@@ -170,10 +170,10 @@ func planChangeOf(item rfs.PlanItem, redactor deploy.Redactor) planChangeModel {
 	return change
 }
 
-func pricesOf(estimate *rfs.Prices, redactor deploy.Redactor) []priceModel {
+func pricesOf(estimate *rfs.Prices) []priceModel {
 	prices := []priceModel{}
 	for _, resource := range estimate.Items {
-		entry := priceModel{Address: redactor.Text(resource.Address()), Currency: estimate.Currency, Unsupported: stringOrNull(resource.UnsupportedMessage)}
+		entry := priceModel{Address: resource.Address(), Currency: estimate.Currency, Unsupported: stringOrNull(resource.UnsupportedMessage)}
 		if len(resource.Prices) == 0 {
 			prices = append(prices, entry)
 		}

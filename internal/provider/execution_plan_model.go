@@ -5,6 +5,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
@@ -16,9 +17,10 @@ type executionPlanModel struct {
 	planFactsModel
 	timeoutsModel
 
-	Name       types.String  `tfsdk:"name"`
-	ApprovedID types.String  `tfsdk:"approved_id"`
-	Outputs    types.Dynamic `tfsdk:"outputs"`
+	Name               types.String  `tfsdk:"name"`
+	ApprovedID         types.String  `tfsdk:"approved_id"`
+	ProtectedResources types.Set     `tfsdk:"protected_resources"`
+	Outputs            types.Dynamic `tfsdk:"outputs"`
 }
 
 func (m *executionPlanModel) ref() rfs.Ref {
@@ -27,20 +29,32 @@ func (m *executionPlanModel) ref() rfs.Ref {
 
 func (m *executionPlanModel) subject() string { return "execution plan " + m.Name.String() }
 
-// executionPlanRecord is the private state of an execution plan.
-type executionPlanRecord struct {
-	contentRecord
-
-	ProjectID string          `json:"project_id"`
-	MadeOn    deploy.Revision `json:"made_on"`
+func (m *executionPlanModel) stackLocation() string {
+	return m.Region.ValueString() + "/" + m.StackName.ValueString()
 }
 
-// recallExecutionPlan returns the private record, having checked that it is of the provider's project.
-func recallExecutionPlan(ctx context.Context, op *operation) (*executionPlanRecord, error) {
-	record := &executionPlanRecord{}
-	op.recall(ctx, record)
-	project := stringOrNull(record.ProjectID)
-	err := checkProject(ctx, op, &project)
-	record.ProjectID = project.ValueString()
-	return record, err
+func (m *executionPlanModel) state(ctx context.Context, op *operation) (deploy.PlanState, error) {
+	state := deploy.PlanState{
+		Ref: m.ref(), Source: m.source(), Status: rfs.PlanStatus(m.Status.ValueString()),
+		Expired: m.Expired.ValueBool(), Deployed: !m.Outputs.IsNull(),
+	}
+	_, err := op.getPrivate(ctx, recordKey, &state.Record)
+	return state, err
+}
+
+// checkedState is state, having checked that the plan is in the provider's project.
+func (m *executionPlanModel) checkedState(ctx context.Context, op *operation) (deploy.PlanState, error) {
+	state, err := m.state(ctx, op)
+	if err != nil {
+		return state, err
+	}
+	project := stringOrNull(state.Record.ProjectID)
+	err = checkProject(ctx, op, &project)
+	state.Record.ProjectID = project.ValueString()
+	return state, err
+}
+
+func (m *executionPlanModel) approval(op *operation, wanted *content.Content) deploy.Approval {
+	safeguards := op.safeguards(m.ProtectedResources, types.BoolNull())
+	return deploy.Approval{Plan: m.ref(), Safeguards: safeguards, Content: wanted}
 }

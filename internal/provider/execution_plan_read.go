@@ -5,18 +5,20 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
 
 // readExecutionPlan calls GetExecutionPlanMetadata, and GetStackMetadata to learn whether the plan has expired.
 // An import fills in no variables: only the plan's template, which cannot be read back, says which are sensitive.
-func readExecutionPlan(ctx context.Context, op *operation, state *executionPlanModel) error {
-	record, err := recallExecutionPlan(ctx, op)
+func readExecutionPlan(ctx context.Context, op *operation, model *executionPlanModel) error {
+	state, err := model.checkedState(ctx, op)
 	if err != nil {
 		return err
 	}
-	stack := op.stack(ctx, state.stackRef())
-	plan, err := op.client.Plan(ctx, stack.Ref, state.ref())
+	stack := op.stack(ctx, model.stackRef())
+	plan, err := op.client.Plan(ctx, stack.Ref, model.ref())
 	if err != nil {
 		return err
 	}
@@ -24,30 +26,36 @@ func readExecutionPlan(ctx context.Context, op *operation, state *executionPlanM
 	if err != nil {
 		return err
 	}
-	expired, err := stack.Expired(ctx, live, plan, record.MadeOn)
+	stack.Ref = live.Ref
+	expired, err := stack.Expired(ctx, live, plan, state.Record.MadeOn)
 	if err != nil {
 		return err
 	}
-	stack.Ref = live.Ref
-	state.ID, state.StackID = types.StringValue(plan.ID), types.StringValue(live.ID)
-	state.Expired = types.BoolValue(expired || state.Expired.ValueBool())
-	state.observeMetadata(plan)
-	state.hashMovedTemplate()
-	op.remember(ctx, record)
+	model.ID, model.StackID = types.StringValue(plan.ID), types.StringValue(live.ID)
+	model.Expired = types.BoolValue(expired || state.Expired)
+	model.observeMetadata(plan)
+	model.hashMovedTemplate()
 
-	needsItems, needsOutputs := state.Changes.IsNull(), state.Outputs.IsNull() && deploy.Runs(live, plan)
-	if !needsItems && !needsOutputs {
-		return nil
+	if needsItems, mayRun := model.Changes.IsNull(), !state.Deployed && plan.Status == rfs.PlanApplied; needsItems || mayRun {
+		err = model.observeRest(ctx, op, stack, live, plan, &state.Record)
 	}
+	op.setPrivate(ctx, recordKey, state.Record)
+	return err
+}
+
+// observeRest fills in the items of an imported plan, and the outputs of one that was applied from elsewhere.
+func (m *executionPlanModel) observeRest(ctx context.Context, op *operation, stack *deploy.Stack, live *rfs.Stack, plan *rfs.Plan, record *deploy.PlanRecord) error {
 	snapshot, err := stack.Inspect(ctx, live)
 	if err != nil {
 		return err
 	}
-	if needsOutputs && deploy.Runs(snapshot.Stack, plan) {
-		state.Outputs, _ = outputsOf(snapshot)
+	runs, err := stack.Runs(ctx, snapshot.Stack, plan)
+	if runs && m.Outputs.IsNull() {
+		m.Outputs, _ = outputsOf(snapshot)
+		record.NoteRunning(snapshot.Stack, plan)
 	}
-	if !needsItems {
-		return nil
+	if err != nil || !m.Changes.IsNull() {
+		return err
 	}
-	return state.observeItems(ctx, op, stack.Ref, plan, deploy.RedactorFor(snapshot.Template, snapshot.Vars, plan.Vars))
+	return m.observeItems(ctx, op, stack, plan, content.NewRedactor(snapshot.Template, snapshot.Vars, plan.Vars))
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
@@ -13,6 +14,7 @@ import (
 
 var executionPlanResource = &resourceType[executionPlanModel]{
 	name: "execution_plan", noun: "execution plan",
+	gone:     rfs.PlanGone,
 	schema:   executionPlanSchema,
 	identity: []string{"stack_name", "name"},
 	validate: func(ctx context.Context, op *operation, config *executionPlanModel) error {
@@ -22,12 +24,7 @@ var executionPlanResource = &resourceType[executionPlanModel]{
 	create: createExecutionPlan,
 	read:   readExecutionPlan,
 	update: updateExecutionPlan,
-	delete: func(ctx context.Context, op *operation, state *executionPlanModel) error {
-		if _, err := recallExecutionPlan(ctx, op); err != nil {
-			return err
-		}
-		return op.stack(ctx, state.stackRef()).DeletePlan(ctx, state.ref())
-	},
+	delete: deleteExecutionPlan,
 	moves: map[string]func(officialState, *executionPlanModel){
 		"huaweicloud_rfs_execution_plan":    moveExecutionPlan("name", "id"),
 		"huaweicloud_rfs_execution_plan_v2": moveExecutionPlan("execution_plan_name", "execution_plan_id"),
@@ -36,37 +33,56 @@ var executionPlanResource = &resourceType[executionPlanModel]{
 
 // createExecutionPlan calls CreateExecutionPlan.
 func createExecutionPlan(ctx context.Context, op *operation, step *change[executionPlanModel]) error {
-	state := step.planned
-	record, err := recallExecutionPlan(ctx, op)
+	model := step.planned
+	state, err := model.checkedState(ctx, op)
 	if err != nil {
 		return err
 	}
-	content, err := step.config.load(ctx, op)
+	wanted, err := step.config.load(ctx, op)
 	if err != nil {
 		return err
 	}
-	stack, base, err := state.openStack(ctx, op)
+	stack, base, err := model.openStack(ctx, op)
 	if err != nil {
 		return err
 	}
-	redactor := content.Redactor().And(base.Redactor())
-	ref, err := stack.StartPlan(ctx, base.Stack, state.Name.ValueString(), state.Description.ValueString(), content)
-	if err != nil {
-		return deploy.Explain(err, content.Template, redactor)
+	record := state.Record
+	record.LastApplied, _ = op.lastApplied.load(model.stackLocation())
+	if err := stack.CheckNewPlan(ctx, model.ApprovedID.ValueString(), &record.LastApplied); err != nil {
+		return err
 	}
-	state.ID, state.Expired = types.StringValue(ref.ID), types.BoolValue(false)
-	state.TemplateSHA256 = stringOrNull(content.TemplateSHA256())
-	record.contentRecord, record.MadeOn = contentRecordOf(content), deploy.RevisionOf(base.Stack)
-	op.remember(ctx, record)
+	ref, sent, err := stack.MakePlan(ctx, base.Stack, model.Name.ValueString(), model.Description.ValueString(), wanted, record.LastApplied)
+	if err != nil {
+		return err
+	}
+	model.ID, model.Expired = types.StringValue(ref.ID), types.BoolValue(false)
+	model.TemplateSHA256 = stringOrNull(sent.TemplateSHA256())
+	record.Record, record.MadeOn = sent.Record(record.LastApplied.Record), deploy.RevisionOf(base.Stack)
+	defer func() { op.setPrivate(ctx, recordKey, record) }()
 
+	redactor := sent.Redactor().And(base.Held().Redactor())
 	plan, err := stack.AwaitPlan(ctx, ref)
 	if plan != nil {
-		state.observeMetadata(plan)
+		model.observeMetadata(plan)
+		record.EchoedByPlan, redactor = sent.Echoed(plan.Vars), redactor.With(plan.Vars)
 	}
 	if err != nil {
-		return deploy.Explain(err, content.Template, redactor)
+		return redactor.Explain(err)
 	}
-	return state.observeItems(ctx, op, stack.Ref, plan, redactor)
+	if err := model.observeItems(ctx, op, stack, plan, redactor); err != nil {
+		return err
+	}
+	return stack.CheckPlan(ctx, base.Stack, plan, model.approval(op, sent))
+}
+
+// deleteExecutionPlan calls DeleteExecutionPlan.
+func deleteExecutionPlan(ctx context.Context, op *operation, model *executionPlanModel) error {
+	state, err := model.checkedState(ctx, op)
+	if err != nil {
+		return err
+	}
+	op.lastApplied.store(model.stackLocation(), state.LastApplied())
+	return op.stack(ctx, model.stackRef()).DeletePlan(ctx, model.ref())
 }
 
 func moveExecutionPlan(nameAttribute, idAttribute string) func(officialState, *executionPlanModel) {
@@ -76,7 +92,7 @@ func moveExecutionPlan(nameAttribute, idAttribute string) func(officialState, *e
 		state.Timeouts = old.timeouts(state.Timeouts)
 		state.moveContent(old)
 
-		variables := deploy.Source{VarsBody: state.VarsBody.ValueString(), Vars: template.Values{}, Encrypted: map[string]rfs.EncryptedVar{}}
+		variables := content.Source{VarsBody: state.VarsBody.ValueString(), Vars: template.Values{}, Encrypted: map[string]rfs.EncryptedVar{}}
 		for _, item := range old.blocks("vars_structure") {
 			name, value := item.text("var_key").ValueString(), item.text("var_value").ValueString()
 			if kms := item.block("encryption").block("kms"); kms != nil {

@@ -19,9 +19,10 @@ func executionPlanSchema(ctx context.Context) schema.Schema {
 		"approved_id": schema.StringAttribute{
 			Optional: true,
 			MarkdownDescription: "Set this to the plan's `id`, usually from a variable, to apply exactly that plan. " +
-				"Any other value means that it is not approved.",
+				"The id of the last plan that was applied approves nothing, and any other value is an error.",
 		},
-		"outputs": schema.DynamicAttribute{Computed: true, MarkdownDescription: outputsDescription + " It is null until the plan has been applied with success."},
+		"protected_resources": protectedResourcesAttribute("the plan may not delete or replace"),
+		"outputs":             schema.DynamicAttribute{Computed: true, MarkdownDescription: outputsDescription + " It is null until the plan has been applied with success."},
 	})
 	for name, attribute := range planFactAttributes() {
 		attributes[name] = attribute

@@ -13,7 +13,6 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/zclconf/go-cty/cty"
 
@@ -53,7 +52,7 @@ func inWorld(t *testing.T, config rfsmock.Config, play func(*world)) {
 }
 
 func serve(options ...cloud.Option) tfprotov6.ProviderServer {
-	return providerserver.NewProtocol6(provider.New("test", options...)())()
+	return provider.NewServer("test", options...)
 }
 
 var schemas = sync.OnceValue(func() *minitf.Schemas { return mustBe(minitf.ReadSchemas(context.Background(), serve())) })

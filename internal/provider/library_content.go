@@ -8,7 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
@@ -16,9 +16,8 @@ import (
 // versionContent points at the attributes in which a resource gives and records the content of a version.
 // It is how templates, policies and modules share their planning and their drift detection.
 type versionContent struct {
-	// The sources. body and dir are nil in a resource that lacks them.
-	body, dir, uri *types.String
-	sha256         *types.String
+	sourceAttributes
+
 	// createdAt is that of the version that sha256 was taken from.
 	createdAt *types.String
 	// digest reads what a source or the service holds.
@@ -69,7 +68,7 @@ func (c versionContent) plan(prior *versionContent, sha256 string) (changed bool
 	case sha256 != "":
 		changed = sha256 != prior.sha256.ValueString()
 	default:
-		changed = !prior.sourceless() && deploy.LinkAddress(c.uri.ValueString()) != deploy.LinkAddress(prior.uri.ValueString())
+		changed = !prior.sourceless() && content.LinkAddress(c.uri.ValueString()) != content.LinkAddress(prior.uri.ValueString())
 	}
 	if prior != nil {
 		// The old signature stays even for new content, since the apply may judge that otherwise than the plan could.
@@ -100,7 +99,7 @@ var errLinkExpired = errors.New("the link has expired, so a replacement would de
 
 // linkExpired reports whether the source is a link that was not read, and that RFS will not be able to read either.
 func (c versionContent) linkExpired(sha256 string) bool {
-	return sha256 == "" && deploy.LinkExpired(c.uri.ValueString(), time.Now())
+	return sha256 == "" && content.LinkExpired(c.uri.ValueString(), time.Now())
 }
 
 // draft starts a version from sources that were read again for the apply. sha256 is empty for a link that was not read.
@@ -123,18 +122,12 @@ func (c versionContent) isFrom(version rfs.Version) bool {
 // refresh records another version than the one that state was taken from. State that was imported or moved has no
 // hash yet, and adopts the version.
 func (c versionContent) refresh(version rfs.Version, data []byte) {
-	held, adopted := c.digest(data), c.sha256.IsNull()
-	if c.body != nil {
-		imported := adopted && c.sourceless()
-		if imported || !c.body.IsNull() && c.digest([]byte(c.body.ValueString())).sha256 != held.sha256 {
-			*c.body = held.text
-		}
+	importing := c.sha256.IsNull() && c.sourceless()
+	if c.body != nil && !c.body.IsNull() {
+		*c.sha256 = types.StringValue(c.digest([]byte(c.body.ValueString())).sha256)
 	}
-	if !adopted && c.sha256.ValueString() != held.sha256 && !c.uri.IsNull() {
-		// The link no longer stands for the version, and if it cannot be read nothing else would show that.
-		*c.uri = types.StringValue("")
-	}
-	*c.sha256, *c.createdAt = types.StringValue(held.sha256), creationTime(version)
+	c.recordDrift(c.digest(data), importing)
+	*c.createdAt = creationTime(version)
 }
 
 // settle completes the planned content from the version of that number.
@@ -156,6 +149,6 @@ func (l library[D]) settle(ctx context.Context, op *operation, entry rfs.Ref, nu
 
 // readLink returns nil for a link that is not read, and warns of it.
 func readLink(ctx context.Context, op *operation, attribute, link, subject string) ([]byte, error) {
-	data, err := deploy.ReadLink(ctx, op.downloader(), link, func(err error) { op.warnUnread(attribute, subject, err) })
+	data, err := content.ReadLink(ctx, op.remote().Links, link, func(err error) { op.warnUnread(attribute, subject, err) })
 	return data, attributeError(attribute, err)
 }

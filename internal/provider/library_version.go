@@ -34,10 +34,10 @@ func (l library[D]) fetchCurrent(ctx context.Context, op *operation, entry rfs.R
 	return data, versionVanished(err)
 }
 
-// versionVanished keeps a missing version from being taken for a missing entry, which would leave state.
+// versionVanished explains a version that was listed and then not found.
 func versionVanished(err error) error {
 	if errors.Is(err, rfs.ErrNotFound) {
-		return fmt.Errorf("a version was deleted while it was being read; try again: %s", err.Error())
+		return fmt.Errorf("a version was deleted while it was being read; try again: %w", err)
 	}
 	return err
 }

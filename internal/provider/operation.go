@@ -2,8 +2,6 @@ package provider
 
 import (
 	"cmp"
-	"context"
-	"encoding/json"
 	"errors"
 	"sync"
 	"time"
@@ -12,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/cloud"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
 
@@ -33,6 +32,8 @@ type account struct {
 	stacks  stackMemory
 	// stackSets holds the records of the sets that were refreshed, by location.
 	stackSets syncMap[string, stackSetRecord]
+	// lastApplied passes from the deletion of an execution plan to the creation of its successor, by the stack's location.
+	lastApplied syncMap[string, deploy.AppliedPlan]
 }
 
 // connection is embedded by everything that Terraform hands the configured provider to.
@@ -69,33 +70,14 @@ func (a *account) clientFor(region string) *rfs.Client {
 	return a.clients.loadOrStore(region, rfs.New(a.session, region))
 }
 
+// safeguards reads two attributes, of which preview_changes defaults to the provider's.
+func (op *operation) safeguards(protectedResources types.Set, previewChanges types.Bool) deploy.Safeguards {
+	previews := boolOr(previewChanges, op.account == nil || op.previewChanges)
+	return deploy.Safeguards{Protection: knownStrings(protectedResources), Waived: !previews}
+}
+
 func (op *operation) warn(summary, detail string) {
 	op.diags.AddWarning(printable(summary), printable(detail))
-}
-
-// privateState is the framework's internal type for data that is kept in state but hidden from plans.
-type privateState interface {
-	GetKey(ctx context.Context, key string) ([]byte, diag.Diagnostics)
-	SetKey(ctx context.Context, key string, value []byte) diag.Diagnostics
-}
-
-const recordKey = "record"
-
-// recall decodes the resource's private record. Terraform withholds it when it replaces a tainted object.
-func (op *operation) recall(ctx context.Context, record any) (found bool) {
-	data, diags := op.private.GetKey(ctx, recordKey)
-	op.diags.Append(diags...)
-	return len(data) > 0 && json.Unmarshal(data, record) == nil
-}
-
-// remember stores the resource's private record. Terraform reports a change to it during a refresh as drift.
-func (op *operation) remember(ctx context.Context, record any) {
-	data, err := json.Marshal(record)
-	if err != nil {
-		op.diags.AddError("Cannot store private state", sentence(err))
-		return
-	}
-	op.diags.Append(op.private.SetKey(ctx, recordKey, data)...)
 }
 
 // syncMap is a sync.Map with types.

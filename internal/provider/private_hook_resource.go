@@ -17,6 +17,7 @@ import (
 var privateHookResource = &resourceType[hookModel]{
 	name:     "private_hook",
 	noun:     hookLibrary.noun,
+	gone:     rfs.HookGone,
 	schema:   hookSchema,
 	identity: []string{"name"},
 
@@ -91,7 +92,10 @@ func (m *hookModel) content() *versionContent {
 	if m == nil {
 		return nil
 	}
-	return &versionContent{body: &m.PolicyBody, uri: &m.PolicyURI, sha256: &m.PolicySHA256, createdAt: &m.VersionCreatedAt, digest: policyDigest}
+	return &versionContent{
+		sourceAttributes: sourceAttributes{body: &m.PolicyBody, uri: &m.PolicyURI, sha256: &m.PolicySHA256},
+		createdAt:        &m.VersionCreatedAt, digest: policyDigest,
+	}
 }
 
 func (m *hookModel) details() rfs.HookDetails {

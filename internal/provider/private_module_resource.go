@@ -12,6 +12,7 @@ import (
 var privateModuleResource = &resourceType[entryModel]{
 	name:     "private_module",
 	noun:     moduleLibrary.noun,
+	gone:     rfs.ModuleGone,
 	schema:   moduleSchema,
 	identity: []string{"name"},
 

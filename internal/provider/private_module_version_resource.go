@@ -11,13 +11,15 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
 
 var privateModuleVersionResource = &resourceType[moduleVersionModel]{
 	name:     "private_module_version",
 	noun:     "module version",
+	gone:     rfs.ModuleVersionGone,
 	schema:   moduleVersionSchema,
 	identity: []string{"module_name", "version"},
 
@@ -72,7 +74,10 @@ func (m *moduleVersionModel) content() *versionContent {
 	if m == nil {
 		return nil
 	}
-	return &versionContent{dir: &m.ModuleDir, uri: &m.ModuleURI, sha256: &m.ModuleSHA256, createdAt: &m.CreatedAt, digest: moduleDigest}
+	return &versionContent{
+		sourceAttributes: sourceAttributes{dir: &m.ModuleDir, uri: &m.ModuleURI, sha256: &m.ModuleSHA256},
+		createdAt:        &m.CreatedAt, digest: moduleDigest,
+	}
 }
 
 // moduleDigest covers only what Terraform reads, so that a directory equals a zip that someone made of it by hand.
@@ -155,7 +160,7 @@ func createModuleVersion(ctx context.Context, op *operation, c *change[moduleVer
 		return err
 	}
 	if draft.URI = m.ModuleURI.ValueString(); local != nil {
-		if draft.URI, err = deploy.Upload(ctx, op.client, op.artifactBucket, local); err != nil {
+		if draft.URI, err = content.Upload(ctx, op.client, op.artifactBucket, local); err != nil {
 			return err
 		}
 	}

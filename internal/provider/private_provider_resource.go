@@ -18,6 +18,7 @@ import (
 var privateProviderResource = &resourceType[privateProviderModel]{
 	name:     "private_provider",
 	noun:     providerLibrary.noun,
+	gone:     rfs.ProviderGone,
 	schema:   privateProviderSchema,
 	identity: []string{"name"},
 

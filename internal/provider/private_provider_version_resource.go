@@ -7,11 +7,14 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
 
 var privateProviderVersionResource = &resourceType[providerVersionModel]{
 	name:     "private_provider_version",
 	noun:     "provider version",
+	gone:     rfs.ProviderVersionGone,
 	schema:   providerVersionSchema,
 	identity: []string{"provider_name", "version"},
 

@@ -30,8 +30,7 @@ const (
 )
 
 type rfsProvider struct {
-	version string
-	// cloudOptions let a test reach a mock without sockets.
+	version      string
 	cloudOptions []cloud.Option
 }
 
@@ -40,11 +39,6 @@ type providerModel struct {
 
 	ArtifactBucket types.String `tfsdk:"artifact_bucket"`
 	PreviewChanges types.Bool   `tfsdk:"preview_changes"`
-}
-
-// New returns a factory for the provider.
-func New(version string, options ...cloud.Option) func() provider.Provider {
-	return func() provider.Provider { return &rfsProvider{version: version, cloudOptions: options} }
 }
 
 func (p *rfsProvider) Resources(context.Context) []func() resource.Resource {
@@ -116,8 +110,9 @@ func (p *rfsProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *
 				Validators: []validator.String{checkedBy(cloud.ValidateBucket)},
 			},
 			"preview_changes": schema.BoolAttribute{
-				Optional:            true,
-				MarkdownDescription: "Whether a plan shows what would change inside each stack. A stack can override it. Defaults to `true`.",
+				Optional: true,
+				MarkdownDescription: "Whether a plan shows what would change inside each stack, and an apply destroys only what its plan showed. " +
+					"A stack can override it. Defaults to `true`.",
 			},
 		}),
 		Blocks: credentialBlocks(),

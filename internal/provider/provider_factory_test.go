@@ -1,12 +1,11 @@
 package provider_test
 
 import (
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/provider"
 )
 
 func factory() (tfprotov6.ProviderServer, error) {
-	return providerserver.NewProtocol6WithError(provider.New("test")())()
+	return provider.NewServer("test"), nil
 }

@@ -7,6 +7,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
 
 // resourceType declares a resource whose model is M, which embeds objectModel.
@@ -14,6 +16,8 @@ import (
 type resourceType[M any] struct {
 	// name follows the provider's prefix, and noun is how messages call one object.
 	name, noun string
+	// gone is the only error that takes an object out of state.
+	gone rfs.Gone
 	// schema need not declare region.
 	schema func(context.Context) schema.Schema
 	// identity names the string attributes that address an object within a region, in the order of an import id.
@@ -28,11 +32,11 @@ type resourceType[M any] struct {
 	plan func(ctx context.Context, op *operation, change *change[M]) error
 	// create completes change.planned. That is stored, even after an error, once its id is known.
 	create func(ctx context.Context, op *operation, change *change[M]) error
-	// read updates state, and returns rfs.ErrNotFound if the object is gone. After an import the id is null.
+	// read updates state, and returns gone if the object is. After an import the id is null.
 	read func(ctx context.Context, op *operation, state *M) error
 	// update completes change.planned. After an error change.prior is stored, so what did happen belongs there.
 	update func(ctx context.Context, op *operation, change *change[M]) error
-	// delete may return rfs.ErrNotFound.
+	// delete may return gone.
 	delete func(ctx context.Context, op *operation, state *M) error
 
 	// moves fill a blank model from the state of the official provider's types, by their names. A refresh follows.

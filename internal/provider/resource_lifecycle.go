@@ -64,6 +64,7 @@ func (r *managedResource[M]) ModifyPlan(ctx context.Context, req resource.Modify
 		subject, shown = step.prior, req.State
 	} else {
 		r.planObject(req, step)
+		r.warnOfOtherRegion(step, shown, &resp.Diagnostics)
 	}
 	op := r.begin(objectOf(subject).Region, &resp.Diagnostics, resp.Private)
 	if r.plan != nil {
@@ -102,6 +103,17 @@ func (r *managedResource[M]) planObject(req resource.ModifyPlanRequest, step *ch
 	}
 }
 
+// warnOfOtherRegion points out an object that has stayed behind, since new ones that use its ids go to the new region.
+func (r *managedResource[M]) warnOfOtherRegion(step *change[M], planned tfsdk.State, diags *diag.Diagnostics) {
+	region := objectOf(step.planned).Region.ValueString()
+	if r.account == nil || !objectOf(step.config).Region.IsNull() || region == "" || region == r.account.session.Region() {
+		return
+	}
+	diags.AddWarning(printable(fmt.Sprintf("The %s stays in %s", r.subject(planned), region)),
+		fmt.Sprintf("The provider's region is now %[2]s, and new objects go there. Set region = %[1]q on this resource to keep it "+
+			"where it is, or region = %[2]q to replace it.", region, r.account.session.Region()))
+}
+
 func (r *managedResource[M]) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	step := decodeChange[M](ctx, req.Config, tfsdk.State{}, req.Plan, &resp.Diagnostics)
 	if resp.Diagnostics.HasError() {
@@ -135,7 +147,9 @@ func (r *managedResource[M]) Read(ctx context.Context, req resource.ReadRequest,
 		return r.read(ctx, op, state)
 	})
 	switch {
-	case errors.Is(err, rfs.ErrNotFound):
+	case errors.Is(err, r.gone):
+		// Terraform hands the record on to the plan of a new object, which would take that for a replacement.
+		resp.Diagnostics.Append(resp.Private.SetKey(ctx, recordKey, nil)...)
 		r.storeIdentity(ctx, req.State, resp.Identity)
 		resp.State.RemoveResource(ctx)
 	case err != nil:
@@ -167,11 +181,11 @@ func (r *managedResource[M]) Delete(ctx context.Context, req resource.DeleteRequ
 	if resp.Diagnostics.HasError() {
 		return
 	}
-	op := r.begin(objectOf(state).Region, &resp.Diagnostics, req.Private)
+	op := r.begin(objectOf(state).Region, &resp.Diagnostics, resp.Private)
 	err := r.run(ctx, op, state, timeouts.Value.Delete, defaultWriteTimeout, func(ctx context.Context) error {
 		return r.delete(ctx, op, state)
 	})
-	if !errors.Is(err, rfs.ErrNotFound) {
+	if !errors.Is(err, r.gone) {
 		r.report(&resp.Diagnostics, "Cannot delete", req.State, err)
 	}
 }
@@ -199,14 +213,18 @@ func (r *managedResource[M]) report(diags *diag.Diagnostics, verb string, object
 	if err == nil {
 		return
 	}
-	summary := verb + " " + r.noun
-	if name := stringAt(object, r.identity[len(r.identity)-1]).ValueString(); name != "" {
-		summary += fmt.Sprintf(" %q", name)
-	}
 	if errors.Is(err, rfs.ErrNameTaken) {
 		err = fmt.Errorf("%w\n\n%s", err, r.importAdvice(object))
 	}
-	report(diags, summary, err)
+	report(diags, verb+" "+r.subject(object), err)
+}
+
+// subject is how messages name an object.
+func (t *resourceType[M]) subject(object tfsdk.State) string {
+	if name := stringAt(object, t.identity[len(t.identity)-1]).ValueString(); name != "" {
+		return fmt.Sprintf("%s %q", t.noun, name)
+	}
+	return t.noun
 }
 
 func decodeChange[M any](ctx context.Context, config tfsdk.Config, prior tfsdk.State, planned tfsdk.Plan, diags *diag.Diagnostics) *change[M] {

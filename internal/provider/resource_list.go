@@ -13,8 +13,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/list"
 	listschema "github.com/hashicorp/terraform-plugin-framework/list/schema"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
-
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
 
 // listBatch is how many listed objects are read at once: Terraform's default parallelism.
@@ -112,7 +110,7 @@ func (r *listedResource[M]) result(ctx context.Context, req list.ListRequest, sc
 	err := r.run(ctx, op, model, timeouts.Value.Read, defaultReadTimeout, func(ctx context.Context) error {
 		return r.read(ctx, op, model)
 	})
-	if errors.Is(err, rfs.ErrNotFound) {
+	if errors.Is(err, r.gone) {
 		return nil
 	}
 	r.report(&result.Diagnostics, "Cannot read", state, err)

@@ -6,14 +6,13 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
-	"github.com/zclconf/go-cty/cty"
 
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
 
 type stackDataModel struct {
 	regionModel
+	waitingModel
 	stackFactsModel
 
 	Name           types.String  `tfsdk:"name"`
@@ -55,14 +54,12 @@ var stackDataSource = &dataSourceType[stackDataModel]{
 			op.warn(fmt.Sprintf("The last run of stack %q failed", snapshot.Name),
 				fmt.Sprintf("It is %s, so its outputs may be null or out of date.", snapshot.Status))
 		}
-		var content contentModel
-		content.observeTemplate(snapshot.Template, snapshot.TemplateSHA256, true)
-		model.TemplateBody, model.TemplateSHA256 = content.TemplateBody, content.TemplateSHA256
-		model.Vars = types.DynamicValue(fromCty(cty.ObjectVal(snapshot.Reconcile(deploy.Recorded{}).Vars)))
+		model.TemplateBody, model.TemplateSHA256, model.Vars = shownContent(snapshot.Held())
 		model.ID = types.StringValue(snapshot.ID)
 		model.StatusMessage = stringOrNull(snapshot.StatusCause())
 		model.observeMetadata(snapshot.Stack)
 		model.Outputs, model.SensitiveOutputNames = outputsOf(snapshot)
+		warnOfMissingOutputs(op, model.Name, &model.stackFactsModel, snapshot.Status == rfs.CreationComplete)
 		return checkProject(ctx, op, &model.ProjectID)
 	},
 }

@@ -4,81 +4,108 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
 
-// planStackDeletion finds the stack that a step deletes, if there is one, and checks that deletion.
-func planStackDeletion(ctx context.Context, op *operation, step *change[stackModel], record *stackRecord, hasRecord bool) error {
-	switch {
-	case step.planned == nil:
-		// Delete takes a missing record to mean a taint.
-		record.save(ctx, op, step.prior)
-		return checkStackDeletion(ctx, op, record, nil)
-	case step.replacing(), step.prior == nil && hasRecord:
+// deletionKey is where the plan of a deletion leaves what it has shown. Terraform hands that private state to Delete.
+const deletionKey = "deletion"
+
+// planStackDeletion finds the stack that a step deletes, if there is one, and plans that deletion.
+func planStackDeletion(ctx context.Context, op *operation, step *change[stackModel]) error {
+	if step.prior != nil && step.planned != nil && !step.replacing() {
+		return nil
+	}
+	var request deploy.DeletionRequest
+	hasRecord, err := op.getPrivate(ctx, recordKey, &request.Record)
+	if err != nil {
+		return err
+	}
+	if step.planned == nil {
+		return planStackDestruction(ctx, op, step.prior)
+	}
+	request.Successor = new(step.planned.safeguards(op))
+	if step.prior != nil || hasRecord {
 		// A record without a prior state is the second half of a replacement, and all that we see of -replace.
-		return checkStackDeletion(ctx, op, record, step.planned)
-	case step.prior == nil && op.account != nil:
-		// Terraform hides a tainted stack from the plan of its replacement, but has just refreshed it.
-		tainted, _ := op.stacks.records.load(step.planned.location())
-		tainted.Deletion.Tainted = true
-		err := checkStackDeletion(ctx, op, &tainted, step.planned)
-		if errors.Is(err, deploy.ErrWorthKeeping) {
-			// An error would stop terraform destroy too, which makes this plan first.
-			op.warn(fmt.Sprintf("A taint cannot replace %s", step.planned.subject()), sentence(stackTaint.refusal(err)))
-		} else if err != nil {
-			return fmt.Errorf("%w.\n\n%s", err, stackTaint.advice())
-		}
+		return showDeletion(ctx, op, request, "Replacing")
+	}
+	if op.account == nil {
+		return nil
+	}
+
+	// Terraform hides a tainted stack from the plan of its replacement, but has just refreshed it.
+	// So it has with a stack whose resource was renamed, which looks the same until its destruction is planned.
+	location := step.planned.location()
+	if request.Record, hasRecord = op.stacks.records.load(location); noteNamesake(op, step.planned, true) || !hasRecord {
+		return nil
+	}
+	request.Tainted = true
+	if !request.Record.FailedCreation {
+		adviseMoved(op, step.planned)
+	}
+	switch err := showDeletion(ctx, op, request, "Replacing"); {
+	case !errors.Is(err, deploy.ErrWorthKeeping) && err != nil && request.Record.FailedCreation:
+		return fmt.Errorf("%w.\n\n%s", err, stackTaint.advice())
+	case !errors.Is(err, deploy.ErrWorthKeeping):
+		return err
+	case request.Record.FailedCreation:
+		// An error would stop terraform destroy too, which makes this plan first.
+		op.warn(fmt.Sprintf("A taint cannot replace %s", step.planned.subject()), sentence(stackTaint.refusal(err)))
 	}
 	return nil
 }
 
-// checkStackDeletion refuses early what Delete would refuse, and says how much goes with the stack.
-// It also refuses to lose what only the configuration of a successor, of which Delete is not told, means to keep.
-func checkStackDeletion(ctx context.Context, op *operation, record *stackRecord, successor *stackModel) error {
+func planStackDestruction(ctx context.Context, op *operation, prior *stackModel) error {
+	state, err := prior.state(ctx, op)
+	if err != nil {
+		return err
+	}
+	if op.client != nil {
+		noteNamesake(op, prior, false)
+		if err := checkProject(ctx, op, &prior.ProjectID); err != nil {
+			return err
+		}
+	}
+	return showDeletion(ctx, op, deploy.DeletionRequest{Record: prior.setRecord(ctx, op, state.Record), State: &state}, "Destroying")
+}
+
+// showDeletion names the resources that go with the stack, and tells Delete that it has.
+func showDeletion(ctx context.Context, op *operation, request deploy.DeletionRequest, verb string) error {
+	record := request.Record
 	if op.account == nil || record.Ref.ID == "" {
+		op.setPrivate(ctx, deletionKey, deploy.Deletion{Protected: record.Protected})
 		return nil
 	}
-	verb, deletion, meansToRetain := "Destroying", record.Deletion, false
-	if successor != nil {
-		verb, meansToRetain = "Replacing", successor.RetainAllResources.ValueBool()
-		deletion.Guard = slices.Concat(deletion.Guard, successor.guard())
-	}
-	stack := &deploy.Stack{Client: op.clientFor(record.Region), Ref: record.Ref}
-	live, err := stack.Read(ctx)
-	var resources []rfs.Resource
-	if err == nil && !deletion.Retain {
-		resources, err = stack.Resources(ctx)
-	}
-	switch {
-	case errors.Is(err, rfs.ErrNotFound):
-		return nil
-	case err != nil:
-		op.warn(fmt.Sprintf("Cannot tell what goes with stack %q", record.Ref.Name), sentence(err))
-		return nil // Delete checks again.
-	case len(resources) > 0 && meansToRetain:
-		return fmt.Errorf("replacing it would delete %s, because retain_all_resources takes effect only once it has been applied; "+
-			"apply that first, without the replacement", counted(len(resources), "resource"))
-	}
-	if err = stack.CheckDeletion(ctx, live, deletion); err == nil && len(resources) > 0 {
-		op.warn(fmt.Sprintf("%s stack %q deletes %s", verb, record.Ref.Name, counted(len(resources), "resource")),
-			"To delete the stack and keep its resources, first apply retain_all_resources = true.")
+	stack := op.stack(ctx, record.Ref)
+	stack.Client = op.clientFor(record.Region)
+	planned, lost, err := stack.PlanDeletion(ctx, request)
+	op.setPrivate(ctx, deletionKey, planned)
+	if err == nil && len(lost) > 0 {
+		op.warn(fmt.Sprintf("%s stack %q deletes %s", verb, record.Ref.Name, counted(len(lost), "resource")),
+			lost.String()+"\n\nTo delete the stack and keep its resources, first apply retain_all_resources = true.")
 	}
 	return err
 }
 
-// deleteStack calls DeleteStack or DeleteStackEnhanced.
-func deleteStack(ctx context.Context, op *operation, state *stackModel) error {
-	if err := checkProject(ctx, op, &state.ProjectID); err != nil {
-		return err
+// takePlannedDeletion returns what the plan has shown. Only for a taint, and without a refresh, has it seen nothing.
+func takePlannedDeletion(ctx context.Context, op *operation) (planned deploy.Deletion, err error) {
+	found, err := op.getPrivate(ctx, deletionKey, &planned)
+	planned.Tainted = planned.Tainted || !found
+	op.diags.Append(op.private.SetKey(ctx, deletionKey, nil)...)
+	return planned, err
+}
+
+// noteNamesake reports whether one plan both creates and destroys a stack of this name, and if so gives advice.
+func noteNamesake(op *operation, stack *stackModel, creating bool) bool {
+	if op.stacks.makeOrDestroy.loadOrStore(stack.location(), creating) == creating {
+		return false
 	}
-	deletion := state.deletion()
-	deletion.Tainted = !op.recall(ctx, &stackRecord{})
-	err := op.stack(ctx, state.ref()).Delete(ctx, deletion)
-	if errors.Is(err, deploy.ErrWorthKeeping) || deletion.Tainted && (errors.Is(err, deploy.ErrDeletionProtected) || errors.Is(err, deploy.ErrProtected)) {
-		return stackTaint.refusal(err)
-	}
-	return err
+	adviseMoved(op, stack)
+	return true
+}
+
+func adviseMoved(op *operation, stack *stackModel) {
+	op.warn(fmt.Sprintf("This plan deletes %s and creates it again", stack.subject()),
+		"If you have only renamed the resource, or moved it to another module, add a moved block from its old address to its new one. "+
+			"That keeps the stack and its resources.")
 }

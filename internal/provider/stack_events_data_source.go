@@ -14,6 +14,7 @@ import (
 
 type stackEventsModel struct {
 	regionModel
+	waitingModel
 	stackRefModel
 
 	DeploymentID  types.String `tfsdk:"deployment_id"`
@@ -69,7 +70,8 @@ func readStackEvents(ctx context.Context, op *operation, model *stackEventsModel
 	if err != nil {
 		return err
 	}
-	redactor := snapshot.Redactor()
+	held := snapshot.Held()
+	redactor := held.Redactor()
 	model.Events = []eventModel{}
 	var next rfs.Event
 	for event, err := range op.client.StackEvents(ctx, stack.Ref, model.DeploymentID.ValueString()) {
@@ -78,7 +80,7 @@ func readStackEvents(ctx context.Context, op *operation, model *stackEventsModel
 		}
 		event = redactor.Event(event)
 		if !model.IncludeCauses.ValueBool() && deploy.MayGiveCause(event, next) {
-			event.Message = snapshot.Cause(event.Message)
+			event.Message = held.Cause(event.Message)
 		}
 		next = event
 		model.Events = append(model.Events, eventModel{

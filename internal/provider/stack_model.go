@@ -3,6 +3,7 @@ package provider
 import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
@@ -19,7 +20,9 @@ type stackModel struct {
 	PreviewChanges     types.Bool   `tfsdk:"preview_changes"`
 	ProtectedResources types.Set    `tfsdk:"protected_resources"`
 	DetectDrift        types.Bool   `tfsdk:"detect_drift"`
+	VarsURISHA256      types.String `tfsdk:"vars_uri_sha256"`
 	Changes            types.List   `tfsdk:"changes"`
+	ReceiptID          types.String `tfsdk:"receipt_id"`
 }
 
 // stackFactsModel is what RFS says of a stack, for the resource and the data source alike.
@@ -73,8 +76,18 @@ func (m *stackModel) location() string { return m.Region.ValueString() + "/" + m
 // subject is how warnings name the stack. Terraform folds warnings whose summaries are equal.
 func (m *stackModel) subject() string { return "stack " + m.Name.String() }
 
-func (m *stackModel) guard() deploy.Guard { return knownStrings(m.ProtectedResources) }
+func (m *stackModel) source() content.Source {
+	source := m.contentModel.source()
+	source.VarsURISHA256 = m.VarsURISHA256.ValueString()
+	return source
+}
 
-func (m *stackModel) deletion() deploy.Deletion {
-	return deploy.Deletion{Guard: m.guard(), Retain: m.RetainAllResources.ValueBool()}
+func (m *stackModel) contentKnown() bool {
+	return m.contentModel.contentKnown() && !m.VarsURISHA256.IsUnknown()
+}
+
+func (m *stackModel) safeguards(op *operation) deploy.Safeguards {
+	safeguards := op.safeguards(m.ProtectedResources, m.PreviewChanges)
+	safeguards.Retain = m.RetainAllResources.ValueBool()
+	return safeguards
 }

@@ -1,17 +1,25 @@
 package provider
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"iter"
 
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
 
+// stackResource hands state and configuration to package deploy, which decides, and turns its answers into attributes.
 var stackResource = &resourceType[stackModel]{
-	name: "stack", noun: "stack",
+	name: "stack", noun: "stack", gone: rfs.StackGone,
 	schema:   stackSchema,
 	identity: []string{"name"},
-	validate: validateStack,
+	validate: func(ctx context.Context, op *operation, config *stackModel) error { return config.validate(ctx, op) },
 	plan:     planStack,
 	create:   createStack,
 	read:     readStack,
@@ -26,8 +34,165 @@ var stackResource = &resourceType[stackModel]{
 
 var stackTaint = taint{name: "stack", noun: "stack"}
 
-func validateStack(ctx context.Context, op *operation, config *stackModel) error {
-	return config.validate(ctx, op)
+// stackMemory carries what one of Terraform's requests learnt about a stack to the next, within one plan or apply.
+type stackMemory struct {
+	// refreshed is empty during an apply, which no refresh precedes.
+	refreshed syncMap[string, *rfs.Stack] // by id
+	// plans holds the plan that Terraform asks for just before it applies.
+	plans syncMap[string, *deploy.Plan] // by id
+	// records serves the plan of a tainted stack's replacement, from which Terraform hides that stack.
+	records syncMap[string, deploy.Record] // by location
+	// makeOrDestroy says whether the first plan for a location was a creation or a destruction.
+	makeOrDestroy syncMap[string, bool] // by location
+}
+
+// planStack runs when Terraform plans, and again just before it applies.
+func planStack(ctx context.Context, op *operation, step *change[stackModel]) error {
+	if err := planStackDeletion(ctx, op, step); err != nil || step.planned == nil || step.replacing() {
+		return err
+	}
+	planned := step.planned
+	goal, err := stackGoal(ctx, op, step)
+	if err != nil {
+		return err
+	}
+	warnOfUnread(op, goal.Content, planned.subject())
+	if step.prior == nil {
+		planned.planCreation(step.config, goal)
+		warnOfMissingOutputs(op, planned.Name, &planned.stackFactsModel, !goal.HasTemplate)
+		return op.stack(ctx, planned.ref()).PlanCreation(goal)
+	}
+
+	state, err := step.prior.state(ctx, op)
+	if err != nil {
+		return err
+	}
+	var refreshed *rfs.Stack
+	if op.client != nil {
+		refreshed, _ = op.stacks.refreshed.load(step.prior.ID.ValueString())
+	}
+	plan, err := op.stack(ctx, step.prior.ref()).Plan(ctx, state, goal, refreshed)
+	if errors.Is(err, deploy.ErrChanged) {
+		err = cmp.Or(checkProject(ctx, op, &step.prior.ProjectID), err)
+	}
+	if err != nil {
+		return err
+	}
+	if op.client != nil && refreshed == nil {
+		op.stacks.plans.store(step.prior.ID.ValueString(), plan)
+	}
+	planned.planUpdate(step.config, step.prior, goal, plan)
+	warnOfMissingOutputs(op, planned.Name, &planned.stackFactsModel, planned.status() == rfs.CreationComplete)
+	return nil
+}
+
+func stackGoal(ctx context.Context, op *operation, step *change[stackModel]) (deploy.Goal, error) {
+	config, planned, remote := step.config, step.planned, op.remote()
+	if step.prior != nil {
+		remote.HeldTemplate = func(ctx context.Context) ([]byte, error) { return op.client.StackTemplate(ctx, step.prior.ref()) }
+	}
+	source := config.source()
+	if !config.hasTemplate() {
+		source = content.Source{} // ignore_changes may hand back what state says of content that others deploy.
+	}
+	wanted, err := content.Load(ctx, source, remote)
+	return deploy.Goal{
+		Content: wanted, Settings: planned.settings(), Safeguards: planned.safeguards(op),
+		DetectDrift: planned.DetectDrift.ValueBool(), HasTemplate: config.hasTemplate(),
+		InputsKnown: config.contentKnown() && whollyKnown(config.DetectDrift, config.PreviewChanges),
+	}, err
+}
+
+// createStack calls CreateStack, then DeployStack.
+func createStack(ctx context.Context, op *operation, step *change[stackModel]) error {
+	state := step.planned
+	goal, err := stackGoal(ctx, op, step)
+	if err == nil {
+		err = checkProject(ctx, op, &state.ProjectID)
+	}
+	if err != nil {
+		return err
+	}
+	stack := op.stack(ctx, state.ref())
+	outcome, err := stack.Create(ctx, goal)
+	if stack.Ref.ID == "" {
+		return err
+	}
+	state.ID = types.StringValue(stack.Ref.ID)
+	if err = state.conclude(&outcome, goal, err); err != nil {
+		outcome.Record.FailedCreation = true
+		err = fmt.Errorf("%w\n\n%s", err, stackTaint.advice())
+	}
+	state.setRecord(ctx, op, outcome.Record)
+	return err
+}
+
+// readStack calls GetStackMetadata and, only if that shows a change, GetStackTemplate and ListStackOutputs.
+func readStack(ctx context.Context, op *operation, model *stackModel) error {
+	importing := model.ID.IsNull()
+	model.hashMovedTemplate()
+	state, err := model.state(ctx, op)
+	if err != nil {
+		return err
+	}
+	live, err := findStack(ctx, op, model, state.Record)
+	if err != nil {
+		return err
+	}
+	live, snapshot, err := op.stack(ctx, live.Ref).Refresh(ctx, &state, live)
+	if err != nil {
+		return err
+	}
+	model.observe(live, snapshot, state.Source, importing)
+
+	warnOfRefreshedStack(op, model, state.Record, importing)
+	state.Record.FailedCreation = state.Record.FailedCreation && live.Status != rfs.DeploymentComplete
+	op.stacks.refreshed.store(live.ID, live)
+	op.stacks.records.store(model.location(), model.setRecord(ctx, op, state.Record))
+	return nil
+}
+
+// updateStack calls UpdateStack for settings, and ApplyExecutionPlan or DeployStack for content.
+func updateStack(ctx context.Context, op *operation, step *change[stackModel]) error {
+	prior, planned := step.prior, step.planned
+	if err := checkProject(ctx, op, &prior.ProjectID); err != nil {
+		return err
+	}
+	state, err := prior.state(ctx, op)
+	if err != nil {
+		return err
+	}
+	plan, found := op.stacks.plans.load(prior.ID.ValueString())
+	if !found {
+		return errors.New("nothing was changed, because Terraform has not planned the stack in this run")
+	}
+	outcome, err := op.stack(ctx, prior.ref()).Apply(ctx, state, plan)
+	if err == nil || outcome.Sent {
+		err = planned.conclude(&outcome, plan.Goal, err)
+	}
+	if err != nil {
+		prior.keepProgress(planned, outcome)
+		planned = prior
+	}
+	planned.setRecord(ctx, op, outcome.Record)
+	return err
+}
+
+// deleteStack calls DeleteStack or DeleteStackEnhanced.
+func deleteStack(ctx context.Context, op *operation, state *stackModel) error {
+	if err := checkProject(ctx, op, &state.ProjectID); err != nil {
+		return err
+	}
+	planned, err := takePlannedDeletion(ctx, op)
+	if err != nil {
+		return err
+	}
+	err = op.stack(ctx, state.ref()).Delete(ctx, planned, state.safeguards(op))
+	refused := errors.Is(err, deploy.ErrDeletionProtected) || errors.Is(err, deploy.ErrProtected)
+	if errors.Is(err, deploy.ErrWorthKeeping) || planned.Tainted && refused {
+		return stackTaint.refusal(err)
+	}
+	return err
 }
 
 func moveStack(old officialState, state *stackModel) {

@@ -13,6 +13,7 @@ import (
 
 type stackResourcesModel struct {
 	regionModel
+	waitingModel
 	stackRefModel
 
 	IncludeAttributes types.Bool           `tfsdk:"include_attributes"`
@@ -75,13 +76,14 @@ func readStackResources(ctx context.Context, op *operation, model *stackResource
 	slices.SortFunc(resources, func(a, b rfs.Resource) int {
 		return cmp.Or(cmp.Compare(a.Address(), b.Address()), cmp.Compare(a.PhysicalID, b.PhysicalID))
 	})
-	redactor := snapshot.Redactor()
+	held := snapshot.Held()
+	redactor := held.Redactor()
 	model.Resources = make([]innerResourceModel, len(resources))
 	for i, resource := range resources {
 		model.Resources[i] = innerResourceModel{
 			Address: resource.Address(), Type: resource.Type, Name: resource.Name, Index: stringOrNull(resource.Index),
 			PhysicalID: stringOrNull(redactor.Value(resource.PhysicalID)), PhysicalName: stringOrNull(redactor.Value(resource.PhysicalName)),
-			Status: resource.Status, StatusMessage: stringOrNull(snapshot.Cause(redactor.Text(resource.StatusMessage))),
+			Status: resource.Status, StatusMessage: stringOrNull(held.Cause(redactor.Text(resource.StatusMessage))),
 		}
 		if model.IncludeAttributes.ValueBool() {
 			attributes := map[string]string{}

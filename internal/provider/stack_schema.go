@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
 )
 
@@ -31,7 +32,8 @@ func stackSchema(ctx context.Context) schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "A stack: a Terraform template that RFS runs, with the resources that it creates. " +
 			"A stack without a template manages only its settings, and leaves its content to `rfs_execution_plan` or to other people.",
-		Attributes: merged(templateAttributes(false), varsAttributes(), secretAttributes(), stackSettingAttributes(), stackResultAttributes()),
+		Attributes: merged(templateAttributes(false), pinAttributes(), varsAttributes(), secretAttributes(),
+			stackSettingAttributes(), stackResultAttributes()),
 		Blocks: map[string]schema.Block{
 			"timeouts": timeouts.Block(ctx, timeouts.Opts{
 				Create: true, Read: true, Update: true, Delete: true,
@@ -64,20 +66,29 @@ func stackSettingAttributes() map[string]schema.Attribute {
 		"retain_all_resources":       flagAttribute("Whether deleting the stack leaves its resources in place. It takes effect once it has been applied."),
 		"preview_changes": schema.BoolAttribute{
 			Optional: true,
-			MarkdownDescription: "Whether a plan shows what a redeployment would change inside the stack. Defaults to the provider's setting. " +
+			MarkdownDescription: "Whether a plan shows what a redeployment would change inside the stack, and the apply destroys only that. " +
+				"With `false`, an apply may delete or replace any resource that is not protected. Defaults to the provider's setting. " +
 				"A stack with `protected_resources` or `detect_drift` is previewed in any case.",
 		},
-		"protected_resources": schema.SetAttribute{
-			Optional: true, ElementType: types.StringType,
-			MarkdownDescription: "Resources in the stack, in any module, that no deployment or deletion may delete or replace. " +
-				"Each is a pattern over `type.name[index]`, where `*` stands for any text; one without an index covers every instance.",
-			Validators: []validator.Set{setvalidator.NoNullValues(), setvalidator.ValueStringsAre(checkedBy(deploy.ValidatePattern))},
-		},
+		"protected_resources": protectedResourcesAttribute("no deployment or deletion may delete or replace"),
+		content.InputVarsURISHA256: pinAttribute("A hash of the address in `vars_uri` and the file behind it, as last deployed. " +
+			"It binds a saved plan to that file. If you set it, or put it in `ignore_changes`, no other file is deployed."),
 		"detect_drift": schema.BoolAttribute{
 			Optional: true,
 			MarkdownDescription: "Whether every plan previews the stack, and redeploys it if its resources were changed outside RFS. " +
-				"This makes each plan wait for RFS to plan. Defaults to `false`.",
+				"This makes each plan wait for RFS to plan, and fail if it cannot. Defaults to `false`.",
 		},
+	}
+}
+
+const patternsDescription = "Each is a pattern over `type.name[index]`, where `*` stands for any text; one without an index covers every instance."
+
+var validPatterns = []validator.Set{setvalidator.NoNullValues(), setvalidator.ValueStringsAre(checkedBy(deploy.ValidatePattern))}
+
+func protectedResourcesAttribute(forbidden string) schema.SetAttribute {
+	return schema.SetAttribute{
+		Optional: true, ElementType: types.StringType, Validators: validPatterns,
+		MarkdownDescription: "Resources in the stack, in any module, that " + forbidden + ". " + patternsDescription,
 	}
 }
 
@@ -92,14 +103,18 @@ func stackResultAttributes() map[string]schema.Attribute {
 		"sensitive_output_names": schema.ListAttribute{
 			Computed: true, ElementType: types.StringType, MarkdownDescription: sensitiveOutputsDescription,
 		},
+		"receipt_id": schema.StringAttribute{
+			Computed: true,
+			MarkdownDescription: "Unknown in a plan that lets its apply delete or replace resources, and null in any other. " +
+				"After that apply, and until the next plan, it is the id of the receipt that the plan had left in RFS.",
+		},
 		"changes": schema.ListNestedAttribute{
 			Computed: true,
-			MarkdownDescription: "What the planned redeployment, or else the last one, changes inside the stack. It holds no values. " +
-				"Without a preview it is unknown in the plan and null afterwards.",
+			MarkdownDescription: "What the planned redeployment changes inside the stack. It holds no values. " +
+				"Without a preview it is unknown in the plan. State keeps it only until the next plan.",
 			NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
-				"address": schema.StringAttribute{Computed: true, MarkdownDescription: "The resource, as `type.name[index]`. " +
-					"RFS does not say which module it is in. A key that comes from a variable reads `[key from var.NAME]`."},
-				"action": schema.StringAttribute{Computed: true, MarkdownDescription: actionDescription},
+				"address": schema.StringAttribute{Computed: true, MarkdownDescription: addressDescription},
+				"action":  schema.StringAttribute{Computed: true, MarkdownDescription: actionDescription},
 				"attributes": schema.ListAttribute{
 					Computed: true, ElementType: types.StringType,
 					MarkdownDescription: "The attributes that change in an update or a replacement.",

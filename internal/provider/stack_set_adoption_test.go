@@ -14,7 +14,7 @@ import (
 func (s *setStory) madeInTheConsole() rfs.SetRef {
 	s.Helper()
 	settings := rfs.SetSettings{Description: "Network", AdministrationAgency: "admin", ManagedAgency: "member", ParallelOperations: true}
-	set, err := s.console().CreateStackSet(s.Context(), baseline, rfs.SelfManaged, settings, rfs.Content{TemplateBody: setTemplate, VarsBody: "cidr = \"10.0.0.0/16\"\n"})
+	set, err := s.console().CreateStackSet(s.Context(), baseline, rfs.SelfManaged, settings, rfs.Payload{TemplateBody: setTemplate, VarsBody: "cidr = \"10.0.0.0/16\"\n"})
 	s.must(err)
 	s.elsewhere(rfs.OperationRequest{Action: rfs.CreateInstances, Targets: inNorth(1)})
 	s.elsewhere(rfs.OperationRequest{Action: rfs.CreateInstances, Targets: inNorth(2), Overrides: &rfs.VarOverrides{VarsBody: `cidr = "10.9.0.0/16"`}})
@@ -30,7 +30,7 @@ func (s *setStory) madeWithASecret() {
 		default   = ""
 	}`)
 	_, err := s.console().CreateStackSet(s.Context(), baseline, rfs.ServiceManaged, rfs.SetSettings{},
-		rfs.Content{TemplateBody: s.Read("baseline/main.tf"), VarsBody: "cidr = \"10.0.0.0/16\"\npassword = \"planted-secret\""})
+		rfs.Payload{TemplateBody: s.Read("baseline/main.tf"), VarsBody: "cidr = \"10.0.0.0/16\"\npassword = \"planted-secret\""})
 	s.must(err)
 }
 

@@ -7,15 +7,15 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
-	"github.com/zclconf/go-cty/cty"
 
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
 
 type stackSetDataModel struct {
 	regionModel
+	waitingModel
 	stackSetFactsModel
 
 	Name                  types.String         `tfsdk:"name"`
@@ -90,13 +90,10 @@ func readStackSetData(ctx context.Context, op *operation, model *stackSetDataMod
 	if err != nil {
 		return err
 	}
-	held := deploy.Snapshot{Stack: &rfs.Stack{Vars: set.Vars}}
+	held := content.Held{Vars: set.Vars}
 	// A template that cannot be parsed leaves its text null, and counts every variable as sensitive.
 	held.Template, held.TemplateSHA256 = template.DecodeHeld("the stack set's template", data)
-	var content templateModel
-	content.observeTemplate(held.Template, held.TemplateSHA256, true)
-	model.TemplateBody, model.TemplateSHA256 = content.TemplateBody, content.TemplateSHA256
-	model.Vars = types.DynamicValue(fromCty(cty.ObjectVal(held.Reconcile(deploy.Recorded{}).Vars)))
+	model.TemplateBody, model.TemplateSHA256, model.Vars = shownContent(held)
 
 	model.Instances, err = collect(op.client.StackInstances(ctx, ref), func(instance rfs.StackInstance) stackInstanceModel {
 		return stackInstanceModel{

@@ -8,15 +8,15 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/cloud"
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rollout"
 )
 
 // stackSetIntent is a configuration with all that it points to read: files, links and the organization.
 type stackSetIntent struct {
-	content *deploy.Content
-	unread  deploy.InputErrors
+	content *content.Content
+	unread  content.InputErrors
 	// request has no Source while the content is unknown.
 	request rollout.Request
 	// placesKnown says that request has all its instances, and valuesKnown that it says what each is to run.
@@ -26,22 +26,28 @@ type stackSetIntent struct {
 // intent reads a configuration. prior and ledger are nil for a set that does not exist yet.
 // The ledger learns which of the secrets that it withholds are the configured ones.
 func (m *stackSetModel) intent(ctx context.Context, op *operation, prior *stackSetModel, ledger *rollout.Ledger) (*stackSetIntent, error) {
-	content, err := m.content().load(ctx, op)
+	source, remote := m.content().source(), op.remote()
+	if prior != nil {
+		remote.HeldTemplate = func(ctx context.Context) ([]byte, error) { return op.client.StackSetTemplate(ctx, prior.ref()) }
+	}
+	wanted, err := content.Load(ctx, source, remote)
 	if err != nil {
 		return nil, err
 	}
-	intent := &stackSetIntent{unread: content.Unread}
-	if len(content.Unread) > 0 && ledger != nil && ledger.Content().Unread == "" {
-		if content, err = deploy.Load(ctx, content.Source, heldLinks{op, prior}); err != nil {
+	intent := &stackSetIntent{unread: wanted.Unread}
+	if len(wanted.Unread) > 0 && ledger != nil && ledger.Content().Unread == "" {
+		remote.Links = heldLinks{op, prior}
+		if wanted, err = content.Load(ctx, source, remote); err != nil {
 			return nil, err
 		}
 	}
-	intent.content = content
+	intent.content = wanted
 	intent.request = rollout.Request{Unmanaged: m.Targets.IsNull(), Preferences: m.preferences(ctx, op)}
 
-	if m.content().contentKnown() && (op.client != nil || m.TemplateURI.IsNull() && m.VarsURI.IsNull()) {
-		intent.request.Source, intent.valuesKnown = rolloutSource(op, content), whollyKnown(m.TargetVars)
-		if err := m.checkTargetVars(content, true); err != nil {
+	readLocally := wanted.Template != nil && m.VarsURI.IsNull()
+	if m.content().contentKnown() && (op.client != nil || readLocally) {
+		intent.request.Source, intent.valuesKnown = rolloutSource(op, wanted), whollyKnown(m.TargetVars)
+		if err := m.checkTargetVars(wanted, true); err != nil {
 			return nil, err
 		}
 	}
@@ -109,16 +115,16 @@ func (i *stackSetIntent) outcome(prior *stackSetModel, ledger *rollout.Ledger) (
 	return types.MapValueMust(types.StringType, instances), operations, err
 }
 
-func rolloutSource(op *operation, content *deploy.Content) *rollout.Source {
-	links := map[string]string{deploy.InputTemplateURI: content.Source.TemplateURI, deploy.InputVarsURI: content.Source.VarsURI}
+func rolloutSource(op *operation, wanted *content.Content) *rollout.Source {
+	links := map[string]string{content.InputTemplateURI: wanted.Source.TemplateURI, content.InputVarsURI: wanted.Source.VarsURI}
 	var unread []string
-	for _, fault := range content.Unread {
-		unread = append(unread, deploy.LinkAddress(links[fault.Input]))
+	for _, fault := range wanted.Unread {
+		unread = append(unread, content.LinkAddress(links[fault.Input]))
 	}
 	return &rollout.Source{
-		Content: rollout.NewContent(content.TemplateSHA256(), content.Template, content.Values, unread...),
-		Pack: func(ctx context.Context) (rfs.Content, error) {
-			return content.Request(ctx, op.client, op.artifactBucket)
+		Content: rollout.NewContent(wanted.TemplateSHA256(), wanted.Template, wanted.Values, unread...),
+		Pack: func(ctx context.Context) (rfs.Payload, error) {
+			return wanted.Payload(ctx, op.client, op.artifactBucket)
 		},
 	}
 }
@@ -151,16 +157,16 @@ func (h heldLinks) Download(ctx context.Context, link string, limit int64) ([]by
 		return data, nil
 	}
 	ref := h.prior.ref()
-	switch deploy.LinkAddress(link) {
-	case deploy.LinkAddress(h.prior.TemplateURI.ValueString()):
+	switch content.LinkAddress(link) {
+	case content.LinkAddress(h.prior.TemplateURI.ValueString()):
 		return h.op.client.StackSetTemplate(ctx, ref)
-	case deploy.LinkAddress(h.prior.VarsURI.ValueString()):
+	case content.LinkAddress(h.prior.VarsURI.ValueString()):
 		set, err := h.op.client.StackSet(ctx, ref)
 		if err != nil {
 			return nil, err
 		}
-		held, err := rollout.ParseVars(set.Vars)
-		for name := range h.prior.content().recorded(contentRecord{}).Values() {
+		held, err := content.ParseHeld(set.Vars)
+		for name := range h.prior.recorded().Values() {
 			delete(held, name)
 		}
 		return []byte(held.Encode()), err

@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rollout"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
@@ -91,8 +92,12 @@ func (m *stackSetModel) content() *contentModel {
 	return &contentModel{templateModel: m.templateModel, varsModel: m.varsModel}
 }
 
-func (m *stackSetModel) setContent(content *contentModel) {
-	m.templateModel, m.varsModel = content.templateModel, content.varsModel
+func (m *stackSetModel) recorded() content.Recorded {
+	return content.Recorded{Source: m.content().source()}
+}
+
+func (m *stackSetModel) setContent(model *contentModel) {
+	m.templateModel, m.varsModel = model.templateModel, model.varsModel
 }
 
 type targetModel struct {
@@ -193,7 +198,7 @@ type stackSetRecord struct {
 
 func (r *stackSetRecord) save(ctx context.Context, op *operation, state *stackSetModel) {
 	r.Subject, r.Protected = state.subject(), state.EnableDeletionProtection.ValueBool()
-	op.remember(ctx, r)
+	op.setPrivate(ctx, recordKey, r)
 }
 
 func (r *stackSetRecord) inventory() rollout.Inventory {

@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rollout"
 )
@@ -23,7 +23,10 @@ var errProtected = errors.New("enable_deletion_protection is on")
 // only for what the configuration points to.
 func planStackSet(ctx context.Context, op *operation, step *change[stackSetModel]) error {
 	var record stackSetRecord
-	hasRecord := op.recall(ctx, &record)
+	hasRecord, err := op.getPrivate(ctx, recordKey, &record)
+	if err != nil {
+		return err
+	}
 	switch {
 	case step.planned == nil:
 		// Delete takes a missing record to mean a taint.
@@ -80,6 +83,7 @@ func planRollout(ctx context.Context, op *operation, step *change[stackSetModel]
 	if intent.content.Template != nil || intent.request.Source != nil {
 		step.planned.TemplateSHA256 = stringOrNull(intent.content.TemplateSHA256())
 	}
+	step.planned.TemplateSHA256 = configuredOr(step.config.TemplateSHA256, step.planned.TemplateSHA256)
 
 	source := intent.request.Source
 	changesContent := ledger == nil || source == nil || !ledger.Content().Equal(source.Content)
@@ -91,8 +95,9 @@ func planRollout(ctx context.Context, op *operation, step *change[stackSetModel]
 	if step.prior != nil {
 		if changesContent && len(ledger.Inventory().Instances) == 0 {
 			op.warn(fmt.Sprintf("The empty %s is replaced", step.planned.subject()), sentence(rollout.ErrNoInstance)+". Only its id and its history are lost.")
-			step.planned.TemplateSHA256 = types.StringUnknown()
-			step.replaceFor.Append(path.Root("template_sha256"))
+			// What has changed may be in no attribute, as with a file behind a link.
+			step.planned.ID = types.StringUnknown()
+			step.replaceFor.Append(path.Root("id"))
 			return nil
 		}
 		step.planned.keepSpellings(ctx, op, step.prior, intent.content)
@@ -101,10 +106,10 @@ func planRollout(ctx context.Context, op *operation, step *change[stackSetModel]
 }
 
 // keepSpellings plans no change for a link that is only signed anew, or for JSON that is only spelt differently.
-func (m *stackSetModel) keepSpellings(ctx context.Context, op *operation, prior *stackSetModel, content *deploy.Content) {
+func (m *stackSetModel) keepSpellings(ctx context.Context, op *operation, prior *stackSetModel, wanted *content.Content) {
 	planned := m.content()
 	planned.keepLinks(prior.content())
-	planned.keepJSON(&prior.templateModel, content)
+	planned.keepJSON(&prior.templateModel, wanted)
 	m.setContent(planned)
 
 	// Each target stands alone, since others may become known between the plan and the apply.
@@ -123,18 +128,18 @@ func (m *stackSetModel) keepSpellings(ctx context.Context, op *operation, prior 
 }
 
 // checkNewContent also refuses to drop a sensitive variable that state does not show, as after an import.
-func checkNewContent(ctx context.Context, op *operation, prior *stackSetModel, content *deploy.Content) error {
+func checkNewContent(ctx context.Context, op *operation, prior *stackSetModel, wanted *content.Content) error {
 	if prior != nil {
 		set, err := op.client.StackSet(ctx, prior.ref())
 		if err != nil {
 			return err
 		}
-		if dropped := content.Dropped(prior.content().recorded(contentRecord{}), set.Vars, false); dropped != "" {
-			return attributeError(deploy.InputVars, fmt.Errorf("the stack set holds a value for the sensitive variable %s, "+
+		if dropped := wanted.Dropped(prior.recorded(), set.Vars); dropped != "" {
+			return attributeError(content.InputVars, fmt.Errorf("the stack set holds a value for the sensitive variable %s, "+
 				"which a rollout would drop without the plan showing it. Give the value, or null to drop it on purpose", dropped))
 		}
 	}
-	return content.CheckDeployable(op.artifactBucket)
+	return wanted.CheckDeployable(op.artifactBucket)
 }
 
 // planInstances shows each instance that is added, redeployed or deleted.

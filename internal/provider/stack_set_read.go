@@ -9,7 +9,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rollout"
 )
@@ -19,12 +19,10 @@ import (
 func readStackSet(ctx context.Context, op *operation, state *stackSetModel) error {
 	importing := state.ID.IsNull()
 	var record stackSetRecord
-	op.recall(ctx, &record)
-	set, err := findStackSet(ctx, op, state, record.Ledger)
-	if errors.Is(err, rfs.ErrNotFound) {
-		// Terraform hands the record on to the plan of a new set, which would take it for a replacement.
-		op.remember(ctx, stackSetRecord{})
+	if _, err := op.getPrivate(ctx, recordKey, &record); err != nil {
+		return err
 	}
+	set, err := findStackSet(ctx, op, state, record.Ledger)
 	if err != nil {
 		return err
 	}
@@ -56,7 +54,7 @@ func readStackSet(ctx context.Context, op *operation, state *stackSetModel) erro
 	return nil
 }
 
-// findStackSet refreshes a set. It returns rfs.ErrNotFound only if no call identity finds the set,
+// findStackSet refreshes a set. It returns rfs.StackSetGone only if no call identity finds the set,
 // with the credentials that last did: RFS may answer 404 to the wrong one.
 func findStackSet(ctx context.Context, op *operation, state *stackSetModel, ledger *rollout.Ledger) (*rollout.Set, error) {
 	if err := rfs.ValidateName(state.Name.ValueString()); err != nil {
@@ -80,7 +78,7 @@ func findStackSet(ctx context.Context, op *operation, state *stackSetModel, ledg
 		}
 	}
 
-	gone, projectKnown := errors.Is(err, rfs.ErrNotFound), !state.ProjectID.IsNull()
+	gone, projectKnown := errors.Is(err, rfs.StackSetGone), !state.ProjectID.IsNull()
 	switch {
 	case err == nil:
 		// The id proves that it is the same set, which a delegated administrator reaches from another project.
@@ -99,19 +97,20 @@ func findStackSet(ctx context.Context, op *operation, state *stackSetModel, ledg
 
 // observeContent makes state describe the set's template and variables. before is nil after an import or a move.
 func (m *stackSetModel) observeContent(set *rollout.Set, before *rollout.Ledger, importing bool) {
-	content, now := m.content(), set.Ledger.Content()
-	held := deploy.Snapshot{Stack: &rfs.Stack{Vars: set.Metadata.Vars}, Template: set.Template}
-	content.observeVariables(held.Reconcile(content.recorded(contentRecord{})))
-	content.observeTemplate(set.Template, now.Template, importing)
-	m.setContent(content)
+	model, now := m.content(), set.Ledger.Content()
+	held := content.Held{Template: set.Template, TemplateSHA256: now.Template, Vars: set.Metadata.Vars}
+	model.observeVariables(held.Reconcile(m.recorded()))
+	model.observeTemplate(held, importing)
+	m.setContent(model)
 	if before == nil {
 		return
 	}
 	// A link in state vouches for what RFS holds, and no longer can.
-	if was := before.Content(); was.Template != now.Template {
-		m.TemplateURI = types.StringNull()
+	was := before.Content()
+	if was.Unread != "" && was.Template != now.Template && !m.TemplateURI.IsNull() {
+		m.TemplateURI = types.StringValue("")
 	}
-	if was := before.Content(); was.Unread != "" || !maps.Equal(was.Vars, now.Vars) {
+	if was.Unread != "" || !maps.Equal(was.Vars, now.Vars) {
 		m.VarsURI = types.StringNull()
 	}
 }

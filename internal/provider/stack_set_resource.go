@@ -8,13 +8,14 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rollout"
 )
 
 var stackSetResource = &resourceType[stackSetModel]{
 	name: "stack_set", noun: "stack set",
+	gone:     rfs.StackSetGone,
 	schema:   stackSetSchema,
 	identity: []string{"name"},
 	scope:    []string{"call_identity"},
@@ -62,7 +63,9 @@ func createStackSet(ctx context.Context, op *operation, step *change[stackSetMod
 // updateStackSet calls UpdateStackSet for settings, then the operations of the rollout.
 func updateStackSet(ctx context.Context, op *operation, step *change[stackSetModel]) error {
 	var record stackSetRecord
-	op.recall(ctx, &record)
+	if _, err := op.getPrivate(ctx, recordKey, &record); err != nil {
+		return err
+	}
 	intent, needed, err := confirmPlan(ctx, op, step, record.Ledger)
 	if err != nil {
 		return err
@@ -125,7 +128,11 @@ func (m *stackSetModel) concludeRollout(ledger *rollout.Ledger, outcome error) {
 // deleteStackSet calls DeleteStackInstance, then DeleteStackSet.
 func deleteStackSet(ctx context.Context, op *operation, state *stackSetModel) error {
 	var record stackSetRecord
-	tainted := !op.recall(ctx, &record)
+	hasRecord, err := op.getPrivate(ctx, recordKey, &record)
+	if err != nil {
+		return err
+	}
+	tainted := !hasRecord
 	set, err := findStackSet(ctx, op, state, record.Ledger)
 	if err != nil {
 		return err
@@ -145,7 +152,7 @@ func deleteStackSet(ctx context.Context, op *operation, state *stackSetModel) er
 	if err := checkUnprotected(state.EnableDeletionProtection.ValueBool(), len(have.Instances)); err != nil {
 		return err
 	}
-	redactor := deploy.RedactorFor(set.Template, append(state.givenVars(), set.Metadata.Vars)...)
+	redactor := content.NewRedactor(set.Template, append(state.givenVars(), set.Metadata.Vars)...)
 	return redactor.Error(set.Destroy(ctx, state.preferences(ctx, op)))
 }
 
@@ -154,9 +161,9 @@ func moveStackSet(old officialState, state *stackSetModel) {
 	state.PermissionModel, state.EnableDeletionProtection = old.text("permission_model"), types.BoolValue(false)
 	// The refresh fills in the settings, and reads the agency in the form that it has here.
 	state.AdministrationAgency = old.text("administration_agency_urn")
-	content := state.content()
-	content.moveContent(old)
-	state.setContent(content)
+	model := state.content()
+	model.moveContent(old)
+	state.setContent(model)
 }
 
 func listStackSets(ctx context.Context, op *operation, scope *stackSetModel) iter.Seq2[string, error] {

@@ -40,7 +40,7 @@ func stackSetSchema(ctx context.Context) schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "A stack set: one template, rolled out as a stack to each of many accounts and regions. " +
 			"The set owns its instances, and an apply touches only those that differ. RFS keeps a set's variables in clear.",
-		Attributes: merged(templateAttributes(true), varsAttributes(), stackSetSettingAttributes(), rolloutAttributes()),
+		Attributes: merged(templateAttributes(true), pinAttributes(), varsAttributes(), stackSetSettingAttributes(), rolloutAttributes()),
 		Blocks: map[string]schema.Block{
 			"timeouts": timeouts.Block(ctx, timeouts.Opts{
 				Create: true, Read: true, Update: true, Delete: true,

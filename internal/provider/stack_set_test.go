@@ -124,7 +124,7 @@ func TestStackSetUndoesWhatOthersChange(t *testing.T) {
 
 	s.elsewhere(rfs.OperationRequest{
 		Action: rfs.DeploySet, Targets: inNorth(3),
-		Content: rfs.Content{TemplateBody: setTemplate + "# theirs\n", VarsBody: `cidr = "10.3.0.0/16"`},
+		Payload: rfs.Payload{TemplateBody: setTemplate + "# theirs\n", VarsBody: `cidr = "10.3.0.0/16"`},
 	})
 	s.must(s.console().UpdateStackSet(t.Context(), baseline, rfs.SetSettings{}, rfs.SetSettings{Description: "Theirs"}))
 	s.rollsOut("~north/3", "# theirs", `"10.3.0.0/16" -> "10.0.0.0/16"`, `"Theirs" -> "Ours"`)
@@ -145,7 +145,7 @@ func TestStackSetUndoesWhatOthersChange(t *testing.T) {
 	// Another set takes the name.
 	s.elsewhere(rfs.OperationRequest{Action: rfs.DeleteInstances, Targets: inNorth(1, 2, 3, 4)})
 	s.must(s.console().DeleteStackSet(t.Context(), baseline))
-	_, err := s.console().CreateStackSet(t.Context(), baseline, rfs.ServiceManaged, rfs.SetSettings{}, rfs.Content{TemplateBody: `variable "a" { default = 1 }`})
+	_, err := s.console().CreateStackSet(t.Context(), baseline, rfs.ServiceManaged, rfs.SetSettings{}, rfs.Payload{TemplateBody: `variable "a" { default = 1 }`})
 	s.must(err)
 	s.TryApply().Fails("1 to add", "to = rfs_stack_set.NAME", `id = "cn-north-4/baseline"`)
 }
@@ -166,7 +166,7 @@ func TestStackSetStopsAtADeploymentSinceItsPlan(t *testing.T) {
 	plan := s.plans("+north/2")
 	s.elsewhere(rfs.OperationRequest{
 		Action: rfs.DeploySet, Targets: inNorth(1),
-		Content: rfs.Content{TemplateBody: setTemplate + "# hotfix\n", VarsBody: `cidr = "10.3.0.0/16"`},
+		Content: rfs.Payload{TemplateBody: setTemplate + "# hotfix\n", VarsBody: `cidr = "10.3.0.0/16"`},
 	})
 	s.TryApply(plan.File).Fails("Someone else has given the stack set another template", "make a new plan")
 	s.hasCIDR(north, 1, "10.3.0.0/16")

@@ -11,7 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
@@ -34,12 +34,12 @@ func validateStackSet(ctx context.Context, op *operation, config *stackSetModel)
 	if err := checkPreferences(config.preferences(ctx, op)); err != nil {
 		return attributeError("operation_preferences", err)
 	}
-	content, err := config.content().load(ctx, op)
+	wanted, err := config.content().load(ctx, op)
 	if err != nil {
 		return err
 	}
-	allNamed := !content.Source.Partial && content.Source.VarsURI == ""
-	return config.checkTargetVars(content, allNamed)
+	allNamed := !wanted.Source.Partial && wanted.Source.VarsURI == ""
+	return config.checkTargetVars(wanted, allNamed)
 }
 
 // isSet reports a value that is sure to be there. An unknown one may still turn out null.
@@ -94,7 +94,7 @@ func checkPreferences(p rfs.Preferences) error {
 }
 
 // checkTargetVars holds the overrides against the targets and the set's content. allNamed says that content lacks no variable.
-func (m *stackSetModel) checkTargetVars(content *deploy.Content, allNamed bool) error {
+func (m *stackSetModel) checkTargetVars(wanted *content.Content, allNamed bool) error {
 	targets, targetVars := m.Targets.Elements(), attributesOf(m.TargetVars)
 	for _, target := range sortedKeys(targetVars) {
 		var err error
@@ -104,7 +104,7 @@ func (m *stackSetModel) checkTargetVars(content *deploy.Content, allNamed bool) 
 		case vars.IsKnown() && !vars.IsNull() && !vars.Type().IsObjectType():
 			err = errors.New(isObject{}.Description(context.Background()))
 		default:
-			err = checkOverrides(m.overrides(target), content, allNamed)
+			err = checkOverrides(m.overrides(target), wanted, allNamed)
 		}
 		if err != nil {
 			return attributeError("target_vars", fmt.Errorf("%s: %w", target, err))
@@ -113,16 +113,16 @@ func (m *stackSetModel) checkTargetVars(content *deploy.Content, allNamed bool) 
 	return nil
 }
 
-func checkOverrides(overrides template.Values, content *deploy.Content, allNamed bool) error {
+func checkOverrides(overrides template.Values, wanted *content.Content, allNamed bool) error {
 	for _, name := range sortedKeys(overrides) {
-		if content.Template != nil {
-			if err := content.Template.CheckValue(name, overrides[name]); err != nil {
+		if wanted.Template != nil {
+			if err := wanted.Template.CheckValue(name, overrides[name]); err != nil {
 				return err
 			}
 		}
-		switch _, given := content.Values[name]; {
+		switch _, given := wanted.Values[name]; {
 		case given || !allNamed:
-		case slices.ContainsFunc(content.Unread, func(link deploy.InputError) bool { return link.Input == deploy.InputVarsURI }):
+		case slices.ContainsFunc(wanted.Unread, func(link content.InputError) bool { return link.Input == content.InputVarsURI }):
 			return fmt.Errorf("RFS can override only a variable that the set gives a value, and vars_uri, which may give %q, cannot be read: renew that link", name)
 		default:
 			return fmt.Errorf("RFS can override only a variable that the set gives a value, and a default in the template is none: add %q to vars", name)
@@ -130,8 +130,8 @@ func checkOverrides(overrides template.Values, content *deploy.Content, allNamed
 	}
 	// Without a link every variable travels inline, and RFS limits the text that an instance ends up with.
 	merged := template.Values{}
-	if content.Source.VarsURI == "" {
-		maps.Copy(merged, content.Values)
+	if wanted.Source.VarsURI == "" {
+		maps.Copy(merged, wanted.Values)
 	}
 	maps.Copy(merged, overrides)
 	if cty.ObjectVal(merged).IsWhollyKnown() && len(merged.Encode()) > template.MaxInlineBytes {

@@ -7,7 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
@@ -60,7 +60,7 @@ func readTemplateData(ctx context.Context, op *operation, m *templateData) error
 	if op.artifactBucket == "" {
 		return fmt.Errorf("version %s of %q cannot be one text, so a stack can take it only from OBS; set the provider's artifact_bucket", version.Number, entry.Name)
 	}
-	link, err := deploy.Upload(ctx, op.client, op.artifactBucket, held)
+	link, err := content.Upload(ctx, op.client, op.artifactBucket, held)
 	m.TemplateURI = stringOrNull(link)
 	return err
 }

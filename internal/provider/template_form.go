@@ -3,7 +3,7 @@ package provider
 import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
 
@@ -18,18 +18,18 @@ func consoleFormHash(t *template.Template) types.String {
 }
 
 // keepsForm reports whether the source is sent in a way that would carry an .extension file. Inline text does not.
-func keepsForm(op *operation, content *deploy.Content) bool {
+func keepsForm(op *operation, wanted *content.Content) bool {
 	mayHaveBucket := op.account == nil || op.artifactBucket != ""
-	return content.Template != nil && (content.Source.TemplateURI != "" || content.Source.TemplateDir != "" && mayHaveBucket)
+	return wanted.Template != nil && (wanted.Source.TemplateURI != "" || wanted.Source.TemplateDir != "" && mayHaveBucket)
 }
 
 // plannedForm is the console_form_sha256 of a version that is made from the content.
-func plannedForm(op *operation, content *deploy.Content) types.String {
+func plannedForm(op *operation, wanted *content.Content) types.String {
 	switch {
-	case op.account == nil, content.Template == nil:
+	case op.account == nil, wanted.Template == nil:
 		return types.StringUnknown()
-	case keepsForm(op, content):
-		return consoleFormHash(content.Template)
+	case keepsForm(op, wanted):
+		return consoleFormHash(wanted.Template)
 	default:
 		return types.StringNull()
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
@@ -17,6 +17,7 @@ import (
 var templateResource = &resourceType[libraryTemplateModel]{
 	name:     "template",
 	noun:     templateLibrary.noun,
+	gone:     rfs.TemplateGone,
 	schema:   libraryTemplateSchema,
 	identity: []string{"name"},
 
@@ -64,7 +65,8 @@ func (m *libraryTemplateModel) content() *versionContent {
 		return nil
 	}
 	return &versionContent{
-		body: &m.TemplateBody, dir: &m.TemplateDir, uri: &m.TemplateURI, sha256: &m.TemplateSHA256, createdAt: &m.VersionCreatedAt, digest: templateDigest,
+		sourceAttributes: m.attributes(),
+		createdAt:        &m.VersionCreatedAt, digest: templateDigest,
 	}
 }
 
@@ -78,7 +80,9 @@ func templateDigest(data []byte) digest {
 
 // withoutVariables is the content of a template that is not being deployed, so that its variables are left open.
 func (m *templateModel) withoutVariables() *contentModel {
-	return &contentModel{templateModel: *m, varsModel: varsModel{Vars: types.DynamicUnknown()}}
+	model := &contentModel{templateModel: *m, varsModel: varsModel{Vars: types.DynamicUnknown()}}
+	model.TemplateSHA256 = types.StringNull() // A library template cannot be pinned.
+	return model
 }
 
 func planLibraryTemplate(ctx context.Context, op *operation, c *change[libraryTemplateModel]) error {
@@ -86,58 +90,58 @@ func planLibraryTemplate(ctx context.Context, op *operation, c *change[libraryTe
 	if c.planned == nil {
 		return nil
 	}
-	content, err := c.planned.withoutVariables().plan(ctx, op, "template "+c.planned.Name.String())
+	wanted, err := c.planned.withoutVariables().plan(ctx, op, "template "+c.planned.Name.String())
 	if err != nil {
 		return err
 	}
-	if losing && c.config.content().linkExpired(content.TemplateSHA256()) {
+	if losing && c.config.content().linkExpired(wanted.TemplateSHA256()) {
 		return errLinkExpired
 	}
 	prior := c.prior.content()
 	if c.replacing() {
 		prior = nil
 	}
-	changed := c.planned.content().plan(prior, content.TemplateSHA256())
-	if !changed && (keepsForm(op, content) && !consoleFormHash(content.Template).Equal(c.prior.ConsoleFormSHA256) || c.config.content().linkAwaitsApply(op)) {
+	changed := c.planned.content().plan(prior, wanted.TemplateSHA256())
+	if !changed && (keepsForm(op, wanted) && !consoleFormHash(wanted.Template).Equal(c.prior.ConsoleFormSHA256) || c.config.content().linkAwaitsApply(op)) {
 		changed = true
-		c.planned.content().planVersion(content.TemplateSHA256())
+		c.planned.content().planVersion(wanted.TemplateSHA256())
 	}
 	if !changed {
 		c.planned.Version, c.planned.ConsoleFormSHA256 = c.prior.Version, c.prior.ConsoleFormSHA256
-		c.planned.keepJSON(&c.prior.templateModel, content)
+		c.planned.keepJSON(&c.prior.templateModel, wanted)
 		return nil
 	}
-	c.planned.Version, c.planned.ConsoleFormSHA256 = types.StringUnknown(), plannedForm(op, content)
+	c.planned.Version, c.planned.ConsoleFormSHA256 = types.StringUnknown(), plannedForm(op, wanted)
 	if op.account == nil {
 		return nil
 	}
-	if c.planned.ConsoleFormSHA256.IsNull() && content.Template.HasConsoleForm() {
+	if c.planned.ConsoleFormSHA256.IsNull() && wanted.Template.HasConsoleForm() {
 		op.warn(fmt.Sprintf("Template %s is stored without its .extension file", c.planned.Name),
 			"Only a zip can carry that file, from which the console builds its form. Set the provider's artifact_bucket to upload one.")
 	}
-	return content.CheckDeployable(op.artifactBucket)
+	return wanted.CheckDeployable(op.artifactBucket)
 }
 
 // loadTemplateDraft reads the template again, and uploads it if need be.
 func loadTemplateDraft(ctx context.Context, op *operation, c *change[libraryTemplateModel]) (rfs.Draft, error) {
-	content, err := c.config.withoutVariables().load(ctx, op)
+	wanted, err := c.config.withoutVariables().load(ctx, op)
 	if err != nil {
 		return rfs.Draft{}, err
 	}
-	draft, err := c.planned.content().draft(content.TemplateSHA256())
+	draft, err := c.planned.content().draft(wanted.TemplateSHA256())
 	if err != nil {
 		return draft, err
 	}
 	draft.Description = c.planned.VersionDescription.ValueString()
 	switch {
-	case !keepsForm(op, content) || !content.Template.HasConsoleForm():
-		var request rfs.Content
-		request, err = content.Request(ctx, op.client, op.artifactBucket)
+	case !keepsForm(op, wanted) || !wanted.Template.HasConsoleForm():
+		var request rfs.Payload
+		request, err = wanted.Payload(ctx, op.client, op.artifactBucket)
 		draft.Body, draft.URI = request.TemplateBody, request.TemplateURI
-	case content.Source.TemplateURI != "":
-		draft.URI = content.Source.TemplateURI
+	case wanted.Source.TemplateURI != "":
+		draft.URI = wanted.Source.TemplateURI
 	default:
-		draft.URI, err = deploy.Upload(ctx, op.client, op.artifactBucket, content.Template)
+		draft.URI, err = content.Upload(ctx, op.client, op.artifactBucket, wanted.Template)
 	}
 	return draft, err
 }

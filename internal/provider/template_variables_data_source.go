@@ -81,7 +81,7 @@ func readTemplateVariables(ctx context.Context, op *operation, m *templateVariab
 	if err != nil {
 		return err
 	}
-	request, err := content.Request(ctx, op.client, op.artifactBucket)
+	request, err := content.Payload(ctx, op.client, op.artifactBucket)
 	if err != nil {
 		return err
 	}

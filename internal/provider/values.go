@@ -77,3 +77,19 @@ func knownEntries(entries types.Map) map[string]string {
 }
 
 func sortedKeys[V any](entries map[string]V) []string { return slices.Sorted(maps.Keys(entries)) }
+
+// knownOr fills in a value that the plan left unknown.
+func knownOr[V attr.Value](planned, actual V) V {
+	if planned.IsUnknown() {
+		return actual
+	}
+	return planned
+}
+
+// configuredOr plans an optional and computed attribute.
+func configuredOr(configured, computed types.String) types.String {
+	if configured.IsNull() {
+		return computed
+	}
+	return configured
+}

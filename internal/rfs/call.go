@@ -18,11 +18,11 @@ type api = *sdk.RfsClient
 // A callOption corrects what call assumes of an operation.
 type callOption func(*cloud.Call)
 
-// harmless marks a POST or DELETE that may be sent again when its reply is lost.
-func harmless(call *cloud.Call) { call.Repeat = cloud.Harmless }
+// idempotent marks a POST or DELETE that may be sent again when its reply is lost.
+func idempotent(call *cloud.Call) { call.Repeat = cloud.Harmless }
 
-// harmful marks a PATCH that must not be sent again when its reply is lost.
-func harmful(call *cloud.Call) { call.Repeat = cloud.Harmful }
+// notIdempotent marks a PATCH that must not be sent again when its reply is lost.
+func notIdempotent(call *cloud.Call) { call.Repeat = cloud.Harmful }
 
 // once leaves retries to the waiter, so that they too come out of the polling budget.
 func once(call *cloud.Call) { call.Once = true }

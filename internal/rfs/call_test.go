@@ -151,7 +151,7 @@ func TestAGarbledSuccessIsNeverAnEmptyAnswer(t *testing.T) {
 			if _, err := client.Stack(t.Context(), network); !errors.Is(err, rfs.ErrTransient) {
 				t.Errorf("metadata of %q gave %v", body, err)
 			}
-			if _, err := client.DeployStack(t.Context(), network, rfs.Content{}); !errors.Is(err, rfs.ErrReplyLost) {
+			if _, err := client.DeployStack(t.Context(), network, rfs.Payload{}); !errors.Is(err, rfs.ErrReplyLost) {
 				t.Errorf("a deployment answered by %q gave %v", body, err)
 			}
 		})

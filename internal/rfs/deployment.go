@@ -17,16 +17,16 @@ func startDeployment[Request, Reply any](ctx context.Context, c *Client, method 
 }
 
 // DeployStack starts a deployment, which replaces the template and all variables.
-func (c *Client) DeployStack(ctx context.Context, stack Ref, content Content) (Deployment, error) {
+func (c *Client) DeployStack(ctx context.Context, stack Ref, payload Payload) (Deployment, error) {
 	return startDeployment(ctx, c, api.DeployStack, &model.DeployStackRequest{
 		StackName: stack.Name,
 		Body: &model.DeployStackRequestBody{
 			StackId:       optional(stack.ID),
-			TemplateBody:  optional(content.TemplateBody),
-			TemplateUri:   optional(content.TemplateURI),
-			VarsBody:      optional(content.VarsBody),
-			VarsUri:       optional(content.VarsURI),
-			VarsStructure: content.varsStructure(),
+			TemplateBody:  optional(payload.TemplateBody),
+			TemplateUri:   optional(payload.TemplateURI),
+			VarsBody:      optional(payload.VarsBody),
+			VarsUri:       optional(payload.VarsURI),
+			VarsStructure: payload.varsStructure(),
 		},
 	}, func(reply *model.DeployStackResponse) *string { return reply.DeploymentId })
 }

@@ -14,7 +14,7 @@ type Error = cloud.Error
 
 // What an *Error can mean, for errors.Is.
 var (
-	// ErrNotFound is the service's own word that an object does not exist, never a 404 from the gateway.
+	// ErrNotFound is the service's own 404, never the gateway's. Only a Gone says which object is missing.
 	ErrNotFound = errors.New("not found")
 	// ErrOtherID means that the name now belongs to another object. Such an error is also ErrNotFound.
 	ErrOtherID = errors.New("the name belongs to another object")
@@ -39,9 +39,9 @@ var (
 	errIncompleteReply = errors.New("incomplete reply")
 )
 
+const otherStackID, otherPlanID = "RF.10011015", "RF.10011018"
+
 var meaningOfCode = map[string][]error{
-	"RF.10011015": {ErrOtherID, ErrNotFound}, // stack
-	"RF.10011018": {ErrOtherID, ErrNotFound}, // plan
 	"RF.10011084": {ErrNothingToChange},
 	"RF.10012507": {ErrDenied},
 	"RF.10012519": {ErrBusy},                          // update
@@ -64,8 +64,10 @@ func meaning(operation string, status int, code string) []error {
 	}
 	fromRFS := strings.HasPrefix(code, "RF.")
 	switch {
+	case code == otherStackID, code == otherPlanID:
+		return []error{ErrOtherID, notFound(operation)}
 	case fromRFS && status == http.StatusNotFound:
-		return []error{ErrNotFound}
+		return []error{notFound(operation)}
 	case status == http.StatusConflict && !claimsName(operation):
 		return []error{ErrBusy} // another request holds the object
 	case fromRFS && status == http.StatusConflict:
@@ -79,6 +81,11 @@ func meaning(operation string, status int, code string) []error {
 // claimsName reports whether an operation makes something under a name or a version that the caller has chosen.
 func claimsName(operation string) bool {
 	return strings.HasPrefix(operation, "Create") && operation != "CreateStackInstance" && operation != "CreateTemplateVersion"
+}
+
+// RefusedForStatus reports whether a refusal may be due to the object's status. RFS has one status code for many causes.
+func RefusedForStatus(err error) bool {
+	return errors.Is(err, ErrBusy) || errors.Is(err, ErrForbidden) && !errors.Is(err, ErrDenied)
 }
 
 // UnlessNotFound turns the error of a look for something that may be absent into nil if it is.

@@ -105,11 +105,12 @@ func (l Library[D]) Delete(ctx context.Context, entry Ref) error {
 // explain recognises a refusal of the entry's id. RFS documents its status, 400, but no code that would tell it from
 // any other bad request.
 func (l Library[D]) explain(ctx context.Context, entry Ref, err error) error {
-	if entry.ID == "" || !errors.Is(err, ErrInvalid) {
+	refusal, refused := errors.AsType[*Error](err)
+	if entry.ID == "" || !refused || !errors.Is(err, ErrInvalid) {
 		return err
 	}
 	if holder, lookupErr := l.calls.Get(ctx, Ref{Name: entry.Name}); lookupErr == nil && holder.ID != entry.ID {
-		return fmt.Errorf("%q with id %s was %w: %w, with id %s", entry.Name, entry.ID, ErrNotFound, ErrOtherID, holder.ID)
+		return fmt.Errorf("%q with id %s: %w: %w, with id %s", entry.Name, entry.ID, notFound(refusal.Operation), ErrOtherID, holder.ID)
 	}
 	return err
 }

@@ -107,7 +107,7 @@ func (h hookCalls) Describe(ctx context.Context, entry Ref, description string) 
 }
 
 func (h hookCalls) Delete(ctx context.Context, entry Ref) error {
-	_, err := call(ctx, h.c, api.DeletePrivateHook, &model.DeletePrivateHookRequest{HookName: entry.Name, HookId: optional(entry.ID)}, harmless)
+	_, err := call(ctx, h.c, api.DeletePrivateHook, &model.DeletePrivateHookRequest{HookName: entry.Name, HookId: optional(entry.ID)}, idempotent)
 	return err
 }
 
@@ -147,6 +147,6 @@ func (h hookCalls) Content(ctx context.Context, entry Ref, number string) ([]byt
 }
 
 func (h hookCalls) DeleteVersion(ctx context.Context, entry Ref, number string) error {
-	_, err := call(ctx, h.c, api.DeletePrivateHookVersion, &model.DeletePrivateHookVersionRequest{HookName: entry.Name, HookId: optional(entry.ID), HookVersion: number}, harmless)
+	_, err := call(ctx, h.c, api.DeletePrivateHookVersion, &model.DeletePrivateHookVersionRequest{HookName: entry.Name, HookId: optional(entry.ID), HookVersion: number}, idempotent)
 	return err
 }

@@ -61,7 +61,7 @@ func (m moduleCalls) Describe(ctx context.Context, entry Ref, description string
 }
 
 func (m moduleCalls) Delete(ctx context.Context, entry Ref) error {
-	_, err := call(ctx, m.c, api.DeletePrivateModule, &model.DeletePrivateModuleRequest{ModuleName: entry.Name, ModuleId: optional(entry.ID)}, harmless)
+	_, err := call(ctx, m.c, api.DeletePrivateModule, &model.DeletePrivateModuleRequest{ModuleName: entry.Name, ModuleId: optional(entry.ID)}, idempotent)
 	return err
 }
 
@@ -102,6 +102,6 @@ func (m moduleCalls) Content(ctx context.Context, entry Ref, number string) ([]b
 }
 
 func (m moduleCalls) DeleteVersion(ctx context.Context, entry Ref, number string) error {
-	_, err := call(ctx, m.c, api.DeletePrivateModuleVersion, &model.DeletePrivateModuleVersionRequest{ModuleName: entry.Name, ModuleId: optional(entry.ID), ModuleVersion: number}, harmless)
+	_, err := call(ctx, m.c, api.DeletePrivateModuleVersion, &model.DeletePrivateModuleVersionRequest{ModuleName: entry.Name, ModuleId: optional(entry.ID), ModuleVersion: number}, idempotent)
 	return err
 }

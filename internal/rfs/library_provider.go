@@ -94,7 +94,7 @@ func (p providerCalls) Describe(ctx context.Context, entry Ref, description stri
 }
 
 func (p providerCalls) Delete(ctx context.Context, entry Ref) error {
-	_, err := call(ctx, p.c, api.DeletePrivateProvider, &model.DeletePrivateProviderRequest{ProviderName: entry.Name, ProviderId: optional(entry.ID)}, harmless)
+	_, err := call(ctx, p.c, api.DeletePrivateProvider, &model.DeletePrivateProviderRequest{ProviderName: entry.Name, ProviderId: optional(entry.ID)}, idempotent)
 	return err
 }
 
@@ -141,6 +141,6 @@ func (p providerCalls) Content(ctx context.Context, entry Ref, number string) ([
 }
 
 func (p providerCalls) DeleteVersion(ctx context.Context, entry Ref, number string) error {
-	_, err := call(ctx, p.c, api.DeletePrivateProviderVersion, &model.DeletePrivateProviderVersionRequest{ProviderName: entry.Name, ProviderId: optional(entry.ID), ProviderVersion: number}, harmless)
+	_, err := call(ctx, p.c, api.DeletePrivateProviderVersion, &model.DeletePrivateProviderVersionRequest{ProviderName: entry.Name, ProviderId: optional(entry.ID), ProviderVersion: number}, idempotent)
 	return err
 }

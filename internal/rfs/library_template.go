@@ -67,7 +67,7 @@ func (t templateCalls) Describe(ctx context.Context, entry Ref, description stri
 }
 
 func (t templateCalls) Delete(ctx context.Context, entry Ref) error {
-	_, err := call(ctx, t.c, api.DeleteTemplate, &model.DeleteTemplateRequest{TemplateName: entry.Name, TemplateId: optional(entry.ID)}, harmless)
+	_, err := call(ctx, t.c, api.DeleteTemplate, &model.DeleteTemplateRequest{TemplateName: entry.Name, TemplateId: optional(entry.ID)}, idempotent)
 	return err
 }
 
@@ -106,7 +106,7 @@ func (t templateCalls) Content(ctx context.Context, entry Ref, number string) ([
 }
 
 func (t templateCalls) DeleteVersion(ctx context.Context, entry Ref, number string) error {
-	// This is not harmless: the number of the newest version may go to the next one that is made.
+	// This is not idempotent: the number of the newest version may go to the next one that is made.
 	_, err := call(ctx, t.c, api.DeleteTemplateVersion, &model.DeleteTemplateVersionRequest{TemplateName: entry.Name, TemplateId: optional(entry.ID), VersionId: number})
 	return err
 }

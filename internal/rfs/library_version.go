@@ -45,7 +45,8 @@ func (l Library[D]) AddVersion(ctx context.Context, entry Ref, draft Draft) (str
 	if _, taken := FindVersion(before, draft.Number); taken {
 		return "", fmt.Errorf("version %s of %q: %w", draft.Number, entry.Name, ErrNameTaken)
 	}
-	number, err := l.client.CreateOnce(ctx,
+	// RFS numbers the versions of a template itself, and so would take a second one.
+	number, err := l.client.create(ctx, draft.Number != "",
 		func(ctx context.Context) (string, error) { return l.calls.AddVersion(ctx, entry, draft) },
 		func(ctx context.Context) (string, error) { return l.findDraft(ctx, entry, draft, before) })
 	return number, l.explain(ctx, entry, err)

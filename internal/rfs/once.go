@@ -8,12 +8,14 @@ import (
 )
 
 const (
-	// MaxSends bounds how often a write is sent when its reply is lost and nothing shows that it arrived.
-	MaxSends = 4
-	// ArrivalPatience is how long such a write is given to show.
-	ArrivalPatience = 2 * time.Second
-	// VisibilityPatience is how long something that has happened may still not show.
-	VisibilityPatience = 30 * time.Second
+	// maxSends bounds how often a write is sent when its reply is lost and nothing shows that it arrived.
+	maxSends = 4
+	// resendDelay is how long a Unique write is given to show before it is sent again.
+	resendDelay = 2 * time.Second
+	// ArrivalTimeout is how long any other write may be on its way. One that landed after its repeat would run twice.
+	ArrivalTimeout = time.Minute
+	// VisibilityTimeout is how long something that has happened may still not show.
+	VisibilityTimeout = 30 * time.Second
 	// ClockSlack allows for times in whole seconds, and for a service whose clock is a little behind ours.
 	ClockSlack = 5 * time.Second
 
@@ -23,65 +25,121 @@ const (
 	replyGrace = time.Second
 )
 
-// ErrMayExist marks a creation whose reply was lost, when the time ran out before its outcome was known.
-var ErrMayExist = errors.New("it may have been created all the same")
+var (
+	// ErrUnconfirmed marks a write whose reply was lost, when the time ran out before its outcome was known.
+	ErrUnconfirmed = errors.New("it is not known whether RFS received the request")
+	// ErrMayExist marks a creation that is ErrUnconfirmed.
+	ErrMayExist = errors.New("it may have been created all the same")
+)
 
-// CreateOnce makes something at most once, even if replies are lost or ctx ends meanwhile, and returns its id.
-// find looks for what send made. It returns no id if nothing shows, and ErrNameTaken if someone else's has the name.
-func (c *Client) CreateOnce(ctx context.Context, send, find func(context.Context) (id string, err error)) (string, error) {
+// Write is a request that must take effect at most once.
+type Write struct {
+	Send func(context.Context) error
+	// Arrived looks for the effect of Send. An ErrNameTaken or a Gone is an answer, and any other error a failure to look.
+	Arrived func(context.Context) (bool, error)
+	// Unique means that RFS refuses the request for good once it has taken effect.
+	Unique bool
+}
+
+// SendOnce makes a write at most once, even if replies are lost or ctx ends meanwhile.
+func (c *Client) SendOnce(ctx context.Context, write Write) error {
 	if err := ctx.Err(); err != nil {
-		return "", err
+		return err
 	}
-	// Giving up at once would leave an object that no state knows.
-	sending, stopSending := Lingering(ctx, replyGrace)
+	// Giving up at once would leave an effect that no state knows.
+	sending, stopSending := WithGrace(ctx, replyGrace)
 	defer stopSending()
-	looking, stopLooking := Lingering(ctx, InterruptGrace)
+	looking, stopLooking := WithGrace(ctx, InterruptGrace)
 	defer stopLooking()
 
 	for sends := 1; ; sends++ {
-		id, err := send(sending)
-		patience := ArrivalPatience
-		switch {
-		case sends > 1 && errors.Is(err, ErrNameTaken):
-			patience = VisibilityPatience // The earlier one has probably arrived after all.
-		case sends > 1 && errors.Is(err, ErrTransient):
-		case !errors.Is(err, ErrReplyLost):
-			return id, err
+		err := write.Send(sending)
+		timeout, inDoubt := write.lookTimeout(err, sends)
+		if !inDoubt {
+			return err
 		}
-		found, lookErr := c.Within(looking, patience, func(ctx context.Context) (_ bool, err error) {
-			id, err = find(ctx)
-			return id != "", err
-		})
+		arrived, lookErr := c.Within(looking, timeout, write.Arrived)
+		_, gone := errors.AsType[Gone](lookErr)
 		switch {
-		case found:
-			return id, nil
-		case errors.Is(lookErr, ErrNameTaken):
-			return "", lookErr
+		case arrived:
+			return nil
+		case gone, errors.Is(lookErr, ErrNameTaken):
+			return lookErr
 		case lookErr != nil:
-			return "", fmt.Errorf("%w\n\nThe request's outcome could not be found out, so %w: %s", err, ErrMayExist, lookErr.Error())
-		case sends == MaxSends, ctx.Err() != nil, errors.Is(err, ErrNameTaken):
-			return "", err
+			return fmt.Errorf("%w\n\nAfter that, %w: %s", err, ErrUnconfirmed, lookErr.Error())
+		case sends == maxSends, ctx.Err() != nil, isRefusal(err):
+			return err
 		}
 	}
 }
 
+// lookTimeout says whether the write may have arrived although its latest send ended in err, and how long to look for it.
+func (w Write) lookTimeout(err error, sends int) (timeout time.Duration, inDoubt bool) {
+	repeated := sends > 1
+	unanswered := errors.Is(err, ErrReplyLost) || repeated && errors.Is(err, ErrTransient)
+	switch {
+	case unanswered && w.Unique:
+		return resendDelay, true
+	case unanswered:
+		return ArrivalTimeout, true
+	case repeated && isRefusal(err):
+		return VisibilityTimeout, true // The earlier one has probably arrived after all.
+	default:
+		return 0, false
+	}
+}
+
+// isRefusal reports whether RFS refused a write for something that an earlier write may have done.
+func isRefusal(err error) bool {
+	return !errors.Is(err, ErrTransient) && (errors.Is(err, ErrNameTaken) || RefusedForStatus(err))
+}
+
+// CreateOnce is SendOnce for a write that claims a name, and returns the id of what it made.
+// find looks for that. It returns no id if nothing shows, and ErrNameTaken if someone else's has the name.
+func (c *Client) CreateOnce(ctx context.Context, send, find func(context.Context) (id string, err error)) (string, error) {
+	return c.create(ctx, true, send, find)
+}
+
+func (c *Client) create(ctx context.Context, unique bool, send, find func(context.Context) (string, error)) (string, error) {
+	var id string
+	err := c.SendOnce(ctx, Write{
+		Unique: unique,
+		Send: func(ctx context.Context) (err error) {
+			id, err = send(ctx)
+			return err
+		},
+		Arrived: func(ctx context.Context) (_ bool, err error) {
+			id, err = find(ctx)
+			return id != "", err
+		},
+	})
+	switch {
+	case errors.Is(err, ErrUnconfirmed):
+		return "", fmt.Errorf("%w\n\nSo %w", err, ErrMayExist)
+	case err != nil:
+		return "", err
+	default:
+		return id, nil
+	}
+}
+
 // Within polls check for at most the given time, and reports whether it came true. Like Wait, it outlasts transient errors.
-func (c *Client) Within(ctx context.Context, patience time.Duration, check func(context.Context) (bool, error)) (happened bool, err error) {
+func (c *Client) Within(ctx context.Context, timeout time.Duration, check func(context.Context) (bool, error)) (happened bool, err error) {
 	start := time.Now()
 	// The first look is no poll, and need not queue behind those of other waiters.
-	if happened, err = check(ctx); !errors.Is(err, ErrTransient) && (happened || err != nil || patience == 0) {
+	if happened, err = check(ctx); !errors.Is(err, ErrTransient) && (happened || err != nil || timeout == 0) {
 		return happened, err
 	}
 	err = c.Wait(ctx, func(ctx context.Context) (done bool, err error) {
-		late := time.Since(start) >= patience
+		late := time.Since(start) >= timeout
 		happened, err = check(ctx)
 		return happened || late, err
 	})
 	return happened && err == nil, err
 }
 
-// Lingering returns a context that ends a moment after ctx does.
-func Lingering(ctx context.Context, grace time.Duration) (context.Context, context.CancelFunc) {
+// WithGrace returns a context that ends a moment after ctx does.
+func WithGrace(ctx context.Context, grace time.Duration) (context.Context, context.CancelFunc) {
 	late, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	stop := context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })
 	return late, func() { stop(); cancel() }

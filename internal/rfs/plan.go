@@ -76,18 +76,18 @@ type AttributeChange struct {
 func (i PlanItem) Address() string { return address(i.Type, i.Name, i.Index) }
 
 // CreatePlan starts to make an execution plan.
-func (c *Client) CreatePlan(ctx context.Context, stack Ref, name, description string, content Content) (Ref, error) {
+func (c *Client) CreatePlan(ctx context.Context, stack Ref, name, description string, payload Payload) (Ref, error) {
 	id, err := start(ctx, c, api.CreateExecutionPlan, &model.CreateExecutionPlanRequest{
 		StackName: stack.Name,
 		Body: &model.CreateExecutionPlanRequestBody{
 			StackId:           optional(stack.ID),
 			ExecutionPlanName: name,
 			Description:       optional(description),
-			TemplateBody:      optional(content.TemplateBody),
-			TemplateUri:       optional(content.TemplateURI),
-			VarsBody:          optional(content.VarsBody),
-			VarsUri:           optional(content.VarsURI),
-			VarsStructure:     content.varsStructure(),
+			TemplateBody:      optional(payload.TemplateBody),
+			TemplateUri:       optional(payload.TemplateURI),
+			VarsBody:          optional(payload.VarsBody),
+			VarsUri:           optional(payload.VarsURI),
+			VarsStructure:     payload.varsStructure(),
 		},
 	}, func(reply *model.CreateExecutionPlanResponse) *string { return reply.ExecutionPlanId })
 	return Ref{Name: name, ID: id}, err
@@ -182,6 +182,6 @@ func (c *Client) ApplyPlan(ctx context.Context, stack, plan Ref) (Deployment, er
 func (c *Client) DeletePlan(ctx context.Context, stack, plan Ref) error {
 	_, err := call(ctx, c, api.DeleteExecutionPlan, &model.DeleteExecutionPlanRequest{
 		StackName: stack.Name, StackId: optional(stack.ID), ExecutionPlanName: plan.Name, ExecutionPlanId: optional(plan.ID),
-	}, harmless)
+	}, idempotent)
 	return err
 }

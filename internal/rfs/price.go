@@ -21,8 +21,13 @@ type PricedResource struct {
 	Prices             []Price
 }
 
-// Address is type.name[index], within Module.
-func (r PricedResource) Address() string { return address(r.Type, r.Name, r.Index) }
+// Address is type.name[index], after the address of its module if it is in one.
+func (r PricedResource) Address() string {
+	if r.Module == "" {
+		return address(r.Type, r.Name, r.Index)
+	}
+	return r.Module + "." + address(r.Type, r.Name, r.Index)
+}
 
 // Price is what PeriodCount units of PeriodType cost. What is free has no period.
 type Price struct {

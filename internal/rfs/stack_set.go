@@ -85,17 +85,17 @@ func (s *StackSet) Settings(agency string) SetSettings {
 
 // CreateStackSet makes a stack set without instances. If the reply is lost, it takes a set of that name
 // for its own only if that is new, unused, and as the request would have made it.
-func (c *Client) CreateStackSet(ctx context.Context, set SetRef, permissions PermissionModel, settings SetSettings, content Content) (SetRef, error) {
+func (c *Client) CreateStackSet(ctx context.Context, set SetRef, permissions PermissionModel, settings SetSettings, payload Payload) (SetRef, error) {
 	body := &model.CreateStackSetRequestBody{
 		StackSetName:            set.Name,
 		StackSetDescription:     optional(settings.Description),
 		InitialStackDescription: optional(settings.InitialStackDescription),
 		ManagedAgencyName:       optional(settings.ManagedAgency),
 		ManagedOperation:        &model.ManagedOperation{EnableParallelOperation: &settings.ParallelOperations},
-		TemplateBody:            optional(content.TemplateBody),
-		TemplateUri:             optional(content.TemplateURI),
-		VarsBody:                optional(content.VarsBody),
-		VarsUri:                 optional(content.VarsURI),
+		TemplateBody:            optional(payload.TemplateBody),
+		TemplateUri:             optional(payload.TemplateURI),
+		VarsBody:                optional(payload.VarsBody),
+		VarsUri:                 optional(payload.VarsURI),
 	}
 	body.AdministrationAgencyName, body.AdministrationAgencyUrn = agencyNameOrURN(settings.AdministrationAgency)
 	enumOf(&body.PermissionModel, permissions)
@@ -140,7 +140,7 @@ func (c *Client) StackSet(ctx context.Context, set SetRef) (*StackSet, error) {
 		return nil, &Error{
 			Operation: "ShowStackSetMetadata",
 			Message:   fmt.Sprintf("the name %q now belongs to the stack set %s", set.Name, id),
-			Causes:    []error{ErrOtherID, ErrNotFound},
+			Causes:    []error{ErrOtherID, StackSetGone},
 		}
 	}
 	return &StackSet{

@@ -77,7 +77,7 @@ type OperationRequest struct {
 	Action      SetAction
 	Targets     Targets
 	Preferences Preferences
-	Content     Content       // for DeploySet
+	Payload     Payload       // for DeploySet
 	Overrides   *VarOverrides // for CreateInstances and UpdateInstances; nil keeps them
 }
 
@@ -103,7 +103,7 @@ func (c *Client) StartOperation(ctx context.Context, set SetRef, op OperationReq
 		body := &model.UpdateStackInstancesRequestBody{StackSetId: id, DeploymentTargets: targets, OperationPreferences: preferences, VarOverrides: overrides}
 		enumOf(&body.CallIdentity, set.Identity)
 		return start(ctx, c, api.UpdateStackInstances, &model.UpdateStackInstancesRequest{StackSetName: set.Name, Body: body},
-			func(reply *model.UpdateStackInstancesResponse) *string { return reply.StackSetOperationId }, harmful)
+			func(reply *model.UpdateStackInstancesResponse) *string { return reply.StackSetOperationId }, notIdempotent)
 	case DeleteInstances:
 		body := &model.DeleteStackInstanceRequestBody{StackSetId: id, DeploymentTargets: targets, OperationPreferences: preferences}
 		enumOf(&body.CallIdentity, set.Identity)
@@ -112,8 +112,8 @@ func (c *Client) StartOperation(ctx context.Context, set SetRef, op OperationReq
 	case DeploySet:
 		body := &model.DeployStackSetRequestBody{
 			StackSetId: id, DeploymentTargets: targets, OperationPreferences: preferences,
-			TemplateBody: optional(op.Content.TemplateBody), TemplateUri: optional(op.Content.TemplateURI),
-			VarsBody: optional(op.Content.VarsBody), VarsUri: optional(op.Content.VarsURI),
+			TemplateBody: optional(op.Payload.TemplateBody), TemplateUri: optional(op.Payload.TemplateURI),
+			VarsBody: optional(op.Payload.VarsBody), VarsUri: optional(op.Payload.VarsURI),
 		}
 		enumOf(&body.CallIdentity, set.Identity)
 		return start(ctx, c, api.DeployStackSet, &model.DeployStackSetRequest{StackSetName: set.Name, Body: body},

@@ -87,7 +87,7 @@ func TestSettingsComeBackAsTheyWereGiven(t *testing.T) {
 func TestEveryCallCarriesTheStacksID(t *testing.T) {
 	t.Parallel()
 	_, client := mockAndClient(t, rfsmock.Config{})
-	ctx, content, plan := t.Context(), rfs.Content{TemplateBody: vpcTemplate}, rfs.Ref{Name: "plan"}
+	ctx, content, plan := t.Context(), rfs.Payload{TemplateBody: vpcTemplate}, rfs.Ref{Name: "plan"}
 	former := succeeded(client.CreateStack(ctx, "former", rfs.StackSettings{}))(t)
 	former.Name = succeeded(client.CreateStack(ctx, "network", rfs.StackSettings{}))(t).Name
 	failure := func(_ any, err error) error { return err }
@@ -122,7 +122,7 @@ func TestAStackFromItsPlanToItsDeletion(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const vpc = `huaweicloud_vpc.main["东"]`
 		mock, client := mockAndClient(t, rfsmock.Config{PageSize: 1})
-		ctx, content := t.Context(), rfs.Content{TemplateBody: vpcTemplate, VarsBody: `cidr = "10.7.0.0/16"`}
+		ctx, content := t.Context(), rfs.Payload{TemplateBody: vpcTemplate, VarsBody: `cidr = "10.7.0.0/16"`}
 
 		wantVariables := []rfs.Variable{{
 			Name: "cidr", Type: "string", DefaultJSON: `"10.0.0.0/16"`, Nullable: true,

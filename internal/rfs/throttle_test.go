@@ -128,7 +128,7 @@ func deployNewStack(ctx context.Context, client *rfs.Client, name string) error 
 	if err != nil {
 		return err
 	}
-	if _, err := client.DeployStack(ctx, stack, rfs.Content{TemplateBody: `output "a" { value = 1 }`}); err != nil {
+	if _, err := client.DeployStack(ctx, stack, rfs.Payload{TemplateBody: `output "a" { value = 1 }`}); err != nil {
 		return err
 	}
 	return client.WaitForStack(ctx, stack, func(_ context.Context, stack rfs.StackSummary) (bool, error) {

@@ -21,10 +21,10 @@ type Variable struct {
 type Validation struct{ Condition, ErrorMessage string }
 
 // ParseVariables has RFS read the variables that the content's template declares.
-func (c *Client) ParseVariables(ctx context.Context, content Content) ([]Variable, error) {
+func (c *Client) ParseVariables(ctx context.Context, payload Payload) ([]Variable, error) {
 	reply, err := call(ctx, c, api.ParseTemplateVariables, &model.ParseTemplateVariablesRequest{
-		Body: &model.ParseTemplateVariablesRequestBody{TemplateBody: optional(content.TemplateBody), TemplateUri: optional(content.TemplateURI)},
-	}, harmless)
+		Body: &model.ParseTemplateVariablesRequestBody{TemplateBody: optional(payload.TemplateBody), TemplateUri: optional(payload.TemplateURI)},
+	}, idempotent)
 	return each(value(reply).Variables, variableFrom), err
 }
 

@@ -12,10 +12,10 @@ var (
 	errUnlistable = errors.New("the stacks cannot be listed")
 )
 
-// confirmPatience is how long a waiter queues for a poll of its own before it tries the listing again.
-const confirmPatience = time.Second
+// confirmTimeout is how long a waiter queues for a poll of its own before it tries the listing again.
+const confirmTimeout = time.Second
 
-// WaitForStack shows check the stack until check is done. It returns ErrNotFound once the stack is gone.
+// WaitForStack shows check the stack until check is done. It returns StackGone once the stack is gone.
 // Every summary comes from a request that began after the last check, or after the start of the wait.
 func (c *Client) WaitForStack(ctx context.Context, stack Ref, check func(context.Context, StackSummary) (done bool, err error)) error {
 	waiter := stackWaiter{client: c, stack: stack}
@@ -70,7 +70,7 @@ func (w *stackWaiter) look(ctx context.Context) (StackSummary, error) {
 // deletion ends, so it is an ordinary call. After that the listing is just behind, and asking is a poll like any other.
 func (w *stackWaiter) confirm(ctx context.Context) (StackSummary, error) {
 	if w.missed {
-		queueing, cancel := context.WithTimeout(ctx, confirmPatience)
+		queueing, cancel := context.WithTimeout(ctx, confirmTimeout)
 		defer cancel()
 		if w.client.polls.alone(queueing) != nil {
 			return StackSummary{}, errUnlisted

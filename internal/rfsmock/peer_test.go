@@ -10,7 +10,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/acctest"
@@ -32,7 +31,7 @@ func newPeerUser(t *testing.T) peerUser {
 	mock := acctest.StartMock(t, func(config *rfsmock.Config) { *config = rfsmock.Config{Replay: true} })
 	u := peerUser{
 		Workspace: mock.PeerWorkspace(func() (tfprotov6.ProviderServer, error) {
-			return providerserver.NewProtocol6WithError(provider.New("test")())()
+			return provider.NewServer("test"), nil
 		}),
 		caller: caller{t: t, mock: mock.Server, transport: mock.Server}.as(ownKeys, ownProject),
 	}

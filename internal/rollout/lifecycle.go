@@ -4,17 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
 
-const (
-	// maxAttempts bounds the tries at a write that RFS refuses for no visible reason, or never receives.
-	maxAttempts = 4
-	// patience is how long a write whose reply was lost is given to show its effect.
-	patience = 2 * time.Second
-)
+// maxAttempts bounds the tries at a write that RFS refuses for no visible reason.
+const maxAttempts = 4
 
 // Create makes the set, without instances.
 func (s *Set) Create(ctx context.Context, permissions rfs.PermissionModel, settings rfs.SetSettings, source Source) error {
@@ -61,26 +56,21 @@ func (s *Set) Destroy(ctx context.Context, preferences rfs.Preferences) error {
 		})
 	}
 	// Only the set's own metadata proves that it is gone.
-	if errors.Is(err, rfs.ErrNotFound) && errors.Is(s.readMetadata(ctx), rfs.ErrNotFound) {
+	if errors.Is(err, rfs.ErrNotFound) && errors.Is(s.readMetadata(ctx), rfs.StackSetGone) {
 		return nil
 	}
-	return withoutNotFound(err)
+	return err
 }
 
-// whenIdle makes a write that is harmless to repeat, and that RFS refuses while the set is busy.
+// whenIdle makes a write that is idempotent, and that RFS refuses while the set is busy.
 func (s *Set) whenIdle(ctx context.Context, write func() error) error {
 	for attempt := 1; ; attempt++ {
 		if err := s.Settle(ctx); err != nil {
 			return err
 		}
 		err := write()
-		if attempt == maxAttempts || !mayBeBusy(err) && !errors.Is(err, rfs.ErrReplyLost) {
+		if attempt == maxAttempts || !rfs.RefusedForStatus(err) && !errors.Is(err, rfs.ErrReplyLost) {
 			return err
 		}
 	}
-}
-
-// mayBeBusy reports a refusal that may pass. RFS answers 403 for a busy set as for missing rights.
-func mayBeBusy(err error) bool {
-	return errors.Is(err, rfs.ErrBusy) || errors.Is(err, rfs.ErrForbidden) && !errors.Is(err, rfs.ErrDenied)
 }

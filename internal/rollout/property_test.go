@@ -133,7 +133,7 @@ func (s *story) meddle() {
 		request.Action, request.Targets = rfs.CreateInstances, targetOf(regions[0]+"/"+account(storyAccounts))
 	case 1:
 		request.Action = rfs.DeploySet
-		request.Content = rfs.Content{TemplateBody: config{version: -1}.template(), VarsBody: values(s.config.vars).Encode()}
+		request.Payload = rfs.Payload{TemplateBody: config{version: -1}.template(), VarsBody: values(s.config.vars).Encode()}
 	case 2:
 		if len(names) > 0 {
 			request.Action, request.Overrides = rfs.UpdateInstances, &rfs.VarOverrides{VarsBody: names[0] + ` = "theirs"`, Inherited: names[1:]}

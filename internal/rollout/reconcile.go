@@ -3,12 +3,11 @@ package rollout
 import (
 	"context"
 	"errors"
-	"fmt"
-	"maps"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
@@ -107,7 +106,7 @@ func (s *Set) readContent(ctx context.Context) (Content, error) {
 	if err := s.readMetadata(ctx); err != nil {
 		return Content{}, err
 	}
-	vars, err := ParseVars(s.Metadata.Vars)
+	vars, err := content.ParseHeld(s.Metadata.Vars)
 	if err != nil {
 		return Content{}, err
 	}
@@ -138,23 +137,10 @@ func (s *Set) readOverrides(ctx context.Context, pairs []Pair) ([]Digests, error
 			if err != nil {
 				return err
 			}
-			values, err := ParseVars(vars)
+			values, err := content.ParseHeld(vars)
 			overrides[i] = digestValues(s.Template, values)
 			return err
 		})
 	}
 	return overrides, group.Wait()
-}
-
-// ParseVars reads the variables that RFS holds for a set or an instance.
-func ParseVars(vars rfs.Vars) (template.Values, error) {
-	values := template.Values{}
-	for _, text := range []string{vars.Body, vars.URIContent} {
-		parsed, err := template.ParseValues("variables", []byte(text))
-		if err != nil {
-			return nil, fmt.Errorf("reading the variables that RFS holds: %w", err)
-		}
-		maps.Copy(values, parsed)
-	}
-	return values, nil
 }

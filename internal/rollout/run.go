@@ -3,13 +3,12 @@ package rollout
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
 
@@ -17,7 +16,7 @@ import (
 type Source struct {
 	Content Content
 	// Pack returns it as a request holds it. It is called for each request, since links expire.
-	Pack func(context.Context) (rfs.Content, error)
+	Pack func(context.Context) (rfs.Payload, error)
 }
 
 // Request says what a set is to become, and at which pace.
@@ -70,7 +69,7 @@ func (s *Set) Apply(ctx context.Context, request Request) error {
 		id, err := r.start(ctx, op)
 		if err != nil {
 			refusals++
-			if mayPass := mayBeBusy(err) || errors.Is(err, errNotReceived); !mayPass || refusals == maxAttempts {
+			if mayPass := rfs.RefusedForStatus(err) || errors.Is(err, errOvertaken); !mayPass || refusals == maxAttempts {
 				return errors.Join(r.explainRefusal(op, err), r.verdict(nil))
 			}
 		}
@@ -136,22 +135,29 @@ func (r *run) plan() ([]Operation, error) {
 	return operations, err
 }
 
-// errNotReceived marks a request that is safe to send again.
-var errNotReceived = errors.New("RFS shows no operation for the request")
+// errOvertaken marks a request that never arrived, and that must be planned again because others have worked on the set since.
+var errOvertaken = errors.New("the request was lost, and someone else has started an operation since")
 
 // start sends an operation, and returns its id even if the reply is lost.
-func (r *run) start(ctx context.Context, op Operation) (string, error) {
+func (r *run) start(ctx context.Context, op Operation) (id string, err error) {
 	request, err := r.describe(ctx, op)
 	if err != nil {
 		return "", err
 	}
-	id, err := r.Client.StartOperation(ctx, r.Ref, request)
-	if errors.Is(err, rfs.ErrReplyLost) {
-		lost := err
-		if id, err = r.findStarted(ctx, request); err != nil {
-			err = fmt.Errorf("%w: %w", err, lost)
-		}
-	}
+	overtaken := false
+	err = r.Client.SendOnce(ctx, rfs.Write{
+		Send: func(ctx context.Context) (err error) {
+			if overtaken {
+				return errOvertaken
+			}
+			id, err = r.Client.StartOperation(ctx, r.Ref, request)
+			return err
+		},
+		Arrived: func(ctx context.Context) (_ bool, err error) {
+			id, overtaken, err = r.findStarted(ctx, request)
+			return id != "", err
+		},
+	})
 	if err == nil {
 		r.Ledger.record(id, op, r.request.Goal(r.Ledger.content).Content)
 	}
@@ -167,10 +173,10 @@ func (r *run) describe(ctx context.Context, op Operation) (request rfs.Operation
 		return request, err
 	}
 	if op.Action == rfs.DeploySet {
-		request.Content, err = r.request.Source.Pack(ctx)
+		request.Payload, err = r.request.Source.Pack(ctx)
 	}
 	if op.Overrides != nil && (op.Action == rfs.UpdateInstances || len(op.Overrides.values) > 0) {
-		inherited, err := ParseVars(r.Metadata.Vars)
+		inherited, err := content.ParseHeld(r.Metadata.Vars)
 		if err != nil {
 			return request, err
 		}
@@ -196,36 +202,28 @@ func (r *run) targets(ctx context.Context, op Operation) (rfs.Targets, error) {
 	return targets, err
 }
 
-// findStarted looks for the operation of a request whose reply was lost.
-func (r *run) findStarted(ctx context.Context, request rfs.OperationRequest) (id string, err error) {
-	start := time.Now()
-	err = r.Client.Wait(ctx, func(ctx context.Context) (bool, error) {
-		overdue := time.Since(start) > patience
-		for op, err := range r.Client.SetOperations(ctx, r.Ref) {
-			if err != nil {
-				return false, err
-			}
-			if _, known := r.operation(op.ID); known {
-				break
-			}
-			if op.Action != request.Action && op.Action != rfs.DeployInstances {
-				continue
-			}
-			targets, err := r.Client.OperationTargets(ctx, r.Ref, op.ID)
-			if err != nil {
-				return false, err
-			}
-			if sameItems(targets.Regions, request.Targets.Regions) && sameItems(targets.Accounts, request.Targets.Accounts) {
-				id = op.ID
-				return true, nil
-			}
+// findStarted looks for the operation of a request whose reply was lost, among those that are new.
+func (r *run) findStarted(ctx context.Context, request rfs.OperationRequest) (id string, anyNew bool, err error) {
+	for op, err := range r.Client.SetOperations(ctx, r.Ref) {
+		if err != nil {
+			return "", anyNew, err
 		}
-		if overdue {
-			return false, errNotReceived
+		if _, known := r.operation(op.ID); known {
+			break
 		}
-		return false, nil
-	})
-	return id, err
+		anyNew = true
+		if op.Action != request.Action && op.Action != rfs.DeployInstances {
+			continue
+		}
+		targets, err := r.Client.OperationTargets(ctx, r.Ref, op.ID)
+		if err != nil {
+			return "", anyNew, err
+		}
+		if sameItems(targets.Regions, request.Targets.Regions) && sameItems(targets.Accounts, request.Targets.Accounts) {
+			return op.ID, anyNew, nil
+		}
+	}
+	return "", anyNew, nil
 }
 
 func sameItems(a, b []string) bool {

@@ -141,7 +141,7 @@ func TestAnInstanceDeployedBetweenTwoOtherDeploymentsIsOutdated(t *testing.T) {
 		w.must(w.apply(w.Context(), c))
 		addresses := slices.Sorted(maps.Keys(c.instances))
 		for i, version := range []int{7, c.version} {
-			w.colleague(rfs.OperationRequest{Action: rfs.DeploySet, Targets: targetOf(addresses[i]), Content: rfs.Content{TemplateBody: config{version: version}.template()}})
+			w.colleague(rfs.OperationRequest{Action: rfs.DeploySet, Targets: targetOf(addresses[i]), Content: rfs.Payload{TemplateBody: config{version: version}.template()}})
 			time.Sleep(time.Minute)
 		}
 		if touched, _ := w.plan(c); !slices.Equal(touched, addresses[:1]) {

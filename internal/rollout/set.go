@@ -38,8 +38,7 @@ type Set struct {
 }
 
 // Refresh reads the set as it is now. If nobody else has changed it, that takes three requests,
-// and one more for every further thousand instances. The error is rfs.ErrNotFound only if RFS
-// says so of the set itself.
+// and one more for every further thousand instances.
 func (s *Set) Refresh(ctx context.Context) error {
 	if err := s.readMetadata(ctx); err != nil {
 		return err
@@ -47,14 +46,6 @@ func (s *Set) Refresh(ctx context.Context) error {
 	err := s.readHistory(ctx)
 	if err == nil {
 		err = s.readInstances(ctx)
-	}
-	return withoutNotFound(err)
-}
-
-// withoutNotFound keeps a 404 for some part of a set from being taken to mean that the set is gone.
-func withoutNotFound(err error) error {
-	if errors.Is(err, rfs.ErrNotFound) {
-		return errors.New(err.Error())
 	}
 	return err
 }

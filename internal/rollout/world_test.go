@@ -95,8 +95,8 @@ func (w *world) request(c config) Request {
 	w.must(err)
 	request := Request{Instances: map[Pair]Overrides{}, Preferences: c.preferences, Source: &Source{
 		Content: NewContent(parsed.SHA256(), parsed, values(c.vars)),
-		Pack: func(context.Context) (rfs.Content, error) {
-			return rfs.Content{TemplateBody: c.template(), VarsBody: values(c.vars).Encode()}, nil
+		Pack: func(context.Context) (rfs.Payload, error) {
+			return rfs.Payload{TemplateBody: c.template(), VarsBody: values(c.vars).Encode()}, nil
 		},
 	}}
 	for address, overrides := range c.instances {

@@ -1,11 +1,22 @@
 package template
 
-import "github.com/hashicorp/hcl/v2"
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+)
 
-// Move is a moved block that gives a resource another "type.name", or its instances other keys, in any module.
-type Move struct{ From, To string }
+// Move is a moved block, in any module.
+type Move struct {
+	// From and To are the "type.name" of a resource, which are equal if only keys change, or WholeModule.
+	From, To string
+	// Addresses are the two as they are written, and tell one move from another.
+	Addresses string
+}
 
-// Moves returns the template's moved blocks, but for those of whole modules.
+// WholeModule stands for either end of the move of a module.
+const WholeModule = "module"
+
+// Moves returns the template's moved blocks.
 func (t *Template) Moves() (moves []Move) {
 	for _, f := range t.files {
 		moves = append(moves, f.moves...)
@@ -17,32 +28,38 @@ var movedSchema = schemaOf([]string{"from", "to"})
 
 func (r *fileReader) move(block *hcl.Block) {
 	ends := pick(block.Body, movedSchema).Attributes
-	move := Move{From: resourceIn(ends["from"]), To: resourceIn(ends["to"])}
-	if move.From != "" && move.To != "" {
-		r.moves = append(r.moves, move)
+	from, fromAddress := endOfMove(ends["from"])
+	to, toAddress := endOfMove(ends["to"])
+	if from != "" && to != "" {
+		r.moves = append(r.moves, Move{From: from, To: to, Addresses: fromAddress + " => " + toAddress})
 	}
 }
 
-// resourceIn returns the "type.name" in an address, or "" if it names no managed resource.
-func resourceIn(address *hcl.Attribute) string {
-	if address == nil {
-		return ""
+// endOfMove returns the "type.name" in an address, WholeModule, or "" if it names neither, and the whole address.
+func endOfMove(end *hcl.Attribute) (resource, address string) {
+	if end == nil {
+		return "", ""
 	}
-	path, diags := hcl.AbsTraversalForExpr(address.Expr)
+	path, diags := hcl.AbsTraversalForExpr(end.Expr)
 	if diags.HasErrors() {
-		return ""
+		return "", ""
 	}
+	address = string(hclwrite.TokensForTraversal(path).Bytes())
 	names := []string{path.RootName()}
 	for _, step := range path[1:] {
-		if name := attributeName(step); name != "" {
-			names = append(names, name)
+		if name, isAttribute := step.(hcl.TraverseAttr); isAttribute {
+			names = append(names, name.Name)
 		}
 	}
 	for len(names) >= 2 && names[0] == "module" {
 		names = names[2:]
 	}
-	if len(names) != 2 {
-		return ""
+	switch len(names) {
+	case 0:
+		return WholeModule, address
+	case 2:
+		return names[0] + "." + names[1], address
+	default:
+		return "", ""
 	}
-	return names[0] + "." + names[1]
 }

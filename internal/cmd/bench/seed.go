@@ -49,7 +49,7 @@ func seedVariables(t *trial, variables int) {
 	t.write("stack/main.tf", text.String())
 }
 
-var setContent = rfs.Content{TemplateBody: firstRelease.Template, VarsBody: firstRelease.VarsBody}
+var setContent = rfs.Payload{TemplateBody: firstRelease.Template, VarsBody: firstRelease.VarsBody}
 
 func seedStackSets(t *trial, sets int) {
 	client := t.client()

@@ -1,0 +1,92 @@
+package content
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
+)
+
+// checkVariables holds the variables against the template's declarations.
+func (c *Content) checkVariables() (faults InputErrors) {
+	for _, name := range sortedNames(c.inputOf) {
+		if faults.full() {
+			return faults
+		}
+		faults.add(c.inputOf[name], c.checkVariable(name))
+	}
+	if len(faults) == 0 {
+		if _, err := c.variablesPayload(); len(c.varsBody) > template.MaxInlineBytes {
+			faults.add(InputVarsBody, err)
+		} else {
+			faults.add(InputVars, err)
+		}
+	}
+	// A missing sensitive variable is left to CheckDeployable: an imported stack holds it, but cannot show it.
+	c.addMissingVariables(&faults, false)
+	return faults
+}
+
+func (c *Content) checkVariable(name string) error {
+	if !hclsyntax.ValidIdentifier(name) {
+		return fmt.Errorf("%q cannot be the name of a variable", name)
+	}
+	if c.Template == nil {
+		return nil
+	}
+	variable, declared := c.Template.Variable(name)
+	switch c.inputOf[name] {
+	case InputVarsBody, InputVarsURI:
+		// One tfvars file often serves several templates, and Terraform only warns of the extra names.
+		if !declared {
+			return nil
+		}
+	case InputSecrets:
+		if declared && !variable.Sensitive {
+			return fmt.Errorf("the template must declare the variable %q with sensitive = true, or RFS shows its value in events and plans", name)
+		}
+		return c.Template.CheckValue(name, c.Source.Secrets[name])
+	case InputEncrypted:
+		return c.Template.CheckValue(name, cty.DynamicVal)
+	}
+	return c.Template.CheckValue(name, c.Values[name])
+}
+
+func (c *Content) addMissingVariables(faults *InputErrors, sensitive bool) {
+	if c.Template == nil || !c.allVariablesNamed() {
+		return
+	}
+	for _, variable := range c.Template.Variables() {
+		if _, given := c.inputOf[variable.Name]; !given && variable.Required && variable.Sensitive == sensitive {
+			faults.add(InputVars, fmt.Errorf("the variable %q (%s:%d) has no default, and no value is given for it",
+				variable.Name, variable.File, variable.Line))
+		}
+	}
+}
+
+func (c *Content) allVariablesNamed() bool {
+	return !c.Source.Partial && (c.Source.VarsURI == "" || c.varsURIRead())
+}
+
+// CheckDeployable finds what stands in the way of sending the content, given the bucket for what does not fit inline.
+func (c *Content) CheckDeployable(bucket string) error {
+	var faults InputErrors
+	c.addMissingVariables(&faults, true)
+	if c.needsUpload() && bucket == "" {
+		faults.add(cmp.Or(c.Source.templateInput(), InputTemplateSHA256), errNoBucket)
+	}
+	if c.Source.VarsURISHA256 != "" && c.Source.VarsURI != "" && !c.varsURIRead() {
+		faults.add(InputVarsURISHA256, errOtherVarsFile)
+	}
+	return faults.orNil()
+}
+
+var errOtherVarsFile = errors.New("the file behind vars_uri cannot be read or has another hash, so nothing can be deployed; " +
+	"to deploy the file as it is now, remove this argument, and take it out of ignore_changes")
+
+var errNoBucket = errors.New("this template cannot be sent inline, which takes one text of up to 51,200 bytes and no local modules; " +
+	"set the provider's artifact_bucket, so that it is uploaded as a zip")

@@ -1,0 +1,98 @@
+package content
+
+import (
+	"context"
+	"fmt"
+	"maps"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
+)
+
+// artifactPrefix keeps uploads together, so that one lifecycle rule of the bucket can expire them.
+const artifactPrefix = "terraform-provider-rfs/"
+
+// Payload turns wholly known content into what RFS is sent, uploading a template that does not fit inline.
+// A link that was read is sent as the content that was checked, where that fits.
+func (c *Content) Payload(ctx context.Context, client *rfs.Client, bucket string) (rfs.Payload, error) {
+	if err := c.CheckDeployable(bucket); err != nil {
+		return rfs.Payload{}, err
+	}
+	payload, err := c.variablesPayload()
+	if err != nil {
+		return rfs.Payload{}, err
+	}
+	body, fits := c.inlineTemplate()
+	switch {
+	case fits:
+		payload.TemplateBody = body
+	case c.needsUpload():
+		payload.TemplateURI, err = Upload(ctx, client, bucket, c.Template)
+	default:
+		payload.TemplateURI = c.Source.TemplateURI
+	}
+	return payload, err
+}
+
+// Upload puts a template into the bucket as a zip that is named by its hash, and returns a pre-signed link.
+func Upload(ctx context.Context, client *rfs.Client, bucket string, packed *template.Template) (string, error) {
+	archive, err := packed.Zip()
+	if err != nil {
+		return "", err
+	}
+	link, err := client.Session().Upload(ctx, client.Region(), bucket, artifactPrefix+packed.Archive().SHA256()+".zip", archive)
+	if err != nil {
+		return "", fmt.Errorf("artifact_bucket: %w", err)
+	}
+	return link, nil
+}
+
+func (c *Content) inlineTemplate() (body string, fits bool) {
+	if c.Template == nil {
+		return "", false
+	}
+	return c.Template.Inline()
+}
+
+func (c *Content) needsUpload() bool {
+	_, fits := c.inlineTemplate()
+	linked := c.Source.TemplateURI != "" && !c.templateIsHeld
+	return c.Template != nil && !fits && !linked
+}
+
+// variablesPayload puts all values into one tfvars text, which unlike vars_structure takes every type and name.
+func (c *Content) variablesPayload() (rfs.Payload, error) {
+	payload := rfs.Payload{Encrypted: c.Source.Encrypted}
+	if c.varsURIRead() {
+		if payload.VarsBody = c.encodeVariables(true); len(payload.VarsBody) <= template.MaxInlineBytes {
+			return payload, nil
+		}
+	}
+	payload.VarsBody, payload.VarsURI = c.encodeVariables(false), c.Source.VarsURI
+	if len(payload.VarsBody) > template.MaxInlineBytes {
+		return rfs.Payload{}, fmt.Errorf(
+			"vars, vars_wo and vars_body together come to more than the %d bytes that RFS takes inline; give the large values through vars_uri",
+			template.MaxInlineBytes)
+	}
+	return payload, nil
+}
+
+// encodeVariables leaves out the values that are not known yet, and those that a file holds for other templates:
+// RFS would keep them in clear, and does not document that it tolerates them. Otherwise vars_body goes as it was written.
+func (c *Content) encodeVariables(withLinked bool) string {
+	values, body := maps.Clone(c.Values), c.varsBody
+	maps.Copy(values, c.Source.Secrets)
+	for name, input := range c.inputOf {
+		if input == InputVarsBody && !declares(c.Template, name) {
+			body = ""
+		}
+	}
+	maps.DeleteFunc(values, func(name string, value cty.Value) bool {
+		input := c.inputOf[name]
+		sentElsewhere := input == InputVarsBody && body != "" || input == InputVarsURI && !withLinked
+		return sentElsewhere || !declares(c.Template, name) || !value.IsWhollyKnown()
+	})
+	return values.Encode() + body
+}

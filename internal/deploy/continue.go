@@ -1,0 +1,85 @@
+package deploy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+)
+
+// ContinueDeployment runs a failed deployment again. No plan has shown what that does, so it may only add and update.
+func (s *Stack) ContinueDeployment(ctx context.Context, safeguards Safeguards) (*Snapshot, error) {
+	before, err := s.failedIn(ctx, rfs.DeploymentFailed)
+	if err != nil {
+		return nil, err
+	}
+	return s.continueFrom(ctx, before, safeguards, nil)
+}
+
+// continueFrom previews what RFS holds, since a continued deployment plans afresh. shown is as in evidence.
+func (s *Stack) continueFrom(ctx context.Context, before *Snapshot, safeguards Safeguards, shown []string) (*Snapshot, error) {
+	c := deploymentCase{template: before.Template, safeguards: safeguards, base: before.Stack, autoRollback: before.Settings.AutoRollback}
+	if (Goal{Safeguards: safeguards}).previews() {
+		c.effect, c.unknownBecause = s.previewHeld(ctx, before)
+	}
+	if errors.Is(c.unknownBecause, ErrChanged) {
+		return nil, ErrChanged
+	}
+	found, err := s.gatherEvidence(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	found.shown = shown
+	return s.resume(ctx, before, continueDeployment, rfs.DeploymentComplete, found)
+}
+
+func (s *Stack) previewHeld(ctx context.Context, held *Snapshot) (Changes, error) {
+	next, err := held.Held().Content()
+	if err != nil {
+		return nil, err
+	}
+	preview, _, err := s.preview(ctx, previewRequest{base: held.Stack, next: next, prefix: sparePrefix})
+	if err != nil {
+		return nil, err
+	}
+	if err := s.discard(ctx, preview); err != nil && next.HasSecrets() {
+		return nil, err
+	}
+	if err := s.checkUnchanged(ctx, held.Stack); err != nil {
+		return nil, err
+	}
+	return preview.Changes, nil
+}
+
+// ContinueRollback runs a failed rollback again.
+func (s *Stack) ContinueRollback(ctx context.Context, safeguards Safeguards) (*Snapshot, error) {
+	before, err := s.failedIn(ctx, rfs.RollbackFailed)
+	if err != nil {
+		return nil, err
+	}
+	unknown := evidence{
+		unknownBecause: errors.New("RFS does not reveal the content that it rolls back to, so a rollback cannot be previewed"),
+		waived:         safeguards.Waived, protector: protector{patterns: safeguards.Protection},
+	}
+	return s.resume(ctx, before, continueRollback, rfs.RollbackComplete, unknown)
+}
+
+func (s *Stack) failedIn(ctx context.Context, status rfs.StackStatus) (*Snapshot, error) {
+	before, err := s.InspectSettled(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if before.Status != status {
+		return nil, fmt.Errorf("the stack is %s, and only one that is %s can be continued in this way", before.Status, status)
+	}
+	s.Ref = before.Ref
+	return before, nil
+}
+
+func (s *Stack) resume(ctx context.Context, before *Snapshot, op operation, goal rfs.StackStatus, e evidence) (*Snapshot, error) {
+	return s.run(ctx, &deployment{
+		before: before.Stack, call: call{operation: op}, evidence: e,
+		goal: goal, stamp: stampOf(before.Vars), redactor: before.Held().Redactor(),
+	})
+}

@@ -1,0 +1,88 @@
+package deploy
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
+)
+
+// deploymentCase is a deployment that asks to pass the gate.
+type deploymentCase struct {
+	// effect is nil if there is no preview, and unknownBecause then says why.
+	effect         Changes
+	unknownBecause error
+	// template is nil if it is not known.
+	template   *template.Template
+	safeguards Safeguards
+	protected  Protected
+	// base is the stack that it starts from, and autoRollback the setting that it runs under.
+	base         *rfs.Stack
+	autoRollback bool
+}
+
+// gatherEvidence looks up what the gate needs beyond the preview. The caller adds what the plan showed.
+func (s *Stack) gatherEvidence(ctx context.Context, c deploymentCase) (evidence, error) {
+	protection := c.safeguards.Protection
+	e := evidence{effect: c.effect, unknownBecause: c.unknownBecause, waived: c.safeguards.Waived}
+	e.protector.patterns = protection
+	moves := movesOf(c.template)
+	needsResources := len(protection) > 0 || c.autoRollback && len(moves) > 0
+	if c.effect == nil || !needsResources {
+		return e, nil
+	}
+	resources, err := s.Resources(ctx)
+	if err != nil {
+		return e, fmt.Errorf("listing the resources that are at stake: %w", err)
+	}
+	e.protector = protection.protector(c.protected, resources, moves)
+	if !c.autoRollback {
+		return e, nil
+	}
+	if moves, err = s.pendingMoves(ctx, c.base, moves); err != nil {
+		return e, err
+	}
+	e.movedUnderRollback = moved(resources, moves, c.effect)
+	return e, nil
+}
+
+func movesOf(t *template.Template) []template.Move {
+	if t == nil {
+		return nil
+	}
+	return t.Moves()
+}
+
+// pendingMoves leaves out the moves that the last good deployment has made already.
+func (s *Stack) pendingMoves(ctx context.Context, base *rfs.Stack, moves []template.Move) ([]template.Move, error) {
+	if len(moves) == 0 || base.Status != rfs.DeploymentComplete {
+		return moves, nil
+	}
+	deployed, _, err := s.Template(ctx)
+	made := movesOf(deployed)
+	return slices.DeleteFunc(moves, func(move template.Move) bool { return slices.Contains(made, move) }), err
+}
+
+// moved names the resources that get another address, which the template that a rollback returns to does not know.
+// RFS does not say which module a resource is in, so the move of a module may concern any.
+func moved(resources []rfs.Resource, moves []template.Move, effect Changes) (addresses []string) {
+	sources := map[string]bool{}
+	for _, move := range moves {
+		sources[move.From] = true
+	}
+	planned := map[string]ResourceChange{}
+	for _, change := range effect {
+		planned[change.ID] = change
+	}
+	for _, resource := range resources {
+		change, changes := planned[resource.PhysicalID]
+		renamed := changes && change.ID != "" && !change.instance.sameAs(instanceOf(resource))
+		if renamed || sources[template.WholeModule] || sources[instanceOf(resource).resource] {
+			addresses = append(addresses, resource.Address())
+		}
+	}
+	slices.Sort(addresses)
+	return addresses
+}

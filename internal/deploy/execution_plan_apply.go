@@ -1,0 +1,113 @@
+package deploy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+)
+
+// ErrPlanSpent refuses a plan whose one deployment can be neither repeated nor continued.
+var ErrPlanSpent = errors.New("the execution plan was applied before")
+
+// Approval names an execution plan that someone has reviewed, which makes its items all that was shown.
+type Approval struct {
+	Plan       rfs.Ref
+	Safeguards Safeguards
+	// Content is what the plan was made from, and nil if that is not known.
+	Content *content.Content
+}
+
+// CheckPlan tries a plan that has been made on the gate, and warns of patterns that match nothing.
+func (s *Stack) CheckPlan(ctx context.Context, base *rfs.Stack, plan *rfs.Plan, approval Approval) error {
+	found, err := s.planEvidence(ctx, base, plan, approval)
+	if err != nil {
+		return err
+	}
+	_, idle := found.protector.unmatched(found.effect)
+	s.warnOfIdle(idle)
+	return found.check()
+}
+
+func (s *Stack) planEvidence(ctx context.Context, base *rfs.Stack, plan *rfs.Plan, approval Approval) (evidence, error) {
+	c := deploymentCase{safeguards: approval.Safeguards, base: base, autoRollback: base.Settings.AutoRollback}
+	if approval.Content != nil {
+		c.template = approval.Content.Template
+	}
+	items, err := s.PlanItems(ctx, plan)
+	if c.unknownBecause = err; err == nil {
+		c.effect = changesIn(items)
+	}
+	found, err := s.gatherEvidence(ctx, c)
+	return found.asShown(), err
+}
+
+// ApplyPlan sees a plan through. It applies one that is available, and continues one whose deployment failed.
+func (s *Stack) ApplyPlan(ctx context.Context, approval Approval) (*Snapshot, error) {
+	if failed, err := s.AwaitPlan(ctx, approval.Plan); err != nil && failed != nil {
+		return nil, content.NewRedactor(nil, failed.Vars).Error(err)
+	} else if err != nil {
+		return nil, err
+	}
+	before, err := s.InspectSettled(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s.Ref = before.Ref
+	// Read again, since the run that was waited for may have been this plan's.
+	plan, err := s.Client.Plan(ctx, s.Ref, approval.Plan)
+	if err != nil {
+		return nil, err
+	}
+	if done, err := s.Runs(ctx, before.Stack, plan); done || err != nil {
+		return before, err
+	}
+	stamp := stampOf(plan.Vars)
+	failedLast := before.Status == rfs.DeploymentFailed && stamp != "" && stampOf(before.Vars) == stamp
+	if plan.Status != rfs.PlanAvailable && !failedLast {
+		return nil, fmt.Errorf("%w, and the stack, which is %s, is not known to run it now; make a new plan", ErrPlanSpent, before.Status)
+	}
+
+	found, err := s.planEvidence(ctx, before.Stack, plan, approval)
+	if err != nil {
+		return nil, err
+	}
+	if plan.Status != rfs.PlanAvailable {
+		return s.continueFrom(ctx, before, approval.Safeguards, found.shown)
+	}
+	d := &deployment{
+		before: before.Stack, call: call{operation: applyPlan, plan: plan.Ref}, evidence: found, goal: rfs.DeploymentComplete,
+		stamp: stamp, content: approval.Content, redactor: content.NewRedactor(nil, plan.Vars).And(before.Held().Redactor()),
+	}
+	if approval.Content != nil {
+		d.redactor = approval.Content.Redactor(before.Vars, plan.Vars)
+	}
+	return s.run(ctx, d)
+}
+
+// Runs reports whether the stack's latest deployment is known to have been the plan's, and to have succeeded.
+func (s *Stack) Runs(ctx context.Context, stack *rfs.Stack, plan *rfs.Plan) (bool, error) {
+	stamp := stampOf(plan.Vars)
+	if plan.Status != rfs.PlanApplied || stack.Status != rfs.DeploymentComplete || stampOf(stack.Vars) != stamp {
+		return false, nil
+	}
+	if stamp != "" {
+		return true, nil
+	}
+	// Without stamps, the plan's run must be the only one that has ended since it was applied.
+	ends := 0
+	for event, err := range s.Client.StackEvents(ctx, stack.Ref, "") {
+		if err != nil || isFailure(event) && !event.Time.Before(plan.AppliedAt) {
+			return false, err
+		}
+		if event.Time.Before(plan.AppliedAt) {
+			break
+		}
+		if isSuccess(event) {
+			ends++
+		}
+	}
+	return ends == 1, nil
+}

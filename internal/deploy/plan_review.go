@@ -1,0 +1,171 @@
+package deploy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+)
+
+// review previews a deployment, tries it on the gate and shows it.
+func (p *planner) review(ctx context.Context, next *content.Content) error {
+	preview, earlier, err := p.previewOnce(ctx, next)
+	if err != nil {
+		newAgencies := !maps.Equal(p.Goal.Settings.Agencies, p.state.Settings.Agencies)
+		if failsPlan(err, p.Decision, p.refreshed, newAgencies) {
+			return p.failure(err)
+		}
+		p.withoutPreview(ctx, err.Error())
+		return nil
+	}
+	about := subjectOf(p.live, next)
+	if err := p.checkNotOutdated(ctx, about, preview, earlier); err != nil {
+		return err
+	}
+	if p.Step == CheckDrift && !preview.drifted() {
+		p.Step = Keep
+		p.tidy(ctx)
+		return p.keep(ctx)
+	}
+	if p.Step == CheckDrift {
+		p.Decision = Decision{Deploy, Drifted}
+	}
+
+	found, err := p.gatherEvidence(ctx, deploymentCase{
+		effect: preview.Changes, template: next.Template, safeguards: p.Goal.Safeguards, protected: p.state.Record.Protected,
+		base: p.live, autoRollback: p.Goal.Settings.AutoRollback,
+	})
+	if err == nil {
+		err = found.asShown().check()
+	}
+	if err != nil {
+		return err
+	}
+	_, idle := found.protector.unmatched(preview.Changes)
+	p.warnOfIdle(idle)
+
+	p.Preview = preview
+	if next.Template != nil && p.state.Status == rfs.DeploymentComplete {
+		p.StableOutputs = preview.stableOutputs(next.Template, p.state.Record.OutputDigests)
+	}
+	if err := p.exchangeReceipt(ctx, receiptName(about, preview.Changes), earlier); err != nil {
+		return err
+	}
+	p.show()
+	return nil
+}
+
+// previewOnce leaves no preview with a secret behind.
+func (p *planner) previewOnce(ctx context.Context, next *content.Content) (*Preview, ownPlans, error) {
+	request := previewRequest{base: p.live, next: next, prefix: shownPrefix}
+	if !p.refreshed {
+		request.prefix, request.reuse = sparePrefix, true
+	}
+	preview, earlier, err := p.preview(ctx, request)
+	if err == nil && next.HasSecrets() {
+		err = p.discard(ctx, preview)
+	}
+	// This one may stand in for a reviewed one. If they differ because the stack has changed, that is the thing to say.
+	if err == nil && !p.refreshed && !preview.reused {
+		err = p.checkUnchanged(ctx, p.live)
+	}
+	return preview, earlier, err
+}
+
+// failsPlan says whether the lack of a preview fails a plan. If not, the plan warns, and the gate has the last word.
+func failsPlan(err error, decision Decision, refreshed, newAgencies bool) bool {
+	rejected := errors.Is(err, errPlanFailed) || errors.Is(err, rfs.ErrInvalid)
+	switch {
+	case decision.Step == CheckDrift, errors.Is(err, ErrChanged), errors.Is(err, context.Canceled), errors.Is(err, errIncompletePlan):
+		return true
+	case rejected:
+		// RFS has planned with the old agencies, which may be what this change repairs.
+		return decision.Reason == NewContent && !newAgencies
+	case errors.Is(err, rfs.ErrForbidden), errors.Is(err, context.DeadlineExceeded):
+		return false
+	default:
+		// During an apply, a passing failure would make the plan contradict the saved one.
+		return !refreshed
+	}
+}
+
+// checkNotOutdated stops an apply whose plan has shown something else for the same configuration. Terraform would stop
+// it too, but would blame the provider.
+func (p *planner) checkNotOutdated(ctx context.Context, about subject, preview *Preview, earlier ownPlans) error {
+	shown := earlier.named(shownPrefix+about.inputs, receiptPrefix+about.inputs)
+	same := shown.named(shownPrefix+about.String(), receiptName(about, preview.Changes))
+	if p.refreshed || len(shown) == 0 || len(same) > 0 {
+		return nil
+	}
+	// This may also be a plan with -refresh=false, which must get through when it is tried again.
+	if p.withdraw(ctx, shown) != nil {
+		return nil //nolint:nilerr // Terraform's own check is left.
+	}
+	return errNotAsReviewed("a file, a link or a resource has changed since the last plan", preview.Changes)
+}
+
+func errNotAsReviewed(cause string, now Changes) error {
+	return fmt.Errorf("nothing was deployed, because %s, so it would no longer do what was reviewed. It would now be %s\n\n"+
+		"Make a new plan and review it", cause, strings.TrimSuffix(now.Summary()+":\n\n"+now.String(), ":\n\n"))
+}
+
+// exchangeReceipt leaves the receipt in a plan, and looks for it in an apply. A preview that is kept in RFS and
+// destroys nothing needs none.
+func (p *planner) exchangeReceipt(ctx context.Context, name string, earlier ownPlans) error {
+	destroys := len(p.Preview.Changes.destroyed()) > 0 && !p.Goal.Safeguards.Waived
+	if !p.refreshed {
+		if i := slices.IndexFunc(earlier, func(plan rfs.Plan) bool { return plan.Name == name }); i >= 0 && destroys {
+			p.Receipted, p.receiptID = true, earlier[i].ID
+		}
+		return nil
+	}
+	if !destroys && !p.Preview.deleted {
+		return nil
+	}
+	if err := p.leaveReceipt(ctx, name); err != nil && destroys {
+		return fmt.Errorf("the plan cannot leave the receipt without which its apply destroys nothing: %w", err)
+	}
+	p.Receipted = destroys
+	return nil
+}
+
+func (p *planner) show() {
+	changes := p.Preview.Changes
+	summary, paragraphs := changes.Summary(), []string{changes.String()}
+	switch {
+	case p.Reason != NewContent:
+		paragraphs = append(paragraphs, "The stack is deployed because "+string(p.Reason)+".")
+	case len(changes) == 0:
+		summary = "only outputs, variables or the template's text change"
+	}
+	unreceipted := len(changes.destroyed()) > 0 && !p.Receipted && !p.Goal.Safeguards.Waived
+	if unreceipted {
+		paragraphs = append(paragraphs, "Only a plan with a refresh and with a preview can lead to an apply that destroys these.")
+	}
+	if !p.refreshed && (p.Receipted || !p.Preview.reused) {
+		p.Warn("A preview was read without a refresh, or during the apply", `Should Terraform report an "inconsistent final plan" `+
+			"for a stack, then the saved plan did not show this preview, and the stack was not deployed: make a new plan.")
+	}
+	p.warn("Inside %s: "+summary, strings.TrimLeft(strings.Join(paragraphs, "\n\n"), "\n"))
+}
+
+// withoutPreview plans a deployment whose effect is not known, and says why.
+func (p *planner) withoutPreview(ctx context.Context, reason string) {
+	p.warnOfIdle(p.Goal.Safeguards.Protection.idleIn(p.Goal.Content.Template))
+	if !p.Goal.HasTemplate || !p.Goal.previews() {
+		return
+	}
+	if p.refreshed && ctx.Err() == nil {
+		p.tidy(ctx) // What earlier plans have shown is not what this one shows.
+	}
+	consequence := "The apply will make a preview, and stop if that deletes or replaces anything."
+	if p.Goal.Safeguards.Waived {
+		consequence = "The apply will make a preview, and stop if that deletes or replaces a protected resource."
+	}
+	p.warn("No preview inside %s", "The stack may be redeployed, and this plan cannot show what that changes: "+reason+"\n\n"+consequence)
+}

@@ -1,0 +1,36 @@
+package deploy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+)
+
+// A receipt is an execution plan that says by its name what a Terraform plan has shown. Its template cannot be planned,
+// so it can never be applied, and it needs neither variables nor a bucket.
+const receiptTemplate = `output "receipt" {
+  value = var.never_declared
+}
+`
+
+// receiptName is that of the receipt for exactly these changes.
+func receiptName(about subject, changes Changes) string {
+	return receiptPrefix + about.String() + content.ShortHash(fmt.Sprintf("%q", changes))
+}
+
+// unappliedName is that of the receipt which says that the configuration safeguards more than the given, applied ones.
+func unappliedName(applied Safeguards, live *rfs.Stack) string {
+	return unappliedPrefix + content.ShortHash(fmt.Sprintf("%q %t %t", applied.Protection, applied.Retain, live.Settings.DeletionProtection))
+}
+
+// leaveReceipt does not wait for RFS to plan it, since only its name counts.
+func (s *Stack) leaveReceipt(ctx context.Context, name string) error {
+	_, err := s.createPlan(ctx, name, receiptDescription, rfs.Payload{TemplateBody: receiptTemplate})
+	if errors.Is(err, rfs.ErrNameTaken) {
+		return nil // An earlier plan has shown the same.
+	}
+	return err
+}

@@ -1,0 +1,53 @@
+package deploy
+
+import (
+	"context"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+)
+
+// Refresh brings state up to date with the live stack. While the recorded revision holds, that takes no request.
+// It returns the latest metadata, and a snapshot if it has read one.
+func (s *Stack) Refresh(ctx context.Context, state *State, live *rfs.Stack) (_ *rfs.Stack, snapshot *Snapshot, err error) {
+	// A busy stack withholds its outputs and may show either template, so state keeps what it has, if it has anything.
+	if RevisionOf(live) != state.Record.Revision && (!live.Status.Busy() || state.Status == "") {
+		if snapshot, err = s.inspectWhole(ctx, live); err != nil {
+			return nil, nil, err
+		}
+		live = snapshot.Stack
+		state.observe(snapshot)
+		state.Record.Protected = s.trackProtected(ctx, state.Safeguards.Protection, state.Record.Protected, snapshot.Template)
+	}
+	if state.Record.Untidy && !live.Status.Busy() {
+		state.Record.Untidy = !s.tidy(ctx)
+	}
+	return live, snapshot, nil
+}
+
+// inspectWhole waits for a stack that is busy, or becomes so, since only a settled one can be read whole.
+func (s *Stack) inspectWhole(ctx context.Context, live *rfs.Stack) (*Snapshot, error) {
+	snapshot, err := s.Inspect(ctx, live)
+	if err == nil && snapshot.Status.Busy() {
+		return s.InspectSettled(ctx)
+	}
+	return snapshot, err
+}
+
+// observe makes state describe what a settled stack runs.
+func (s *State) observe(snapshot *Snapshot) {
+	record, held, now := &s.Record, snapshot.Held(), RevisionOf(snapshot.Stack)
+	sent := record.Unconfirmed
+	switch deployedElsewhere := record.Revision != (Revision{}) && now.Stamp != record.Revision.Stamp; {
+	case sent != nil && sent.Stamp == now.Stamp:
+		record.Record, s.Source.SecretsVersion, s.Source.VarsURISHA256 = sent.Record, sent.SecretsVersion, sent.VarsURISHA256
+	case deployedElsewhere && s.Source.VarsURISHA256 != "":
+		s.Source.VarsURISHA256 = held.VarsURISHA256()
+	}
+	s.Source = held.Reconcile(s.recorded())
+	if s.Source.TemplateSHA256 != held.TemplateSHA256 {
+		s.Source.TemplateSHA256, s.Source.TemplateURI = held.TemplateSHA256, ""
+	}
+	s.Status, s.UpdatedAt, s.Settings = snapshot.Status, snapshot.UpdatedAt, snapshot.Settings
+	record.Unconfirmed = nil
+	record.describe(snapshot)
+}

@@ -1,0 +1,140 @@
+package provider
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
+)
+
+// templateModel holds the attributes that say where a template comes from.
+type templateModel struct {
+	TemplateBody   types.String `tfsdk:"template_body"`
+	TemplateDir    types.String `tfsdk:"template_dir"`
+	TemplateURI    types.String `tfsdk:"template_uri"`
+	TemplateSHA256 types.String `tfsdk:"template_sha256"`
+}
+
+// varsModel holds the variables that state may show.
+type varsModel struct {
+	Vars     types.Dynamic `tfsdk:"vars"`
+	VarsBody types.String  `tfsdk:"vars_body"`
+	VarsURI  types.String  `tfsdk:"vars_uri"`
+}
+
+// secretsModel holds the variables that state may not show.
+type secretsModel struct {
+	VarsWO        types.Dynamic `tfsdk:"vars_wo"`
+	VarsWOVersion types.Int64   `tfsdk:"vars_wo_version"`
+	EncryptedVars types.Map     `tfsdk:"encrypted_vars"`
+}
+
+// contentModel is what a stack or an execution plan deploys. A type with fewer of these attributes fills in its part.
+type contentModel struct {
+	templateModel
+	varsModel
+	secretsModel
+}
+
+func (m *templateModel) hasTemplate() bool {
+	return !m.TemplateBody.IsNull() || !m.TemplateDir.IsNull() || !m.TemplateURI.IsNull()
+}
+
+func (m *templateModel) templateKnown() bool {
+	return whollyKnown(m.TemplateBody, m.TemplateDir, m.TemplateURI, m.TemplateSHA256)
+}
+
+func (m *contentModel) contentKnown() bool {
+	return m.templateKnown() && whollyKnown(m.Vars, m.VarsBody, m.VarsURI, m.VarsWO, m.VarsWOVersion, m.EncryptedVars)
+}
+
+// source leaves out what is not known yet.
+func (m *contentModel) source() content.Source {
+	source := content.Source{
+		TemplateBody: m.TemplateBody.ValueString(),
+		TemplateDir:  m.TemplateDir.ValueString(),
+		TemplateURI:  m.TemplateURI.ValueString(),
+		Vars:         valuesOf(m.Vars),
+		VarsBody:     m.VarsBody.ValueString(),
+		VarsURI:      m.VarsURI.ValueString(),
+		Secrets:      valuesOf(m.VarsWO),
+		Encrypted:    map[string]rfs.EncryptedVar{},
+
+		SecretsVersion: m.VarsWOVersion.ValueInt64Pointer(),
+		TemplateSHA256: m.TemplateSHA256.ValueString(),
+	}
+	for _, input := range []attr.Value{m.Vars, m.VarsBody, m.VarsURI, m.VarsWO, m.EncryptedVars} {
+		source.Partial = source.Partial || !toCty(input).IsKnown()
+	}
+	for name, element := range m.EncryptedVars.Elements() {
+		object, _ := element.(types.Object)
+		field := func(name string) string {
+			text, _ := object.Attributes()[name].(types.String)
+			return text.ValueString()
+		}
+		source.Encrypted[name] = rfs.EncryptedVar{Value: field("value"), KMSKeyID: field("kms_key_id"), CipherText: field("encrypted_data_key")}
+	}
+	return source
+}
+
+func valuesOf(vars types.Dynamic) template.Values {
+	values := template.Values{}
+	for name, value := range attributesOf(vars) {
+		values[name] = toCty(value)
+	}
+	return values
+}
+
+// load reads and checks what is known of a configuration's content. Links are read only if the service can be reached.
+func (m *contentModel) load(ctx context.Context, op *operation) (*content.Content, error) {
+	return content.Load(ctx, m.source(), op.remote())
+}
+
+// plan loads a configuration's content for a plan, and says which of its links could not be read.
+func (m *contentModel) plan(ctx context.Context, op *operation, subject string) (*content.Content, error) {
+	wanted, err := m.load(ctx, op)
+	if err == nil {
+		warnOfUnread(op, wanted, subject)
+	}
+	return wanted, err
+}
+
+func warnOfUnread(op *operation, wanted *content.Content, subject string) {
+	for _, unread := range wanted.Unread {
+		op.warnUnread(unread.Input, subject, unread.Err)
+	}
+}
+
+// validate checks a configuration's content without the network.
+func (m *contentModel) validate(ctx context.Context, op *operation) error {
+	if input := m.source().VariablesInput(); input != "" && !m.hasTemplate() {
+		return attributeError(input, errors.New("variables need a template: set template_body, template_dir or template_uri"))
+	}
+	if isSet(m.TemplateSHA256) && !m.hasTemplate() {
+		return attributeError(content.InputTemplateSHA256, errors.New("there is no template to pin: set template_body, template_dir or template_uri"))
+	}
+	_, err := m.load(ctx, op)
+	return err
+}
+
+// plannedSHA256 is unknown for a template that has not been read.
+func plannedSHA256(wanted *content.Content) types.String {
+	if wanted.Template == nil {
+		return types.StringUnknown()
+	}
+	return types.StringValue(wanted.TemplateSHA256())
+}
+
+// keepJSON plans the recorded spelling of a JSON template that has not changed. Where Terraform writes the configuration
+// of an import, it turns JSON into a call of jsonencode, which spells it differently.
+func (m *templateModel) keepJSON(prior *templateModel, wanted *content.Content) {
+	if !prior.TemplateBody.IsNull() && prior.TemplateSHA256.ValueString() == wanted.TemplateSHA256() && json.Valid([]byte(m.TemplateBody.ValueString())) {
+		m.TemplateBody = prior.TemplateBody
+	}
+}
