@@ -60,7 +60,7 @@ output "token" {
 	expectEncoding(t, "comparisons", outputs["same"], "[true,true,true,true,true,true,true,true,true]")
 	expectEncoding(t, "names", outputs["names"], `["empty","flag","list","map","nothing","number","object","set","text"]`)
 	expectEncoding(t, "sensitive names", outputs["withheld"], `["token"]`)
-	w.ExpectNoChanges("-refresh-only")
+	w.ExpectQuietRefresh()
 
 	w.Config(config(`output "added" { value = "new" }`, `output "added" { value = rfs_stack.typed.outputs.added }`))
 	w.Apply().Says(`added = "new"`)

@@ -24,12 +24,7 @@ func expectQuietRefresh(t *testing.T, m *acctest.Mock, w *acctest.Workspace, sta
 	if len(operations) != stacks {
 		t.Errorf("a plan of %d stacks called %v", stacks, operations)
 	}
-
-	before := w.Read("terraform.tfstate")
-	w.Apply("-refresh-only").Says("No changes")
-	if after := w.Read("terraform.tfstate"); after != before {
-		t.Errorf("a refresh rewrote\n%s\nas\n%s", before, after)
-	}
+	w.ExpectQuietRefresh()
 }
 
 func TestStackChangesMadeElsewhere(t *testing.T) {

@@ -52,7 +52,7 @@ func TestStackSetTouchesOnlyWhatDiffers(t *testing.T) {
 	s.set(shrunk)
 	s.rollsOut("-north/2 -east/1 -east/2", `Updating stack set "baseline" deletes 3 instances`)
 	s.ExpectNoChanges()
-	s.ExpectNoChanges("-refresh-only")
+	s.ExpectQuietRefresh()
 
 	s.Destroy().Says(`Destroying stack set "baseline" deletes 1 instance`)
 	if sets, err := rfs.Collect(s.console().StackSets(t.Context(), "")); len(sets) > 0 || err != nil || len(s.mock.Runs(rfsmock.Deletion)) != 4 {
