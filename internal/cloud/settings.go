@@ -11,7 +11,7 @@ import (
 // Settings say who is calling, and where. What is left empty comes from the environment, and then from a profile.
 type Settings struct {
 	Region    string
-	ProjectID string // of Region only
+	ProjectID string // of Region only, in the account of the last agency if any is assumed
 	DomainID  string // of the account that signs in, before any agency is assumed
 
 	AccessKey, SecretKey, SecurityToken string
@@ -26,7 +26,8 @@ type Settings struct {
 	CACertFile string
 	UserAgent  string
 
-	projectName string // of a subproject of Region
+	projectName  string // of a subproject of Region
+	ownProjectID string // from the environment; like DomainID, it is of the account that signs in
 }
 
 // An environment looks up variables.
@@ -47,6 +48,15 @@ var (
 	projectIDPattern = regexp.MustCompile(`^[0-9a-f]+$`)
 )
 
+// ownProject gives the project that the environment or a profile names in the account that signs in, if either does.
+func (s *Settings) ownProject(saved profile) string {
+	profileApplies := saved.Region == s.Region && s.projectName == ""
+	if !profileApplies {
+		return s.ownProjectID
+	}
+	return cmp.Or(s.ownProjectID, saved.ProjectID)
+}
+
 // locate completes and checks the settings that say where to call.
 func (s *Settings) locate(env environment, saved profile) error {
 	envRegion := env.first("HW_REGION_NAME", "OS_REGION_NAME")
@@ -54,7 +64,7 @@ func (s *Settings) locate(env environment, saved profile) error {
 	s.ProjectID = strings.TrimSpace(s.ProjectID) // file() keeps a final newline
 	// A project lies in one region, so the environment's is no use to a provider block that names another.
 	if cmp.Or(envRegion, s.Region) == s.Region {
-		s.ProjectID = cmp.Or(s.ProjectID, env.first("HW_PROJECT_ID", "OS_PROJECT_ID"))
+		s.ownProjectID = env.first("HW_PROJECT_ID", "OS_PROJECT_ID")
 		s.projectName = env.first("HW_PROJECT_NAME", "OS_PROJECT_NAME")
 	}
 	s.DomainID = cmp.Or(s.DomainID, env.first("HW_DOMAIN_ID", "OS_DOMAIN_ID"))

@@ -38,8 +38,8 @@ func (s *Session) chooseCaller(saved profile) error {
 	for _, agency := range agencies {
 		caller = s.assume(caller, agency)
 	}
-	if len(agencies) == 0 && saved.Region == s.settings.Region && s.settings.projectName == "" {
-		s.settings.ProjectID = cmp.Or(s.settings.ProjectID, saved.ProjectID)
+	if len(agencies) == 0 { // An agency leads to another account, which has other projects.
+		s.settings.ProjectID = cmp.Or(s.settings.ProjectID, s.settings.ownProject(saved))
 	}
 	if id := s.settings.ProjectID; id != "" && !projectIDPattern.MatchString(id) {
 		return fmt.Errorf("project_id: %q is not the id of a project, which is in lower-case hexadecimal", id)

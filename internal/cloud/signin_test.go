@@ -129,6 +129,38 @@ func TestAConfiguredProjectBelongsToOneRegion(t *testing.T) {
 	wantError(t, err, `no project named "cn-north-4_dev"`)
 }
 
+func TestTheProjectOfTheAccountThatSignsInIsNotAppliedToAnAssumedOne(t *testing.T) {
+	t.Parallel()
+	mock := newMock(t, rfsmock.Config{})
+	mock.AddAgency(rfsmock.Agency{Name: "hub", DomainID: "hub"})
+	const own = "abc"
+	hub, hubProject := []cloud.Agency{{Name: "hub", DomainID: "hub"}}, rfsmock.ProjectID("hub", rfsmock.Region)
+	profiles := writeFile(t, filepath.Join(t.TempDir(), "config.json"), fmt.Sprintf(
+		`{"current": "own", "profiles": [
+			{"name": "own", "accessKeyId": %q, "secretAccessKey": %q, "region": %q, "projectId": %q}
+		]}`, rfsmock.AccessKey, rfsmock.SecretKey, rfsmock.Region, own))
+	ownByVariable := env{"HW_PROJECT_ID": own}
+	hubByVariables := env{"OS_PROJECT_ID": own, "HW_ASSUME_ROLE_AGENCY_NAME": "hub", "HW_ASSUME_ROLE_DOMAIN_ID": "hub"}
+
+	for name, test := range map[string]struct {
+		settings cloud.Settings
+		env      env
+		want     string
+	}{
+		"a variable alone":         {withKeys(cloud.Settings{}), ownByVariable, own},
+		"a variable and an agency": {withKeys(cloud.Settings{AssumeRole: hub}), ownByVariable, hubProject},
+		"variables for both":       {withKeys(cloud.Settings{}), hubByVariables, hubProject},
+		"a profile alone":          {cloud.Settings{SharedConfigFile: profiles}, nil, own},
+		"a profile and an agency":  {cloud.Settings{SharedConfigFile: profiles, AssumeRole: hub}, nil, hubProject},
+		"the block's own project":  {withKeys(cloud.Settings{AssumeRole: hub, ProjectID: "def"}), ownByVariable, "def"},
+	} {
+		got, err := newSession(t, mock, test.settings, test.env).ProjectID(t.Context(), rfsmock.Region)
+		if got != test.want {
+			t.Errorf("%s: project %q (%v), want %q", name, got, err, test.want)
+		}
+	}
+}
+
 func TestTemporaryKeysAreRenewedDuringALongRun(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
