@@ -17,6 +17,7 @@ type call struct {
 	body      []byte
 	query     url.Values
 	config    *Config
+	fault     FaultKind
 
 	caller  *Credential
 	account *account

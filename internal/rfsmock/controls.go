@@ -58,8 +58,13 @@ func (s *Server) holdsOn(r Run) []hold {
 	})
 }
 
-// Settle waits until every run that has been started has ended, or the server is closed.
+// Settle waits until every late call has landed and every run that has been started has ended, or the server is closed.
 func (s *Server) Settle() {
+	var lateCalls []chan struct{}
+	s.locked(func() { lateCalls = slices.Clone(s.lateCalls) })
+	for _, landed := range lateCalls {
+		s.await(landed)
+	}
 	var runs []*run
 	s.locked(func() { runs = slices.Clone(s.runs) })
 	for _, r := range runs {

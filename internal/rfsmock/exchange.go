@@ -77,7 +77,7 @@ func (s *Server) exchange(r *http.Request) (*reply, error) {
 	var latency time.Duration
 	s.locked(func() {
 		fault, latency = s.takeFault(entry), s.config.Latency
-		entry.Time, entry.Fault = s.now(), fault.Kind
+		entry.Time, entry.Fault, c.fault = s.now(), fault.Kind, fault.Kind
 		s.requests = append(s.requests, entry)
 	})
 	if err := s.sleep(r.Context(), latency); err != nil {
@@ -114,7 +114,11 @@ func (s *Server) dispatch(svc service, op operation, c *call) *reply {
 		}
 		return answer
 	}
+	earlierRuns := len(s.runs)
 	result, err := op.handle(s, c)
+	for _, r := range s.runs[earlierRuns:] {
+		r.RequestID = c.Header.Get("Client-Request-Id")
+	}
 	if err != nil {
 		return errorReply(err)
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"net/http"
+	"time"
 )
 
 // FaultKind is a way for a call to go wrong.
@@ -31,7 +32,23 @@ const (
 	NonJSONBody   FaultKind = "non-JSON body"
 )
 
-// FaultKinds lists the kinds that can strike any call.
+// LandsLate resets the connection at once, and lets the service act on the call after the fault's Delay.
+const LandsLate FaultKind = "lands late"
+
+// DefaultLandingDelay outlasts the few seconds for which a client might look for the effect of a lost write.
+const DefaultLandingDelay = 9 * time.Second
+
+// These falsify the answer of GetExecutionPlan, and leave the plan and its summary as they are.
+const (
+	PlanItemsMissing FaultKind = "plan items missing"
+	// PlanActionsUnknown gives every item the action UndocumentedAction.
+	PlanActionsUnknown FaultKind = "plan actions unknown"
+)
+
+// UndocumentedAction is none of the actions that RFS lists, which it says may grow in number.
+const UndocumentedAction = "RECONCILE"
+
+// FaultKinds lists the kinds that can strike any call, and that are over when the call is.
 func FaultKinds() []FaultKind {
 	return []FaultKind{
 		Throttled, InternalError, Unavailable, GatewayNotFound, ResetBefore, StallBefore,
@@ -49,9 +66,10 @@ type Fault struct {
 	Nth       int    // the first matching call to be struck, counted from Inject; 1 unless set
 	Count     int    // how many matching calls in a row; 1 unless set
 
-	Kind   FaultKind // empty to let the call through after Callback
-	Status int       // for Refused
-	Code   string    // for Refused
+	Kind   FaultKind     // empty to let the call through after Callback
+	Status int           // for Refused
+	Code   string        // for Refused
+	Delay  time.Duration // for LandsLate; DefaultLandingDelay unless set
 	// Callback runs when a struck call arrives, before the service acts. It may use the server.
 	Callback func()
 }
@@ -108,6 +126,9 @@ func (s *Server) play(ctx context.Context, fault Fault, act func() *reply) (*rep
 		return nil, errReset
 	case StallBefore:
 		return nil, s.stall(ctx)
+	case LandsLate:
+		s.locked(func() { s.actLater(cmp.Or(fault.Delay, DefaultLandingDelay), act) })
+		return nil, errReset
 	}
 
 	answer := act()
@@ -128,6 +149,18 @@ func (s *Server) play(ctx context.Context, fault Fault, act func() *reply) (*rep
 		}
 	}
 	return answer, nil
+}
+
+// actLater lets a call reach the service when nobody waits for its answer any more.
+func (s *Server) actLater(delay time.Duration, act func() *reply) {
+	landed := make(chan struct{})
+	s.lateCalls = append(s.lateCalls, landed)
+	s.background(func() {
+		defer close(landed)
+		if s.sleep(s.ctx, delay) == nil {
+			act()
+		}
+	})
 }
 
 func (s *Server) stall(ctx context.Context) error {

@@ -137,6 +137,45 @@ func TestFaultsStrikeTheChosenCalls(t *testing.T) {
 	c.equal("statuses", statuses, []int{201, 200, 503, 503, 200, 404})
 }
 
+func TestACallCanLandLate(t *testing.T) {
+	t.Parallel()
+	check := func(c caller, fault rfsmock.Fault, delay time.Duration) {
+		c.mock.Inject(fault)
+		sent := time.Now()
+		if result := c.createEmpty(); result.err == nil {
+			c.t.Errorf("succeeded with %v", result.body)
+		}
+		_, exists := c.mock.Stack("network")
+		c.equal("the stack exists at once", exists, false)
+		c.equal("status", c.settled(), "CREATION_COMPLETE")
+		if took := time.Since(sent); took < delay {
+			c.t.Errorf("the call landed after %s, want %s", took, delay)
+		}
+	}
+	t.Run("in memory", func(t *testing.T) {
+		synctest.Test(t, func(t *testing.T) {
+			check(newCaller(t, rfsmock.Config{}), rfsmock.Fault{Kind: rfsmock.LandsLate}, 9*time.Second)
+		})
+	})
+	t.Run("over a socket", func(t *testing.T) {
+		const delay = 2 * time.Second
+		check(newCaller(t, rfsmock.Config{}).overSocket(), rfsmock.Fault{Kind: rfsmock.LandsLate, Delay: delay}, delay)
+	})
+}
+
+func TestTheListsOfAStackThatExistsCanAnswer404(t *testing.T) {
+	t.Parallel()
+	c := newCaller(t, rfsmock.Config{})
+	c.createEmpty().ok()
+	for _, operation := range []string{"ListStackOutputs", "ListStackResources", "ListStackEvents"} {
+		c.mock.Inject(rfsmock.Fault{Operation: operation, Kind: rfsmock.Refused, Status: 404, Code: "RF.10013001"})
+	}
+	c.outputs().refused("404 RF.10013001")
+	c.resources().refused("404 RF.10013001")
+	c.events("", "").refused("404 RF.10013001")
+	c.metadata().ok()
+}
+
 func TestLatencyEndsWithTheRequest(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {

@@ -95,9 +95,18 @@ func (s *Server) getExecutionPlanMetadata(c *call, p *plan) (any, error) {
 }
 
 func (s *Server) getExecutionPlan(c *call, p *plan) (any, error) {
+	items := s.planItems(p)
+	switch c.fault {
+	case PlanItemsMissing:
+		items = nil
+	case PlanActionsUnknown:
+		for i := range items {
+			items[i].Action = UndocumentedAction
+		}
+	}
 	return struct {
 		Items []planItem `json:"execution_plan_items,omitempty"`
-	}{unordered(c, len(s.requests), s.planItems(p))}, nil
+	}{unordered(c, len(s.requests), items)}, nil
 }
 
 func (s *Server) applyExecutionPlan(c *call) (any, error) {

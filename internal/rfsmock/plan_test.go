@@ -1,6 +1,7 @@
 package rfsmock_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/google/uuid"
@@ -98,6 +99,48 @@ func TestPlanShowsReplacementAndDrift(t *testing.T) {
 	c.equal("summary", c.planMetadata("empty").ok()["summary"], nil)
 	c.equal("items", c.planItems("empty").ok(), map[string]any{})
 	c.applyPlan("empty").refused("403 RF.10012999")
+}
+
+func TestPlanItemsCanBeMissingOrHaveUnknownActions(t *testing.T) {
+	t.Parallel()
+	c := newCaller(t, rfsmock.Config{})
+	c.createEmpty().ok()
+	c.createPlan("first", "").ok()
+	c.mock.Settle()
+	actions := func() []string { return c.planItems("first").rows("execution_plan_items", "action") }
+
+	c.mock.Inject(rfsmock.Fault{Operation: "GetExecutionPlan", Kind: rfsmock.PlanItemsMissing})
+	c.equal("summary", c.planMetadata("first").ok()["summary"], map[string]any{"resource_add": 2.0})
+	c.equal("missing items", c.planItems("first").ok(), map[string]any{})
+	c.mock.Inject(rfsmock.Fault{Operation: "GetExecutionPlan", Kind: rfsmock.PlanActionsUnknown})
+	c.equal("unknown actions", actions(), []string{rfsmock.UndocumentedAction, rfsmock.UndocumentedAction})
+	c.equal("true actions", actions(), []string{"ADD", "ADD"})
+}
+
+func TestPlanItemOfAMovedResourceHasItsID(t *testing.T) {
+	t.Parallel()
+	c := newCaller(t, rfsmock.Config{})
+	c.must(c.mock.Colleague().Deploy("network", rfsmock.Content{Template: vpcTemplate}))
+	stack, _ := c.mock.Stack("network")
+	ids := map[string]string{}
+	for _, resource := range stack.Resources {
+		ids[resource.Name] = resource.ID
+	}
+	moved := strings.Replace(vpcTemplate, `"db"`, `"primary"`, 1) + `moved {
+  from = huaweicloud_rds_instance.db
+  to   = huaweicloud_rds_instance.primary
+}`
+	for name, test := range map[string]struct {
+		vars string
+		want []string
+	}{
+		"moved":    {"", nil},
+		"updated":  {`password = "new"`, []string{"primary UPDATE " + ids["db"]}},
+		"replaced": {`cidr = "10.9.0.0/16"`, []string{"primary DELETE_THEN_ADD " + ids["db"], "main DELETE_THEN_ADD " + ids["main"]}},
+	} {
+		c.must(c.mock.Colleague().CreatePlan("network", name, rfsmock.Content{Template: moved, VarsBody: test.vars}))
+		c.equal(name, c.planItems(name).rows("execution_plan_items", "resource_name", "action", "resource_id"), test.want)
+	}
 }
 
 func TestRightsLimitWhatACallerMayDoWithPlans(t *testing.T) {

@@ -33,20 +33,41 @@ type Run struct {
 	Ended   time.Time // when its outcome could first be seen; zero until then
 	Failure string    // empty after a success
 	Retain  bool      // a deletion that keeps the resources
-	// Deleted holds the addresses of the resources that it destroyed, replaced ones included.
+	// RequestID is the Client-Request-Id of the call that started it. A Colleague's run has none, nor has a stack set's.
+	RequestID string
+
+	// Deleted holds the addresses of the resources that it destroyed, in order, replaced ones included.
 	Deleted []string
+	// DeletedInRollback is the end of Deleted that is due to a rollback.
+	DeletedInRollback []string
+	// Created holds the addresses of the resources that it made ahead of any rollback, replacements included.
+	Created []string
 }
 
 type run struct {
 	Run
-	done      chan struct{} // closed once Run is final
-	stack     *stack
-	operation string
-	config    Config // as it was at the start
-	holds     []hold
-	eventsID  string
-	plan      *plan   // the one being applied
-	rejected  content // what an automatic rollback is undoing
+	done        chan struct{} // closed once Run is final
+	stack       *stack
+	operation   string
+	config      Config // as it was at the start
+	holds       []hold
+	eventsID    string
+	plan        *plan   // the one being applied
+	rejected    content // what an automatic rollback is undoing
+	rollingBack bool
+}
+
+// noteResource records the creation or deletion that an event reports.
+func (r *run) noteResource(eventType, address string) {
+	switch {
+	case eventType == "DELETION_COMPLETE":
+		r.Deleted = append(r.Deleted, address)
+		if r.rollingBack {
+			r.DeletedInRollback = append(r.DeletedInRollback, address)
+		}
+	case eventType == "CREATION_COMPLETE" && !r.rollingBack:
+		r.Created = append(r.Created, address)
+	}
 }
 
 // Runs returns every run so far, oldest first: all of them, or those of the given kinds.

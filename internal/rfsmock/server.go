@@ -46,14 +46,15 @@ type Server struct {
 	stop    context.CancelFunc
 	workers sync.WaitGroup
 
-	mu       sync.Mutex
-	config   Config
-	url      string
-	listener *http.Server
-	requests []*Request
-	faults   []*pendingFault
-	runs     []*run
-	holds    []hold
+	mu        sync.Mutex
+	config    Config
+	url       string
+	listener  *http.Server
+	requests  []*Request
+	faults    []*pendingFault
+	runs      []*run
+	holds     []hold
+	lateCalls []chan struct{} // each is closed once its call has landed
 
 	rules            map[string]engine.Rules            // by stack name
 	checked          map[[sha256.Size]byte]declarations // of the templates that have passed

@@ -73,9 +73,7 @@ func (s *Server) record(r *run, result *engine.Result) {
 			e.Type = action + eventStages[line.Kind]
 			st.resourceEvents[line.Resource.String()] = e
 		}
-		if e.Type == "DELETION_COMPLETE" {
-			r.Deleted = append(r.Deleted, line.Resource.String())
-		}
+		r.noteResource(e.Type, line.Resource.String())
 		s.logEvent(r, e)
 	}
 }

@@ -146,6 +146,7 @@ func (s *Server) rollBack(r *run) {
 	st := r.stack
 	back := step{duration: r.config.DeployDuration, log: "Rolling back resources now"}
 	s.locked(func() {
+		r.rollingBack = true
 		if back.destroy = st.good.template == nil; !back.destroy {
 			st.current = st.good
 		}

@@ -131,6 +131,24 @@ func TestAutoRollback(t *testing.T) {
 	}
 }
 
+func TestRunsRecordWhatTheyDeleteAndWhoStartedThem(t *testing.T) {
+	t.Parallel()
+	const vpc, db = "huaweicloud_vpc.main", `huaweicloud_rds_instance.db["orders"]`
+	c := newCaller(t, rfsmock.Config{})
+	c.must(c.mock.Colleague().CreateStack("network", rfsmock.Settings{AutoRollback: true}))
+	c.must(c.mock.Colleague().Deploy("network", rfsmock.Content{Template: vpcTemplate}))
+	c.mock.SetRules("network", failingOn(engine.OpCreate, "huaweicloud_rds_instance", map[string]string{"password": "weak"}))
+	c.deploy("cidr = \"10.9.0.0/16\"\npassword = \"weak\"").ok()
+	c.equal("status", c.settled(), "ROLLBACK_COMPLETE")
+
+	theirs, ours := c.mock.Runs()[0], c.mock.Runs()[1]
+	c.equal("the colleague's request", theirs.RequestID, "")
+	c.equal("our request", ours.RequestID, c.mock.Requests("DeployStack")[0].Header.Get("Client-Request-Id"))
+	c.equal("deleted", ours.Deleted, []string{db, vpc, vpc})
+	c.equal("deleted in the rollback", ours.DeletedInRollback, []string{vpc})
+	c.equal("created", ours.Created, []string{vpc})
+}
+
 func TestFirstDeploymentRollsBackToNothing(t *testing.T) {
 	t.Parallel()
 	c := newCaller(t, rfsmock.Config{})
