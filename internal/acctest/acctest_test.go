@@ -3,6 +3,7 @@ package acctest_test
 import (
 	"context"
 	"encoding/json"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -129,6 +130,44 @@ func TestInterruptReachesTheProvider(t *testing.T) {
 	if !w.State()["rfs_echo.slow"].Tainted {
 		t.Errorf("not tainted: %v", w.State())
 	}
+}
+
+func TestKillLetsNoFurtherRequestOut(t *testing.T) {
+	t.Parallel()
+	mock := acctest.StartMock(t)
+	call := func(ctx context.Context) error {
+		request, err := http.NewRequestWithContext(ctx, http.MethodGet, mock.URL()+"/v3/projects", nil)
+		if err != nil {
+			return err
+		}
+		reply, err := http.DefaultClient.Do(request)
+		if err != nil {
+			return err
+		}
+		return reply.Body.Close()
+	}
+	creation, cleanUp := make(chan error, 1), make(chan error, 1)
+	w := mock.Workspace(echo(func(ctx context.Context) error {
+		creation <- call(ctx)
+		<-ctx.Done()
+		cleanUp <- call(context.WithoutCancel(ctx))
+		return nil
+	}))
+	w.Config(`resource "rfs_echo" "slow" {}`)
+
+	apply := w.Start("apply", "-auto-approve")
+	if err := <-creation; err != nil {
+		t.Fatal(err)
+	}
+	apply.Kill()
+	apply.Wait().Exits(-1)
+	if err := <-cleanUp; err == nil || len(mock.Requests()) != 1 {
+		t.Errorf("the clean-up ended in %v, and %d requests arrived", err, len(mock.Requests()))
+	}
+	if len(w.State()) != 0 {
+		t.Errorf("state was written: %v", w.State())
+	}
+	w.Plan().Says("1 to add")
 }
 
 func TestPluginTestingCase(t *testing.T) {

@@ -5,12 +5,16 @@ import (
 	"context"
 	"errors"
 	"io"
+	"net/http/httptrace"
 	"os"
 	"os/exec"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/hashicorp/terraform-plugin-log/tflogtest"
 )
 
 // commandTimeout turns a command that hangs into a failure that shows its output.
@@ -21,6 +25,7 @@ type Command struct {
 	t       *testing.T
 	process *exec.Cmd
 	wait    func() error
+	killed  atomic.Bool
 
 	stdout, output, log syncBuffer
 }
@@ -36,7 +41,7 @@ func (w *Workspace) Start(args ...string) *Command {
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	w.t.Cleanup(cancel)
 	c := &Command{t: w.t, process: exec.CommandContext(ctx, w.cli.Path, args...)}
-	host, err := startPluginHost(ctx, w.provider, &c.log)
+	host, err := startPluginHost(ctx, w.provider, c.scope)
 	w.must(err)
 	c.process.Dir = w.Dir
 	c.process.Stdout, c.process.Stderr = io.MultiWriter(&c.stdout, &c.output), &c.output
@@ -60,6 +65,27 @@ func (w *Workspace) Start(args ...string) *Command {
 		_ = c.wait()
 	})
 	return c
+}
+
+// scope gives the provider what a process of its own would have: a log, at TRACE, and connections that die with it.
+// The plugin library can only send the logs of all tests to one place, chosen by the environment.
+func (c *Command) scope(ctx context.Context) context.Context {
+	closeIfKilled := func(got httptrace.GotConnInfo) {
+		if c.killed.Load() {
+			_ = got.Conn.Close()
+		}
+	}
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: closeIfKilled})
+	return tflogtest.RootLogger(ctx, &c.log)
+}
+
+// Kill is kill -9 of the CLI and its provider. No later request of the provider leaves, not even one that cleans up.
+// Any goroutine may call it. From a fault's Callback, it lets the service still act on that call.
+func (c *Command) Kill() {
+	c.killed.Store(true)
+	if err := c.process.Process.Kill(); err != nil {
+		c.t.Errorf("killing %s: %v", c.process, err)
+	}
 }
 
 // Interrupt presses Ctrl-C once. Any goroutine may call it.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"math"
 	"net"
 	"os"
@@ -30,24 +29,24 @@ type pluginHost struct {
 	stopped  chan error
 }
 
-func startPluginHost(ctx context.Context, factory Factory, log io.Writer) (*pluginHost, error) {
+func startPluginHost(ctx context.Context, factory Factory, scope scope) (*pluginHost, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
 	}
 	host := &pluginHost{listener: listener, stopped: make(chan error, 1)}
-	go func() { host.stopped <- host.serve(factory, log) }()
+	go func() { host.stopped <- host.serve(factory, scope) }()
 	return host, nil
 }
 
-func (h *pluginHost) serve(factory Factory, log io.Writer) error {
+func (h *pluginHost) serve(factory Factory, scope scope) error {
 	defer func() { _ = h.listener.Close() }()
 	for {
 		conn, err := h.listener.Accept()
 		if err != nil {
 			return nil // stop has closed the listener
 		}
-		server, err := newPluginServer(factory, log)
+		server, err := newPluginServer(factory, scope)
 		if err != nil {
 			_ = conn.Close()
 			return err
@@ -57,7 +56,7 @@ func (h *pluginHost) serve(factory Factory, log io.Writer) error {
 	}
 }
 
-func newPluginServer(factory Factory, log io.Writer) (*grpc.Server, error) {
+func newPluginServer(factory Factory, scope scope) (*grpc.Server, error) {
 	made, err := factory()
 	if err != nil {
 		return nil, err
@@ -68,7 +67,7 @@ func newPluginServer(factory Factory, log io.Writer) (*grpc.Server, error) {
 	}
 	plugin := tf6server.GRPCProviderPlugin{
 		Name:         ProviderAddress,
-		GRPCProvider: func() tfprotov6.ProviderServer { return loggingProvider{provider, log} },
+		GRPCProvider: func() tfprotov6.ProviderServer { return scopedProvider{provider, scope} },
 	}
 	server := grpc.NewServer(grpc.MaxRecvMsgSize(math.MaxInt32), grpc.WaitForHandlers(true))
 	return server, plugin.GRPCServer(nil, server)
