@@ -38,10 +38,17 @@ linters:
       # Imports point down: provider, then deploy and rollout, then template and rfs, then cloud. The mock stands apart.
       rules:
         binary:
-          files: ["!$test", "!**/internal/rfsmock/**", "!**/internal/acctest/**", "!**/internal/cmd/**"]
+          files: ["!$test", "!**/internal/rfsmock/**", "!**/internal/acctest/**", "!**/internal/reliability/**", "!**/internal/cmd/**"]
           deny:
             - pkg: github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock
               desc: the provider links nothing of the mock
+            - pkg: github.com/huaweicloud-rfs/terraform-provider-rfs/internal/reliability
+              desc: the provider links nothing of its tests
+        minitf:
+          files: ["!$test", "**/internal/reliability/minitf/**"]
+          deny:
+            - pkg: github.com/huaweicloud-rfs/terraform-provider-rfs/
+              desc: minitf knows a provider only by its protocol
         provider:
           files: ["!$test", "**/internal/provider/**"]
           deny:

@@ -45,8 +45,8 @@ test-peer: ## Run the official provider, whose binary PEER= names, against the m
 	export PEER='$(abspath $(PEER))'; $(GO_TEST) -run OfficialProvider ./internal/rfsmock $(TESTARGS)
 
 soak: export RFS_SOAK := 1
-soak: ## Run the model tests over many more histories, and give each fault at each call a run of its own
-	$(GO_TEST) -run 'Model|FaultAtEveryCall' $(PACKAGES) $(TESTARGS)
+soak: ## Run many more random histories, and give each fault at each call a run of its own
+	$(GO_TEST) -run 'RandomHistories|ModelOfRandomEdits|FaultAtEveryCall' $(PACKAGES) $(TESTARGS)
 
 testacc-live: export RFS_LIVE := 1
 testacc-live: ## Run the tests that need no control of the mock in the real account of the HW_* variables

@@ -1,4 +1,4 @@
-package provider_test
+package reliability_test
 
 import (
 	"fmt"
@@ -31,9 +31,9 @@ func TestAHundredStacksApplyUnderARateLimit(t *testing.T) {
 			inWorld(t, limits, func(w *world) {
 				u, start := w.user(), time.Now()
 				u.Parallelism = 100
-				u.mustApply(configOf(fleet(100, "a", "")))
+				u.mustApply(parsed(fleet(100, "a", "")))
 
-				w.expectNone("something exists outside state", u.strays(nil))
+				w.expectNone("something exists outside state", u.untracked(nil))
 				if runs := w.Runs(); len(runs) != 100 || len(u.State) != 100 || len(failuresOf(runs))+len(deployedMoreOftenThan(1, runs)) > 0 {
 					w.t.Errorf("%d runs for the %d stacks in state, want one good one for each of 100", len(runs), len(u.State))
 				}
@@ -55,7 +55,7 @@ func TestThrottledPollsNeverFailADeployment(t *testing.T) {
 		time.AfterFunc(10*time.Second, func() { w.Inject(rfsmock.Fault{Kind: rfsmock.Throttled, Count: rfsmock.Always}) })
 		time.AfterFunc(spell, w.ClearFaults)
 		u, start := w.user(), time.Now()
-		u.mustApply(configOf(fleet(3, "a", "")))
+		u.mustApply(parsed(fleet(3, "a", "")))
 		if took := time.Since(start); took < spell || took > spell+2*time.Minute || len(w.Runs()) != 3 {
 			w.t.Errorf("%d runs in %s, want 3 that are seen to end soon after the throttling", len(w.Runs()), took)
 		}
@@ -75,7 +75,7 @@ func TestWaitingTakesFourRequestsASecondAtMost(t *testing.T) {
 			w.Configure(func(c *rfsmock.Config) { *c = slow })
 			w.ClearRequests()
 			start := time.Now()
-			if err := u.apply(w.t.Context(), configOf(config)); !(step{fails: fails}).endsIn(err) {
+			if err := u.apply(w.t.Context(), parsed(config)); !(step{fails: fails}).endsIn(err) {
 				w.t.Fatalf("%s: %v", what, err)
 			}
 			polls := slices.DeleteFunc(w.Requests(), func(r rfsmock.Request) bool {

@@ -1,4 +1,4 @@
-package provider_test
+package reliability_test
 
 import (
 	"context"
@@ -14,8 +14,8 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
 )
 
-// TestModelOfTwoStacks plays seeded histories of edits, failures, faults, a colleague's changes and a second user's applies.
-func TestModelOfTwoStacks(t *testing.T) {
+// TestRandomHistories plays seeded histories of edits, failures, faults, a colleague's changes and a second user's applies.
+func TestRandomHistories(t *testing.T) {
 	t.Parallel()
 	seeds, applies := 8, 10
 	if soaking {
@@ -26,54 +26,23 @@ func TestModelOfTwoStacks(t *testing.T) {
 			t.Parallel()
 			config := rfsmock.Config{Readings: bothReadings[seed%2].Readings, DeployDuration: briefRun, DeleteDuration: briefRun}
 			inWorld(t, config, func(w *world) {
-				h := &history{user: w.user(), random: rand.New(rand.NewPCG(uint64(seed), 0)), wish: wish{label: "a", service: true}}
+				h := &history{user: w.user(), random: rand.New(rand.NewPCG(uint64(seed), 0)), config: stacksConfig{label: "a", service: true}}
 				h.play(applies)
 			})
 		})
 	}
 }
 
-// wish is a configuration: a network, and perhaps a service that takes its label from the network's outputs.
-type wish struct {
-	label, description                      string
-	otherCIDR, blind, autoRollback, service bool
-	secretVersion                           int
-}
-
-func (w wish) vars() map[string]string {
-	vars := map[string]string{"label": w.label, "cidr": "10.0.0.0/16"}
-	if w.otherCIDR {
-		vars["cidr"] = "10.1.0.0/16"
-	}
-	if w.secretVersion > 0 {
-		vars["password"] = fmt.Sprint(secretValue, w.secretVersion%2)
-	}
-	return vars
-}
-
-func (w wish) config() string {
-	vars := w.vars()
-	settings := fmt.Sprintf("description = %q\npreview_changes = %t\nenable_auto_rollback = %t\n", w.description, !w.blind, w.autoRollback)
-	if w.secretVersion > 0 {
-		settings += fmt.Sprintf("vars_wo = { password = %q }\nvars_wo_version = %d", vars["password"], w.secretVersion)
-	}
-	config := labelledStack("network", fmt.Sprintf("label = %q, cidr = %q", vars["label"], vars["cidr"]), settings)
-	if w.service {
-		config += labelledStack("service", "label = rfs_stack.network.outputs.label", "")
-	}
-	return config
-}
-
 // history is one user's story, and what others do to their stacks meanwhile.
 type history struct {
 	*user
 	random *rand.Rand
-	wish   wish
+	config stacksConfig
 
 	mu    sync.Mutex
 	story []string
-	// intrusions are the moments at which the colleague started a run.
-	intrusions []time.Time
+	// colleagueRuns are the moments at which the colleague started a run.
+	colleagueRuns []time.Time
 }
 
 func (h *history) tell(format string, arguments ...any) {
@@ -101,7 +70,7 @@ func (h *history) play(applies int) {
 	failingNetworks(h.user)
 	for i := 1; i <= applies && !w.t.Failed(); i++ {
 		h.edit()
-		h.troubledApply()
+		h.applyUnderFaults()
 		if !w.t.Failed() && (i == applies || h.chance(3)) {
 			h.converge()
 		}
@@ -111,14 +80,14 @@ func (h *history) play(applies int) {
 func (h *history) edit() {
 	for range 1 + h.random.IntN(2) {
 		pick(h,
-			func() { h.wish.label = pick(h, "a", "b") },
-			func() { h.wish.label = pick(h, "a", "b", brokenLabel) },
-			func() { h.wish.otherCIDR = !h.wish.otherCIDR },
-			func() { h.wish.description = pick(h, "", "ours") },
-			func() { h.wish.blind = !h.wish.blind },
-			func() { h.wish.autoRollback = !h.wish.autoRollback },
-			func() { h.wish.service = !h.wish.service },
-			func() { h.wish.secretVersion++ },
+			func() { h.config.label = pick(h, "a", "b") },
+			func() { h.config.label = pick(h, "a", "b", brokenLabel) },
+			func() { h.config.otherCIDR = !h.config.otherCIDR },
+			func() { h.config.description = pick(h, "", "ours") },
+			func() { h.config.noPreview = !h.config.noPreview },
+			func() { h.config.autoRollback = !h.config.autoRollback },
+			func() { h.config.service = !h.config.service },
+			func() { h.config.secretVersion++ },
 		)()
 	}
 	if h.chance(2) {
@@ -126,8 +95,8 @@ func (h *history) edit() {
 	}
 }
 
-// intrusion returns something for the colleague to do. RFS may refuse it, as when the stack is busy.
-func (h *history) intrusion() func() {
+// colleagueAct returns something for the colleague to do. RFS may refuse it, as when the stack is busy.
+func (h *history) colleagueAct() func() {
 	stack, colleague := pick(h, "network", "network", "service"), h.world.Colleague()
 	theirs := rfsmock.Content{Template: labelTemplate, VarsBody: `label = "theirs"`}
 	acts := map[string]func() error{
@@ -141,7 +110,7 @@ func (h *history) intrusion() func() {
 	return func() {
 		if _, exists := colleague.Stack(stack); exists {
 			h.mu.Lock()
-			h.intrusions = append(h.intrusions, time.Now())
+			h.colleagueRuns = append(h.colleagueRuns, time.Now())
 			h.mu.Unlock()
 			h.tell("a colleague %s %s", act, stack)
 			_ = acts[act]()
@@ -149,11 +118,11 @@ func (h *history) intrusion() func() {
 	}
 }
 
-// troubledApply applies the wish while anything may go wrong, and checks what must hold even so.
-func (h *history) troubledApply() {
+// applyUnderFaults applies the configuration while anything may go wrong, and checks what must hold even so.
+func (h *history) applyUnderFaults() {
 	w := h.world
 	if h.chance(4) {
-		h.intrusion()() // within the same second as the last apply, unless that was waited out
+		h.colleagueAct()() // within the same second as the last apply, unless that was waited out
 		time.Sleep(pick(h, time.Microsecond, 2*time.Second))
 	}
 	before, stateBefore, runsBefore := w.Inventory(), maps.Clone(h.State), len(w.Runs())
@@ -164,37 +133,37 @@ func (h *history) troubledApply() {
 	var rivalErr error
 	disturbed, rival := h.chance(3), h.rival()
 	if disturbed {
-		intrude, delay := h.intrusion(), h.moment()
-		others.Go(func() { time.Sleep(delay); intrude() })
+		act, delay := h.colleagueAct(), h.moment()
+		others.Go(func() { time.Sleep(delay); act() })
 	}
 	if rival != nil {
-		theirs, delay := h.wish, h.moment()/2
-		theirs.label = pick(h, h.wish.label, "theirs")
+		theirs, delay := h.config, h.moment()/2
+		theirs.label = pick(h, h.config.label, "theirs")
 		_, theirs.service = stateBefore["rfs_stack.service"]
 		others.Go(func() {
 			time.Sleep(delay)
 			h.tell("a second user applies %+v", theirs)
-			rivalErr = rival.apply(w.t.Context(), configOf(theirs.config()))
+			rivalErr = rival.apply(w.t.Context(), parsed(theirs.text()))
 			h.tell("the second user's apply ends in: %v", rivalErr)
 		})
 	}
-	trouble := h.strike()
-	h.tell("apply %+v with %s", h.wish, trouble)
-	_, err := trouble.during(w, func(ctx context.Context) error { return h.apply(ctx, configOf(h.wish.config())) })
+	injected := h.randomInjection()
+	h.tell("apply %+v with %s", h.config, injected)
+	_, err := injected.during(w, func(ctx context.Context) error { return h.apply(ctx, parsed(h.config.text())) })
 	h.tell("the apply ends in: %v", err)
 	others.Wait()
 
 	w.expectNone("state has dropped what still exists", h.dropped(stateBefore))
-	plans, users, strays := h.applied, 1, h.strays(before)
+	plans, users, untracked := h.applied, 1, h.untracked(before)
 	if rival != nil {
 		plans, users = slices.Concat(plans, rival.applied), 2
-		strays = slices.DeleteFunc(strays, func(path string) bool { return !slices.Contains(rival.strays(before), path) })
+		untracked = slices.DeleteFunc(untracked, func(path string) bool { return !slices.Contains(rival.untracked(before), path) })
 	}
 	// A new stack that someone changes before it has been recognised is not adopted, and the error has the import block.
-	if errs := fmt.Sprint(err, rivalErr); !strings.Contains(errs, mayExist) && (trouble.kind == "" || !importAdvice.MatchString(errs)) {
-		w.expectNone("something exists outside state", strays)
+	if errs := fmt.Sprint(err, rivalErr); !strings.Contains(errs, mayExist) && (injected.kind == "" || !importAdvice.MatchString(errs)) {
+		w.expectNone("something exists outside state", untracked)
 	}
-	runs := slices.DeleteFunc(w.Runs()[runsBefore:], func(run rfsmock.Run) bool { return slices.Contains(h.intrusions, run.Started) })
+	runs := slices.DeleteFunc(w.Runs()[runsBefore:], func(run rfsmock.Run) bool { return slices.Contains(h.colleagueRuns, run.Started) })
 	w.expectNone("a stack was deployed twice", deployedMoreOftenThan(users, runs))
 	if rival == nil && err == nil {
 		w.expectNone("a failure was not reported", failuresOf(runs))
@@ -214,73 +183,52 @@ func (h *history) rival() *user {
 	return rival
 }
 
-func (h *history) strike() strike {
+func (h *history) randomInjection() injection {
 	if h.chance(2) {
-		return strike{}
+		return injection{}
 	}
 	kind := pick(h, rfsmock.FaultKinds()...)
 	at := pick(h, call{nth: 1 + h.random.IntN(25)}, call{pick(h, "CreateStack", "DeployStack", "ApplyExecutionPlan", "CreateExecutionPlan", "UpdateStack", "DeleteStack"), 1})
-	return strike{pick(h, pick(h, lastingMishaps...), passing(kind)), []call{at}}
-}
-
-func deployedMoreOftenThan(limit int, runs []rfsmock.Run) (stacks []string) {
-	count := map[string]int{}
-	for _, run := range runs {
-		if run.Kind == rfsmock.Deployment {
-			if count[run.Stack]++; count[run.Stack] > limit {
-				stacks = append(stacks, run.Stack)
-			}
-		}
-	}
-	return stacks
-}
-
-func failuresOf(runs []rfsmock.Run) (failures []string) {
-	for _, run := range runs {
-		if run.Kind != rfsmock.Planning && (run.Failure != "" || run.Ended.IsZero()) {
-			failures = append(failures, fmt.Sprintf("%+v", run))
-		}
-	}
-	return failures
+	return injection{pick(h, pick(h, lastingFaults...), transientFault(kind)), []call{at}}
 }
 
 // converge checks that one apply in peace makes the stacks what the configuration says, and that nothing is left to do.
 func (h *history) converge() {
 	w := h.world
-	w.quiesce()
+	w.awaitQuiet()
 	w.ClearRequests()
-	if h.wish.label == brokenLabel {
-		h.wish.label = "a"
+	if h.config.label == brokenLabel {
+		h.config.label = "a"
 	}
 	h.untaintAll()
-	blocks := []string{h.wish.config()}
+	blocks := []string{h.config.text()}
 	// What is outside state by now is the second user's, or an error has told of it.
-	for _, path := range h.strays(nil) {
+	for _, path := range h.untracked(nil) {
 		name := strings.TrimPrefix(path, "stack/")
 		delete(h.State, "rfs_stack."+name)
-		if name == "service" && !h.wish.service {
+		if name == "service" && !h.config.service {
 			w.must(w.Colleague().Delete(name))
 		} else {
 			blocks = append(blocks, importing("rfs_stack."+name, name))
 		}
 	}
-	h.tell("apply %+v in peace", h.wish)
-	config := configOf(strings.Join(blocks, ""))
+	h.tell("apply %+v in peace", h.config)
+	config := parsed(strings.Join(blocks, ""))
 	h.mustApply(config)
 
-	w.expectNone("something exists outside state", h.strays(nil))
+	w.expectNone("something exists outside state", h.untracked(nil))
 	w.expectNone("the next plan is not empty", h.pendingChanges(config))
 	network, _ := w.Stack("network")
-	if network.Status != "DEPLOYMENT_COMPLETE" || network.Settings.Description != h.wish.description || network.Settings.AutoRollback != h.wish.autoRollback {
+	if network.Status != "DEPLOYMENT_COMPLETE" || network.Settings.Description != h.config.description || network.Settings.AutoRollback != h.config.autoRollback {
 		w.t.Errorf("the network is %s, with %+v", network.Status, network.Settings)
 	}
 	deployed := w.Inventory()["stack/network"].Facts
-	for name, value := range h.wish.vars() {
+	for name, value := range h.config.vars() {
 		if !strings.Contains(deployed, fmt.Sprintf("%s:%q", name, value)) {
 			w.t.Errorf("the network does not have %s = %q: %s", name, value, deployed)
 		}
 	}
-	if service, exists := w.Stack("service"); exists != h.wish.service || exists && string(service.Outputs["label"]) != fmt.Sprintf("%q", h.wish.label) {
+	if service, exists := w.Stack("service"); exists != h.config.service || exists && string(service.Outputs["label"]) != fmt.Sprintf("%q", h.config.label) {
 		w.t.Errorf("the service exists: %t, with the outputs %s", exists, service.Outputs)
 	}
 }

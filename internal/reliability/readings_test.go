@@ -1,4 +1,4 @@
-package provider_test
+package reliability_test
 
 import (
 	"fmt"
@@ -30,14 +30,14 @@ func TestLostWritesUnderHarsherReadings(t *testing.T) {
 }
 
 // lostWrites loses the first request of each kind of write in one run, and its reply in another.
-func lostWrites(requests []rfsmock.Request) []strike {
+func lostWrites(requests []rfsmock.Request) []injection {
 	var writes []call
 	for _, request := range requests {
 		if request.Method != http.MethodGet {
 			writes = append(writes, call{request.Operation, 1})
 		}
 	}
-	return []strike{{passing(rfsmock.ResetBefore), writes}, {passing(rfsmock.ResetAfter), writes}}
+	return []injection{{transientFault(rfsmock.ResetBefore), writes}, {transientFault(rfsmock.ResetAfter), writes}}
 }
 
 // Under these readings a client cannot do its job. It must say why, and state must go on showing what is left to do.
@@ -60,17 +60,17 @@ func TestReadingsThatLeaveOnlyAnError(t *testing.T) {
 			rfsmock.Readings{FailedStatusSticks: true},
 			func(u *user) {
 				failingNetworks(u)
-				u.mustApply(configOf(network(stuckLabel, "")))
-				u.pass(step{fails: innerFailure})
+				u.mustApply(parsed(network(stuckLabel, "")))
+				u.runCleanly(step{fails: innerFailure})
 			},
 			"", []string{"DELETION_FAILED", "RF.10012544", "deploy it again"},
 		},
 		"a failed rollback refuses deployments": {
 			rfsmock.Readings{FailedStatusSticks: true},
 			func(u *user) {
-				u.mustApply(configOf(network("a", rollingBack)))
+				u.mustApply(parsed(network("a", rollingBack)))
 				u.world.SetRules("", engine.Rules{Fail: []engine.Fail{{On: engine.OpRead, Message: innerFailure}}})
-				u.pass(step{config: network("b", rollingBack), fails: "ROLLBACK_FAILED"})
+				u.runCleanly(step{config: network("b", rollingBack), fails: "ROLLBACK_FAILED"})
 				u.world.SetRules("", engine.Rules{})
 			},
 			network("b", rollingBack), []string{"ROLLBACK_FAILED", "rfs_continue_rollback"},
@@ -78,20 +78,20 @@ func TestReadingsThatLeaveOnlyAnError(t *testing.T) {
 		"a stack's settings cannot be emptied": {
 			rfsmock.Readings{EmptySettingsIgnored: true},
 			func(u *user) {
-				u.mustApply(configOf(network("a", "description = \"old\"\nagencies = { huaweicloud = \"admin\" }")))
+				u.mustApply(parsed(network("a", "description = \"old\"\nagencies = { huaweicloud = \"admin\" }")))
 			},
 			network("a", ""), []string{"did not change agencies, description"},
 		},
 		"a hook's description cannot be emptied": {
 			rfsmock.Readings{DescriptionsStick: true},
-			func(u *user) { u.mustApply(configOf(hook(`description = "old"`))) },
+			func(u *user) { u.mustApply(parsed(hook(`description = "old"`))) },
 			hook(""), []string{`did not remove the description "old"`},
 		},
 		"a failed instance is not listed": {
 			rfsmock.Readings{FailedCreationUnlisted: true},
 			func(u *user) {
 				u.world.AddAccount(memberAccount, "member")
-				u.mustApply(configOf(labelledSet("a", `"cn-north-4"`)))
+				u.mustApply(parsed(labelledSet("a", `"cn-north-4"`)))
 				u.world.FailInstance("cn-east-3", memberAccount, innerFailure)
 			},
 			labelledSet("a", `"cn-north-4", "cn-east-3"`), []string{"cn-east-3/" + memberAccount},
@@ -102,14 +102,14 @@ func TestReadingsThatLeaveOnlyAnError(t *testing.T) {
 			inWorld(t, rfsmock.Config{Readings: c.readings}, func(w *world) {
 				u := w.user()
 				c.arrange(u)
-				err := u.apply(w.t.Context(), configOf(c.config))
+				err := u.apply(w.t.Context(), parsed(c.config))
 				for _, phrase := range c.says {
 					if !strings.Contains(fmt.Sprint(err), phrase) {
 						w.t.Errorf("the error does not say %q: %v", phrase, err)
 					}
 				}
-				w.expectNone("something exists outside state", u.strays(nil))
-				if plan, err := u.Plan(w.t.Context(), configOf(c.config)); err != nil || len(plan.Changes) != 1 {
+				w.expectNone("something exists outside state", u.untracked(nil))
+				if plan, err := u.Plan(w.t.Context(), parsed(c.config)); err != nil || len(plan.Changes) != 1 {
 					w.t.Errorf("the next plan does not try again: %v", err)
 				}
 			})

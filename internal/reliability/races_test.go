@@ -1,4 +1,4 @@
-package provider_test
+package reliability_test
 
 import (
 	"context"
@@ -37,8 +37,8 @@ func TestAColleagueDeploysAtEveryCallOfAnUpdate(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			atEveryCall(t, deployTheirs, func(w *world, arm func()) {
-				u, wanted := w.user(), configOf(labelledStack("network", `label = "b"`, more))
-				u.mustApply(configOf(labelledStack("network", `label = "a"`, more)))
+				u, wanted := w.user(), parsed(labelledStack("network", `label = "b"`, more))
+				u.mustApply(parsed(labelledStack("network", `label = "a"`, more)))
 				u.applied = nil
 				arm()
 				err := u.apply(w.t.Context(), wanted)
@@ -65,7 +65,7 @@ func TestAColleagueChangesSettingsAtEveryCallOfACreation(t *testing.T) {
 		_ = w.Colleague().UpdateSettings("network", func(s *rfsmock.Settings) { s.Description = "theirs" }) // A busy stack refuses.
 	}
 	atEveryCall(t, describe, func(w *world, arm func()) {
-		u, config := w.user(), configOf(labelledStack("network", `label = "a"`, ""))
+		u, config := w.user(), parsed(labelledStack("network", `label = "a"`, ""))
 		arm()
 		_ = u.apply(w.t.Context(), config) // It may fail, but not contradict its plan.
 		w.ClearFaults()
@@ -80,7 +80,7 @@ func TestAColleagueChangesSettingsAtEveryCallOfACreation(t *testing.T) {
 func TestAnInterruptedCreationIsKeptBeforeRFSShowsIt(t *testing.T) {
 	t.Parallel()
 	inWorld(t, rfsmock.Config{Readings: rfsmock.Readings{LateStack: 10 * time.Second}}, func(w *world) {
-		u, config := w.user(), configOf(labelledStack("network", `label = "a"`, ""))
+		u, config := w.user(), parsed(labelledStack("network", `label = "a"`, ""))
 		ctx, interrupt := context.WithCancel(w.t.Context())
 		w.Inject(rfsmock.Fault{Operation: "CreateStack", Callback: interrupt})
 		if err := u.apply(ctx, config); err == nil || !u.State["rfs_stack.network"].Tainted {

@@ -1,4 +1,4 @@
-package provider_test
+package reliability_test
 
 import (
 	"fmt"
@@ -6,50 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine"
 )
-
-// labelTemplate has a network that a new label changes in place, and that a new cidr replaces.
-const labelTemplate = `variable "label" { type = string }
-variable "cidr" { default = "10.0.0.0/16" }
-variable "password" {
-  default   = ""
-  sensitive = true
-}
-resource "huaweicloud_vpc" "main" {
-  name        = var.label
-  cidr        = var.cidr
-  description = var.password
-}
-output "label" { value = huaweicloud_vpc.main.name }
-output "vpc_id" { value = huaweicloud_vpc.main.id }
-`
-
-const (
-	memberAccount = "11111111111111111111111111111111"
-	secretValue   = "correct-horse"
-	// brokenLabel cannot be given to a network, and one that has stuckLabel cannot be deleted.
-	brokenLabel, stuckLabel = "broken", "stuck"
-	innerFailure            = "the network is out of order"
-)
-
-func failingNetworks(u *user) {
-	fail := func(label string, on engine.Operation) engine.Fail {
-		return engine.Fail{Selector: engine.Selector{Where: map[string]string{"name": label}}, On: on, Message: innerFailure}
-	}
-	u.world.SetRules("", engine.Rules{Fail: []engine.Fail{
-		fail(brokenLabel, engine.OpCreate), fail(brokenLabel, engine.OpUpdate), fail(stuckLabel, engine.OpDelete),
-	}})
-}
-
-// labelledStack is rfs_stack.NAME with the given variables and further lines.
-func labelledStack(name, vars, more string) string {
-	return fmt.Sprintf("resource \"rfs_stack\" %[1]q {\n name = %[1]q\n template_body = %q\n vars = { %s }\n%s\n}\n", name, labelTemplate, vars, more)
-}
-
-func importing(address, id string) string {
-	return fmt.Sprintf("import {\n to = %s\n id = %q\n}\n", address, id)
-}
 
 func forgetAll(u *user) { clear(u.State) }
 
@@ -120,17 +77,6 @@ func executionPlanLifecycle() []step {
 	}
 }
 
-func labelledSet(label, regions string) string {
-	return block("rfs_stack_set", "baseline", fmt.Sprintf(`
-		name                  = "baseline"
-		description           = %[1]q
-		administration_agency = "admin"
-		managed_agency        = "member"
-		template_body         = %[2]q
-		vars                  = { label = %[1]q }
-		targets               = { all = { regions = [%[3]s], domain_ids = [%[4]q] } }`, label, labelTemplate, regions, memberAccount))
-}
-
 func stackSetLifecycle() []step {
 	moved := labelledSet("b", `"cn-east-3", "cn-south-1"`)
 	return []step{
@@ -139,18 +85,6 @@ func stackSetLifecycle() []step {
 		{name: "import", arrange: forgetAll, config: moved + importing("rfs_stack_set.baseline", "baseline")},
 		{name: "destroy", config: ""},
 	}
-}
-
-func block(typeName, name, arguments string) string {
-	return fmt.Sprintf("resource %q %q {\n%s\n}\n", typeName, name, arguments)
-}
-
-func templateArguments(edition string) string {
-	return fmt.Sprintf("template_body = %q", greetingTemplate(edition))
-}
-
-func hookArguments(edition string) string {
-	return fmt.Sprintf("policy_body = %q\nconfiguration = { target_stacks = \"NONE\", failure_mode = \"WARN\" }", policyAgainst(edition))
 }
 
 // libraryLifecycle is that of an entry which adds a version whenever its content is edited.

@@ -1,0 +1,72 @@
+package reliability_test
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
+)
+
+// soaking makes the sweep and the histories take the time that they need to be exhaustive.
+var soaking = os.Getenv("RFS_SOAK") == "1"
+
+var bothReadings = []struct {
+	name string
+	rfsmock.Readings
+}{{name: "likeliest readings"}, {"other readings", rfsmock.OtherReadings()}}
+
+// world is a mocked RFS that is reached in memory. Its clock is that of testing/synctest, so waiting costs nothing.
+type world struct {
+	*rfsmock.Server
+	t *testing.T
+	// environment is that of the providers that are started from now on.
+	environment map[string]string
+}
+
+func inWorld(t *testing.T, config rfsmock.Config, play func(*world)) {
+	t.Helper()
+	schemas() // outside the bubble, which it outlives
+	synctest.Test(t, func(t *testing.T) {
+		config.Replay = true
+		server := rfsmock.New(config)
+		defer server.Close()
+		w := &world{Server: server, t: t, environment: server.Environment()}
+		w.environment["HW_PROJECT_ID"] = rfsmock.ProjectID(rfsmock.DomainID, rfsmock.Region)
+		play(w)
+	})
+}
+
+func (w *world) must(err error) {
+	w.t.Helper()
+	if err != nil {
+		w.t.Fatal(err)
+	}
+}
+
+// awaitQuiet lets every run end, and everything that RFS shows late catch up.
+func (w *world) awaitQuiet() {
+	w.Settle()
+	time.Sleep(5 * time.Second)
+}
+
+// expectNone fails the test with the broken promise, unless evidence is empty.
+func (w *world) expectNone(promise string, evidence []string) {
+	w.t.Helper()
+	if len(evidence) > 0 {
+		w.t.Errorf("%s:\n\t%s", promise, strings.Join(evidence, "\n\t"))
+	}
+}
+
+// transcript lists requests for a person to read, with repeats folded.
+func transcript(requests []rfsmock.Request) string {
+	var lines []string
+	for _, request := range requests {
+		lines = append(lines, strings.TrimSpace(fmt.Sprint(request.Operation, " ", request.Status, " ", request.Code, " ", request.Fault)))
+	}
+	return strings.Join(slices.Compact(lines), "\n")
+}
