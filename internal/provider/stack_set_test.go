@@ -52,7 +52,7 @@ func TestStackSetTouchesOnlyWhatDiffers(t *testing.T) {
 	s.set(shrunk)
 	s.rollsOut("-north/2 -east/1 -east/2", `Updating stack set "baseline" deletes 3 instances`)
 	s.ExpectNoChanges()
-	s.ExpectNoChanges("-refresh-only")
+	s.ExpectQuietRefresh()
 
 	s.Destroy().Says(`Destroying stack set "baseline" deletes 1 instance`)
 	if sets, err := rfs.Collect(s.console().StackSets(t.Context(), "")); len(sets) > 0 || err != nil || len(s.mock.Runs(rfsmock.Deletion)) != 4 {
@@ -166,7 +166,7 @@ func TestStackSetStopsAtADeploymentSinceItsPlan(t *testing.T) {
 	plan := s.plans("+north/2")
 	s.elsewhere(rfs.OperationRequest{
 		Action: rfs.DeploySet, Targets: inNorth(1),
-		Content: rfs.Payload{TemplateBody: setTemplate + "# hotfix\n", VarsBody: `cidr = "10.3.0.0/16"`},
+		Payload: rfs.Payload{TemplateBody: setTemplate + "# hotfix\n", VarsBody: `cidr = "10.3.0.0/16"`},
 	})
 	s.TryApply(plan.File).Fails("Someone else has given the stack set another template", "make a new plan")
 	s.hasCIDR(north, 1, "10.3.0.0/16")
