@@ -23,14 +23,3 @@ func (es edits) apply(text string) []byte {
 	}
 	return append(edited, text[done:]...)
 }
-
-// original returns where an offset in the edited text, outside any edit, was before.
-func (es edits) original(offset int) int {
-	for _, e := range es {
-		if offset <= e.start {
-			break
-		}
-		offset = max(e.end, offset-len(e.text)+e.end-e.start)
-	}
-	return offset
-}

@@ -118,9 +118,10 @@ func legacyBlueprint(name string, line int) Problems {
 // fileReader fills a file from its blocks.
 type fileReader struct {
 	*file
-	edits  edits
-	meter  meter
-	syntax Problems // errors in the expressions inside JSON strings
+	guard       guard
+	recipeGuard guard // counts apart, since the JSON strings of recipes are parsed a second time
+	meter       meter
+	syntax      Problems // errors in the expressions inside JSON strings
 }
 
 func (r *fileReader) parse() (hcl.Body, Problems) {
@@ -132,7 +133,7 @@ func (r *fileReader) parse() (hcl.Body, Problems) {
 		}
 		return body, nil
 	}
-	body, edits, diags := parseHCL(r.label, r.text)
+	body, diags := parseHCL(r.label, r.text)
 	if diags.HasErrors() {
 		return nil, firstError(r.label, diags, true)
 	}
@@ -143,7 +144,6 @@ func (r *fileReader) parse() (hcl.Body, Problems) {
 		}
 		return nil, problemf(r.label, slices.Min(lines), "an argument stands outside any block, as in a file of variables")
 	}
-	r.edits = edits
 	return body, nil
 }
 
@@ -199,7 +199,6 @@ func (r *fileReader) module(block *hcl.Block) {
 	r.checkCount(attributes["count"])
 	if source, ok := r.constant(attributes["source"], cty.String); ok {
 		at := attributes["source"].Expr.Range()
-		at.Start.Byte, at.End.Byte = r.edits.original(at.Start.Byte), r.edits.original(at.End.Byte)
 		r.calls = append(r.calls, moduleCall{name: block.Labels[0], source: source.AsString(), at: at})
 	}
 }

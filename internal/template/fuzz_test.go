@@ -1,7 +1,6 @@
 package template
 
 import (
-	"strings"
 	"testing"
 )
 
@@ -22,7 +21,7 @@ func FuzzTemplate(f *testing.F) {
 	for _, seed := range []string{
 		chineseHCL, chineseJSON, typedVariables, call("./m"), idResources + `output "o" { value = {for k, s in subnet.keyed : k => s.id} }`,
 		`{"resource": [{"a": {"b": {"count": "2", "c": ["${file(\"%{if a}b%{endif}\")}"]}}}], "variable": {"v": {"type": "list(any)"}}}`,
-		"locals {\n a = <<-EOT\n" + strings.Repeat(" $ %\n", longString/3) + " ${a}\nEOT\n}",
+		"locals {\n a = <<-EOT\n $ %\n ${a}\nEOT\n}",
 	} {
 		f.Add([]byte(seed))
 	}

@@ -1,174 +1,196 @@
 package template
 
 import (
+	"bytes"
 	"fmt"
 	"regexp"
-	"strings"
-)
 
-// guard skims a text for what would make hcl overflow the stack or run for minutes. It cannot use hcl's
-// lexer, which alone takes hundreds of megabytes for a megabyte of brackets. Syntax is left to the parser.
-type guard struct {
-	text      string
-	pos       int
-	depth     int
-	operators int    // in the expressions that are open at pos
-	fault     string // why the text is refused at pos
-	edits     edits  // that make its long strings quick to parse
-}
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+)
 
 var (
 	faultNesting   = fmt.Sprintf("nesting is deeper than the limit of %d levels", MaxNesting)
 	faultOperators = fmt.Sprintf("an expression has more than the limit of %d operators", MaxOperators)
-	faultNumber    = fmt.Sprintf("a number is beyond the limit of %d characters or of 1e±%d", MaxNumberLength, MaxNumberExponent)
-
-	heredocStart = regexp.MustCompile(`^<<-?([\pL\pM\pN\p{Pc}-]+)([ \t]*)\n`)
+	faultStrings   = fmt.Sprintf("strings are beyond the limit of %d for their bytes times their lines, $ and %% signs; "+
+		"split the longest into several", int64(MaxStringWork))
 )
 
-func (g *guard) more() bool { return g.pos < len(g.text) && g.fault == "" }
+// spacedMarker matches a slip that hcl reports only as an invalid expression.
+var spacedMarker = regexp.MustCompile(`^<<-?[\pL\pN_-]+[ \t]+\n`)
 
-func (g *guard) rest() string { return g.text[g.pos:] }
+const faultSpacedMarker = "there is white space after the marker that opens this heredoc, " +
+	"which Terraform does not allow"
 
-func (g *guard) at(prefix string) bool { return strings.HasPrefix(g.rest(), prefix) }
-
-func (g *guard) descend() {
-	if g.depth++; g.depth > MaxNesting {
-		g.fault = faultNesting
-	}
+// guard refuses the texts of one file that would make hcl's parser overflow the stack or run for minutes.
+type guard struct {
+	levels []level
+	// hcl cuts a string at every line end, $ and %, and copies all that it has so far to join each piece.
+	stringWork int64
 }
 
-func (g *guard) operator() {
-	if g.operators++; g.operators > MaxOperators {
-		g.fault = faultOperators
-	}
+// level is the inside of a bracket, string or interpolation, or the text as a whole.
+type level struct {
+	opening    hclsyntax.Token
+	depth      int
+	keyword    string // the first name in it
+	operators  int    // in the current expression, and in those around it
+	joins      int    // between the pieces of a string
+	directives int    // %{if} and %{for} that are open in a string
 }
 
-// json skims a JSON text. Expressions in its strings are skimmed when they are parsed.
-func (g *guard) json() {
-	for inString := false; g.more(); g.pos++ {
-		switch c := g.text[g.pos]; {
-		case c == '"':
-			inString = !inString
-		case inString:
-			if c == '\\' {
-				g.pos++
-			}
-			inString = c != '\n'
-		case c == '{' || c == '[':
-			g.descend()
-		case c == '}' || c == ']':
-			g.depth = max(g.depth-1, 0)
-		case isDigit(c):
-			g.number()
-			g.pos--
+var closingOf = map[hclsyntax.TokenType]hclsyntax.TokenType{
+	hclsyntax.TokenOBrace:          hclsyntax.TokenCBrace,
+	hclsyntax.TokenOBrack:          hclsyntax.TokenCBrack,
+	hclsyntax.TokenOParen:          hclsyntax.TokenCParen,
+	hclsyntax.TokenOQuote:          hclsyntax.TokenCQuote,
+	hclsyntax.TokenOHeredoc:        hclsyntax.TokenCHeredoc,
+	hclsyntax.TokenTemplateInterp:  hclsyntax.TokenTemplateSeqEnd,
+	hclsyntax.TokenTemplateControl: hclsyntax.TokenTemplateSeqEnd,
+}
+
+// textKind is what a text is as a whole.
+type textKind int
+
+const (
+	bodyText textKind = iota
+	expressionText
+	templateText
+)
+
+// commentEnd follows a text to close any open comment. Without it, the lexer searches to the end from every /*.
+const commentEnd = "\n#*/"
+
+func (g *guard) check(text string, kind textKind, start hcl.Pos) hcl.Diagnostics {
+	lex, whole := hclsyntax.LexConfig, hclsyntax.Token{Range: hcl.Range{Start: start}}
+	switch kind {
+	case bodyText:
+		whole.Type = hclsyntax.TokenOBrace
+	case expressionText:
+		whole.Type = hclsyntax.TokenOParen
+	case templateText:
+		lex, whole.Type = hclsyntax.LexTemplate, hclsyntax.TokenOQuote
+	}
+	tokens, diags := lex([]byte(text+commentEnd), "", start)
+	g.levels = append(g.levels[:0], level{opening: whole})
+	end := start.Byte + len(text)
+	for i, token := range tokens {
+		if token.Range.Start.Byte >= end {
+			break
+		}
+		isBlockComment := token.Type == hclsyntax.TokenComment && bytes.HasPrefix(token.Bytes, []byte("/*"))
+		if isBlockComment && token.Range.End.Byte > end {
+			return refusalAt(token.Range.Start.Line, "this comment is never closed with */")
+		}
+		if diags.HasErrors() && token.Range.Start.Byte >= diags[0].Subject.Start.Byte {
+			return diags
+		}
+		if token.Type == hclsyntax.TokenLessThan && spacedMarker.MatchString(text[token.Range.Start.Byte-start.Byte:]) {
+			return refusalAt(token.Range.Start.Line, faultSpacedMarker)
+		}
+		if fault := g.step(token, tokens[max(i-1, 0)]); fault != "" {
+			return refusalAt(token.Range.Start.Line, fault)
 		}
 	}
+	return g.checkOpenLevels(end)
 }
 
-// code skims HCL up to and including the closing bracket, and returns the first name in it. A comma ends
-// an expression; so does a newline, if byLine is set.
-func (g *guard) code(closing byte, byLine bool) (firstName string) {
-	outer := g.operators
-	defer func() { g.operators = outer }()
-	for g.more() {
-		switch c := g.text[g.pos]; {
-		case c == ' ':
-			g.pos++
-		case c == closing:
-			g.pos++
-			return firstName
-		case c == '}' && closing != 0:
-			return firstName // like hcl, let a brace close what was left open inside it
-		case c == ',' || c == '\n' && byLine:
-			g.pos++
-			g.operators = outer
-		case isDigit(c):
-			g.number()
-		case isNameByte(c):
-			if name := g.name(); firstName == "" {
-				firstName = name
-				byLine = byLine && (name != "for" || closing == 0)
-			}
-		default:
-			g.symbol()
+func (g *guard) checkOpenLevels(end int) hcl.Diagnostics {
+	for _, open := range g.levels {
+		line := open.opening.Range.Start.Line
+		if open.opening.Type == hclsyntax.TokenOHeredoc {
+			return refusalAt(line, "this heredoc is never closed: no later line holds its marker alone")
+		}
+		if fault := g.countStringWork(open, end); fault != "" {
+			return refusalAt(line, fault)
 		}
 	}
-	return firstName
+	return nil
 }
 
-func (g *guard) name() string {
-	start := g.pos
-	for g.more() && (isNameByte(g.text[g.pos]) || g.text[g.pos] == '-') {
-		g.pos++
+func (g *guard) current() *level { return &g.levels[len(g.levels)-1] }
+
+func (g *guard) step(token, previous hclsyntax.Token) (fault string) {
+	current := g.current()
+	switch token.Type {
+	case hclsyntax.TokenOBrack:
+		current.operators++ // it may be an index
+		g.enter(token, current.depth+current.directives+1)
+	case hclsyntax.TokenOBrace, hclsyntax.TokenOParen, hclsyntax.TokenTemplateInterp, hclsyntax.TokenTemplateControl:
+		g.enter(token, current.depth+current.directives+1)
+	case hclsyntax.TokenOQuote, hclsyntax.TokenOHeredoc:
+		g.enter(token, current.depth)
+	case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen,
+		hclsyntax.TokenCQuote, hclsyntax.TokenCHeredoc, hclsyntax.TokenTemplateSeqEnd:
+		return g.leave(token)
+	case hclsyntax.TokenQuotedLit, hclsyntax.TokenStringLit:
+		if previous.Type == token.Type {
+			current.joins++
+		}
+	case hclsyntax.TokenIdent:
+		if current.keyword == "" {
+			current.keyword = string(token.Bytes)
+		}
+	case hclsyntax.TokenNumberLit:
+		if hugeNumeral(string(token.Bytes)) {
+			return faultNumber
+		}
+	case hclsyntax.TokenComma:
+		g.endExpression()
+	case hclsyntax.TokenNewline, hclsyntax.TokenComment:
+		isLoop := current.keyword == "for" && len(g.levels) > 1
+		if current.opening.Type == hclsyntax.TokenOBrace && !isLoop && bytes.HasSuffix(token.Bytes, []byte("\n")) {
+			g.endExpression()
+		}
+	case hclsyntax.TokenEqual, hclsyntax.TokenDot, hclsyntax.TokenColon:
+	default:
+		current.operators++
 	}
-	return g.text[start:g.pos]
-}
-
-// symbol skims a punctuation mark, and whatever it opens.
-func (g *guard) symbol() {
 	switch {
-	case g.at("#") || g.at("//"):
-		comment, _, _ := strings.Cut(g.rest(), "\n")
-		g.pos += len(comment)
-		return
-	case g.at("/*"):
-		if comment, _, closed := strings.Cut(g.rest()[len("/*"):], "*/"); closed {
-			g.pos += len("/*") + len(comment) + len("*/")
-		} else {
-			g.fault = "this comment is never closed with */"
-		}
-		return
-	case g.at("<<"):
-		if match := heredocStart.FindStringSubmatch(g.rest()); match != nil && match[2] != "" {
-			g.fault = "there is white space after the marker that opens this heredoc, which Terraform does not allow"
-			return
-		} else if match != nil {
-			g.heredoc(match[0], match[1])
-			return
-		}
+	case g.current().depth > MaxNesting:
+		return faultNesting
+	case g.current().operators > MaxOperators:
+		return faultOperators
 	}
-	g.pos++
-	switch g.text[g.pos-1] {
-	case '"':
-		g.quoted()
-	case '(':
-		g.nested(')', false)
-	case '[':
-		g.operator()
-		g.nested(']', false)
-	case '{':
-		g.nested('}', true)
-	case '!', '-', '+', '*', '/', '%', '?', '<', '>', '=', '&', '|':
-		g.operator()
+	return ""
+}
+
+func (g *guard) enter(opening hclsyntax.Token, depth int) {
+	g.levels = append(g.levels, level{opening: opening, depth: depth, operators: g.current().operators})
+}
+
+func (g *guard) endExpression() {
+	g.current().operators = 0
+	if len(g.levels) > 1 {
+		g.current().operators = g.levels[len(g.levels)-2].operators
 	}
 }
 
-func (g *guard) nested(closing byte, byLine bool) (firstName string) {
-	g.descend()
-	defer func() { g.depth-- }()
-	return g.code(closing, byLine)
+func (g *guard) leave(closing hclsyntax.Token) (fault string) {
+	if len(g.levels) == 1 {
+		return "this closing bracket has no opening one"
+	}
+	left := *g.current()
+	if closing.Type != closingOf[left.opening.Type] {
+		// The parser would recover and read on, to a depth that cannot be told from here.
+		return fmt.Sprintf("this closing bracket does not match the one opened on line %d", left.opening.Range.Start.Line)
+	}
+	g.levels = g.levels[:len(g.levels)-1]
+	if left.opening.Type == hclsyntax.TokenTemplateControl {
+		switch left.keyword {
+		case "if", "for":
+			g.current().directives++
+		case "endif", "endfor":
+			g.current().directives = max(g.current().directives-1, 0)
+		}
+	}
+	return g.countStringWork(left, closing.Range.Start.Byte)
 }
 
-func (g *guard) number() {
-	start := g.pos
-	for g.more() && (isDigit(g.text[g.pos]) || g.at(".")) {
-		g.pos++
+func (g *guard) countStringWork(l level, end int) (fault string) {
+	g.stringWork += int64(l.joins) * int64(end-l.opening.Range.Start.Byte)
+	if g.stringWork > MaxStringWork {
+		return faultStrings
 	}
-	if g.at("e") || g.at("E") {
-		if g.pos++; g.at("+") || g.at("-") {
-			g.pos++
-		}
-		for g.more() && isDigit(g.text[g.pos]) {
-			g.pos++
-		}
-	}
-	if hugeNumeral(g.text[start:g.pos]) {
-		g.fault = faultNumber
-	}
-}
-
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
-
-func isNameByte(c byte) bool {
-	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || isDigit(c) || c == '_' || c >= 0x80
+	return ""
 }

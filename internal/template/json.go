@@ -34,7 +34,7 @@ func (r *fileReader) native(expr hcl.Expression) hclsyntax.Expression {
 		v, _ := expr.Value(nil)
 		return &hclsyntax.LiteralValueExpr{Val: v}
 	}
-	native, diags := parseJSONTemplate(text, expr.Range())
+	native, diags := r.recipeGuard.parseJSONTemplate(text, expr.Range())
 	if diags.HasErrors() {
 		return nil
 	}
@@ -57,7 +57,7 @@ func (r *fileReader) checkJSON(expr hcl.Expression) {
 	} else if text, ok := jsonString(expr); ok {
 		// A JSON string sits on one line, whatever newlines its content has.
 		at := expr.Range()
-		native, diags := parseJSONTemplate(text, at)
+		native, diags := r.guard.parseJSONTemplate(text, at)
 		if diags.HasErrors() {
 			diags[0].Subject = &at
 			r.syntax = append(r.syntax, firstError(r.label, diags, true)...)

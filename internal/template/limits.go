@@ -18,9 +18,17 @@ const (
 	MaxOperators      = 1000    // operators and indexes in one expression
 	MaxNumberLength   = 2000    // characters of a number
 	MaxNumberExponent = 1000    // powers of ten, in either direction
-	MaxTrimmedPieces  = 10_000  // lines, $ and % in one string that trims white space with ~
 	MaxComputedBytes  = 250_000 // what the operators and loops of one tfvars file may handle
 )
+
+// MaxStringWork bounds the sum, over the strings of a file, of their bytes times their lines, $ and % signs.
+// It is more than any text of MaxInlineBytes can reach.
+const MaxStringWork = 3_000_000_000
+
+// MaxTrimmedPieces is not enforced.
+//
+// Deprecated: MaxStringWork applies to every string.
+const MaxTrimmedPieces = 10_000
 
 func tooLarge(name string) Problems {
 	return problemf(name, 0, "is larger than the limit of 1 MB (%d bytes)", MaxBytes)

@@ -38,7 +38,7 @@ func manyFiles(n int, content func(i int) string) Archive {
 }
 
 func TestInputPastALimitIsRefusedCheaply(t *testing.T) {
-	const many = 90_000
+	const many = 20_000
 	repeat := strings.Repeat
 	text := func(s string) func() error { return func() error { return refusal(Decode("body", []byte(s))) } }
 	local := func(s string) func() error { return text("locals {\n a = " + s + "\n}") }
@@ -74,16 +74,19 @@ func TestInputPastALimitIsRefusedCheaply(t *testing.T) {
 		"path":              {zipped(Archive{repeat("a/", 1024) + "a.tf": ""}), "2048 bytes"},
 		"modules":           {text(numbered(MaxModules+1, "module \"m%d\" { source = \"rf://m\" }\n")), "50 modules"},
 		"module depth":      {dir(writeDir(t, chain)), "3 levels"},
-		"brackets":          {local(repeat("[", 10*many)), "128 levels"},
+		"brackets":          {local(repeat("[", many)), "128 levels"},
 		"blocks":            {text(repeat("a {\n", many)), "128 levels"},
 		"interpolations":    {local(repeat(`"${`, many)), "128 levels"},
-		"directives":        {local(`"` + repeat("%{/**/if a}", many)), "128 levels"},
+		"directives":        {local(`"` + repeat("%{/**/if a}", many/2)), "128 levels"},
 		"JSON":              {text(repeat(`{"a":`, many)), "128 levels"},
 		"in a JSON string":  {text(`{"locals": {"a": "${` + repeat("(", many) + `"}}`), "128 levels"},
 		"negations":         {local(repeat("!", many) + "a"), "1000 operators"},
 		"sum over lines":    {local("{for a in b : a => 1" + repeat("\n+1", many) + "}"), "1000 operators"},
 		"splats":            {local("a" + repeat("[*]", many)), "1000 operators"},
-		"trimmed lines":     {local("<<EOT\n${~a}" + repeat("\n", many) + "EOT"), "10000 lines"},
+		"lines":             {local("<<EOT\n" + repeat("\n", 3*many) + "EOT"), "times their lines"},
+		"dollars":           {local(`"` + repeat("$ ", 2*many) + `"`), "times their lines"},
+		"lines in JSON":     {text(`{"locals": {"a": "${a}` + repeat(`\n`, 3*many) + `"}}`), "times their lines"},
+		"comments as lines": {local("(a" + repeat("#\n+a", many/2) + ")"), "1000 operators"},
 		"exponent":          {local("1e999999999"), "1e±1000"},
 		"exponent in JSON":  {text(`{"locals": {"a": 1E-999999999}}`), "1e±1000"},
 		"digits":            {vars(repeat("9", 10*many)), "2000 characters"},
@@ -97,7 +100,8 @@ func TestInputPastALimitIsRefusedCheaply(t *testing.T) {
 		"doubling":          {vars(repeat(`[for a in `, 60) + `["x"]` + repeat(` : "${a}${a}"]`, 60)), "250000 bytes"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if used := allocated(func() { wantError(t, c.read(), "limit", c.limit) }); used > 32<<20 {
+			// hcl's lexer alone takes about 500 bytes for each token.
+			if used := allocated(func() { wantError(t, c.read(), "limit", c.limit) }); used > 64<<20 {
 				t.Errorf("allocated %d MiB", used>>20)
 			}
 		})
@@ -106,13 +110,13 @@ func TestInputPastALimitIsRefusedCheaply(t *testing.T) {
 
 // shapes are templates and values that grow along one dimension, by name. A size of n gives about n bytes.
 var shapes = map[string]func(n int) error{
-	"heredoc": func(n int) error {
-		return readLocal("<<-EOT\n" + strings.Repeat("  echo $HOME 100% ${var.a}\n\n", n/28) + "EOT")
+	"heredocs": func(n int) error {
+		script := "<<-EOT\n" + strings.Repeat("  echo $HOME 100% ${var.a}\n\n", 200) + "EOT\n,"
+		return readLocal("[" + strings.Repeat(script, n/len(script)) + "]")
 	},
-	"blank lines": func(n int) error { return readLocal("<<EOT\n" + strings.Repeat("\n", n) + "EOT") },
-	"dollars":     func(n int) error { return readLocal(`"` + strings.Repeat("$ ", n/2) + `"`) },
-	"JSON script": func(n int) error {
-		return read(`{"locals": {"a": "${var.a}` + strings.Repeat(`echo $HOME\n`, n/12) + `"}}`)
+	"JSON scripts": func(n int) error {
+		script := `"${var.a}` + strings.Repeat(`echo $HOME\n`, 400) + `",`
+		return read(`{"locals": {"a": [` + strings.Repeat(script, n/len(script)) + `1]}}`)
 	},
 	"JSON variables": func(n int) error {
 		return read(`{"variable": {` + numbered(n/32, `"v%d": {"type": "string"}, `) + `"z": {}}}`)
@@ -171,4 +175,10 @@ func TestWorkGrowsInStepWithTheInput(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAnyStringThatCanBeSentInlineIsRead(t *testing.T) {
+	const frame = "a = <<EOT\nEOT\n"
+	lines := strings.Repeat("\n", MaxInlineBytes-len(frame))
+	wantEqual(t, value("<<EOT\n"+lines+"EOT").AsString(), lines)
 }

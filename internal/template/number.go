@@ -57,6 +57,9 @@ func powersOfTen(number *big.Float) float64 {
 	return float64(number.MantExp(nil)) * math.Ln2 / math.Ln10
 }
 
+var faultNumber = fmt.Sprintf("a number is beyond the limit of %d characters or of 1e±%d",
+	MaxNumberLength, MaxNumberExponent)
+
 var numeral = regexp.MustCompile(`^[-+]?[0-9.]+(?:[eEpP][-+]?([0-9]+))?$`)
 
 // hugeNumeral reports whether s spells a number that is too costly to convert or print.

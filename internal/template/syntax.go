@@ -13,21 +13,18 @@ import (
 
 // The functions in this file are the only way into hcl's parsers, so that every text passes the guard.
 
-// parseHCL also returns the edits that the byte offsets in the body have undergone. Lines stay as they are.
-func parseHCL(name, text string) (*hclsyntax.Body, edits, hcl.Diagnostics) {
-	g := guard{text: text}
-	if g.code(0, true); g.fault != "" {
-		return nil, nil, g.diagnostics(1)
+func parseHCL(name, text string) (*hclsyntax.Body, hcl.Diagnostics) {
+	if diags := new(guard).check(text, bodyText, hcl.InitialPos); diags.HasErrors() {
+		return nil, diags
 	}
-	parsed, diags := hclsyntax.ParseConfig(g.edits.apply(text), name, hcl.InitialPos)
+	parsed, diags := hclsyntax.ParseConfig([]byte(text), name, hcl.InitialPos)
 	body, _ := parsed.Body.(*hclsyntax.Body)
-	return body, g.edits, diags
+	return body, diags
 }
 
 func parseJSON(name, text string) (hcl.Body, hcl.Diagnostics) {
-	g := guard{text: text}
-	if g.json(); g.fault != "" {
-		return nil, g.diagnostics(1)
+	if diags := guardJSON(text); diags.HasErrors() {
+		return nil, diags
 	}
 	parsed, diags := hcljson.Parse([]byte(text), name)
 	if diags.HasErrors() {
@@ -40,32 +37,26 @@ func parseJSON(name, text string) (hcl.Body, hcl.Diagnostics) {
 }
 
 // parseJSONTemplate parses the content of a JSON string as a string template.
-func parseJSONTemplate(text string, at hcl.Range) (hclsyntax.Expression, hcl.Diagnostics) {
+func (g *guard) parseJSONTemplate(text string, at hcl.Range) (hclsyntax.Expression, hcl.Diagnostics) {
 	if !strings.Contains(text, "${") && !strings.Contains(text, "%{") {
 		return &hclsyntax.LiteralValueExpr{Val: cty.StringVal(text), SrcRange: at}, nil
 	}
-	g := guard{text: text}
-	quoted := g.bare()
-	if g.fault != "" {
-		return nil, g.diagnostics(at.Start.Line)
+	if diags := g.check(text, templateText, at.Start); diags.HasErrors() {
+		return nil, diags
 	}
-	if quoted {
-		return hclsyntax.ParseExpression(g.edits.apply(text), at.Filename, at.Start)
-	}
-	return hclsyntax.ParseTemplate(g.edits.apply(text), at.Filename, at.Start)
+	return hclsyntax.ParseTemplate([]byte(text), at.Filename, at.Start)
 }
 
 // parseJSONExpression parses the content of a JSON string as a bare expression, such as a type.
-func parseJSONExpression(text string, at hcl.Range) (hclsyntax.Expression, hcl.Diagnostics) {
-	g := guard{text: text}
-	if g.code(0, false); g.fault != "" {
-		return nil, g.diagnostics(at.Start.Line)
+func (g *guard) parseJSONExpression(text string, at hcl.Range) (hclsyntax.Expression, hcl.Diagnostics) {
+	if diags := g.check(text, expressionText, at.Start); diags.HasErrors() {
+		return nil, diags
 	}
-	return hclsyntax.ParseExpression(g.edits.apply(text), at.Filename, at.Start)
+	return hclsyntax.ParseExpression([]byte(text), at.Filename, at.Start)
 }
 
-func (g *guard) diagnostics(firstLine int) hcl.Diagnostics {
-	return hcl.Diagnostics{{Severity: hcl.DiagError, Summary: g.fault, Subject: onLine(firstLine - 1 + lineAt(g.text, g.pos))}}
+func refusalAt(line int, fault string) hcl.Diagnostics {
+	return hcl.Diagnostics{{Severity: hcl.DiagError, Summary: fault, Subject: onLine(line)}}
 }
 
 func onLine(line int) *hcl.Range { return &hcl.Range{Start: hcl.Pos{Line: line}} }

@@ -35,7 +35,7 @@ func parseValues(name string, data []byte) (Values, error) {
 	if looksLikeJSON(data) {
 		return nil, problemf(name, 1, "RFS takes variables in tfvars syntax, not JSON; use vars = jsondecode(...) for JSON")
 	}
-	body, _, diags := parseHCL(name, text)
+	body, diags := parseHCL(name, text)
 	if diags.HasErrors() {
 		return nil, firstError(name, diags, false)
 	}

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"pgregory.net/rapid"
 )
@@ -65,43 +63,6 @@ func TestAnyValueSurvivesEncoding(t *testing.T) {
 		read, err := ParseValues("vars", []byte(text))
 		if err != nil || !cty.ObjectVal(read).RawEquals(cty.ObjectVal(values)) {
 			t.Fatalf("%s\nread as %#v, %v", text, read, err)
-		}
-		// Terraform reads it with hcl alone, without our respelling of long strings.
-		parsed, _ := hclsyntax.ParseConfig([]byte(text), "", hcl.InitialPos)
-		attributes, _ := parsed.Body.JustAttributes()
-		for name, want := range values {
-			if got, _ := attributes[name].Expr.Value(nil); !got.RawEquals(want) {
-				t.Fatalf("%s\nhcl reads %s as %#v", text, name, got)
-			}
-		}
-	})
-}
-
-func TestLongStringsMeanWhatHCLSays(t *testing.T) {
-	t.Parallel()
-	parts := []string{
-		"$ ", "%", "$${", "%%{", "$$ ", " {", `\\`, `\"`, `\n`, " ", "\t", "网", "EOT ", "x", `${"in"}`, "${\n1}", "%{if true}y%{endif}",
-	}
-	rapid.Check(t, func(t *rapid.T) {
-		lines := rapid.SliceOfN(joined(parts, 0, 4), longString, 2*longString).Draw(t, "lines")
-		indent := rapid.SampledFrom([]string{"", "  ", "\u3000\t"}).Draw(t, "indent")
-		body := indent + strings.ReplaceAll(strings.Join(lines, "\n"+indent), "EOT", "EOT,") + "\n"
-		for _, text := range []string{"<<EOT\n" + body + "EOT", "<<-EOT\n" + body + "  EOT", `"` + strings.Join(lines, "$ ") + `"`} {
-			text = "v = " + text + "\nlast = 1\n"
-			plain, wantDiags := hclsyntax.ParseConfig([]byte(text), "", hcl.InitialPos)
-			got, _, diags := parseHCL("", text)
-			if diags.HasErrors() != wantDiags.HasErrors() {
-				t.Fatalf("%s\ngot %v, want %v", text, diags, wantDiags)
-			}
-			if diags.HasErrors() {
-				continue
-			}
-			want, _ := plain.Body.JustAttributes()
-			gotValue, _ := got.Attributes["v"].Expr.Value(nil)
-			wantValue, _ := want["v"].Expr.Value(nil)
-			if !gotValue.RawEquals(wantValue) || got.Attributes["last"].SrcRange.Start.Line != want["last"].Range.Start.Line {
-				t.Fatalf("%s\ngot  %#v\nwant %#v", text, gotValue, wantValue)
-			}
 		}
 	})
 }

@@ -78,7 +78,7 @@ func (r *fileReader) constraint(expr hcl.Expression) constraint {
 	if !ok {
 		text, _ := jsonString(expr)
 		var diags hcl.Diagnostics
-		if native, diags = parseJSONExpression(text, expr.Range()); diags.HasErrors() {
+		if native, diags = r.guard.parseJSONExpression(text, expr.Range()); diags.HasErrors() {
 			return anything
 		}
 	}
