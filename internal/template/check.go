@@ -106,11 +106,10 @@ var bannedFunctions = []string{
 }
 
 func bannedCalls(root hclsyntax.Node) (calls []*hclsyntax.FunctionCallExpr) {
-	_ = hclsyntax.VisitAll(root, func(node hclsyntax.Node) hcl.Diagnostics {
+	visit(root, func(node hclsyntax.Node) {
 		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok && slices.Contains(bannedFunctions, call.Name) {
 			calls = append(calls, call)
 		}
-		return nil
 	})
 	return calls
 }

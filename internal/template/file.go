@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 )
@@ -120,7 +119,7 @@ type fileReader struct {
 	*file
 	guard       guard
 	recipeGuard guard // counts apart, since the JSON strings of recipes are parsed a second time
-	meter       meter
+	evaluator   evaluator
 	syntax      Problems // errors in the expressions inside JSON strings
 }
 
@@ -215,10 +214,7 @@ func (r *fileReader) output(block *hcl.Block) {
 
 // evaluate returns the value of an expression, which is unknown if it needs a context or too much work.
 func (r *fileReader) evaluate(expr hcl.Expression) cty.Value {
-	if native, ok := expr.(hclsyntax.Expression); ok {
-		r.meter.attach(native)
-	}
-	v, diags := expr.Value(nil)
+	v, diags := r.evaluator.value(expr)
 	if diags.HasErrors() {
 		return cty.DynamicVal
 	}

@@ -18,7 +18,9 @@ const (
 	MaxOperators      = 1000    // operators and indexes in one expression
 	MaxNumberLength   = 2000    // characters of a number
 	MaxNumberExponent = 1000    // powers of ten, in either direction
-	MaxComputedBytes  = 250_000 // what the operators and loops of one tfvars file may handle
+	MaxComputedBytes  = 250_000 // that the loops and conditionals of one file could compute, judged by their text
+	MaxTypeNesting    = 10      // objects inside one another in the type of a variable
+	MaxDefaultValues  = 100_000 // that the optional() defaults of one type add to an object
 )
 
 // MaxStringWork bounds the sum, over the strings of a file, of their bytes times their lines, $ and % signs.

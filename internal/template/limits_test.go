@@ -42,6 +42,7 @@ func TestInputPastALimitIsRefusedCheaply(t *testing.T) {
 	repeat := strings.Repeat
 	text := func(s string) func() error { return func() error { return refusal(Decode("body", []byte(s))) } }
 	local := func(s string) func() error { return text("locals {\n a = " + s + "\n}") }
+	typed := func(ty string) func() error { return text(declaration(ty)) }
 	vars := func(s string) func() error {
 		return func() error { _, err := ParseValues("vars", []byte("a = "+s)); return err }
 	}
@@ -97,6 +98,14 @@ func TestInputPastALimitIsRefusedCheaply(t *testing.T) {
 		"nested loops":      {vars(repeat("[for a in [0,1,2,3,4,5,6,7,8,9] : ", 12) + "a" + repeat("]", 12)), "250000 bytes"},
 		"loops in a string": {vars(`"` + repeat("%{for a in [0,1,2,3]}", 30) + "x" + repeat("%{endfor}", 30) + `"`), "250000 bytes"},
 		"large loop body":   {vars("[for a in [" + repeat("1,", 1000) + "] : [" + repeat("1,", 1000) + "][0]]"), "250000 bytes"},
+		"conditional":       {vars("true ? [" + repeat("1,", 5000) + "] : []"), "250000 bytes"},
+		"equality":          {vars("[" + repeat("1,", 5000) + "] == []"), "250000 bytes"},
+		"splat of an index": {vars("[" + repeat("[1],", 1000) + "][*][[" + repeat("0,", 1000) + "][0]]"), "250000 bytes"},
+		"loop over a name":  {vars("[for a in [[" + repeat("1,", 99) + "]] : [for b in a : [for c in a : c]]]"), "250000 bytes"},
+		"many small loops":  {vars("[" + repeat("[for a in ["+repeat("1,", 100)+"] : a],", 100) + "]"), "250000 bytes"},
+		"computed index":    {vars(`[1]["1e${600000000}"]`), "1e±1000"},
+		"defaults in sets":  {typed(nested(20, "set(object({a = optional(", "any", ", [{}, {}])}))")), "10 levels"},
+		"defaults in lists": {typed(nested(9, "list(object({a = optional(", "any", ",[{},{},{},{}])}))")), "100000 values"},
 		"doubling":          {vars(repeat(`[for a in `, 60) + `["x"]` + repeat(` : "${a}${a}"]`, 60)), "250000 bytes"},
 	} {
 		t.Run(name, func(t *testing.T) {

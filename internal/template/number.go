@@ -89,7 +89,7 @@ func tooCostlyAs(want cty.Type, v cty.Value) bool {
 }
 
 func holdsHugeNumber(v cty.Value) bool {
-	if v.IsKnown() && !v.IsNull() && v.CanIterateElements() {
+	if hasElements(v) {
 		for _, element := range v.Elements() {
 			if holdsHugeNumber(element) {
 				return true

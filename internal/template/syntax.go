@@ -56,7 +56,20 @@ func (g *guard) parseJSONExpression(text string, at hcl.Range) (hclsyntax.Expres
 }
 
 func refusalAt(line int, fault string) hcl.Diagnostics {
-	return hcl.Diagnostics{{Severity: hcl.DiagError, Summary: fault, Subject: onLine(line)}}
+	return hcl.Diagnostics{{Severity: hcl.DiagError, Summary: fault, Subject: onLine(line), Extra: ownRefusal{}}}
+}
+
+// ownRefusal tells the diagnostics of refusalAt from those of hcl.
+type ownRefusal struct{}
+
+func isRefusal(diags hcl.Diagnostics) bool { return len(diags) > 0 && diags[0].Extra == ownRefusal{} }
+
+// visit calls f for every node of a tree, the outer ones first.
+func visit(root hclsyntax.Node, f func(hclsyntax.Node)) {
+	_ = hclsyntax.VisitAll(root, func(node hclsyntax.Node) hcl.Diagnostics {
+		f(node)
+		return nil
+	})
 }
 
 func onLine(line int) *hcl.Range { return &hcl.Range{Start: hcl.Pos{Line: line}} }

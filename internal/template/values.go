@@ -43,15 +43,14 @@ func parseValues(name string, data []byte) (Values, error) {
 		return nil, problemf(name, body.Blocks[0].TypeRange.Start.Line, "a file of variables has no blocks; write name = value")
 	}
 	values := make(Values, len(body.Attributes))
-	var m meter
+	var e evaluator
 	for _, attr := range inReadingOrder(body.Attributes) {
-		m.attach(attr.Expr)
-		v, diags := attr.Expr.Value(nil)
-		if m.fault == "" && holdsHugeNumber(v) {
-			m.fault = faultNumber
+		v, diags := e.value(attr.Expr)
+		if isRefusal(diags) {
+			return nil, firstError(name, diags, false)
 		}
-		if m.fault != "" {
-			return nil, problemf(name, attr.SrcRange.Start.Line, "%s", m.fault)
+		if holdsHugeNumber(v) {
+			return nil, problemf(name, attr.SrcRange.Start.Line, "%s", faultNumber)
 		}
 		if diags.HasErrors() {
 			problems := firstError(name, diags, false)

@@ -93,6 +93,19 @@ func TestHowValuesWereSavedMakesNoDifference(t *testing.T) {
 	}
 }
 
+func TestValuesMayBeComputed(t *testing.T) {
+	t.Parallel()
+	for expression, want := range map[string]string{
+		`[for a in [1, 2] : [for b in [3, 4] : a * b]]`:          `[[3, 4], [6, 8]]`,
+		`{for k, v in {a = 1, b = 2} : k => v if v > 1}`:         `{b = 2}`,
+		`"%{for a in [1, 2]}${a}%{if a == 1},%{endif}%{endfor}"`: `"1,2"`,
+		`true ? [{a = -1}][*].a : []`:                            `[-1]`,
+		`"12e34567" == "a"`:                                      `false`,
+	} {
+		wantEqual(t, Values{"v": value(expression)}.Encode(), Values{"v": value(want)}.Encode())
+	}
+}
+
 func TestCallersMayChangeParsedValues(t *testing.T) {
 	t.Parallel()
 	delete(must(ParseValues("vars", []byte("mine = 1"))), "mine")
@@ -149,13 +162,16 @@ func TestCheckValue(t *testing.T) {
 		{"size", `"3"`, ""},
 		{"name", `null`, ""},
 		{"disks", `{a = {size = 1, extra = true}}`, ""},
-		{"size", `"SECRET"`, `variable "size" (body:2): size must be of type number`},
+		{"size", `"SECRET"`, `variable "size" (body:2): a number is required`},
 		{"size", `null`, "must not be null"},
 		{"size", `"1e999999999"`, "limit"},
 		{"zones", `"SECRET"`, "set of string"},
-		{"order", `["SECRET", []]`, "order[1] must be of type string"},
-		{"pair", `["SECRET"]`, "2 elements"},
-		{"disks", `{SECRET = {kind = "SECRET"}}`, "disks[…].size is required"},
+		{"order", `["SECRET", []]`, "element 1: string required"},
+		{"pair", `["SECRET"]`, "tuple required"},
+		{"disks", `{SECRET = {kind = "SECRET"}}`, `element: attribute "size" is required`},
+		{"disks", `{"a\"SECRET" = {size = "SECRET"}}`, `element: attribute "size": a number is required`},
+		{"pair", `["a", "SECRET"]`, "element 1: a bool is required"},
+		{"loose", `["SECRET", {}]`, "all list elements must have the same type"},
 		{"zone", `"SECRET"`, `no variable "zone"; the nearest is "zones"`},
 	} {
 		err := tpl.CheckValue(c.name, value(c.value))
@@ -166,7 +182,7 @@ func TestCheckValue(t *testing.T) {
 		}
 	}
 	wantEqual(t, tpl.CheckValue("zones", cty.TupleVal([]cty.Value{cty.DynamicVal, cty.UnknownVal(cty.Number)})), nil)
-	wantError(t, tpl.CheckValue("name", cty.UnknownVal(cty.List(cty.String))), "type string")
+	wantError(t, tpl.CheckValue("name", cty.UnknownVal(cty.List(cty.String))), "string required")
 	wantError(t, tpl.CheckValue("untyped", cty.PositiveInfinity), "limit")
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"github.com/agext/levenshtein"
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 )
@@ -22,12 +21,15 @@ type Variable struct {
 	File      string   // where it is declared
 	Line      int
 
-	defaults *typeexpr.Defaults // of optional() attributes
-	fallback *cty.Value         // the default; unknown if it cannot be evaluated
+	valueType variableType
+	fallback  *cty.Value // the default; unknown if it cannot be evaluated
 }
 
 func newVariable(name, file string, line int) Variable {
-	return Variable{Name: name, Required: true, Nullable: true, Type: cty.DynamicPseudoType, File: file, Line: line}
+	return Variable{
+		Name: name, File: file, Line: line,
+		Required: true, Nullable: true, Type: anyType.declared, valueType: anyType,
+	}
 }
 
 // variableBlock is one declaration. What it does not set is nil, so that it can override another.
@@ -36,7 +38,7 @@ type variableBlock struct {
 	line                int
 	fallback            *cty.Value
 	sensitive, nullable *bool
-	constraint          *constraint
+	valueType           *variableType
 }
 
 func (b variableBlock) applyTo(v Variable) Variable {
@@ -44,8 +46,8 @@ func (b variableBlock) applyTo(v Variable) Variable {
 	v.Required = v.fallback == nil
 	v.Sensitive = *cmp.Or(b.sensitive, &v.Sensitive)
 	v.Nullable = *cmp.Or(b.nullable, &v.Nullable)
-	if b.constraint != nil {
-		v.Type, v.defaults = b.constraint.ty, b.constraint.defaults
+	if b.valueType != nil {
+		v.Type, v.valueType = b.valueType.declared, *b.valueType
 	}
 	return v
 }
@@ -64,53 +66,12 @@ func (r *fileReader) variable(block *hcl.Block) {
 		v.fallback = new(r.evaluate(attr.Expr))
 	}
 	if attr := content.Attributes["type"]; attr != nil {
-		v.constraint = new(r.constraint(attr.Expr))
+		v.valueType = new(r.variableType(attr))
 	}
 	r.variables = append(r.variables, v)
 	for _, validation := range content.Blocks {
 		r.checkFunctions(validation.Body)
 	}
-}
-
-func (r *fileReader) constraint(expr hcl.Expression) constraint {
-	anything := constraint{ty: cty.DynamicPseudoType}
-	native, ok := expr.(hclsyntax.Expression)
-	if !ok {
-		text, _ := jsonString(expr)
-		var diags hcl.Diagnostics
-		if native, diags = r.guard.parseJSONExpression(text, expr.Range()); diags.HasErrors() {
-			return anything
-		}
-	}
-	switch hcl.ExprAsKeyword(native) { // Terraform still takes these two without an element type
-	case "list":
-		return constraint{ty: cty.List(cty.DynamicPseudoType)}
-	case "map":
-		return constraint{ty: cty.Map(cty.DynamicPseudoType)}
-	}
-	if hasLargeCollection(native) {
-		return anything
-	}
-	r.meter.attach(native)
-	ty, defaults, diags := typeexpr.TypeConstraintWithDefaults(native)
-	if diags.HasErrors() || r.meter.fault != "" {
-		return anything
-	}
-	return constraint{ty, defaults}
-}
-
-// hasLargeCollection looks for an optional() default that would take cty too long to convert.
-func hasLargeCollection(expr hclsyntax.Expression) (large bool) {
-	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
-		switch e := node.(type) {
-		case *hclsyntax.TupleConsExpr:
-			large = large || len(e.Exprs) > maxUnified
-		case *hclsyntax.ObjectConsExpr:
-			large = large || len(e.Items) > maxUnified
-		}
-		return nil
-	})
-	return large
 }
 
 // CheckValue reports a variable that the template does not declare, or a value that does not suit it.
@@ -127,8 +88,8 @@ func (t *Template) CheckValue(name string, value cty.Value) error {
 	case holdsHugeNumber(value):
 		return fmt.Errorf("variable %q: %s", name, faultNumber)
 	}
-	if _, wrong := v.constraint().conform(value); wrong != nil {
-		return fmt.Errorf("wrong type for variable %q (%s:%d): %s%s %s", name, v.File, v.Line, name, wrong.path, wrong.message)
+	if _, err := v.valueType.convert(value); err != nil {
+		return fmt.Errorf("wrong type for variable %q (%s:%d): %w", name, v.File, v.Line, err)
 	}
 	return nil
 }
@@ -143,11 +104,11 @@ func (t *Template) SameValue(name string, a, b cty.Value) bool {
 }
 
 // Convert returns a value as Terraform would see it in the variable, so that values that mean the same
-// encode the same. Collections may come back as tuples and objects. A value that CheckValue refuses is
-// returned as it is.
+// encode the same. Collections may come back as tuples and objects. A value that CheckValue refuses, or
+// that is too large to convert quickly, is returned as it is.
 func (t *Template) Convert(name string, value cty.Value) cty.Value {
 	if v, ok := t.Variable(name); ok && !holdsHugeNumber(value) {
-		if converted, wrong := v.constraint().conform(value); wrong == nil {
+		if converted, err := v.valueType.convert(value); err == nil {
 			return converted
 		}
 	}
@@ -159,8 +120,6 @@ func (t *Template) IsDefault(name string, value cty.Value) bool {
 	v, ok := t.Variable(name)
 	return ok && !v.Required && t.SameValue(name, *v.fallback, value)
 }
-
-func (v Variable) constraint() constraint { return constraint{v.Type, v.defaults} }
 
 // suggestion names the declared variable that is nearest to a name.
 func (t *Template) suggestion(name string) string {
