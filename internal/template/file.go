@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 )
@@ -118,9 +117,10 @@ func legacyBlueprint(name string, line int) Problems {
 // fileReader fills a file from its blocks.
 type fileReader struct {
 	*file
-	edits  edits
-	meter  meter
-	syntax Problems // errors in the expressions inside JSON strings
+	guard       guard
+	recipeGuard guard // counts apart, since the JSON strings of recipes are parsed a second time
+	evaluator   evaluator
+	syntax      Problems // errors in the expressions inside JSON strings
 }
 
 func (r *fileReader) parse() (hcl.Body, Problems) {
@@ -132,7 +132,7 @@ func (r *fileReader) parse() (hcl.Body, Problems) {
 		}
 		return body, nil
 	}
-	body, edits, diags := parseHCL(r.label, r.text)
+	body, diags := parseHCL(r.label, r.text)
 	if diags.HasErrors() {
 		return nil, firstError(r.label, diags, true)
 	}
@@ -143,7 +143,6 @@ func (r *fileReader) parse() (hcl.Body, Problems) {
 		}
 		return nil, problemf(r.label, slices.Min(lines), "an argument stands outside any block, as in a file of variables")
 	}
-	r.edits = edits
 	return body, nil
 }
 
@@ -199,7 +198,6 @@ func (r *fileReader) module(block *hcl.Block) {
 	r.checkCount(attributes["count"])
 	if source, ok := r.constant(attributes["source"], cty.String); ok {
 		at := attributes["source"].Expr.Range()
-		at.Start.Byte, at.End.Byte = r.edits.original(at.Start.Byte), r.edits.original(at.End.Byte)
 		r.calls = append(r.calls, moduleCall{name: block.Labels[0], source: source.AsString(), at: at})
 	}
 }
@@ -216,10 +214,7 @@ func (r *fileReader) output(block *hcl.Block) {
 
 // evaluate returns the value of an expression, which is unknown if it needs a context or too much work.
 func (r *fileReader) evaluate(expr hcl.Expression) cty.Value {
-	if native, ok := expr.(hclsyntax.Expression); ok {
-		r.meter.attach(native)
-	}
-	v, diags := expr.Value(nil)
+	v, diags := r.evaluator.value(expr)
 	if diags.HasErrors() {
 		return cty.DynamicVal
 	}

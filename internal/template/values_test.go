@@ -8,8 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"pgregory.net/rapid"
 )
@@ -66,43 +64,6 @@ func TestAnyValueSurvivesEncoding(t *testing.T) {
 		if err != nil || !cty.ObjectVal(read).RawEquals(cty.ObjectVal(values)) {
 			t.Fatalf("%s\nread as %#v, %v", text, read, err)
 		}
-		// Terraform reads it with hcl alone, without our respelling of long strings.
-		parsed, _ := hclsyntax.ParseConfig([]byte(text), "", hcl.InitialPos)
-		attributes, _ := parsed.Body.JustAttributes()
-		for name, want := range values {
-			if got, _ := attributes[name].Expr.Value(nil); !got.RawEquals(want) {
-				t.Fatalf("%s\nhcl reads %s as %#v", text, name, got)
-			}
-		}
-	})
-}
-
-func TestLongStringsMeanWhatHCLSays(t *testing.T) {
-	t.Parallel()
-	parts := []string{
-		"$ ", "%", "$${", "%%{", "$$ ", " {", `\\`, `\"`, `\n`, " ", "\t", "网", "EOT ", "x", `${"in"}`, "${\n1}", "%{if true}y%{endif}",
-	}
-	rapid.Check(t, func(t *rapid.T) {
-		lines := rapid.SliceOfN(joined(parts, 0, 4), longString, 2*longString).Draw(t, "lines")
-		indent := rapid.SampledFrom([]string{"", "  ", "\u3000\t"}).Draw(t, "indent")
-		body := indent + strings.ReplaceAll(strings.Join(lines, "\n"+indent), "EOT", "EOT,") + "\n"
-		for _, text := range []string{"<<EOT\n" + body + "EOT", "<<-EOT\n" + body + "  EOT", `"` + strings.Join(lines, "$ ") + `"`} {
-			text = "v = " + text + "\nlast = 1\n"
-			plain, wantDiags := hclsyntax.ParseConfig([]byte(text), "", hcl.InitialPos)
-			got, _, diags := parseHCL("", text)
-			if diags.HasErrors() != wantDiags.HasErrors() {
-				t.Fatalf("%s\ngot %v, want %v", text, diags, wantDiags)
-			}
-			if diags.HasErrors() {
-				continue
-			}
-			want, _ := plain.Body.JustAttributes()
-			gotValue, _ := got.Attributes["v"].Expr.Value(nil)
-			wantValue, _ := want["v"].Expr.Value(nil)
-			if !gotValue.RawEquals(wantValue) || got.Attributes["last"].SrcRange.Start.Line != want["last"].Range.Start.Line {
-				t.Fatalf("%s\ngot  %#v\nwant %#v", text, gotValue, wantValue)
-			}
-		}
 	})
 }
 
@@ -129,6 +90,19 @@ func TestHowValuesWereSavedMakesNoDifference(t *testing.T) {
 	const clean = "# 注释\n名称 = \"网络\"\nsizes = [for n in [1, 2] : n * 1024]\nscript = <<-EOT\n  a\n  b\nEOT\n"
 	for _, save := range savedForms {
 		wantEqual(t, must(ParseValues("vars", []byte(save(clean)))).Encode(), "script = \"a\\nb\\n\"\nsizes = [1024, 2048]\n名称 = \"网络\"\n")
+	}
+}
+
+func TestValuesMayBeComputed(t *testing.T) {
+	t.Parallel()
+	for expression, want := range map[string]string{
+		`[for a in [1, 2] : [for b in [3, 4] : a * b]]`:          `[[3, 4], [6, 8]]`,
+		`{for k, v in {a = 1, b = 2} : k => v if v > 1}`:         `{b = 2}`,
+		`"%{for a in [1, 2]}${a}%{if a == 1},%{endif}%{endfor}"`: `"1,2"`,
+		`true ? [{a = -1}][*].a : []`:                            `[-1]`,
+		`"12e34567" == "a"`:                                      `false`,
+	} {
+		wantEqual(t, Values{"v": value(expression)}.Encode(), Values{"v": value(want)}.Encode())
 	}
 }
 
@@ -188,13 +162,16 @@ func TestCheckValue(t *testing.T) {
 		{"size", `"3"`, ""},
 		{"name", `null`, ""},
 		{"disks", `{a = {size = 1, extra = true}}`, ""},
-		{"size", `"SECRET"`, `variable "size" (body:2): size must be of type number`},
+		{"size", `"SECRET"`, `variable "size" (body:2): a number is required`},
 		{"size", `null`, "must not be null"},
 		{"size", `"1e999999999"`, "limit"},
 		{"zones", `"SECRET"`, "set of string"},
-		{"order", `["SECRET", []]`, "order[1] must be of type string"},
-		{"pair", `["SECRET"]`, "2 elements"},
-		{"disks", `{SECRET = {kind = "SECRET"}}`, "disks[…].size is required"},
+		{"order", `["SECRET", []]`, "element 1: string required"},
+		{"pair", `["SECRET"]`, "tuple required"},
+		{"disks", `{SECRET = {kind = "SECRET"}}`, `element: attribute "size" is required`},
+		{"disks", `{"a\"SECRET" = {size = "SECRET"}}`, `element: attribute "size": a number is required`},
+		{"pair", `["a", "SECRET"]`, "element 1: a bool is required"},
+		{"loose", `["SECRET", {}]`, "all list elements must have the same type"},
 		{"zone", `"SECRET"`, `no variable "zone"; the nearest is "zones"`},
 	} {
 		err := tpl.CheckValue(c.name, value(c.value))
@@ -205,7 +182,7 @@ func TestCheckValue(t *testing.T) {
 		}
 	}
 	wantEqual(t, tpl.CheckValue("zones", cty.TupleVal([]cty.Value{cty.DynamicVal, cty.UnknownVal(cty.Number)})), nil)
-	wantError(t, tpl.CheckValue("name", cty.UnknownVal(cty.List(cty.String))), "type string")
+	wantError(t, tpl.CheckValue("name", cty.UnknownVal(cty.List(cty.String))), "string required")
 	wantError(t, tpl.CheckValue("untyped", cty.PositiveInfinity), "limit")
 }
 
