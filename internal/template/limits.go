@@ -27,11 +27,6 @@ const (
 // It is more than any text of MaxInlineBytes can reach.
 const MaxStringWork = 3_000_000_000
 
-// MaxTrimmedPieces is not enforced.
-//
-// Deprecated: MaxStringWork applies to every string.
-const MaxTrimmedPieces = 10_000
-
 func tooLarge(name string) Problems {
 	return problemf(name, 0, "is larger than the limit of 1 MB (%d bytes)", MaxBytes)
 }
