@@ -33,6 +33,20 @@ func Load(ctx context.Context, source Source, remote Remote) (*Content, error) {
 	return c, nil
 }
 
+// Validate checks a source as it is written, without the network. Terraform has not applied ignore_changes to that yet,
+// so a pin is the user's own, and must not silently hold back an edit.
+func Validate(ctx context.Context, source Source) error {
+	pin := source.TemplateSHA256
+	source.TemplateSHA256 = ""
+	c, err := Load(ctx, source, Remote{})
+	if err != nil || pin == "" || c.Template == nil || pin == c.TemplateSHA256() {
+		return err
+	}
+	var faults InputErrors
+	faults.add(InputTemplateSHA256, errNotPinned(pin, c.TemplateSHA256()))
+	return faults
+}
+
 func (c *Content) loadTemplate(ctx context.Context, links Downloader) (err error) {
 	switch c.Source.templateInput() {
 	case InputTemplateBody:
@@ -71,6 +85,10 @@ func (c *Content) pinTemplate(ctx context.Context, remote Remote) error {
 			return nil
 		}
 	}
+	return errNotPinned(pin, found)
+}
+
+func errNotPinned(pin, found string) error {
 	if found == "" {
 		return fmt.Errorf("only the template with the hash %s may be deployed, and the configured one cannot be read", pin)
 	}

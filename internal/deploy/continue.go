@@ -8,8 +8,8 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
 
-// ContinueDeployment runs a failed deployment again. No plan has shown what that does, so it may only add and update.
-func (s *Stack) ContinueDeployment(ctx context.Context, safeguards Safeguards) (*Snapshot, error) {
+// ContinueFailedDeployment runs a failed deployment again. No plan has shown what that does, so it may only add and update.
+func (s *Stack) ContinueFailedDeployment(ctx context.Context, safeguards Safeguards) (*Snapshot, error) {
 	before, err := s.failedIn(ctx, rfs.DeploymentFailed)
 	if err != nil {
 		return nil, err
@@ -52,8 +52,8 @@ func (s *Stack) previewHeld(ctx context.Context, held *Snapshot) (Changes, error
 	return preview.Changes, nil
 }
 
-// ContinueRollback runs a failed rollback again.
-func (s *Stack) ContinueRollback(ctx context.Context, safeguards Safeguards) (*Snapshot, error) {
+// ContinueFailedRollback runs a failed rollback again.
+func (s *Stack) ContinueFailedRollback(ctx context.Context, safeguards Safeguards) (*Snapshot, error) {
 	before, err := s.failedIn(ctx, rfs.RollbackFailed)
 	if err != nil {
 		return nil, err

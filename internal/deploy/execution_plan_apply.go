@@ -44,8 +44,8 @@ func (s *Stack) planEvidence(ctx context.Context, base *rfs.Stack, plan *rfs.Pla
 	return found.asShown(), err
 }
 
-// ApplyPlan sees a plan through. It applies one that is available, and continues one whose deployment failed.
-func (s *Stack) ApplyPlan(ctx context.Context, approval Approval) (*Snapshot, error) {
+// ApplyApprovedPlan sees a plan through. It applies one that is available, and continues one whose deployment failed.
+func (s *Stack) ApplyApprovedPlan(ctx context.Context, approval Approval) (*Snapshot, error) {
 	if failed, err := s.AwaitPlan(ctx, approval.Plan); err != nil && failed != nil {
 		return nil, content.NewRedactor(nil, failed.Vars).Error(err)
 	} else if err != nil {

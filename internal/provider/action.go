@@ -39,7 +39,7 @@ var continueDeploymentAction = &actionType[stackActionModel]{
 	description: "Runs a failed deployment again, with the template and variables that RFS holds. The stack must be `DEPLOYMENT_FAILED`. " +
 		"It makes a preview first, and stops if that deletes or replaces anything.",
 	run: func(ctx context.Context, stack *deploy.Stack, _ *stackActionModel, safeguards deploy.Safeguards) (*deploy.Snapshot, error) {
-		return stack.ContinueDeployment(ctx, safeguards)
+		return stack.ContinueFailedDeployment(ctx, safeguards)
 	},
 }
 
@@ -48,7 +48,7 @@ var continueRollbackAction = &actionType[stackActionModel]{
 	description: "Runs a failed rollback again. The stack must be `ROLLBACK_FAILED`. " +
 		"RFS cannot preview a rollback, so this needs `preview_changes = false`.",
 	run: func(ctx context.Context, stack *deploy.Stack, _ *stackActionModel, safeguards deploy.Safeguards) (*deploy.Snapshot, error) {
-		return stack.ContinueRollback(ctx, safeguards)
+		return stack.ContinueFailedRollback(ctx, safeguards)
 	},
 }
 
@@ -71,7 +71,7 @@ var applyExecutionPlanAction = &actionType[applyPlanModel]{
 	},
 	run: func(ctx context.Context, stack *deploy.Stack, model *applyPlanModel, safeguards deploy.Safeguards) (*deploy.Snapshot, error) {
 		plan := rfs.Ref{Name: model.PlanName.ValueString(), ID: model.PlanID.ValueString()}
-		return stack.ApplyPlan(ctx, deploy.Approval{Plan: plan, Safeguards: safeguards})
+		return stack.ApplyApprovedPlan(ctx, deploy.Approval{Plan: plan, Safeguards: safeguards})
 	},
 }
 

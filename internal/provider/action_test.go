@@ -9,12 +9,7 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine"
 )
 
-func TestActionsRunAStackAndStreamItsEvents(t *testing.T) {
-	t.Parallel()
-	acctest.Require(t, acctest.Actions)
-	m := acctest.StartMock(t)
-	w := m.Workspace(factory)
-	w.Config(`
+const stackActions = `
 action "rfs_apply_execution_plan" "it" {
   config {
     stack_name          = "shop"
@@ -26,7 +21,14 @@ action "rfs_continue_deployment" "it" {
 }
 action "rfs_continue_rollback" "it" {
   config { stack_name = "shop" }
-}`)
+}`
+
+func TestActionsRunAStackAndStreamItsEvents(t *testing.T) {
+	t.Parallel()
+	acctest.Require(t, acctest.Actions)
+	m := acctest.StartMock(t)
+	w := m.Workspace(factory)
+	w.Config(stackActions)
 	invoke := func(action string) *acctest.Result { return w.TryApply("-invoke=action.rfs_" + action + ".it") }
 	expectStatus := func(want string) {
 		t.Helper()
@@ -59,8 +61,41 @@ action "rfs_continue_rollback" "it" {
 	}
 	expectStatus("ROLLBACK_FAILED")
 	m.SetRules("shop", engine.Rules{})
+	invoke("continue_rollback").Fails("a rollback cannot be previewed", "preview_changes = false")
+	w.Use(m.Service, "preview_changes = false")
 	invoke("continue_rollback").Succeeds().Says("huaweicloud_rds_instance.main: Creation complete")
 	expectStatus("ROLLBACK_COMPLETE")
+}
+
+func TestApplyingAPlanThatAnotherHasFollowedIsAnError(t *testing.T) {
+	t.Parallel()
+	acctest.Require(t, acctest.Actions)
+	m := acctest.StartMock(t)
+	colleague := m.Colleague()
+	mustSucceed(t, colleague.CreateStack("shop", rfsmock.Settings{}))
+	for _, name := range []string{"release", "hotfix"} {
+		mustSucceed(t, colleague.CreatePlan("shop", name, rfsmock.Content{Template: shopTemplate, Vars: map[string]string{"note": name}}))
+		mustSucceed(t, colleague.ApplyPlan("shop", name))
+	}
+	w := m.Workspace(factory)
+	w.Config(stackActions)
+	w.TryApply("-invoke=action.rfs_apply_execution_plan.it").Fails("applied before", "is not known to run it now")
+}
+
+func TestContinuingADeploymentDestroysNothing(t *testing.T) {
+	t.Parallel()
+	acctest.Require(t, acctest.Actions)
+	m := acctest.StartMock(t)
+	mustSucceed(t, m.Colleague().Deploy("shop", rfsmock.Content{Template: reportsTemplate}))
+	m.SetRules("shop", failingOn(engine.OpDelete, "reports", "a backup is running"))
+	if m.Colleague().Deploy("shop", rfsmock.Content{Template: shopTemplate}) == nil {
+		t.Fatal("the deployment was meant to fail")
+	}
+	m.SetRules("shop", engine.Rules{})
+	w := m.Workspace(factory)
+	w.Config(stackActions)
+	w.TryApply("-invoke=action.rfs_continue_deployment.it").Fails("Nothing was deployed", "- huaweicloud_rds_instance.reports")
+	expectDeleted(t, m)
 }
 
 //nolint:paralleltest // The provider looks at TF_LOG_PROVIDER to see whether anyone would read the events.

@@ -112,15 +112,11 @@ func warnOfUnread(op *operation, wanted *content.Content, subject string) {
 }
 
 // validate checks a configuration's content without the network.
-func (m *contentModel) validate(ctx context.Context, op *operation) error {
+func (m *contentModel) validate(ctx context.Context) error {
 	if input := m.source().VariablesInput(); input != "" && !m.hasTemplate() {
 		return attributeError(input, errors.New("variables need a template: set template_body, template_dir or template_uri"))
 	}
-	if isSet(m.TemplateSHA256) && !m.hasTemplate() {
-		return attributeError(content.InputTemplateSHA256, errors.New("there is no template to pin: set template_body, template_dir or template_uri"))
-	}
-	_, err := m.load(ctx, op)
-	return err
+	return content.Validate(ctx, m.source())
 }
 
 // plannedSHA256 is unknown for a template that has not been read.

@@ -17,8 +17,8 @@ var executionPlanResource = &resourceType[executionPlanModel]{
 	gone:     rfs.PlanGone,
 	schema:   executionPlanSchema,
 	identity: []string{"stack_name", "name"},
-	validate: func(ctx context.Context, op *operation, config *executionPlanModel) error {
-		return config.validate(ctx, op)
+	validate: func(ctx context.Context, _ *operation, config *executionPlanModel) error {
+		return config.validate(ctx)
 	},
 	plan:   planExecutionPlan,
 	create: createExecutionPlan,

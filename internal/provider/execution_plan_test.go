@@ -53,7 +53,7 @@ func TestAPlanIsAppliedOnlyOnceItsOwnIDIsApproved(t *testing.T) {
 	if prices := fmt.Sprint(release["prices"]); !strings.Contains(prices, "address:huaweicloud_rds_instance.main") || !strings.Contains(prices, "POST_PAID") {
 		t.Errorf("the database has no price: %s", prices)
 	}
-	w.Apply("-var=approved=yes")
+	w.TryApply("-var=approved=yes").Fails("approved_id names no plan that can be applied")
 	expectNoDeployment(t, m)
 
 	first := approval(w)
@@ -95,7 +95,8 @@ func TestAnExpiredPlanIsReplacedAndItsApprovalLapses(t *testing.T) {
 
 	stale := approval(w)
 	deployElsewhere("theirs")
-	w.Apply(stale).Says(`The approved execution plan "release" is not applied`, "must be replaced")
+	w.TryApply(stale).Fails("the approved plan is outdated", "Nothing was deployed")
+	w.Apply().Says("must be replaced")
 	expectNoDeployment(t, m)
 
 	t.Log("it can also expire between Terraform's plan and apply")
@@ -254,4 +255,23 @@ resource "rfs_execution_plan" "two" {
 	w.Apply().Says("0 added, 0 changed, 0 destroyed")
 	w.ExpectNoChanges()
 	expectCalls(t, m, map[string]int{"CreateExecutionPlan": 0, "DeleteExecutionPlan": 0, "ApplyExecutionPlan": 0})
+}
+
+func TestPricesTellModuleCallsApart(t *testing.T) {
+	t.Parallel()
+	m := acctest.StartMock(t)
+	m.CreateBucket("artifacts", rfsmock.Region)
+	w := m.Workspace(factory)
+	w.Use(m.Service, `artifact_bucket = "artifacts"`)
+	w.Write("code/shop/main.tf", shopTemplate)
+	w.Write("code/main.tf", "module \"east\" { source = \"./shop\" }\nmodule \"west\" { source = \"./shop\" }\n")
+	w.Config(strings.Replace(gate(), `template_body = file("shop.hcl")`, dirArgument(w, "code"), 1))
+	w.Apply()
+
+	prices := fmt.Sprint(w.State()["rfs_execution_plan.release"].Attributes["prices"])
+	for _, module := range []string{"east", "west"} {
+		if !strings.Contains(prices, "address:module."+module+"."+shopDatabase) {
+			t.Errorf("the database of %s has no price: %s", module, prices)
+		}
+	}
 }

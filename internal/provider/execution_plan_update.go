@@ -35,7 +35,7 @@ func updateExecutionPlan(ctx context.Context, op *operation, step *change[execut
 
 func applyExecutionPlan(ctx context.Context, op *operation, step *change[executionPlanModel], wanted *content.Content, record *deploy.PlanRecord) error {
 	stack := op.stack(ctx, step.prior.stackRef())
-	end, err := stack.ApplyPlan(ctx, step.planned.approval(op, wanted))
+	end, err := stack.ApplyApprovedPlan(ctx, step.planned.approval(op, wanted))
 	switch expired := errors.Is(err, rfs.ErrPlanExpired); {
 	case expired, errors.Is(err, deploy.ErrChanged):
 		step.prior.Expired = types.BoolValue(expired)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/acctest"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine"
 )
@@ -66,12 +67,10 @@ func TestProtectedResourcesHoldAgainstEveryWayOfLosingThem(t *testing.T) {
 
 func TestProtectedResourcesHoldWhereTheTemplateMovesOrImportsThem(t *testing.T) {
 	t.Parallel()
-	const guard = `protected_resources = ["huaweicloud_rds_instance.main"]`
+	const guard = protectMain
 	m, w := deployedShop(t, guard)
-	moved := func(from, to string) string {
-		return fmt.Sprintf("moved {\n from = huaweicloud_rds_instance.%s\n to = huaweicloud_rds_instance.%s\n}\n", from, to)
-	}
-	w.Write("shop.hcl", strings.NewReplacer(`"main"`, `"orders"`, ".main.", ".orders.").Replace(shopTemplate)+moved("db", "orders")+moved("main", "db"))
+	w.Write("shop.hcl", strings.NewReplacer(`"main"`, `"orders"`, ".main.", ".orders.").Replace(shopTemplate)+
+		movedDatabase("db", "orders")+movedDatabase("main", "db"))
 	w.Config(shop(guard, `vars = { zone = "b" }`))
 	w.Run("plan").Fails("protected_resources forbids", "-/+ huaweicloud_rds_instance.orders")
 
@@ -95,12 +94,14 @@ func TestAReplacementHeedsWhatIsProtectedInTheSameChange(t *testing.T) {
 	w.Config(strings.Replace(shop(protectDatabase), `= "shop"`, `= "store"`, 1))
 	w.Run("plan").Fails("protected_resources forbids")
 	w.Config(shop("retain_all_resources = true"))
-	w.Run("plan", "-replace=rfs_stack.shop").Fails("would delete 2 resources", "apply that first")
+	w.Run("plan", "-replace=rfs_stack.shop").Fails("would delete these", shopDatabase, "Apply that first")
 
-	t.Log("the plan announces that a healthy stack is not replaced by taint, which still lets it be destroyed")
+	t.Log("a healthy stack is not replaced by taint, which still lets it be destroyed")
 	w.Config(shop())
 	w.Run("taint", "rfs_stack.shop").Succeeds()
-	w.Plan().Says(`A taint cannot replace stack "shop"`, "terraform untaint")
+	w.TryApply().Fails("replacing it would lose resources", "terraform untaint")
+	t.Log("the safeguard that an earlier plan showed stops one destroy")
+	w.TryApply("-destroy").Fails("run this command once more")
 	w.Destroy().DoesNotSay("cannot replace")
 }
 
@@ -131,4 +132,63 @@ func TestPatternsThatCannotMatchAreReported(t *testing.T) {
 	w.Plan().Says("match nothing", "no resource that matches huaweicloud_rds_server.*.")
 	w.Config(shop(`protected_resources = ["module.db.huaweicloud_rds_instance.main", "huaweicloud_rds_instance"]`))
 	w.Run("validate").Fails("names a module", "does not have the form")
+}
+
+func TestAPatternWithAWrongKeyIsAnError(t *testing.T) {
+	t.Parallel()
+	m := acctest.StartMock(t)
+	w := m.Workspace(factory)
+	w.Write("shop.hcl", keyedTemplate)
+	protect := func(index, names string) {
+		w.Config(shop(fmt.Sprintf("protected_resources = [%q]", "huaweicloud_rds_instance.db"+index), "vars = { dbs = "+names+" }"))
+	}
+	protect(`[""]`, `["prod", ""]`)
+	w.Apply().DoesNotSay("Warning")
+	protect(`[""]`, `["prod"]`)
+	w.Run("plan").Fails("protected_resources forbids")
+	protect(`["prod"]`, `["prod"]`)
+	w.Apply()
+
+	protect(`['prod']`, `["prod"]`)
+	w.Run("validate").Fails("is malformed")
+	for _, index := range []string{`["Prod"]`, "[0]"} {
+		protect(index, `["prod"]`)
+		w.Run("plan").Fails("protects nothing", "only under other keys")
+	}
+
+	t.Log("a key that this plan adds is no mistake")
+	protect(`["staging"]`, `["prod", "staging"]`)
+	w.Plan()
+}
+
+func TestSafeguardsThatAreNotAppliedYetStopADestroy(t *testing.T) {
+	t.Parallel()
+	m, w := deployedShop(t)
+	for _, safeguard := range []string{protectDatabase, "retain_all_resources = true", "enable_deletion_protection = true"} {
+		w.Config(shop(safeguard))
+		w.TryApply("-destroy").Fails("Nothing was deleted", "Apply it first")
+	}
+	expectDeleted(t, m)
+
+	w.Config(shop())
+	w.Destroy()
+}
+
+func TestAnExecutionPlanTakesProtectedResources(t *testing.T) {
+	t.Parallel()
+	m, w := openedGate(t)
+	w.Apply(approval(w))
+
+	w.Config(strings.Replace(gate(), `{ name = "shop" }`, "{\n name = \"shop\"\n"+protectDatabase+"\n}", 1))
+	w.Plan().Says("cover only its deletion")
+
+	w.Config(gate(protectDatabase, `vars = { zone = "b" }`))
+	w.TryApply().Fails("protected_resources forbids", "-/+ "+shopDatabase)
+
+	t.Log("protection that is added to a plan which has been made")
+	w.Config(gate(`vars = { zone = "b" }`))
+	w.Apply()
+	w.Config(gate(protectDatabase, `vars = { zone = "b" }`))
+	w.TryApply(approval(w)).Fails("protected_resources forbids")
+	expectDeleted(t, m)
 }

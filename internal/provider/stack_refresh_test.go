@@ -139,7 +139,7 @@ func TestStackThatIsBusy(t *testing.T) {
 	release := m.Hold("network", rfsmock.Deployment)
 	mustSucceed(t, m.Colleague().StartDeploy("network", vpcContent("theirs")))
 	awaitDeployment(t, m, "network")
-	w.Apply().Says(`stack "network" is busy`, "0 changed", `name = "first"`)
+	w.Plan().Says(`stack "network" is busy`, "1 to change")
 
 	m.ClearRequests()
 	w.Config(vpcStack("network", "second", `description = "ours"`) + networkNameOutput)
@@ -172,7 +172,7 @@ output "away" { value = [rfs_stack.away.project_id, data.rfs_stacks.away.stacks[
 	// A stack stays where it is when the provider's default changes, and moves when its own region does.
 	w.Use(m.With("region", `"cn-east-3"`))
 	w.Config(vpcStack("home", "first") + vpcStack("away", "first", `region = "cn-east-3"`))
-	w.Apply().Says("1 added, 0 changed, 1 destroyed")
+	w.Apply().Says("1 added, 0 changed, 1 destroyed", `stack "home"`, `region = "cn-north-4"`)
 	regions := map[string]string{}
 	for _, stack := range m.Stacks() {
 		regions[stack.Region] = stack.Name
@@ -198,4 +198,28 @@ output "name" { value = rfs_stack.network.outputs.name }`, rfsmock.AccessKey, vp
 	w.Config(config("second"))
 	w.Apply().Says("not known until apply", `name = "second"`)
 	expectDeployments(t, m, map[string]int{"network": 2, "steady": 1})
+}
+
+func TestNotFoundFromAnyOtherCallDoesNotMeanThatTheStackIsGone(t *testing.T) {
+	t.Parallel()
+	m, w := deployedShop(t)
+	notFound := func(operation string) {
+		m.ClearFaults()
+		m.Inject(rfsmock.Fault{Operation: operation, Kind: rfsmock.Refused, Status: 404, Code: "RF.10013001", Count: rfsmock.Always})
+	}
+	notFound("ListStackResources")
+	w.TryApply("-destroy").Fails("it is not known what that would destroy")
+
+	mustSucceed(t, m.Colleague().Deploy("shop", rfsmock.Content{Template: shopTemplate, VarsBody: `note = "theirs"`}))
+	notFound("ListStackOutputs")
+	w.TryApply().Fails(`Cannot read stack "shop"`)
+
+	m.ClearFaults()
+	m.SetRules("shop", failingOn(engine.OpDelete, "db", "the group is in use"))
+	w.Apply("-refresh-only")
+	notFound("ListStackEvents")
+	w.TryApply("-destroy").Fails()
+	if _, kept := w.State()["rfs_stack.shop"]; !kept {
+		t.Error("the stack has left state")
+	}
 }

@@ -19,7 +19,7 @@ var stackResource = &resourceType[stackModel]{
 	name: "stack", noun: "stack", gone: rfs.StackGone,
 	schema:   stackSchema,
 	identity: []string{"name"},
-	validate: func(ctx context.Context, op *operation, config *stackModel) error { return config.validate(ctx, op) },
+	validate: func(ctx context.Context, _ *operation, config *stackModel) error { return config.validate(ctx) },
 	plan:     planStack,
 	create:   createStack,
 	read:     readStack,
@@ -93,7 +93,13 @@ func stackGoal(ctx context.Context, op *operation, step *change[stackModel]) (de
 	}
 	source := config.source()
 	if !config.hasTemplate() {
-		source = content.Source{} // ignore_changes may hand back what state says of content that others deploy.
+		// ignore_changes, and configuration that Terraform writes, repeat what state says of content that others deploy.
+		repeatsState := step.prior != nil && config.TemplateSHA256.Equal(step.prior.TemplateSHA256)
+		if !config.TemplateSHA256.IsNull() && !repeatsState {
+			return deploy.Goal{}, attributeError(content.InputTemplateSHA256,
+				errors.New("there is no template to pin: remove the argument, or set template_body, template_dir or template_uri"))
+		}
+		source = content.Source{}
 	}
 	wanted, err := content.Load(ctx, source, remote)
 	return deploy.Goal{

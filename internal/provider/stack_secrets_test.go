@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/acctest"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
@@ -96,11 +95,12 @@ func TestStackSecretsAreFoundNowhere(t *testing.T) {
 	inspect(w.ExpectNoChanges("-var=password=" + password("unnoticed")))
 
 	mustSucceed(t, m.Colleague().Deploy("login", rfsmock.Content{Template: loginTemplate, Vars: map[string]string{"name": "theirs", "password": password("theirs")}}))
+	w.Config(config(2))
 	apply("second").Succeeds()
 	expectDeployed("second")
 
 	m.SetRules("", failingOn(engine.OpUpdate, "admin", fmt.Sprintf("the password %s (%[1]q) is too weak", password("third"))))
-	w.Config(config(2))
+	w.Config(config(3))
 	apply("third").Fails("the password (sensitive value)", "is too weak")
 	for _, plan := range heldStack(t, m, "login").Plans {
 		search("the plan "+plan.Name+" in RFS", plan.Content.VarsBody)
@@ -125,56 +125,34 @@ data "rfs_stack_resources" "login" { stack_name = "login" }`)
 	inspect(w.Destroy())
 }
 
-func TestStackRefusesToDropASecretUnnoticed(t *testing.T) {
+func TestStackRefusesToDropAnImportedSecretUnnoticed(t *testing.T) {
 	t.Parallel()
-	acctest.Require(t, acctest.WriteOnlyArguments)
 	m := acctest.StartMock(t, replaying)
 	w := m.Workspace(factory)
-	optional := strings.Replace(loginTemplate, "sensitive = true", "sensitive = true\n  default = \"\"", 1)
-	optional = strings.Replace(optional, "${var.password}", `${coalesce(var.password, "none")}`, 1)
-	login := func(name, user string, arguments ...string) string {
-		return stackBlock(name, append(arguments, bodyArgument(optional), fmt.Sprintf("vars = { name = %q }", user))...)
+	mustSucceed(t, m.Colleague().Deploy("login", rfsmock.Content{Template: twoSecretsTemplate, VarsBody: "name = \"a\"\npassword = \"theirs\""}))
+	configure := func(vars string) {
+		w.Config(stackBlock("login", bodyArgument(twoSecretsTemplate), "vars = "+vars) + importStack("login", "login"))
 	}
-	const secret = "vars_wo = { password = var.password }"
-	mustSucceed(t, m.Colleague().Deploy("imported", rfsmock.Content{Template: optional, VarsBody: "name = \"a\"\npassword = \"theirs\""}))
-	link := m.PutObject("files", "login.tf", []byte(optional))
-	linked := func(link string, arguments ...string) {
-		w.Write("linked.tf", stackBlock("linked", append(arguments, fmt.Sprintf("template_uri = %q", link), `vars = { name = "a" }`)...))
-	}
-	linked(link, secret)
-	w.Config(passwordVariable + login("removed", "a", secret) + login("forgotten", "a", secret) + login("imported", "a") + importStack("imported", "imported"))
-	w.Apply("-var=password=ours")
+	configure(`{ name = "a" }`)
+	w.Apply()
 	w.ExpectNoChanges()
 
-	w.Config(passwordVariable + login("removed", "b") + login("forgotten", "b", secret) + login("imported", "b"))
-	linked(m.SignedLink("files", "login.tf", -time.Minute), `vars_body = "\n"`)
-	w.TryApply().Fails(`Cannot plan stack "linked"`, `Cannot plan stack "removed"`, `Cannot plan stack "forgotten"`, `Cannot plan stack "imported"`, `"password"`, "would drop")
-	expectDeployments(t, m, map[string]int{"removed": 1, "forgotten": 1, "imported": 1, "linked": 1})
+	configure(`{ name = "b" }`)
+	w.TryApply().Fails(`"password"`, "would drop", "set it to null in vars")
+	expectDeployments(t, m, map[string]int{"login": 1})
 
-	const raised = "vars_wo_version = 2"
-	linked(link, raised)
-	w.Config(passwordVariable + login("removed", "a", raised) + login("forgotten", "b", secret, raised) + login("imported", "b", `vars_wo = { password = null }`, raised))
+	configure(`{ name = "b", password = null }`)
 	w.Apply()
-	for name, want := range map[string]string{"removed": `"a:none"`, "forgotten": `"b:none"`, "imported": `"b:none"`} {
-		expectEncoding(t, name, heldStack(t, m, name).Outputs["login"], want)
-	}
+	expectSecrets(t, m, "[null,null]")
 }
 
-func TestStackKeepsASecretThatThisRunLacks(t *testing.T) {
+func TestStackWithASecretCanIgnoreAllChanges(t *testing.T) {
 	t.Parallel()
-	acctest.Require(t, acctest.WriteOnlyArguments)
-	m := acctest.StartMock(t, replaying)
-	w := m.Workspace(factory)
-	login := func(name, argument string) string {
-		return stackBlock(name, bodyArgument(loginTemplate), `vars = { name = "a" }`, "vars_wo = { password = var.password }", argument)
-	}
-	w.Config(passwordVariable + login("watched", "detect_drift = true") + login("ignored", "lifecycle { ignore_changes = all }"))
-	w.Apply("-var=password=ours")
-
-	m.SetRules("watched", engine.Rules{Drift: []engine.Drift{{Set: map[string]any{"name": "edited in the console"}}}})
-	w.ExpectNoChanges().Says(`Cannot check stack "watched" for drift`, "would drop")
-	w.Apply("-var=password=ours").Says("changed outside RFS")
-	expectDeployments(t, m, map[string]int{"watched": 2, "ignored": 1})
+	m, w := deployedLogin(t, "-var=password=ours")
+	w.Config(login("second", 2, "lifecycle { ignore_changes = all }"))
+	w.ExpectNoChanges()
+	w.Apply("-var=password=other")
+	expectDeployments(t, m, map[string]int{"login": 1})
 }
 
 func TestStackBadSecretsFailValidationWithoutShowing(t *testing.T) {

@@ -175,7 +175,7 @@ func TestStackFromALinkThatOnlyRFSCanRead(t *testing.T) {
 	link := m.PutObject("files", "main.tf", []byte(vpcTemplate))
 	denied := rfsmock.Fault{Operation: "GetObject", Kind: rfsmock.Refused, Status: 403, Code: "AccessDenied", Count: rfsmock.Always}
 	m.Inject(denied)
-	m.Inject(rfsmock.Fault{Operation: "DeployStack", Callback: m.ClearFaults}) // the link to the deployed template works
+	m.Inject(rfsmock.Fault{Operation: "CreateExecutionPlan", Callback: m.ClearFaults}) // the link to the deployed template works
 	w.Config(stackBlock("network", fmt.Sprintf("template_uri = %q", link), `vars = { name = "first" }`) + networkNameOutput)
 	w.Apply().Says("passed on to RFS as it is", `name = "first"`)
 	m.Inject(denied)

@@ -21,8 +21,8 @@ var templateResource = &resourceType[libraryTemplateModel]{
 	schema:   libraryTemplateSchema,
 	identity: []string{"name"},
 
-	validate: func(ctx context.Context, op *operation, config *libraryTemplateModel) error {
-		return config.withoutVariables().validate(ctx, op)
+	validate: func(ctx context.Context, _ *operation, config *libraryTemplateModel) error {
+		return config.withoutVariables().validate(ctx)
 	},
 	plan:   planLibraryTemplate,
 	create: createLibraryTemplate,

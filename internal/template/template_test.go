@@ -247,7 +247,10 @@ func TestMovesNameResourcesWithoutModulesOrKeys(t *testing.T) {
 	moves := parse(`{"moved": [
 		{"from": "db.old[0]", "to": "module.a[\"x\"].module.b.db.new[\"k\"]"},
 		{"from": "module.a", "to": "module.b"}, {"from": "db.old"}, {"from": 1, "to": "db.new"}]}`).Moves()
-	wantEqual(t, moves, []Move{{From: "db.old", To: "db.new"}})
+	wantEqual(t, moves, []Move{
+		{From: "db.old", To: "db.new", Addresses: `db.old[0] => module.a["x"].module.b.db.new["k"]`},
+		{From: WholeModule, To: WholeModule, Addresses: "module.a => module.b"},
+	})
 }
 
 func TestCacheComputesOnceAndStaysBounded(t *testing.T) {

@@ -1,0 +1,297 @@
+package provider_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/acctest"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine"
+)
+
+const (
+	shopDatabase = "huaweicloud_rds_instance.main"
+	// reportsTemplate is shopTemplate with a database that a colleague adds.
+	reportsTemplate = shopTemplate + `resource "huaweicloud_rds_instance" "reports" { name = "reports" }` + "\n"
+	// keyedTemplate has a database for each name.
+	keyedTemplate = `
+variable "dbs" { type = list(string) }
+
+resource "huaweicloud_rds_instance" "db" {
+  for_each = toset(var.dbs)
+  name     = each.key
+}
+`
+	blamesProvider = "bug in the provider"
+)
+
+// expectDeleted checks all that RFS has deleted or replaced so far.
+func expectDeleted(t *testing.T, m *acctest.Mock, want ...string) {
+	t.Helper()
+	var deleted []string
+	for _, run := range m.Runs() {
+		deleted = append(deleted, run.Deleted...)
+	}
+	slices.Sort(deleted)
+	if !slices.Equal(deleted, want) {
+		t.Fatalf("RFS has deleted %q, want %q", deleted, want)
+	}
+}
+
+// awaitPolling returns once a running command waits for a busy stack.
+func awaitPolling(t *testing.T, m *acctest.Mock) {
+	t.Helper()
+	m.ClearRequests()
+	awaitCondition(t, "the command waits", func() bool { return len(m.Requests("GetStackMetadata", "ListStacks")) > 4 })
+}
+
+// shopWithLateInput gives a variable of the shop a value that is unknown until apply.
+func shopWithLateInput(variable, value string) string {
+	return shop(fmt.Sprintf("vars = { %s = terraform_data.late.output }", variable)) +
+		fmt.Sprintf(`resource "terraform_data" "late" { input = %q }`, value)
+}
+
+func TestAnUnknownInputMayUpdateButNotReplace(t *testing.T) {
+	t.Parallel()
+	m, w := deployedShop(t)
+
+	w.Config(shopWithLateInput("note", "second"))
+	w.Apply().Says("No preview")
+	expectEncoding(t, "the note", shopStack(t, m).Outputs["note"], `"second"`)
+
+	w.Config(shopWithLateInput("zone", "b"))
+	w.TryApply().Fails("Nothing was deployed", "-/+ "+shopDatabase, "Make a new plan").DoesNotSay(blamesProvider)
+	expectDeleted(t, m)
+
+	w.Apply().Says(`Inside stack "shop"`, "-/+ "+shopDatabase)
+	expectDeleted(t, m, shopDatabase)
+	w.ExpectNoChanges()
+}
+
+func TestAPlanWithoutAPreviewCannotUseAnotherPlansReview(t *testing.T) {
+	t.Parallel()
+	m, w := deployedShop(t)
+	showReplacement := func() {
+		w.Config(shop(`vars = { zone = "b" }`))
+		w.Plan().Says("-/+ " + shopDatabase)
+	}
+	planBlindly := func() *acctest.SavedPlan {
+		w.Config(shopWithLateInput("zone", "b"))
+		return w.Plan()
+	}
+
+	t.Log("the other plan came first")
+	showReplacement()
+	state := w.Read("terraform.tfstate")
+	w.TryApply(planBlindly().File).Fails("Nothing was deployed").DoesNotSay(blamesProvider)
+
+	t.Log("the other plan came in between, so only Terraform can tell them apart")
+	w.Write("terraform.tfstate", state)
+	blind := planBlindly()
+	showReplacement()
+	w.TryApply(blind.File).Fails("make a new plan")
+	expectDeleted(t, m)
+}
+
+func TestAPlanWithoutARefreshDestroysNothingInsideAStack(t *testing.T) {
+	t.Parallel()
+	m, w := deployedShop(t)
+	w.Config(shop(`vars = { note = "second" }`))
+	w.Apply("-refresh=false")
+
+	w.Config(shop(`vars = { zone = "b" }`))
+	w.TryApply("-refresh=false").Fails("Nothing was deployed", "with a refresh").DoesNotSay(blamesProvider)
+	expectDeleted(t, m)
+}
+
+func TestAPlanMadeWhileBusySparesWhatTheRunningDeploymentAdds(t *testing.T) {
+	t.Parallel()
+	m, w := deployedShop(t)
+	w.Write("shop.hcl", shopTemplate+"# a comment\n")
+	release := m.Hold("shop", rfsmock.Deployment)
+	mustSucceed(t, m.Colleague().StartDeploy("shop", rfsmock.Content{Template: reportsTemplate}))
+	awaitDeployment(t, m, "shop")
+	early, late := w.Plan(), w.Plan()
+
+	t.Log("the apply starts while the deployment runs")
+	state := w.Read("terraform.tfstate")
+	apply := w.Start("apply", early.File)
+	awaitPolling(t, m)
+	release()
+	apply.Wait().Fails("Nothing was deployed", "- huaweicloud_rds_instance.reports").DoesNotSay(blamesProvider)
+
+	t.Log("the apply starts after it")
+	w.Write("terraform.tfstate", state)
+	w.TryApply(late.File).Fails("Nothing was deployed", "- huaweicloud_rds_instance.reports").DoesNotSay(blamesProvider)
+	expectDeleted(t, m)
+}
+
+func TestASavedPlanIsBoundToTheFileBehindVarsURI(t *testing.T) {
+	t.Parallel()
+	m := acctest.StartMock(t)
+	w := m.Workspace(factory)
+	keep := func(names string) string { return m.PutObject("files", "dbs.tfvars", []byte("dbs = "+names)) }
+	w.Write("shop.hcl", keyedTemplate)
+	w.Config(shop(fmt.Sprintf("vars_uri = %q", keep(`["prod", "staging"]`))))
+	w.Apply()
+
+	keep(`["prod"]`)
+	plan := w.Plan()
+	plan.Says(`- huaweicloud_rds_instance.db["staging"]`)
+	keep(`["staging"]`)
+	w.TryApply(plan.File).Fails("Nothing was deployed", `- huaweicloud_rds_instance.db["prod"]`).DoesNotSay(blamesProvider)
+	expectDeleted(t, m)
+
+	keep(`["prod"]`)
+	w.Apply()
+	expectDeleted(t, m, `huaweicloud_rds_instance.db["staging"]`)
+}
+
+func TestASavedDestroyIsBoundToTheStackAsItWas(t *testing.T) {
+	t.Parallel()
+	for name, args := range map[string][]string{"destroy": {"-destroy"}, "replace": {"-replace=rfs_stack.shop"}} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			m, w := deployedShop(t)
+			plan := w.Plan(args...)
+			mustSucceed(t, m.Colleague().Deploy("shop", rfsmock.Content{Template: reportsTemplate}))
+
+			w.TryApply(plan.File).Fails("Nothing was deleted", "- huaweicloud_rds_instance.reports").DoesNotSay(blamesProvider)
+			expectDeleted(t, m)
+			w.Destroy().Says(`Destroying stack "shop" deletes 3 resources`, "- huaweicloud_rds_instance.reports")
+		})
+	}
+}
+
+func TestASavedChangeOfSettingsUndoesNobodysSettings(t *testing.T) {
+	t.Parallel()
+	m, w := deployedShop(t)
+	w.Config(shop(`description = "ours"`))
+	plan := w.Plan()
+	mustSucceed(t, m.Colleague().UpdateSettings("shop", func(settings *rfsmock.Settings) {
+		settings.DeletionProtection, settings.Agencies = true, map[string]string{"huaweicloud": "theirs"}
+	}))
+
+	w.TryApply(plan.File).Fails("changed by someone else since this plan was made").DoesNotSay(blamesProvider)
+	expectCalls(t, m, map[string]int{"UpdateStack": 0})
+}
+
+func TestIgnoreChangesCoversDirectoriesAndLinks(t *testing.T) {
+	t.Parallel()
+	m := acctest.StartMock(t, replaying)
+	w := m.Workspace(factory)
+	publish := func(template, note string) (templateLink, varsLink string) {
+		w.Write("code/main.tf", template)
+		return m.PutPublicObject("files", "main.tf", []byte(template)),
+			m.PutPublicObject("files", "shop.tfvars", fmt.Appendf(nil, "note = %q", note))
+	}
+	templateLink, varsLink := publish(shopTemplate, "first")
+	const ignore = "lifecycle { ignore_changes = all }"
+	w.Config(stackBlock("dir", dirArgument(w, "code"), ignore) +
+		stackBlock("link", fmt.Sprintf("template_uri = %q", templateLink), fmt.Sprintf("vars_uri = %q", varsLink), ignore))
+	w.Apply()
+
+	publish(shopTemplate+"# edited\n", "second")
+	w.ExpectNoChanges()
+
+	for _, name := range []string{"dir", "link"} {
+		mustSucceed(t, m.Colleague().Deploy(name, rfsmock.Content{Template: reportsTemplate}))
+	}
+	w.Apply()
+	w.ExpectNoChanges()
+	expectDeployments(t, m, map[string]int{"dir": 2, "link": 2})
+}
+
+func TestAPinnedHashAdmitsNoOtherTemplate(t *testing.T) {
+	t.Parallel()
+	m, w := deployedShop(t)
+	pin := fmt.Sprintf("template_sha256 = %q", w.State()["rfs_stack.shop"].Attributes["template_sha256"])
+	w.Write("shop.hcl", reportsTemplate)
+
+	w.Config(shop(pin))
+	w.Run("validate").Fails("only the template with the hash")
+
+	link := m.PutObject("files", "main.tf", []byte(reportsTemplate))
+	w.Config(stackBlock("other", fmt.Sprintf("template_uri = %q", link), pin) + stackBlock("empty", pin))
+	w.Run("plan").Fails("only the template with the hash", "there is no template to pin")
+	expectNoDeployment(t, m)
+}
+
+func TestSettingsAloneNeverDeployAHalfDeletedStack(t *testing.T) {
+	t.Parallel()
+	m, w := deployedShop(t)
+	m.SetRules("shop", failingOn(engine.OpDelete, "db", "the group is in use"))
+	w.TryApply("-destroy").Fails("the group is in use")
+	expectDeleted(t, m, shopDatabase)
+
+	w.Config(shop("retain_all_resources = true"))
+	w.Apply().Says(`stack "shop" is half deleted`)
+	expectDeployments(t, m, map[string]int{"shop": 1})
+	w.Destroy()
+	expectDeployments(t, m, map[string]int{})
+}
+
+func TestShowDisplaysChangesThatAreLikeTheLastOnes(t *testing.T) {
+	t.Parallel()
+	_, w := deployedShop(t)
+	w.Config(shop(`vars = { zone = "b" }`))
+	w.Apply()
+
+	w.Config(shop(`vars = { zone = "c" }`))
+	w.Run("show", w.Plan().File).Succeeds().Says(`+ action = "replace"`, fmt.Sprintf("+ address = %q", shopDatabase))
+
+	t.Log("nor does a plan that deploys nothing show them")
+	w.Config(shop(`vars = { zone = "b" }`, `description = "new"`))
+	if changes, unknown := plannedAttribute(w.Plan(), "rfs_stack.shop", "changes"); changes != nil || unknown {
+		t.Errorf("changes = %v, unknown: %t", changes, unknown)
+	}
+}
+
+func TestAPreviewThatCannotBeTrustedStopsTheApply(t *testing.T) {
+	t.Parallel()
+	for kind, says := range map[rfsmock.FaultKind]string{
+		rfsmock.PlanItemsMissing:   "are not those that it counts",
+		rfsmock.PlanActionsUnknown: "an action that this provider does not know",
+	} {
+		t.Run(string(kind), func(t *testing.T) {
+			t.Parallel()
+			m, w := deployedShop(t)
+			m.Inject(rfsmock.Fault{Operation: "GetExecutionPlan", Kind: kind, Count: rfsmock.Always})
+			for _, config := range []string{shop(`vars = { zone = "b" }`), shopWithLateInput("zone", "b")} {
+				w.Config(config)
+				w.TryApply().Fails(says).DoesNotSay(blamesProvider)
+			}
+			expectNoDeployment(t, m)
+		})
+	}
+}
+
+func TestWithoutTheRightToPreviewOnlyAWaiverDeploys(t *testing.T) {
+	t.Parallel()
+	m, w := deployedShop(t)
+	w.Use(m.As(m.AddCredential(rfsmock.Credential{Denied: []string{"CreateExecutionPlan"}})))
+	w.Config(shop(`vars = { zone = "b" }`))
+	w.TryApply().Fails("it is not known what that would destroy", "preview_changes = false")
+	expectNoDeployment(t, m)
+
+	w.Config(shop(`vars = { zone = "b" }`, "preview_changes = false"))
+	w.Apply()
+	expectDeleted(t, m, shopDatabase)
+}
+
+func TestAReceiptCannotBeApplied(t *testing.T) {
+	t.Parallel()
+	m, w := deployedShop(t)
+	w.Config(shop(`vars = { zone = "b" }`))
+	w.Plan()
+	m.Settle()
+
+	plans := shopStack(t, m).Plans
+	receipt := slices.IndexFunc(plans, func(plan rfsmock.Plan) bool { return strings.Contains(plan.Name, "receipt") })
+	if receipt < 0 || m.Colleague().ApplyPlan("shop", plans[receipt].Name) == nil {
+		t.Errorf("the stack has no receipt, or it can be applied: %+v", plans)
+	}
+	expectDeployments(t, m, map[string]int{"shop": 1})
+}
