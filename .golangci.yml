@@ -35,7 +35,7 @@ linters:
     - wastedassign
   settings:
     depguard:
-      # Imports point down: provider, then deploy and rollout, then template and rfs, then cloud. The mock stands apart.
+      # Imports point down: provider, deploy, rollout, content, template, rfs, cloud. The mock stands apart.
       rules:
         binary:
           files: ["!$test", "!**/internal/rfsmock/**", "!**/internal/acctest/**", "!**/internal/reliability/**", "!**/internal/cmd/**"]
@@ -57,10 +57,29 @@ linters:
             - pkg: github.com/huaweicloud/
               desc: only rfs and cloud use Huawei's SDKs
         core:
-          files: ["!$test", "**/internal/deploy/**", "**/internal/rollout/**", "**/internal/template/**", "**/internal/rfs/**", "**/internal/cloud/**"]
+          files: ["!$test", "**/internal/deploy/**", "**/internal/rollout/**", "**/internal/content/**", "**/internal/template/**", "**/internal/rfs/**", "**/internal/cloud/**"]
           deny:
             - pkg: github.com/hashicorp/terraform-plugin-
               desc: only the provider package speaks Terraform
+        rollout:
+          files: ["!$test", "**/internal/rollout/**"]
+          deny:
+            - pkg: github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy
+              desc: what stacks and stack sets share belongs in content
+        content:
+          files: ["!$test", "**/internal/content/**", "**/internal/template/**"]
+          deny:
+            - pkg: github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy
+              desc: content does not know who deploys it
+            - pkg: github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rollout
+              desc: content does not know who deploys it
+        service:
+          files: ["!$test", "**/internal/rfs/**", "**/internal/cloud/**"]
+          deny:
+            - pkg: github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content
+              desc: to rfs and cloud, a template is only text
+            - pkg: github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template
+              desc: to rfs and cloud, a template is only text
         mock:
           files: ["!$test", "**/internal/rfsmock/**"]
           list-mode: lax

@@ -2,5 +2,8 @@
 action "rfs_continue_rollback" "network" {
   config {
     stack_name = "network"
+
+    # RFS cannot preview a rollback, which may delete or replace any resource.
+    preview_changes = false
   }
 }

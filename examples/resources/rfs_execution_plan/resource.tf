@@ -16,6 +16,9 @@ resource "rfs_execution_plan" "release" {
   template_dir = "${path.module}/network"
   vars         = { cidr = "10.0.0.0/16" }
   approved_id  = var.approved_plan_id
+
+  # A plan that would delete or replace the VPC is an error.
+  protected_resources = ["huaweicloud_vpc.main"]
 }
 
 output "plan_id" {

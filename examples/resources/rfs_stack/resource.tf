@@ -31,7 +31,7 @@ resource "rfs_stack" "network" {
   EOT
 }
 
-# Set TF_VAR_database_password for every run that deploys the database.
+# Set TF_VAR_database_password for the first deployment, and whenever you raise vars_wo_version.
 variable "database_password" {
   type      = string
   ephemeral = true
