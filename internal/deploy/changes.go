@@ -63,8 +63,13 @@ func (c ResourceChange) destroys() bool {
 
 func (c ResourceChange) strange() bool { return symbols[c.Action] == "" }
 
-// key identifies the resource.
-func (c ResourceChange) key() string { return c.Address + " " + c.ID }
+// resourceKey identifies a resource.
+type resourceKey struct {
+	Address string `json:"address"`
+	ID      string `json:"id,omitempty"`
+}
+
+func (c ResourceChange) key() resourceKey { return resourceKey{c.Address, c.ID} }
 
 // Changes is what a deployment does, sorted by address. It is nil, and not empty, where that is not known.
 type Changes []ResourceChange
@@ -106,7 +111,7 @@ func (c Changes) filter(keep func(ResourceChange) bool) Changes {
 }
 
 // destroyed returns the keys of the resources that are deleted or replaced.
-func (c Changes) destroyed() (keys []string) {
+func (c Changes) destroyed() (keys []resourceKey) {
 	for _, change := range c.filter(ResourceChange.destroys) {
 		keys = append(keys, change.key())
 	}
@@ -114,8 +119,8 @@ func (c Changes) destroyed() (keys []string) {
 }
 
 // destroyedBeyond returns the changes that destroy other resources than those of the given keys, each of which counts once.
-func (c Changes) destroyedBeyond(keys []string) Changes {
-	allowed := map[string]int{}
+func (c Changes) destroyedBeyond(keys []resourceKey) Changes {
+	allowed := map[resourceKey]int{}
 	for _, key := range keys {
 		allowed[key]++
 	}

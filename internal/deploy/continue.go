@@ -18,7 +18,7 @@ func (s *Stack) ContinueFailedDeployment(ctx context.Context, safeguards Safegua
 }
 
 // continueFrom previews what RFS holds, since a continued deployment plans afresh. shown is as in evidence.
-func (s *Stack) continueFrom(ctx context.Context, before *Snapshot, safeguards Safeguards, shown []string) (*Snapshot, error) {
+func (s *Stack) continueFrom(ctx context.Context, before *Snapshot, safeguards Safeguards, shown []resourceKey) (*Snapshot, error) {
 	c := deploymentCase{template: before.Template, safeguards: safeguards, base: before.Stack, autoRollback: before.Settings.AutoRollback}
 	if (Goal{Safeguards: safeguards}).previews() {
 		c.effect, c.unknownBecause = s.previewHeld(ctx, before)

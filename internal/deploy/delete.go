@@ -26,10 +26,18 @@ type Deletion struct {
 	// Revision is zero if the stack was not seen, or was busy.
 	Revision Revision `json:"revision,omitzero"`
 	// Shown holds the keys of the resources that the plan has named.
-	Shown     []string  `json:"shown,omitempty"`
-	Protected Protected `json:"protected,omitempty"`
+	Shown     []resourceKey `json:"shown,omitempty"`
+	Protected Protected     `json:"protected,omitempty"`
 	// Tainted means that nobody asked for the deletion: Terraform wants to start again after a creation that it saw fail.
 	Tainted bool `json:"tainted,omitempty"`
+}
+
+// Changes lists the resources that the plan has named. It is nil if there are none.
+func (d Deletion) Changes() (changes Changes) {
+	for _, key := range d.Shown {
+		changes = append(changes, ResourceChange{Address: key.Address, Action: Delete, ID: key.ID})
+	}
+	return changes
 }
 
 // Delete deletes the stack and waits until it is gone. It returns rfs.StackGone, as success, once it is.

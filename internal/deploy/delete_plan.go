@@ -24,14 +24,14 @@ type DeletionRequest struct {
 	Tainted   bool
 }
 
-// PlanDeletion refuses early what Delete would refuse, and returns the resources that go with the stack.
-// An ErrWorthKeeping comes with the other results.
-func (s *Stack) PlanDeletion(ctx context.Context, request DeletionRequest) (planned Deletion, lost Changes, err error) {
+// PlanDeletion refuses early what Delete would refuse, and names the resources that go with the stack.
+// An ErrWorthKeeping comes with the plan.
+func (s *Stack) PlanDeletion(ctx context.Context, request DeletionRequest) (Deletion, error) {
 	safeguards, successor := request.Record.Safeguards, request.Successor
 	if successor != nil {
 		safeguards.Protection, safeguards.Waived = slices.Concat(safeguards.Protection, successor.Protection), successor.Waived
 	}
-	planned = Deletion{Protected: request.Record.Protected, Tainted: request.Tainted}
+	planned := Deletion{Protected: request.Record.Protected, Tainted: request.Tainted}
 
 	var plans ownPlans
 	var listing errgroup.Group
@@ -45,27 +45,27 @@ func (s *Stack) PlanDeletion(ctx context.Context, request DeletionRequest) (plan
 	listErr := listing.Wait()
 	switch {
 	case errors.Is(err, rfs.StackGone):
-		return planned, nil, nil
+		return planned, nil
 	case err != nil:
-		return planned, nil, err
+		return planned, err
 	case listErr != nil && !errors.Is(listErr, rfs.ErrDenied):
-		return planned, nil, listErr
+		return planned, listErr
 	case request.State != nil && !request.State.admitsDeletion(live):
-		return planned, nil, errors.New("the stack has changed since state was last refreshed, so nothing was deleted; " +
+		return planned, errors.New("the stack has changed since state was last refreshed, so nothing was deleted; " +
 			"run terraform apply -refresh-only, and try again")
 	case successor != nil && successor.Retain && len(found.effect) > 0:
-		return planned, nil, fmt.Errorf("replacing it would delete these, because retain_all_resources takes effect only "+
+		return planned, fmt.Errorf("replacing it would delete these, because retain_all_resources takes effect only "+
 			"once it has been applied:\n\n%s\n\nApply that first, without the replacement", found.effect)
 	}
 	if err := s.checkNothingUnapplied(ctx, plans.named(unappliedName(safeguards, live))); err != nil {
-		return planned, nil, err
+		return planned, err
 	}
 
 	planned.Shown = found.effect.destroyed()
 	if !live.Status.Busy() {
 		planned.Revision = RevisionOf(live)
 	}
-	return planned, found.effect, s.checkDeletable(ctx, live, found.asShown(), safeguards.Retain, request.Tainted)
+	return planned, s.checkDeletable(ctx, live, found.asShown(), safeguards.Retain, request.Tainted)
 }
 
 // admitsDeletion is describes for a deletion, which may wait for a run or follow a failed attempt. Under

@@ -61,7 +61,7 @@ type evidence struct {
 	effect         Changes
 	unknownBecause error
 	// shown holds the keys of the resources that the plan named as deleted or replaced.
-	shown []string
+	shown []resourceKey
 	// waived lets the call destroy what was not shown. It does not lift protection.
 	waived    bool
 	protector protector

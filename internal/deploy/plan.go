@@ -58,8 +58,7 @@ func (s *Stack) Plan(ctx context.Context, state State, goal Goal, refreshed *rfs
 		err = p.deploy(ctx)
 	}
 	if err == nil && p.refreshed && p.addsSafeguards() {
-		// "terraform destroy" shows the configuration only to this plan, and then throws the plan away.
-		_ = s.leaveReceipt(ctx, unappliedName(state.Safeguards, refreshed)) // Whoever may not leave one may not destroy.
+		err = p.noteUnapplied(ctx)
 	}
 	return p.Plan, err
 }
@@ -108,6 +107,15 @@ func (p *planner) addsSafeguards() bool {
 	isNew := func(pattern string) bool { return !slices.Contains(applied.Protection, pattern) }
 	return slices.ContainsFunc(wanted.Protection, isNew) || wanted.Retain && !applied.Retain ||
 		p.Goal.Settings.DeletionProtection && !p.state.Settings.DeletionProtection
+}
+
+// noteUnapplied tells a destroy of new safeguards. Terraform shows the configuration only to the plan that comes before it.
+func (p *planner) noteUnapplied(ctx context.Context) error {
+	err := p.leaveReceipt(ctx, unappliedName(p.state.Safeguards, p.live))
+	if err == nil || errors.Is(err, rfs.ErrForbidden) {
+		return nil // A caller who may only read, and a busy stack, must not fail a plan.
+	}
+	return fmt.Errorf("the plan cannot leave the receipt that stops a destroy until its new safeguards are applied: %w", err)
 }
 
 func (p *planner) keep(ctx context.Context) error {

@@ -147,9 +147,9 @@ func (p *planner) show() {
 	if unreceipted {
 		paragraphs = append(paragraphs, "Only a plan with a refresh and with a preview can lead to an apply that destroys these.")
 	}
-	if !p.refreshed && (p.Receipted || !p.Preview.reused) {
-		p.Warn("A preview was read without a refresh, or during the apply", `Should Terraform report an "inconsistent final plan" `+
-			"for a stack, then the saved plan did not show this preview, and the stack was not deployed: make a new plan.")
+	if mayBeUnreviewed := !p.refreshed && (p.Receipted || !p.Preview.reused); mayBeUnreviewed {
+		paragraphs = append(paragraphs, `If a saved plan showed something else, Terraform stops with "inconsistent final plan" `+
+			"before anything is deployed. In that case, make a new plan.")
 	}
 	p.warn("Inside %s: "+summary, strings.TrimLeft(strings.Join(paragraphs, "\n\n"), "\n"))
 }

@@ -31,9 +31,9 @@ func (s *Stack) makeRoom(ctx context.Context, earlier ownPlans, holdsSecret bool
 		return err
 	case holdsSecret:
 		return fmt.Errorf("a preview would hold the values of vars_wo, and you may not delete execution plans: %w", err)
-	case len(earlier) >= maxUntidyPlans:
+	case len(previews) >= maxUntidyPlans:
 		return fmt.Errorf("the stack has %d earlier previews, and you may not delete them; "+
-			"a plan by someone who may will tidy them up: %w", len(earlier), err)
+			"a plan by someone who may will tidy them up: %w", len(previews), err)
 	default:
 		return nil
 	}

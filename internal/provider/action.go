@@ -37,7 +37,7 @@ func (m *stackActionModel) stackAction() *stackActionModel { return m }
 var continueDeploymentAction = &actionType[stackActionModel]{
 	name: "continue_deployment", failure: "Cannot continue the deployment of",
 	description: "Runs a failed deployment again, with the template and variables that RFS holds. The stack must be `DEPLOYMENT_FAILED`. " +
-		"It makes a preview first, and stops if that deletes or replaces anything.",
+		"It makes a preview first, and stops if that deletes or replaces anything, unless `preview_changes = false`.",
 	run: func(ctx context.Context, stack *deploy.Stack, _ *stackActionModel, safeguards deploy.Safeguards) (*deploy.Snapshot, error) {
 		return stack.ContinueFailedDeployment(ctx, safeguards)
 	},
@@ -46,7 +46,7 @@ var continueDeploymentAction = &actionType[stackActionModel]{
 var continueRollbackAction = &actionType[stackActionModel]{
 	name: "continue_rollback", failure: "Cannot continue the rollback of",
 	description: "Runs a failed rollback again. The stack must be `ROLLBACK_FAILED`. " +
-		"RFS cannot preview a rollback, so this needs `preview_changes = false`.",
+		"RFS cannot preview a rollback, so this needs `preview_changes = false` and no `protected_resources`.",
 	run: func(ctx context.Context, stack *deploy.Stack, _ *stackActionModel, safeguards deploy.Safeguards) (*deploy.Snapshot, error) {
 		return stack.ContinueFailedRollback(ctx, safeguards)
 	},

@@ -91,6 +91,7 @@ func secretAttributes() map[string]schema.Attribute {
 			MarkdownDescription: "Values for variables that the template declares `sensitive`, as an object. They reach no state, plan " +
 				"or log. While `vars_wo_version` stays the same, a deployment keeps the values that the stack holds. " +
 				"When it changes, the given values are sent, a null keeps the held value, and a name that is left out loses its value. " +
+				"A first value needs no new version. Where the held value cannot be read back from RFS, the given one is sent. " +
 				"RFS itself keeps them in clear.",
 			Validators: []validator.Dynamic{isObject{}},
 		},

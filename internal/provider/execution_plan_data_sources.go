@@ -76,7 +76,7 @@ var executionPlansDataSource = &dataSourceType[executionPlansModel]{
 	name: "execution_plans", noun: "the execution plans",
 	schema: func() schema.Schema {
 		return schema.Schema{
-			MarkdownDescription: "All execution plans of a stack. Those whose names start with `tf-preview-` are this provider's previews.",
+			MarkdownDescription: "All execution plans of a stack. Those whose names start with `tf-preview-` are this provider's previews and receipts.",
 			Attributes: merged(stackRefAttributes(), map[string]schema.Attribute{
 				"execution_plans": computedList("The plans, newest first.", merged(planSummaryAttributes(), map[string]schema.Attribute{
 					"name":        computedString("The plan's name."),

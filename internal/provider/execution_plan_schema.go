@@ -19,7 +19,7 @@ func executionPlanSchema(ctx context.Context) schema.Schema {
 		"approved_id": schema.StringAttribute{
 			Optional: true,
 			MarkdownDescription: "Set this to the plan's `id`, usually from a variable, to apply exactly that plan. " +
-				"The id of the last plan that was applied approves nothing, and any other value is an error.",
+				"The id of the last plan that was applied approves nothing. Any other id is an error, and so is that of an outdated plan.",
 		},
 		"protected_resources": protectedResourcesAttribute("the plan may not delete or replace"),
 		"outputs":             schema.DynamicAttribute{Computed: true, MarkdownDescription: outputsDescription + " It is null until the plan has been applied with success."},
@@ -28,7 +28,7 @@ func executionPlanSchema(ctx context.Context) schema.Schema {
 		attributes[name] = attribute
 	}
 	return schema.Schema{
-		MarkdownDescription: "An execution plan that is kept for review, as an approval gate over two runs. A changed input makes a new plan " +
+		MarkdownDescription: "An execution plan that is kept for review, so that a second run can approve it. A changed input makes a new plan " +
 			"with a new id, and so does expiry. Destroying it deletes the plan and touches no infrastructure.",
 		Attributes: attributes,
 		Blocks: map[string]schema.Block{

@@ -112,7 +112,7 @@ func (p *rfsProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *
 			"preview_changes": schema.BoolAttribute{
 				Optional: true,
 				MarkdownDescription: "Whether a plan shows what would change inside each stack, and an apply destroys only what its plan showed. " +
-					"A stack can override it. Defaults to `true`.",
+					"With `false`, deployments, deletions and actions go on without that check. A stack or an action can override it. Defaults to `true`.",
 			},
 		}),
 		Blocks: credentialBlocks(),

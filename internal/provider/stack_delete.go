@@ -78,13 +78,30 @@ func showDeletion(ctx context.Context, op *operation, request deploy.DeletionReq
 	}
 	stack := op.stack(ctx, record.Ref)
 	stack.Client = op.clientFor(record.Region)
-	planned, lost, err := stack.PlanDeletion(ctx, request)
+	planned, err := stack.PlanDeletion(ctx, request)
 	op.setPrivate(ctx, deletionKey, planned)
-	if err == nil && len(lost) > 0 {
+	if lost := planned.Changes(); err == nil && len(lost) > 0 {
 		op.warn(fmt.Sprintf("%s stack %q deletes %s", verb, record.Ref.Name, counted(len(lost), "resource")),
 			lost.String()+"\n\nTo delete the stack and keep its resources, first apply retain_all_resources = true.")
 	}
 	return err
+}
+
+// lostInReplacement returns what goes with the stack that a new one replaces under the same name, or nil.
+// Terraform drops the warnings of such a plan, so only changes can show it. The apply must then plan the same.
+func lostInReplacement(ctx context.Context, op *operation, successor *stackModel) (deploy.Changes, error) {
+	var record deploy.Record
+	var planned deploy.Deletion
+	hasRecord, err := op.getPrivate(ctx, recordKey, &record)
+	switch {
+	case err != nil || op.account == nil:
+		return nil, err
+	case !hasRecord:
+		planned, _ = op.stacks.deleted.load(successor.location())
+	case locationOf(record.Region, record.Ref.Name) == successor.location():
+		_, err = op.getPrivate(ctx, deletionKey, &planned)
+	}
+	return planned.Changes(), err
 }
 
 // takePlannedDeletion returns what the plan has shown. Only for a taint, and without a refresh, has it seen nothing.

@@ -165,6 +165,16 @@ func TestASavedDestroyIsBoundToTheStackAsItWas(t *testing.T) {
 	}
 }
 
+func TestAForcedReplacementNamesWhatItDeletes(t *testing.T) {
+	t.Parallel()
+	m, w := deployedShop(t)
+	plan := w.Plan("-replace=rfs_stack.shop")
+	plan.Says(`+ action = "delete"`, fmt.Sprintf("+ address = %q", shopDatabase))
+	w.Apply(plan.File)
+	expectDeleted(t, m, "huaweicloud_networking_secgroup.db", shopDatabase)
+	w.ExpectNoChanges()
+}
+
 func TestASavedChangeOfSettingsUndoesNobodysSettings(t *testing.T) {
 	t.Parallel()
 	m, w := deployedShop(t)
@@ -244,7 +254,7 @@ func TestShowDisplaysChangesThatAreLikeTheLastOnes(t *testing.T) {
 
 	t.Log("nor does a plan that deploys nothing show them")
 	w.Config(shop(`vars = { zone = "b" }`, `description = "new"`))
-	if changes, unknown := plannedAttribute(w.Plan(), "rfs_stack.shop", "changes"); changes != nil || unknown {
+	if changes, unknown := plannedChanges(w.Plan()); changes != nil || unknown {
 		t.Errorf("changes = %v, unknown: %t", changes, unknown)
 	}
 }

@@ -71,7 +71,11 @@ func (m *stackModel) ref() rfs.Ref {
 	return rfs.Ref{Name: m.Name.ValueString(), ID: m.ID.ValueString()}
 }
 
-func (m *stackModel) location() string { return m.Region.ValueString() + "/" + m.Name.ValueString() }
+func (m *stackModel) location() string {
+	return locationOf(m.Region.ValueString(), m.Name.ValueString())
+}
+
+func locationOf(region, name string) string { return region + "/" + name }
 
 // subject is how warnings name the stack. Terraform folds warnings whose summaries are equal.
 func (m *stackModel) subject() string { return "stack " + m.Name.String() }

@@ -9,8 +9,11 @@ import (
 
 // These map the plan of a stack to known and unknown values. A planned deployment has an unknown status.
 
-func (m *stackModel) planCreation(config *stackModel, goal deploy.Goal) {
+func (m *stackModel) planCreation(config *stackModel, goal deploy.Goal, lost deploy.Changes) {
 	m.planDeployment(config, goal, nil)
+	if lost != nil {
+		m.Changes = changesValue(lost)
+	}
 	if !goal.HasTemplate {
 		m.TemplateSHA256 = types.StringNull()
 		m.Outputs, m.SensitiveOutputNames = outputsOf(&deploy.Snapshot{})

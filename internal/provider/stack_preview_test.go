@@ -73,11 +73,11 @@ func expectNoDeployment(t *testing.T, m *acctest.Mock) {
 	expectCalls(t, m, map[string]int{"DeployStack": 0, "ApplyExecutionPlan": 0, "DeleteStack": 0, "DeleteStackEnhanced": 0})
 }
 
-func plannedAttribute(plan *acctest.SavedPlan, address, name string) (value any, unknown bool) {
-	change := plan.Change(address)
+func plannedChanges(plan *acctest.SavedPlan) (value any, unknown bool) {
+	change := plan.Change("rfs_stack.shop")
 	after, _ := change.After.(map[string]any)
 	afterUnknown, _ := change.AfterUnknown.(map[string]any)
-	return after[name], afterUnknown[name] == true
+	return after["changes"], afterUnknown["changes"] == true
 }
 
 func TestPreviewShowsAReplacementAndApplyRunsThatPlan(t *testing.T) {
@@ -92,7 +92,7 @@ func TestPreviewShowsAReplacementAndApplyRunsThatPlan(t *testing.T) {
 		map[string]any{"address": "huaweicloud_networking_secgroup.db", "action": "update", "attributes": []any{"description"}},
 		map[string]any{"address": "huaweicloud_rds_instance.main", "action": "replace", "attributes": []any{"availability_zone"}},
 	}
-	if got, _ := plannedAttribute(plan, "rfs_stack.shop", "changes"); !reflect.DeepEqual(got, want) {
+	if got, _ := plannedChanges(plan); !reflect.DeepEqual(got, want) {
 		t.Errorf("changes = %v, want %v", got, want)
 	}
 
@@ -234,7 +234,7 @@ func TestAReadOnlyCallerCanPlanWithoutAPreview(t *testing.T) {
 
 	plan := w.Plan()
 	plan.Says(`No preview inside stack "shop"`, "1 to change").DoesNotSay("Inside stack \"shop\":")
-	if _, unknown := plannedAttribute(plan, "rfs_stack.shop", "changes"); !unknown {
+	if _, unknown := plannedChanges(plan); !unknown {
 		t.Error("changes is known, though nothing was previewed")
 	}
 }
@@ -290,7 +290,7 @@ func TestAPreviewShowsKeysAndNoValues(t *testing.T) {
 
 	plan := w.Plan()
 	plan.Says(`+ huaweicloud_rds_instance.db["prod"]`, "~ huaweicloud_networking_secgroup.db (description)")
-	changes, _ := plannedAttribute(plan, "rfs_stack.shop", "changes")
+	changes, _ := plannedChanges(plan)
 	if shown := plan.Output + fmt.Sprint(changes); strings.Contains(shown, secret) {
 		t.Errorf("the preview shows the secret:\n%s", shown)
 	}

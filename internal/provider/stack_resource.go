@@ -42,6 +42,8 @@ type stackMemory struct {
 	plans syncMap[string, *deploy.Plan] // by id
 	// records serves the plan of a tainted stack's replacement, from which Terraform hides that stack.
 	records syncMap[string, deploy.Record] // by location
+	// deleted serves the plan of a successor, which Terraform asks for again after the deletion.
+	deleted syncMap[string, deploy.Deletion] // by location
 	// makeOrDestroy says whether the first plan for a location was a creation or a destruction.
 	makeOrDestroy syncMap[string, bool] // by location
 }
@@ -58,7 +60,11 @@ func planStack(ctx context.Context, op *operation, step *change[stackModel]) err
 	}
 	warnOfUnread(op, goal.Content, planned.subject())
 	if step.prior == nil {
-		planned.planCreation(step.config, goal)
+		lost, err := lostInReplacement(ctx, op, planned)
+		if err != nil {
+			return err
+		}
+		planned.planCreation(step.config, goal, lost)
 		warnOfMissingOutputs(op, planned.Name, &planned.stackFactsModel, !goal.HasTemplate)
 		return op.stack(ctx, planned.ref()).PlanCreation(goal)
 	}
@@ -193,6 +199,7 @@ func deleteStack(ctx context.Context, op *operation, state *stackModel) error {
 	if err != nil {
 		return err
 	}
+	op.stacks.deleted.store(state.location(), planned)
 	err = op.stack(ctx, state.ref()).Delete(ctx, planned, state.safeguards(op))
 	refused := errors.Is(err, deploy.ErrDeletionProtected) || errors.Is(err, deploy.ErrProtected)
 	if errors.Is(err, deploy.ErrWorthKeeping) || planned.Tainted && refused {

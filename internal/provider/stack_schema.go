@@ -105,12 +105,12 @@ func stackResultAttributes() map[string]schema.Attribute {
 		},
 		"receipt_id": schema.StringAttribute{
 			Computed: true,
-			MarkdownDescription: "Unknown in a plan that lets its apply delete or replace resources, and null in any other. " +
+			MarkdownDescription: "Unknown in a plan whose preview lets its apply delete or replace resources, and null in any other. " +
 				"After that apply, and until the next plan, it is the id of the receipt that the plan had left in RFS.",
 		},
 		"changes": schema.ListNestedAttribute{
 			Computed: true,
-			MarkdownDescription: "What the planned redeployment changes inside the stack. It holds no values. " +
+			MarkdownDescription: "What the planned redeployment changes inside the stack, or what `-replace` deletes. It holds no values. " +
 				"Without a preview it is unknown in the plan. State keeps it only until the next plan.",
 			NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
 				"address": schema.StringAttribute{Computed: true, MarkdownDescription: addressDescription},
