@@ -12,8 +12,10 @@ SCRIPTS := $(CURDIR)/internal/scripts
 TOOL := $(SCRIPTS)/tool
 # Starts a recipe that runs Terraform: the one that CLI names, else that on PATH, else a pinned one.
 WITH_CLI = TF_ACC_TERRAFORM_PATH=$$($(TOOL) $(or $(CLI),cli)); export TF_ACC_TERRAFORM_PATH;
+# Adds the Terraform that runs templates inside the mock, which is of the same series as that of RFS.
+WITH_MOCK = $(WITH_CLI) RFS_MOCK_TERRAFORM=$$($(TOOL) terraform-1.5); export RFS_MOCK_TERRAFORM;
 # Most tests wait for the mock, so more of them can run at once than there are cores.
-GO_TEST = $(WITH_CLI) go test -count=1 -timeout=60m -parallel=8
+GO_TEST = $(WITH_MOCK) go test -count=1 -timeout=60m -parallel=8
 
 export CHECKPOINT_DISABLE := 1
 unexport TF_CLI_CONFIG_FILE
@@ -27,7 +29,7 @@ install: build ## Put the provider where `terraform init` and `tofu init` find i
 	@$(SCRIPTS)/install $(PROVIDER) $(VERSION) "$(PLUGIN_DIR)"
 
 demo: build ## Apply, change and destroy examples/stacks-of-stacks against the mock
-	@$(WITH_CLI) $(SCRIPTS)/demo
+	@$(WITH_MOCK) $(SCRIPTS)/demo
 
 test: ## Run all tests against the mock, with the race detector
 	$(GO_TEST) -race $(PACKAGES) $(TESTARGS)
@@ -66,10 +68,10 @@ docs-check: build ## Fail if docs/ is not what `make docs` writes
 
 bench: build ## Time whole commands; PEER= is the official provider's binary, ROWS= selects rows
 	go build -o .tools/ ./internal/cmd/bench ./internal/cmd/rfsmock
-	@$(WITH_CLI) .tools/bench -provider $(PROVIDER) -mock .tools/rfsmock -peer '$(PEER)' -rows '$(ROWS)' $(BENCHARGS)
+	@$(WITH_MOCK) .tools/bench -provider $(PROVIDER) -mock .tools/rfsmock -peer '$(PEER)' -rows '$(ROWS)' $(BENCHARGS)
 
 release-check: ## Install the last commit from a release's zip and from a clone, and apply the main example with each
-	@$(WITH_CLI) $(SCRIPTS)/release-check
+	@$(WITH_MOCK) $(SCRIPTS)/release-check
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' $(firstword $(MAKEFILE_LIST)) | awk -F'|' '{ printf "  %-20s %s\n", $$1, $$2 }'

@@ -16,7 +16,8 @@ const (
 	// reportsTemplate is shopTemplate with a database that a colleague adds.
 	reportsTemplate = shopTemplate + `resource "huaweicloud_rds_instance" "reports" { name = "reports" }` + "\n"
 	// keyedTemplate has a database for each name.
-	keyedTemplate = `
+	keyedTemplate  = rfsProviders + keyedDatabases
+	keyedDatabases = `
 variable "dbs" { type = list(string) }
 
 resource "huaweicloud_rds_instance" "db" {

@@ -15,7 +15,7 @@ func TestRetaggingANetworkLeavesItsDependentsAlone(t *testing.T) {
 	const dependents = 20
 	m := acctest.StartMock(t, func(c *rfsmock.Config) { c.Replay = true })
 	w := m.Workspace(factory)
-	w.Write("network.hcl", `
+	w.Write("network.hcl", rfsProviders+`
 variable "cidr" {}
 variable "owner" {}
 resource "huaweicloud_vpc" "main" {
@@ -29,7 +29,7 @@ resource "huaweicloud_vpc_subnet" "zone" {
 output "vpc_id" { value = huaweicloud_vpc.main.id }
 output "subnet_ids" { value = huaweicloud_vpc_subnet.zone[*].id }
 output "owner" { value = var.owner }`)
-	w.Write("service.hcl", `
+	w.Write("service.hcl", rfsProviders+`
 variable "vpc_id" {}
 variable "subnet_ids" { type = list(string) }
 resource "huaweicloud_elb_loadbalancer" "main" {
@@ -104,7 +104,7 @@ func (n *randomNetwork) edit(random *rand.Rand) {
 }
 
 func (n *randomNetwork) String() string {
-	text := strings.ReplaceAll(fmt.Sprintf(`
+	text := strings.ReplaceAll(fmt.Sprintf(rfsProviders+`
 resource "huaweicloud_vpc" "NAME" {
   cidr = "10.%d.0.0/16"
   name = "tag-%d"

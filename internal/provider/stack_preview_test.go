@@ -13,7 +13,7 @@ import (
 )
 
 // shopTemplate replaces its database when the zone changes, and updates its firewall when the note does.
-const shopTemplate = `
+const shopTemplate = rfsProviders + `
 variable "zone" { default = "a" }
 variable "note" { default = "first" }
 
@@ -284,7 +284,7 @@ func TestAPreviewShowsKeysAndNoValues(t *testing.T) {
 	t.Parallel()
 	const secret = "hunter2-Tr0ub4dor"
 	_, w := deployedShop(t)
-	w.Write("shop.hcl", shopTemplate+keyedTemplate+`resource "huaweicloud_vpc" "main" { tags = { (var.note) = var.note } }`)
+	w.Write("shop.hcl", shopTemplate+keyedDatabases+`resource "huaweicloud_vpc" "main" { tags = { (var.note) = var.note } }`)
 	w.Write("terraform.tfvars", fmt.Sprintf("note = %q", secret))
 	w.Config(shop(`vars = { note = var.note, dbs = ["prod"] }`) + `variable "note" { sensitive = true }`)
 

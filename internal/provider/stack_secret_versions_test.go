@@ -10,7 +10,7 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine"
 )
 
-const twoSecretsTemplate = `
+const twoSecretsTemplate = rfsProviders + `
 variable "name" {}
 variable "password" {
   sensitive = true

@@ -25,7 +25,7 @@ const (
 	serviceManaged = `
 		permission_model = "SERVICE_MANAGED"`
 
-	setTemplate = `
+	setTemplate = rfsProviders + `
 variable "cidr" { type = string }
 variable "size" {
   type    = number

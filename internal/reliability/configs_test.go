@@ -22,6 +22,11 @@ resource "huaweicloud_vpc" "main" {
 }
 output "label" { value = huaweicloud_vpc.main.name }
 output "vpc_id" { value = huaweicloud_vpc.main.id }
+terraform {
+  required_providers {
+    huaweicloud = { source = "huawei.com/provider/huaweicloud" }
+  }
+}
 `
 
 const (

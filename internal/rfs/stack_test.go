@@ -18,6 +18,11 @@ import (
 )
 
 const vpcTemplate = `
+terraform {
+  required_providers {
+    huaweicloud = { source = "huawei.com/provider/huaweicloud" }
+  }
+}
 variable "cidr" {
   type    = string
   default = "10.0.0.0/16"

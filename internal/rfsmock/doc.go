@@ -9,8 +9,8 @@
 //   - One address serves all services and regions. A call's region is that of its project.
 //   - OBS links are path-style, as the OBS SDK makes them for an IP address, while RFS wants the
 //     bucket in the host name. A URI is looked up in the mock's own OBS and never fetched.
-//   - The CLI is the one installed here, not Terraform 1.5.2, and cloud resources are invented.
-//     Provider versions are never retired, and only the types of objects, key pairs and access keys are banned.
+//   - The CLI is the one installed here, at best Terraform 1.5.7, and cloud resources are invented.
+//   - The mirror has every release of a provider within a range, and the bans are those of the China site.
 //   - Encrypted variables are not decrypted: the template sees the ciphertext.
 //   - Prices are invented, and so are all error messages and the codes that RFS does not publish.
 //   - A resource's null attributes are left out, where RFS gives the text "null".

@@ -46,6 +46,17 @@ var (
 
 func providerSource(e *entry) string { return "huawei.com/private-provider/" + e.name }
 
+// privateProviders returns the versions of the project's private providers, by source.
+func (p *project) privateProviders() map[string][]string {
+	versions := map[string][]string{}
+	for _, e := range p.libraries[providerFamily] {
+		for _, v := range e.versions {
+			versions[providerSource(e)] = append(versions[providerSource(e)], v.number)
+		}
+	}
+	return versions
+}
+
 // loadFunction checks the URN's form and region. RFS does not look whether the function exists.
 func (*Server) loadFunction(c *call, body fields, v *version) error {
 	v.functionURN = body["function_graph_urn"]

@@ -80,6 +80,8 @@ func (s *Server) compute(r *run, next content) (_ engine.Plan, failure string) {
 	switch {
 	case err != nil:
 		return engine.Plan{}, "Internal error: " + err.Error()
+	case result.Failure != nil && result.Failure.Init:
+		return engine.Plan{}, initFailure(result.Failure)
 	case result.Failure != nil:
 		return engine.Plan{}, "Error: " + result.Failure.Error()
 	}

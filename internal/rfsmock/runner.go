@@ -9,11 +9,11 @@ import (
 
 // engines are shared by all servers of the process, and made at the first run.
 var engines = sync.OnceValues(func() (pair struct{ direct, replaying engine.Runner }, err error) {
-	cli, err := engine.FindCLI()
+	cli, err := engine.ChooseCLI(context.Background())
 	if err != nil {
 		return pair, err
 	}
-	direct, err := engine.New(cli)
+	direct, err := engine.New(cli.Path)
 	if err != nil {
 		return pair, err
 	}

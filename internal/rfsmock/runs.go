@@ -140,11 +140,21 @@ func (s *Server) perform(r *run, work step) outcome {
 	if result.Failure == nil {
 		return outcome{}
 	}
+	if result.Failure.Init {
+		cause := initFailure(result.Failure)
+		s.logEvent(r, event{Type: eventLog, Message: cause})
+		return outcome{failure: cause}
+	}
 	var causes []string
 	for _, diagnostic := range result.Failure.Diagnostics {
 		causes = append(causes, "Error: "+diagnostic.String())
 	}
 	return s.fail(r, causes...)
+}
+
+// initFailure is how RFS words a failed terraform init.
+func initFailure(failure *engine.Failure) string {
+	return "Failed to init workflow due to bad template. Error: " + failure.Error()
 }
 
 // pace returns a function that waits for what is left of d.
@@ -200,6 +210,7 @@ func (s *Server) engineInput(r *run, work step) (engine.Input, error) {
 		Files: work.content.template.files, Modules: map[string]map[string][]byte{},
 		VarFiles: []string{vars.Body, vars.URIContent}, StringVars: map[string]string{},
 		State: st.state, Seed: st.id, Rules: s.rulesFor(st),
+		PrivateProviders: st.project.privateProviders(), ProviderVersions: r.config.ProviderVersions,
 	}
 	if work.destroy && (r.Retain || len(st.resources) == 0) {
 		input.State = nil // nothing to destroy, so neither the template nor the agency has to work

@@ -29,6 +29,9 @@ type Config struct {
 	RequestsPerSecond, WritesPerMinute int
 	// StackQuota (per account) and PlanQuota (per stack) are 100 unless set.
 	StackQuota, PlanQuota int
+	// ProviderVersions is the range of the official provider's releases that templates can ask for. Narrowing it
+	// retires releases. It defaults to [engine.DefaultProviderVersions].
+	ProviderVersions string
 
 	// Now replaces the clock behind timestamps, expiry, the signature's date and rate limits.
 	// Delays always use the time package, which testing/synctest can replace.

@@ -71,6 +71,7 @@ func (b *bench) pluginDir() string { return filepath.Join(b.dir, "plugins") }
 func (b *bench) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(b.ctx, program, args...)
 	cmd.Env = []string{"HOME=" + b.dir, "TMPDIR=" + os.TempDir(), "CHECKPOINT_DISABLE=1", "TF_INPUT=0", "TF_ACC_TERRAFORM_PATH=" + b.cli}
+	cmd.Env = append(cmd.Env, "RFS_MOCK_TERRAFORM="+os.Getenv("RFS_MOCK_TERRAFORM"))
 	// Terraform stops its providers when it is interrupted, but not when it is killed.
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, 10*time.Second
 	return cmd

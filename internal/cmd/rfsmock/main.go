@@ -38,6 +38,8 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	flags.DurationVar(&config.DeleteDuration, "delete-duration", 0, "least time that a deletion takes")
 	flags.DurationVar(&config.PlanDuration, "plan-duration", 0, "least time that an execution plan takes")
 	flags.DurationVar(&config.Latency, "latency", 0, "delay of every request")
+	flags.StringVar(&config.ProviderVersions, "provider-versions", engine.DefaultProviderVersions,
+		"`range` of the official provider's releases that templates can ask for")
 	_ = flags.Parse(args) // exits on an error
 	if flags.NArg() > 0 {
 		return fmt.Errorf("unexpected argument %q: see -help", flags.Arg(0))
@@ -45,7 +47,7 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	if *otherReadings {
 		config.Readings = rfsmock.OtherReadings()
 	}
-	if _, err := engine.FindCLI(); err != nil {
+	if err := checkEngine(ctx, config); err != nil {
 		return err
 	}
 

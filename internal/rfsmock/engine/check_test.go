@@ -23,6 +23,8 @@ func TestCheckRefuses(t *testing.T) {
 		`data "terraform_remote_state" "a" {}`:                              `may not use "terraform_remote_state"`,
 		"check \"a\" {\n data \"terraform_remote_state\" \"a\" {}\n}":       `may not use "terraform_remote_state"`,
 		`resource "huaweicloud_obs_bucket_object" "a" {}`:                   `may not use "huaweicloud_obs_bucket_object"`,
+		`resource "huaweicloud_cce_chart" "a" {}`:                           `may not use "huaweicloud_cce_chart"`,
+		`resource "huaweicloud_dis_stream" "a" {}`:                          `may not use "huaweicloud_dis_stream"`,
 
 		`module "a" { source = "example/vpc/huaweicloud" }`: "Unsupported module source",
 		`module "a" { source = "./${var.dir}" }`:            "Unsupported module source",
@@ -68,6 +70,7 @@ func TestCheckAcceptsLookalikes(t *testing.T) {
 	for _, template := range []string{
 		`locals { file = "file(x) $${file(x)}" } # file("x")`,
 		`resource "a" "provisioner" { backend = 1 }`,
+		`resource "huaweicloud_cse_microservice_engine" "a" {}`,
 		`{"//": "${file(1)}", "variable": {"a": {"default": "${file(1)}", "description": "${"}}}`,
 		`module "a" { source = "rf://rfs.example.com/private/1/a?version==1.0.0" }`,
 	} {

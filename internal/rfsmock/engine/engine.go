@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"os/exec"
@@ -42,19 +41,6 @@ type Engine struct {
 	open    context.Context // ends with Close
 	close   context.CancelFunc
 	running sync.RWMutex // each run holds it for reading
-}
-
-// FindCLI returns the path in TF_ACC_TERRAFORM_PATH, or else that of terraform or tofu on PATH.
-func FindCLI() (string, error) {
-	if cli := os.Getenv("TF_ACC_TERRAFORM_PATH"); cli != "" {
-		return cli, nil
-	}
-	for _, name := range []string{"terraform", "tofu"} {
-		if cli, err := exec.LookPath(name); err == nil {
-			return cli, nil
-		}
-	}
-	return "", errors.New("neither terraform nor tofu is on PATH, and TF_ACC_TERRAFORM_PATH is not set")
 }
 
 // New returns an engine that runs the terraform or tofu binary at cli.
@@ -166,14 +152,13 @@ func (e *Engine) inWorkspace(ctx context.Context, in Input, run func(context.Con
 		return context.Cause(ctx)
 	}
 	template, diags := config.Load(in.Files, in.Modules)
-	for _, source := range slices.Sorted(maps.Keys(template.Missing)) {
-		diags = diags.Append(&hcl.Diagnostic{
-			Severity: hcl.DiagError, Subject: new(template.Missing[source]),
-			Summary: "Module not found", Detail: fmt.Sprintf("There is no private module at %q.", source),
-		})
+	if !diags.HasErrors() {
+		diags = checkInit(template, in)
 	}
 	if diags.HasErrors() {
-		return refusal(diags)
+		failure := refusal(diags)
+		failure.Init = true
+		return failure
 	}
 	dir, err := os.MkdirTemp("", "rfs")
 	if err != nil {

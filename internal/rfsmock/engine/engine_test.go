@@ -24,17 +24,22 @@ type stack struct {
 	engine *engine.Engine
 }
 
+var rfsProviders = requiring("huaweicloud", official, ">= 1.40.0")
+
 func newStack(t *testing.T, template string) *stack {
 	t.Helper()
-	cli, err := engine.FindCLI()
+	cli, err := engine.ChooseCLI(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
-	e, err := engine.New(cli)
+	e, err := engine.New(cli.Path)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(e.Close)
+	if strings.Contains(template, `"huaweicloud_`) && !strings.Contains(template, "required_providers") {
+		template += "\n" + rfsProviders
+	}
 	return &stack{T: t, engine: e, Input: engine.Input{Files: mainFile(template), Seed: t.Name()}}
 }
 
@@ -282,7 +287,7 @@ output "subnet" { value = module.net.subnet }`)
 
 	s.Modules = map[string]map[string][]byte{source: {
 		"main.tf":       []byte("module \"inner\" { source = \"./inner\" }\noutput \"subnet\" { value = module.inner.subnet }"),
-		"inner/main.tf": []byte("resource \"huaweicloud_vpc_subnet\" \"s\" {}\noutput \"subnet\" { value = huaweicloud_vpc_subnet.s }"),
+		"inner/main.tf": []byte(rfsProviders + "resource \"huaweicloud_vpc_subnet\" \"s\" {}\noutput \"subnet\" { value = huaweicloud_vpc_subnet.s }"),
 	}}
 	result := s.apply()
 	expect(t, result.Resources[0].String(), "module.site[0].module.net.module.inner.huaweicloud_vpc_subnet.s")

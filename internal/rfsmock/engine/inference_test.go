@@ -70,7 +70,10 @@ output "more" {
 func TestJSONBlocksAndOtherProviders(t *testing.T) {
 	t.Parallel()
 	s := newStack(t, `{
-  "terraform": {"required_providers": [{"acme": {"source": "huawei.com/private-provider/acme", "version": "0.1.0"}}]},
+  "terraform": {"required_providers": [{
+    "acme": {"source": "huawei.com/private-provider/acme", "version": "0.1.0"},
+    "kubernetes": {"source": "huawei.com/provider/kubernetes"}
+  }]},
   "provider": {"acme": [{"alias": "eu", "endpoints": {"api": "unused"}}]},
   "resource": {
     "acme_server": {"a": {"//": "a comment", "provider": "acme.eu", "network": {"uuid": "n"}}},
@@ -81,6 +84,7 @@ func TestJSONBlocksAndOtherProviders(t *testing.T) {
   },
   "output": {"role": {"value": ["${kubernetes_role.b.metadata[0].name}", "${kubernetes_role.b.spec[0].rule[0].verb}"]}}
 }`)
+	s.PrivateProviders = map[string][]string{"huawei.com/private-provider/acme": {"0.1.0"}}
 	expect(t, outputs(s.apply())["role"], `["n-36","get"]`)
 	s.expectPlan()
 	s.destroy()

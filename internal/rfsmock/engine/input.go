@@ -8,6 +8,11 @@ type Input struct {
 	Files map[string][]byte
 	// Modules holds the files of private modules, by rf:// source. See [ModuleSources].
 	Modules map[string]map[string][]byte
+	// PrivateProviders holds the versions of the account's private providers, by source.
+	PrivateProviders map[string][]string
+	// ProviderVersions is the range of the official provider's releases that RFS has. It defaults to
+	// [DefaultProviderVersions].
+	ProviderVersions string
 	// VarFiles are tfvars texts. A later one overrides an earlier one.
 	VarFiles []string
 	// StringVars are taken literally, and override VarFiles.

@@ -128,6 +128,7 @@ type Attribute struct {
 // A Failure holds the errors with which a template was refused or Terraform gave up.
 type Failure struct {
 	Diagnostics []Diagnostic
+	Init        bool // the run got no further than terraform init
 }
 
 func (f *Failure) Error() string {

@@ -29,9 +29,6 @@ const (
 	versionFile  = "zz_engine_override.tf"
 )
 
-// serviceVersion is the Terraform that RFS is reported to run.
-var serviceVersion = version.Must(version.NewVersion("1.5.2"))
-
 // A workspace is the private directory and the stand-in provider of one run.
 type workspace struct {
 	cli      string
@@ -72,7 +69,11 @@ func (w *workspace) prepare(ctx context.Context, in Input) error {
 	if w.provider, err = standin.Serve(ctx, provider, filepath.Join(w.dir, socketFile)); err != nil {
 		return err
 	}
-	reattach, err := w.provider.Environment(slices.Concat(w.template.ProviderSources(), prior.providerSources()))
+	sources := prior.providerSources()
+	for _, required := range w.template.RequiredProviders() {
+		sources = append(sources, required.Source.String())
+	}
+	reattach, err := w.provider.Environment(sources)
 	// With HOME here, the CLI finds none of the user's settings, credentials or plugins.
 	// Collecting garbage less often shortens its brief life by a good part.
 	w.environment = []string{reattach, "HOME=" + w.dir, "TMPDIR=" + w.dir, "CHECKPOINT_DISABLE=1", "GOGC=400"}
@@ -90,14 +91,23 @@ func templateFiles(template *config.Config) (config.Files, error) {
 			files[path.Join(module.Dir, name)] = text
 		}
 		// A module that RFS would run has to run on whichever CLI is at hand.
-		required, err := version.NewConstraint(strings.Join(module.RequiredVersions(), ","))
-		if err == nil && required.Check(serviceVersion) {
+		if runsOnService(module) {
 			files[path.Join(module.Dir, versionFile)] = []byte(`terraform { required_version = ">= 0" }`)
 		}
 	}
 	var err error
 	files[manifestFile], err = json.Marshal(manifest)
 	return files, err
+}
+
+// runsOnService reports whether a module constrains Terraform's version, and allows that of RFS.
+func runsOnService(module *config.Module) bool {
+	var texts []string
+	for _, constraint := range module.RequiredVersions() {
+		texts = append(texts, constraint.Text)
+	}
+	required, err := version.NewConstraint(strings.Join(texts, ","))
+	return err == nil && required.Check(serviceVersion)
 }
 
 func (w *workspace) addVariables(files config.Files, in Input) error {

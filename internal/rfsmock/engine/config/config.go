@@ -3,7 +3,6 @@
 package config
 
 import (
-	"cmp"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -12,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	tfaddr "github.com/hashicorp/terraform-registry-address"
 )
 
 // The limits that RFS documents for the modules of one template.
@@ -118,7 +116,7 @@ func (l *loader) follow(caller *Module, call item, from bundle, dir string) {
 }
 
 func (l *loader) refuse(at hcl.Range, summary, detail string) {
-	l.diags = l.diags.Append(problem(at, summary, detail))
+	l.diags = l.diags.Append(Problem(at, summary, detail))
 }
 
 // isConfigFile reports whether Terraform would read the file. No path that leads out of the template or into
@@ -128,57 +126,8 @@ func isConfigFile(name string) bool {
 		strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tf")
 }
 
-// ProviderSources returns the source address of every provider that the modules declare or imply.
-func (c *Config) ProviderSources() []string {
-	var sources []string
-	for _, module := range c.Modules {
-		for _, name := range module.providerNames() {
-			if name != "terraform" { // the one that is built in
-				declared := module.content.text("terraform", "required_providers", name, "source")
-				sources = append(sources, cmp.Or(declared, "hashicorp/"+name))
-			}
-		}
-	}
-	// One bad address would stop Terraform before it can say where in the template it is.
-	sources = slices.DeleteFunc(sources, func(source string) bool {
-		_, err := tfaddr.ParseProviderSource(source)
-		return err != nil
-	})
-	slices.Sort(sources)
-	return slices.Compact(sources)
-}
-
-// providerNames returns the local names of the module's providers.
-func (m *Module) providerNames() []string {
-	var names []string
-	for _, named := range slices.Concat(m.content.find("terraform", "required_providers", "*"), m.content.find("provider", "*")) {
-		names = append(names, named.name)
-	}
-	for _, resourceType := range slices.Concat(m.content.find("resource", "*"), m.dataSourceTypes()) {
-		prefix, _, _ := strings.Cut(resourceType.name, "_")
-		names = append(names, prefix)
-		for _, chosen := range resourceType.find("*", "provider") {
-			for _, reference := range chosen.references() {
-				if steps, diags := hcl.AbsTraversalForExpr(reference); !diags.HasErrors() {
-					names = append(names, steps.RootName())
-				}
-			}
-		}
-	}
-	return names
-}
-
 func (m *Module) dataSourceTypes() []item {
 	return slices.Concat(m.content.find("data", "*"), m.content.find("check", "*", "data", "*"))
-}
-
-// RequiredVersions returns the module's constraints on the version of Terraform.
-func (m *Module) RequiredVersions() []string {
-	var constraints []string
-	for _, constraint := range m.content.find("terraform", "required_version") {
-		constraints = append(constraints, constraint.text())
-	}
-	return constraints
 }
 
 // OutputDescription returns the description of an output of the root module.

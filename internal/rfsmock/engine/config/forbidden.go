@@ -17,9 +17,22 @@ var forbiddenBlocks = [][]string{
 	{"check", "*", "data", "terraform_remote_state"},
 }
 
-// forbiddenTypes are those of objects, key pairs and access keys. Each site of RFS bans some more.
+// forbiddenTypes are the resource types that every site of RFS bans, after "huaweicloud_".
 var forbiddenTypes = []string{
-	"huaweicloud_obs_bucket_object", "huaweicloud_compute_keypair", "huaweicloud_kps_keypair", "huaweicloud_identity_access_key",
+	"cce_chart", "compute_keypair", "cse_microservice", "identity_access_key", "images_image_v2", "iotda_batchtask",
+	"iotda_batchtask_file", "kps_keypair", "obs_bucket_object", "vod_watermark_template",
+}
+
+// forbiddenServices are banned whole on the China site, which is the one that the mock plays.
+var forbiddenServices = []string{
+	"asm_", "bcs_", "cdm_", "cloudtable_", "codearts_deploy_", "cph_", "dis_", "ges_", "iec_", "meeting_", "sdrs_",
+	"ucs_", "vod_",
+}
+
+func isForbiddenType(resourceType string) bool {
+	name, official := strings.CutPrefix(resourceType, "huaweicloud_")
+	inService := func(service string) bool { return strings.HasPrefix(name, service) }
+	return official && (slices.Contains(forbiddenTypes, name) || slices.ContainsFunc(forbiddenServices, inService))
 }
 
 // allowedSettings is what a terraform block may hold. That leaves out backend and cloud, and whatever CLIs newer than
@@ -46,12 +59,14 @@ func forbidden(module item) hcl.Diagnostics {
 	for _, path := range forbiddenBlocks {
 		blocks = append(blocks, module.find(path...)...)
 	}
-	for _, resourceType := range forbiddenTypes {
-		blocks = append(blocks, module.find("resource", resourceType)...)
+	for _, resourceType := range module.find("resource", "*") {
+		if isForbiddenType(resourceType.name) {
+			blocks = append(blocks, resourceType)
+		}
 	}
 	var diags hcl.Diagnostics
 	for _, block := range blocks {
-		diags = diags.Append(problem(block.at, "Unsupported block", fmt.Sprintf("A template may not use %q.", block.name)))
+		diags = diags.Append(Problem(block.at, "Unsupported block", fmt.Sprintf("A template may not use %q.", block.name)))
 	}
 	for _, expr := range evaluated(module) {
 		diags = diags.Extend(hclsyntax.VisitAll(expr, forbiddenCall))
@@ -68,7 +83,7 @@ func forbiddenCall(node hclsyntax.Node) hcl.Diagnostics {
 	if !strings.HasPrefix(name, "file") && !slices.Contains(forbiddenFunctions, name) {
 		return nil
 	}
-	return hcl.Diagnostics{problem(call.NameRange, "Unsupported function", fmt.Sprintf("A template may not call %q.", name))}
+	return hcl.Diagnostics{Problem(call.NameRange, "Unsupported function", fmt.Sprintf("A template may not call %q.", name))}
 }
 
 // evaluated returns the expressions of a module, without the JSON strings that Terraform takes literally although they

@@ -197,7 +197,8 @@ func fromJSON(expr hcl.Expression) hclsyntax.Expression {
 	return scalar
 }
 
-func problem(at hcl.Range, summary, detail string) *hcl.Diagnostic {
+// Problem returns an error at a place in a template.
+func Problem(at hcl.Range, summary, detail string) *hcl.Diagnostic {
 	return &hcl.Diagnostic{Severity: hcl.DiagError, Summary: summary, Detail: detail, Subject: &at}
 }
 
