@@ -1,0 +1,162 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// expression is an expression of a template, made safe to evaluate.
+type expression struct {
+	syntax     hclsyntax.Expression
+	references []hcl.Traversal
+}
+
+// expressionOf takes the syntax tree over, and changes it.
+func expressionOf(syntax hclsyntax.Expression) *expression {
+	references := syntax.Variables()
+	return &expression{syntax: prepare(syntax, false), references: references}
+}
+
+// operands returns the places of a node's own operands.
+func operands(syntax hclsyntax.Expression) (places []*hclsyntax.Expression) {
+	add := func(more ...*hclsyntax.Expression) { places = append(places, more...) }
+	addAll := func(list []hclsyntax.Expression) {
+		for i := range list {
+			add(&list[i])
+		}
+	}
+	switch e := syntax.(type) {
+	case *hclsyntax.ParenthesesExpr:
+		add(&e.Expression)
+	case *hclsyntax.RelativeTraversalExpr:
+		add(&e.Source)
+	case *hclsyntax.IndexExpr:
+		add(&e.Collection, &e.Key)
+	case *hclsyntax.FunctionCallExpr:
+		addAll(e.Args)
+	case *hclsyntax.ConditionalExpr:
+		add(&e.Condition, &e.TrueResult, &e.FalseResult)
+	case *hclsyntax.TupleConsExpr:
+		addAll(e.Exprs)
+	case *hclsyntax.ObjectConsExpr:
+		for i := range e.Items {
+			add(&e.Items[i].KeyExpr, &e.Items[i].ValueExpr)
+		}
+	case *hclsyntax.ObjectConsKeyExpr:
+		add(&e.Wrapped)
+	case *hclsyntax.ForExpr:
+		add(&e.CollExpr, &e.KeyExpr, &e.ValExpr, &e.CondExpr)
+	case *hclsyntax.SplatExpr:
+		add(&e.Source, &e.Each)
+	case *hclsyntax.BinaryOpExpr:
+		add(&e.LHS, &e.RHS)
+	case *hclsyntax.UnaryOpExpr:
+		add(&e.Val)
+	case *hclsyntax.TemplateExpr:
+		addAll(e.Parts)
+	case *hclsyntax.TemplateJoinExpr:
+		add(&e.Tuple)
+	case *hclsyntax.TemplateWrapExpr:
+		add(&e.Wrapped)
+	}
+	return slices.DeleteFunc(places, func(place *hclsyntax.Expression) bool { return *place == nil })
+}
+
+// prepare puts this package's nodes in the place of those that hcl would evaluate too boldly.
+// tried means that the expression is an argument of try or can.
+func prepare(syntax hclsyntax.Expression, tried bool) hclsyntax.Expression {
+	call, isCall := syntax.(*hclsyntax.FunctionCallExpr)
+	tried = tried || isCall && (call.Name == "try" || call.Name == "can")
+	for _, place := range operands(syntax) {
+		*place = prepare(*place, tried)
+	}
+	switch e := syntax.(type) {
+	case *hclsyntax.FunctionCallExpr:
+		return functionCall{e}
+	case *hclsyntax.ConditionalExpr:
+		return conditional{e}
+	case *hclsyntax.ForExpr:
+		e.CollExpr = loopSource{&hclsyntax.ParenthesesExpr{Expression: e.CollExpr, SrcRange: e.CollExpr.Range()}}
+	case *hclsyntax.BinaryOpExpr:
+		if tried && e.Op.ShortCircuit != nil {
+			// Terraform 1.5 evaluates both sides of && and ||, and fails if either does.
+			e.Op = &hclsyntax.Operation{Impl: e.Op.Impl, Type: e.Op.Type}
+		}
+	}
+	return syntax
+}
+
+// functionCall is unknown, and no error, for a function that is not computed here.
+type functionCall struct{ *hclsyntax.FunctionCallExpr }
+
+func (c functionCall) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+	meter := meterIn(ctx)
+	if _, computed := functions[c.Name]; !computed || meter.spent() {
+		return cty.DynamicVal, nil
+	}
+	value, diags := c.FunctionCallExpr.Value(ctx)
+	return meter.charge(value), diags
+}
+
+// loopSource pays for the turns of a loop before they are taken.
+type loopSource struct{ *hclsyntax.ParenthesesExpr }
+
+func (s loopSource) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+	value, diags := s.Expression.Value(ctx)
+	return meterIn(ctx).charge(value), diags
+}
+
+// conditional is unknown where the type of the other result, which is unknown here, could convert the chosen one.
+type conditional struct{ *hclsyntax.ConditionalExpr }
+
+func (c conditional) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+	ifTrue, ifFalse := evaluate(c.TrueResult, ctx), evaluate(c.FalseResult, ctx)
+	choice := hclsyntax.ConditionalExpr{Condition: c.Condition, TrueResult: ifTrue, FalseResult: ifFalse, SrcRange: c.SrcRange}
+	if !ifTrue.awaitsType() && !ifFalse.awaitsType() {
+		return choice.Value(ctx)
+	}
+	value, diags := choice.Value(ctx)
+	if !survivesConversion(value) {
+		return cty.DynamicVal, nil
+	}
+	return value, diags
+}
+
+// survivesConversion reports whether a value stays the same whichever type it has to share.
+func survivesConversion(value cty.Value) bool {
+	ofStrings := value.Type().Equals(cty.List(cty.String)) || value.Type().Equals(cty.Map(cty.String))
+	return value.IsKnown() && (value.IsNull() || value.Type() == cty.String || ofStrings)
+}
+
+// evaluated is an operand whose value has been computed.
+type evaluated struct {
+	hclsyntax.Expression
+
+	value cty.Value
+	diags hcl.Diagnostics
+}
+
+func evaluate(syntax hclsyntax.Expression, ctx *hcl.EvalContext) evaluated {
+	value, diags := syntax.Value(ctx)
+	return evaluated{syntax, value, diags}
+}
+
+func (e evaluated) Value(*hcl.EvalContext) (cty.Value, hcl.Diagnostics) { return e.value, e.diags }
+
+func (e evaluated) awaitsType() bool { return !e.diags.HasErrors() && hasUnknownType(e.value) }
+
+// valueOf is unknown for an expression that fails. Whether that is an error is left to Terraform.
+func valueOf(syntax hclsyntax.Expression, ctx *hcl.EvalContext) cty.Value {
+	meter := meterIn(ctx)
+	if meter.spent() {
+		return cty.DynamicVal
+	}
+	value, diags := syntax.Value(ctx)
+	if diags.HasErrors() {
+		return cty.DynamicVal
+	}
+	return meter.charge(value)
+}
