@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/acctest/peer"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine/fence"
 )
 
 // PeerWorkspace is a Workspace that also has the official provider, from the binary that PEER names. Without that
@@ -35,9 +36,9 @@ provider "huaweicloud" {
 %s}
 %s`, ProviderAddress, peer.Source, peer.Identity+peer.Endpoints(m.URL()), m.ProviderBlock()))
 
-	fence := peer.NewFence()
-	m.t.Cleanup(func() { w.must(fence.Close()) })
-	w.Env = append(w.Env, fence.Environment()...)
+	guard := fence.New()
+	m.t.Cleanup(func() { w.must(guard.Close()) })
+	w.Env = append(w.Env, guard.Environment()...)
 	return w
 }
 

@@ -211,6 +211,7 @@ func (s *Server) engineInput(r *run, work step) (engine.Input, error) {
 		VarFiles: []string{vars.Body, vars.URIContent}, StringVars: map[string]string{},
 		State: st.state, Seed: st.id, Rules: s.rulesFor(st),
 		PrivateProviders: st.project.privateProviders(), ProviderVersions: r.config.ProviderVersions,
+		Provider: r.config.Provider,
 	}
 	if work.destroy && (r.Retain || len(st.resources) == 0) {
 		input.State = nil // nothing to destroy, so neither the template nor the agency has to work

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine/official"
 )
 
 // Config is how a Server behaves. The zero value is a service without delays or rate limits.
@@ -29,6 +30,8 @@ type Config struct {
 	RequestsPerSecond, WritesPerMinute int
 	// StackQuota (per account) and PlanQuota (per stack) are 100 unless set.
 	StackQuota, PlanQuota int
+	// Provider, if set, validates and plans templates in place of a schema inferred from them. The caller closes it.
+	Provider *official.Provider
 	// ProviderVersions is the range of the official provider's releases that templates can ask for. Narrowing it
 	// retires releases. It defaults to [engine.DefaultProviderVersions].
 	ProviderVersions string

@@ -4,9 +4,6 @@ package peer
 
 import (
 	"fmt"
-	"net/http"
-	"net/http/httptest"
-	"sync/atomic"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
 )
@@ -25,34 +22,4 @@ auth_url = "%[1]s/v3"
 skip_check_website_type = true
 skip_check_upgrade = true
 `, mockURL)
-}
-
-// A Fence is a second guard: a proxy that refuses everything. Only what is bound for another machine goes to a proxy.
-type Fence struct {
-	proxy *httptest.Server
-	stray atomic.Pointer[string]
-}
-
-// NewFence starts a fence on loopback.
-func NewFence() *Fence {
-	f := &Fence{}
-	f.proxy = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		f.stray.Store(&r.Host)
-		w.WriteHeader(http.StatusForbidden)
-	}))
-	return f
-}
-
-// Environment holds the variables, as "NAME=value", that put a program behind the fence.
-func (f *Fence) Environment() []string {
-	return []string{"HTTP_PROXY=" + f.proxy.URL, "HTTPS_PROXY=" + f.proxy.URL}
-}
-
-// Close stops the fence, and reports whether anything ran into it.
-func (f *Fence) Close() error {
-	f.proxy.Close()
-	if host := f.stray.Load(); host != nil {
-		return fmt.Errorf("a request was bound for %s", *host)
-	}
-	return nil
 }

@@ -33,6 +33,7 @@ var allRows = []row{
 	{name: "query", measure: queryStacks},
 	{name: "data-sources", measure: readDataSources},
 	{name: "mock", measure: startMock},
+	{name: "engine", measure: deployInMock},
 }
 
 func rowNames() string {

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/acctest/peer"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine/fence"
 )
 
 const (
@@ -30,7 +30,7 @@ type trial struct {
 	// pace is how slow the service is for a timed command. For set-up it is as fast as it can be.
 	pace    pace
 	workDir string
-	fence   *peer.Fence
+	fence   *fence.Fence
 	err     error
 }
 
@@ -46,7 +46,7 @@ func try[T any](b *bench, c *contender, steps func(*trial) T) (T, error) {
 	t.mock.CreateBucket(bucket, rfsmock.Region)
 	t.check(t.mock.Listen("127.0.0.1:0"))
 
-	t.fence = peer.NewFence()
+	t.fence = fence.New()
 
 	var err error
 	t.workDir, err = os.MkdirTemp(b.dir, c.name())

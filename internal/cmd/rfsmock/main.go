@@ -40,6 +40,7 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	flags.DurationVar(&config.Latency, "latency", 0, "delay of every request")
 	flags.StringVar(&config.ProviderVersions, "provider-versions", engine.DefaultProviderVersions,
 		"`range` of the official provider's releases that templates can ask for")
+	provider := flags.String("provider", "", "`path` of the official provider's binary, to validate and plan templates")
 	_ = flags.Parse(args) // exits on an error
 	if flags.NArg() > 0 {
 		return fmt.Errorf("unexpected argument %q: see -help", flags.Arg(0))
@@ -47,9 +48,11 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	if *otherReadings {
 		config.Readings = rfsmock.OtherReadings()
 	}
-	if err := checkEngine(ctx, config); err != nil {
+	stopEngine, err := startEngine(ctx, &config, *provider)
+	if err != nil {
 		return err
 	}
+	defer stopEngine()
 
 	server := rfsmock.New(config)
 	defer server.Close()

@@ -1,5 +1,6 @@
 // Package engine runs templates as RFS does: with Terraform or OpenTofu. The providers are played by package standin,
-// so a run needs no init, no download and no cloud.
+// so a run needs no init, no download and no cloud. Given the official provider, the stand-in leaves validation and
+// plans to it.
 //
 // The engine keeps nothing between runs. A failure of Terraform is part of the result; an error means that the engine
 // itself broke or was cancelled.

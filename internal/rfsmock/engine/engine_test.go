@@ -24,7 +24,7 @@ type stack struct {
 	engine *engine.Engine
 }
 
-var rfsProviders = requiring("huaweicloud", official, ">= 1.40.0")
+var rfsProviders = requiring("huaweicloud", officialSource, ">= 1.40.0")
 
 func newStack(t *testing.T, template string) *stack {
 	t.Helper()

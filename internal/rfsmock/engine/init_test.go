@@ -15,24 +15,24 @@ func requiring(name, source, version string) string {
 }
 
 const (
-	official  = "huawei.com/provider/huaweicloud"
-	inventory = "huawei.com/private-provider/inventory"
+	officialSource = "huawei.com/provider/huaweicloud"
+	inventory      = "huawei.com/private-provider/inventory"
 )
 
 func TestInitFailsWhereThatOfRFSDoes(t *testing.T) {
 	t.Parallel()
 	const notFound, noMatch = " was not found in any of the search locations", "no available releases match the given constraints "
-	callsChild := requiring("huaweicloud", official, ">= 1.50.0") + `module "child" { source = "./child" }`
+	callsChild := requiring("huaweicloud", officialSource, ">= 1.50.0") + `module "child" { source = "./child" }`
 	for _, test := range []struct{ root, child, want string }{
 		{root: requiring("huaweicloud", "huaweicloud/huaweicloud", ">= 1"), want: "registry.terraform.io/huaweicloud/huaweicloud" + notFound},
 		{root: `resource "huaweicloud_vpc" "a" {}`, want: "registry.terraform.io/hashicorp/huaweicloud" + notFound},
 		{root: `{"resource": {"aws_s3_bucket": {"a": {}}}}`, want: "registry.terraform.io/hashicorp/aws" + notFound},
-		{root: requiring("huaweicloud", official, "99.0.0"), want: noMatch + "99.0.0"},
-		{root: requiring("huaweicloud", official, "1.39.0"), want: noMatch + "1.39.0"}, // retired
+		{root: requiring("huaweicloud", officialSource, "99.0.0"), want: noMatch + "99.0.0"},
+		{root: requiring("huaweicloud", officialSource, "1.39.0"), want: noMatch + "1.39.0"}, // retired
 		{root: requiring("inventory", inventory, "2.0.0"), want: noMatch + "2.0.0"},
 		{root: requiring("other", inventory+"2", "1.0.0"), want: inventory + "2" + notFound},
 		{root: callsChild, child: `data "huaweicloud_vpc" "a" {}`, want: "hashicorp/huaweicloud" + notFound},
-		{root: callsChild, child: requiring("huaweicloud", official, "< 1.50.0"), want: noMatch + "< 1.50.0, >= 1.50.0"},
+		{root: callsChild, child: requiring("huaweicloud", officialSource, "< 1.50.0"), want: noMatch + "< 1.50.0, >= 1.50.0"},
 		{root: `terraform { required_version = ">= 1.5.5" }`, want: "line 1: This configuration does not support Terraform version 1.5.2."},
 	} {
 		s := newStack(t, "")
@@ -48,7 +48,7 @@ func TestInitFailsWhereThatOfRFSDoes(t *testing.T) {
 
 func TestAProviderMayHaveAnyLocalName(t *testing.T) {
 	t.Parallel()
-	s := newStack(t, requiring("cloud", official, "~> 1.60")+`resource "huaweicloud_vpc" "a" { provider = cloud }`)
+	s := newStack(t, requiring("cloud", officialSource, "~> 1.60")+`resource "huaweicloud_vpc" "a" { provider = cloud }`)
 	s.apply()
 }
 

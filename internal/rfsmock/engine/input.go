@@ -1,6 +1,9 @@
 package engine
 
-import "github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine/standin"
+import (
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine/official"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine/standin"
+)
 
 // Input is all that a run depends on. The engine changes none of it.
 type Input struct {
@@ -13,6 +16,8 @@ type Input struct {
 	// ProviderVersions is the range of the official provider's releases that RFS has. It defaults to
 	// [DefaultProviderVersions].
 	ProviderVersions string
+	// Provider, if set, validates and plans the resources of the official provider.
+	Provider *official.Provider
 	// VarFiles are tfvars texts. A later one overrides an earlier one.
 	VarFiles []string
 	// StringVars are taken literally, and override VarFiles.

@@ -79,6 +79,36 @@ func (r stateResource) builtIn() bool {
 	return strings.Contains(r.Provider, `"terraform.io/builtin/`)
 }
 
+// bridged reports whether the official provider planned the resource. An inferred schema leaves even the id wrapped.
+func (r stateResource) bridged() bool {
+	return !r.builtIn() && len(r.Instances) > 0 && textOf(r.Instances[0].Attributes["id"]) != ""
+}
+
+// inferred reports whether the resource is held under a schema that was inferred from the template.
+func (r stateResource) inferred() bool { return !r.builtIn() && !r.bridged() }
+
+// checkPlanner returns a [*Failure] if the state's resources were planned with the official provider and the run is
+// without it, or the other way round. Neither can read what the other wrote.
+func (s *state) checkPlanner(bridged bool) error {
+	for _, r := range s.Resources {
+		held := r.Mode == tfjson.ManagedResourceMode && len(r.Instances) > 0
+		if held && strings.Contains(r.Provider, `"`+officialSource+`"`) && r.bridged() != bridged {
+			how := map[bool]string{true: "with", false: "without"}[r.bridged()]
+			detail := fmt.Sprintf("The stack was deployed %s -provider. Start the mock in the same way.", how)
+			return &Failure{Diagnostics: []Diagnostic{{Summary: "The mock cannot read this stack", Detail: detail}}}
+		}
+	}
+	return nil
+}
+
+func (s *state) types() []string {
+	var types []string
+	for _, resource := range s.Resources {
+		types = append(types, resource.Type)
+	}
+	return types
+}
+
 func (r stateResource) prior(instance *stateInstance) standin.Prior {
 	return standin.Prior{Type: r.Type, ID: instance.id(), Private: instance.Private}
 }
@@ -102,7 +132,7 @@ func (s *state) priors() []standin.Prior {
 	var priors []standin.Prior
 	for _, resource := range s.Resources {
 		for _, instance := range resource.Instances {
-			if resource.Mode == tfjson.ManagedResourceMode && !resource.builtIn() {
+			if resource.Mode == tfjson.ManagedResourceMode && resource.inferred() {
 				priors = append(priors, resource.prior(instance))
 			}
 		}
@@ -115,7 +145,7 @@ func (s *state) encodeFor(provider *standin.Provider) ([]byte, error) {
 	// Data sources are read again, and what they returned under another schema would not decode.
 	s.Resources = slices.DeleteFunc(s.Resources, func(r stateResource) bool { return r.Mode == tfjson.DataResourceMode })
 	for _, resource := range s.Resources {
-		if resource.builtIn() {
+		if !resource.inferred() {
 			continue
 		}
 		for _, instance := range resource.Instances {
@@ -151,7 +181,7 @@ func (s *state) resources() []Resource {
 				resources = append(resources, Resource{
 					Address:    Address{Module: r.Module, Type: r.Type, Name: r.Name, Key: instance.Key},
 					ID:         instance.id(),
-					Attributes: instance.attributes(),
+					Attributes: instance.attributes(r.bridged()),
 				})
 			}
 		}
@@ -159,10 +189,14 @@ func (s *state) resources() []Resource {
 	return resources
 }
 
-func (i *stateInstance) attributes() []Attribute {
+func (i *stateInstance) attributes(bridged bool) []Attribute {
 	var attributes []Attribute
 	for _, name := range slices.Sorted(maps.Keys(i.Attributes)) {
-		if value := nilIfNull(untyped(i.Attributes[name])); value != nil {
+		value := i.Attributes[name]
+		if !bridged { // where a map may well have the key "type"
+			value = untyped(value)
+		}
+		if nilIfNull(value) != nil {
 			sensitive := slices.ContainsFunc(i.SensitivePaths, func(path []statePathStep) bool {
 				return len(path) > 0 && textOf(path[0].Value) == name
 			})

@@ -15,8 +15,10 @@ import (
 	"strings"
 
 	"github.com/hashicorp/go-version"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine/config"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine/official"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine/standin"
 )
 
@@ -25,17 +27,17 @@ const (
 	stateFile    = "terraform.tfstate"
 	planFile     = "run.tfplan"
 	manifestFile = ".terraform/modules/modules.json"
-	socketFile   = "p.sock" // short, since the whole path of a socket is limited to about 100 bytes
+	socketFile   = "%d.sock" // short, since the whole path of a socket is limited to about 100 bytes
 	versionFile  = "zz_engine_override.tf"
 )
 
-// A workspace is the private directory and the stand-in provider of one run.
+// A workspace is the private directory and the stand-in providers of one run.
 type workspace struct {
 	cli      string
 	dir      string
 	template *config.Config
 
-	provider    *standin.Server
+	servers     []*standin.Server
 	environment []string
 	varFlags    []string
 }
@@ -46,8 +48,12 @@ func (w *workspace) prepare(ctx context.Context, in Input) error {
 	if err != nil {
 		return err
 	}
+	if err := prior.checkPlanner(in.Provider != nil); err != nil {
+		return err
+	}
+	usage := w.template.Usage(config.ReadVariables(in.VarFiles, in.StringVars))
 	// The serial grows with every change, so a replacement never gets the id of what it replaces.
-	provider, err := standin.New(w.template.Usage(), prior.priors(), in.Rules, fmt.Sprint(in.Seed, "/", prior.Serial))
+	provider, err := standin.New(usage, prior.priors(), in.Rules, fmt.Sprint(in.Seed, "/", prior.Serial))
 	if err != nil {
 		return err
 	}
@@ -66,18 +72,46 @@ func (w *workspace) prepare(ctx context.Context, in Input) error {
 	if err := w.write(files); err != nil {
 		return err
 	}
-	if w.provider, err = standin.Serve(ctx, provider, filepath.Join(w.dir, socketFile)); err != nil {
-		return err
-	}
-	sources := prior.providerSources()
-	for _, required := range w.template.RequiredProviders() {
-		sources = append(sources, required.Source.String())
-	}
-	reattach, err := w.provider.Environment(sources)
+	reattach, err := w.serveProviders(ctx, provider, in.Provider, prior)
 	// With HOME here, the CLI finds none of the user's settings, credentials or plugins.
 	// Collecting garbage less often shortens its brief life by a good part.
 	w.environment = []string{reattach, "HOME=" + w.dir, "TMPDIR=" + w.dir, "CHECKPOINT_DISABLE=1", "GOGC=400"}
 	return err
+}
+
+// serveProviders returns the variable that leads Terraform to the stand-in, or to a bridge to the binary if there is one.
+func (w *workspace) serveProviders(
+	ctx context.Context, provider *standin.Provider, binary *official.Provider, prior *state,
+) (string, error) {
+	server, err := w.serve(ctx, provider)
+	if err != nil {
+		return "", err
+	}
+	servers := map[string]*standin.Server{}
+	for _, source := range prior.providerSources() {
+		servers[source] = server
+	}
+	for _, required := range w.template.RequiredProviders() {
+		servers[required.Source.String()] = server
+	}
+	if binary != nil {
+		bridge, err := standin.NewBridge(provider, binary, prior.types())
+		if err != nil {
+			return "", err
+		}
+		if servers[officialSource], err = w.serve(ctx, bridge); err != nil {
+			return "", err
+		}
+	}
+	return standin.Environment(servers)
+}
+
+func (w *workspace) serve(ctx context.Context, provider tfprotov6.ProviderServer) (*standin.Server, error) {
+	server, err := standin.Serve(ctx, provider, filepath.Join(w.dir, fmt.Sprintf(socketFile, len(w.servers))))
+	if err == nil {
+		w.servers = append(w.servers, server)
+	}
+	return server, err
 }
 
 // templateFiles returns the modules' files, and the manifest that tells Terraform they are installed.
@@ -138,8 +172,8 @@ func (w *workspace) write(files config.Files) error {
 }
 
 func (w *workspace) close() error {
-	if w.provider != nil {
-		w.provider.Close()
+	for _, server := range w.servers {
+		server.Close()
 	}
 	return os.RemoveAll(w.dir)
 }

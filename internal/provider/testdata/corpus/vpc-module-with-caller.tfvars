@@ -5,3 +5,4 @@ vpc_description       = "Shared network"
 vpc_secondary_cidrs   = []
 vpc_tags              = { team = "network" }
 subnets_configuration = [{ name = "apps", cidr = "10.0.1.0/24" }]
+security_group_name   = "apps"

@@ -1,9 +1,11 @@
 package config
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
 )
 
 // maxListLength bounds the lists that a literal index can call for.
@@ -69,8 +71,11 @@ func (o origins) element(length int) origins {
 	return found
 }
 
-// index returns the part at a key, which is null unless it is a literal.
+// index returns the part at a key, which is null unless it is a constant.
 func (o origins) index(key cty.Value) origins {
+	if number, err := convert.Convert(key, cty.Number); err == nil {
+		key = number // a variable may be given as text
+	}
 	if key.IsNull() || key.Type() != cty.String {
 		return o.element(wholeNumber(key) + 1)
 	}
@@ -107,7 +112,40 @@ func (o origins) expect(want cty.Type) {
 	}
 }
 
-// seek records that the value is compared with another, which is null unless it is a literal.
+// single records that a list may have only one element.
+func (o origins) single() {
+	for _, from := range o {
+		if from.shape != nil && from.part == wholeValue {
+			from.shape.Single = true
+		}
+	}
+}
+
+// parsed records that the value is text of some format, and returns what a function finds in it.
+func (o origins) parsed(format Format) origins {
+	var found origins
+	for _, from := range o {
+		if from.shape != nil && from.part != instances {
+			from.shape.Format, from.shape.Content = format, cmp.Or(from.shape.Content, &Shape{Fields: Shapes{}})
+			found = found.or(origins{{shape: from.shape.Content}})
+		}
+	}
+	return found
+}
+
+// split records that the value is text with a separator, and returns its parts.
+func (o origins) split(separator string) origins {
+	var found origins
+	for _, from := range o {
+		if from.shape != nil && from.part != instances {
+			from.shape.Separator, from.shape.Parts = separator, cmp.Or(from.shape.Parts, &Shape{Fields: Shapes{}})
+			found = found.or(origins{{shape: from.shape.Parts}})
+		}
+	}
+	return found
+}
+
+// seek records that the value is compared with another, which is null unless it is a constant.
 func (o origins) seek(value cty.Value) {
 	for _, from := range o {
 		if from.shape != nil && !value.IsNull() && !value.RawEquals(cty.StringVal("")) &&

@@ -11,7 +11,8 @@ import (
 type scope struct {
 	module *Module
 	usage  Usage
-	caller *scope // nil for the root module
+	caller *scope    // nil for the root module
+	given  Variables // of the root module
 	call   string
 	called map[string]*scope
 	known  map[string]origins // locals, variables and calls that were already followed

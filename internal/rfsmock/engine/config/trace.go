@@ -18,7 +18,7 @@ func (s *scope) trace(expr hclsyntax.Expression, names symbols) origins {
 		return traverse(s.trace(expr.Source, names), expr.Traversal)
 	case *hclsyntax.IndexExpr:
 		s.trace(expr.Key, names)
-		return s.trace(expr.Collection, names).index(literal(expr.Key))
+		return s.trace(expr.Collection, names).index(s.constant(expr.Key))
 	case *hclsyntax.SplatExpr:
 		return collectionOf(s.trace(expr.Each, names.with(splatElement, s.trace(expr.Source, names).element(0))))
 	case *hclsyntax.AnonSymbolExpr:
@@ -53,8 +53,8 @@ func (s *scope) trace(expr hclsyntax.Expression, names symbols) origins {
 		left, right := s.trace(expr.LHS, names), s.trace(expr.RHS, names)
 		left.or(right).expect(expr.Op.Impl.Params()[0].Type)
 		if expr.Op == hclsyntax.OpEqual {
-			left.seek(literal(expr.RHS))
-			right.seek(literal(expr.LHS))
+			left.seek(s.constant(expr.RHS))
+			right.seek(s.constant(expr.LHS))
 		}
 	}
 	return nil
@@ -93,18 +93,41 @@ func (s *scope) traceObject(expr *hclsyntax.ObjectConsExpr, names symbols) origi
 	return origins{object}
 }
 
-// traceCall knows the functions that take a list, or hand on a part of an argument.
+// traceCall knows the functions that take a list, a number or text of some format, or that hand on a part of an argument.
 func (s *scope) traceCall(call *hclsyntax.FunctionCallExpr, names symbols) origins {
 	if len(call.Args) == 0 {
 		return nil
 	}
 	first, rest := s.trace(call.Args[0], names), s.traceAll(call.Args[1:], names)
-	last := literal(call.Args[len(call.Args)-1])
+	last := s.constant(call.Args[len(call.Args)-1])
 	switch call.Name {
 	case "try", "coalesce", "merge", "tomap", "sensitive", "nonsensitive":
 		return first.or(rest)
-	case "element", "one":
+	case "element":
 		return first.element(0)
+	case "one":
+		first.single()
+		return first.element(0)
+	case "jsondecode", "yamldecode":
+		return first.parsed(JSON)
+	case "base64decode":
+		return first.parsed(Base64)
+	case "cidrhost", "cidrnetmask", "cidrsubnet", "cidrsubnets":
+		first.parsed(CIDR)
+	case "timeadd", "timecmp":
+		first.parsed(Time)
+	case "formatdate":
+		rest.parsed(Time)
+	case "split":
+		if separator, ok := literalText(call.Args[0]); ok {
+			return rest.split(separator)
+		}
+	case "tonumber", "abs", "ceil", "floor", "max", "min":
+		first.or(rest).expect(cty.Number)
+	case "tobool":
+		first.expect(cty.Bool)
+	case "startswith", "endswith", "strcontains":
+		first.seek(last)
 	case "lookup":
 		if len(call.Args) > 1 {
 			if name, ok := literalText(call.Args[1]); ok {

@@ -23,9 +23,27 @@ type Shape struct {
 	List   bool   // indexed or iterated over
 	Length int    // how many elements literal indexes call for
 	Type   cty.Type
-	// Sought holds the literals that the value is compared with: `c.name == "internal"` expects to find one.
+	Single bool // given to one(), which allows no second element
+	// Sought holds the constants that the value is compared with: `c.name == "internal"` expects to find one.
 	Sought []cty.Value
+	// Format is what a function needs the text to be, and Content is how the template uses what it decodes.
+	Format  Format
+	Content *Shape
+	// Separator is where the template splits the text, and Parts is how it uses the pieces.
+	Separator string
+	Parts     *Shape
 }
+
+// A Format is a kind of text that some function insists on.
+type Format string
+
+// The formats. The last two are also words that the names of such attributes have.
+const (
+	JSON   Format = "json"
+	Base64 Format = "base64"
+	CIDR   Format = "cidr"
+	Time   Format = "time"
+)
 
 // Shapes holds shapes by name.
 type Shapes map[string]*Shape
@@ -45,7 +63,7 @@ var (
 )
 
 // Usage infers the shapes of the types that the template uses: whatever it sets or refers to exists.
-func (c *Config) Usage() Usage {
+func (c *Config) Usage(given Variables) Usage {
 	usage := Usage{Provider: &Shape{Fields: Shapes{}}, Resources: Shapes{}, DataSources: Shapes{}}
 	for _, module := range c.Modules {
 		for _, settings := range module.content.find("provider", "*") {
@@ -54,7 +72,9 @@ func (c *Config) Usage() Usage {
 		usage.Resources.declare(module.content.find("resource", "*"))
 		usage.DataSources.declare(module.dataSourceTypes())
 	}
-	newScope(c.Modules[0], usage).traceModule()
+	root := newScope(c.Modules[0], usage)
+	root.given = given
+	root.traceModule()
 	return usage
 }
 

@@ -12,26 +12,36 @@ import (
 
 // A codec converts the values of one call, and collects its errors.
 type codec struct {
-	shape *config.Shape
-	err   error
+	of  cty.Type
+	err error
 }
 
 func (c *codec) decode(encoded *tfprotov6.DynamicValue) cty.Value {
-	value, err := msgpack.Unmarshal(encoded.MsgPack, wireType(c.shape))
+	value, err := msgpack.Unmarshal(encoded.MsgPack, c.of)
 	if err != nil {
 		c.err = errors.Join(c.err, err)
-		return cty.NullVal(wireType(c.shape))
+		return cty.NullVal(c.of)
 	}
 	return value
 }
 
 func (c *codec) encode(value cty.Value) *tfprotov6.DynamicValue {
-	return &tfprotov6.DynamicValue{MsgPack: c.marshal(value, wireType(c.shape))}
+	return &tfprotov6.DynamicValue{MsgPack: c.marshal(value, c.of)}
+}
+
+// A shapeCodec is the codec of an inferred schema.
+type shapeCodec struct {
+	codec
+	shape *config.Shape
+}
+
+func codecFor(shape *config.Shape) *shapeCodec {
+	return &shapeCodec{codec: codec{of: wireType(shape)}, shape: shape}
 }
 
 // encodeArguments returns the private state of a resource: the arguments that are set, along with their types. What
 // else the schema holds makes no difference, so neither does it to the ids that are derived from this.
-func (c *codec) encodeArguments(resource cty.Value) []byte {
+func (c *shapeCodec) encodeArguments(resource cty.Value) []byte {
 	set := map[string]cty.Value{}
 	for name, value := range attributesOf(resource) {
 		if !value.IsNull() && (!c.shape.Fields[name].Block || len(elementsOf(value)) > 0) {

@@ -98,20 +98,30 @@ func (in inventor) invent(shape *config.Shape, at place) cty.Value {
 		return in.scalar(shape, at)
 	}
 	switch {
+	case usedAsScalar(shape):
+		return in.scalar(shape, at)
 	case at.name == "tags" && !readsFields(shape):
 		return cty.MapValEmpty(cty.String)
 	case !shape.Block && !shape.List && (readsFields(shape) || !isPlural(at.name)):
 		return one(at)
 	}
-	length := max(in.listLength, shape.Length, len(shape.Sought))
-	for _, field := range shape.Fields {
-		length = max(length, len(field.Sought))
-	}
-	elements := make([]cty.Value, length)
+	elements := make([]cty.Value, lengthFor(shape, in.listLength))
 	for i := range elements {
 		elements[i] = one(at.element(i))
 	}
 	return sequence(shape, elements)
+}
+
+// lengthFor returns the length of an invented list: the usual one, unless the template needs another.
+func lengthFor(shape *config.Shape, usual int) int {
+	if shape.Single {
+		usual = 1
+	}
+	length := max(usual, shape.Length, len(shape.Sought))
+	for _, field := range shape.Fields {
+		length = max(length, len(field.Sought))
+	}
+	return length
 }
 
 // sequence returns a list where it can. Terraform has blocks in a tuple, since their types may differ.
@@ -123,42 +133,10 @@ func sequence(shape *config.Shape, elements []cty.Value) cty.Value {
 	return cty.ListVal(elements)
 }
 
-// scalar makes up a value that suits the way it is used or, failing that, its name.
-func (in inventor) scalar(shape *config.Shape, at place) cty.Value {
-	random := stableUUID(in.id, at.path)
-	words := strings.Split(at.name, "_")
-	has := func(wanted ...string) bool {
-		return slices.ContainsFunc(wanted, func(word string) bool {
-			return slices.Contains(words, word) || slices.Contains(words, word+"s")
-		})
-	}
-	switch {
-	case at.index < len(shape.Sought):
-		return shape.Sought[at.index]
-	case shape.Type == cty.Bool || has("enable", "enabled", "is"):
-		return cty.True
-	case shape.Type == cty.Number || has("size", "count", "num"):
-		return cty.NumberIntVal(1 + int64(random[0]%8))
-	case has("id", "uuid") || has("port") && strings.HasPrefix(at.path, "/network/"):
-		return cty.StringVal(random.String())
-	case has("port"):
-		return cty.NumberIntVal(8000 + int64(random[0]))
-	case has("cidr"):
-		return cty.StringVal(fmt.Sprintf("10.%d.0.0/16", random[0]))
-	case has("ip", "ipv4", "vip", "address", "addresses"):
-		return cty.StringVal(fmt.Sprintf("10.%d.%d.%d", random[0], random[1], 2+random[2]%250))
-	case has("zone") || has("name") && strings.HasSuffix(in.typeName, "_zones"):
-		return cty.StringVal(fmt.Sprintf("cn-north-4%c", 'a'+at.index%26))
-	case has("region"):
-		return cty.StringVal("cn-north-4")
-	case has("status"):
-		return cty.StringVal("ACTIVE")
-	case has("at", "time"):
-		return cty.StringVal("2026-01-01T00:00:00Z")
-	case has("domain", "cname", "endpoint", "host"):
-		return cty.StringVal(fmt.Sprintf("%x.example.com", random[:4]))
-	}
-	return cty.StringVal(fmt.Sprintf("%s-%x", strings.Join(words, "-"), random[:4]))
+// usedAsScalar reports whether an operator or a function shows that a value is no collection, whatever its name.
+func usedAsScalar(shape *config.Shape) bool {
+	parsed := shape.Format != "" || shape.Separator != ""
+	return (parsed || shape.Type != cty.NilType) && !shape.List && !shape.Block && !readsFields(shape)
 }
 
 func readsFields(shape *config.Shape) bool {

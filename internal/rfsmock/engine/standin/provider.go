@@ -89,7 +89,8 @@ func (p *Provider) newID(typeName string, arguments []byte) string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.created[key]++
-	return stableUUID(p.seed, key, fmt.Sprint(p.created[key])).String()
+	id := stableUUID(p.seed, key, fmt.Sprint(p.created[key])).String()
+	return withParts(id, fieldOf(p.usage.Resources[typeName], "id"))
 }
 
 func (p *Provider) remember(typeName string, resource cty.Value, private []byte) {

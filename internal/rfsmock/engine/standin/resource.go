@@ -1,6 +1,7 @@
 package standin
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -8,6 +9,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine/config"
 )
 
 // UpgradeResourceState has nothing to do, since the state was written from [Provider.Attributes].
@@ -17,7 +20,7 @@ func (*Provider) UpgradeResourceState(_ context.Context, req *tfprotov6.UpgradeR
 
 // ReadResource finds a resource as it was left, unless it has drifted.
 func (p *Provider) ReadResource(_ context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
-	wire := codec{shape: p.usage.Resources[req.TypeName]}
+	wire := codecFor(p.usage.Resources[req.TypeName])
 	recorded := wire.decode(req.CurrentState)
 	if diags := p.failure(OpRead, req.TypeName, recorded); diags != nil {
 		return &tfprotov6.ReadResourceResponse{Diagnostics: diags}, wire.err
@@ -44,7 +47,7 @@ func (p *Provider) ReadResource(_ context.Context, req *tfprotov6.ReadResourceRe
 // PlanResourceChange plans the configured arguments. It departs from the configuration where a value is read from
 // inside an argument, which Terraform allows under the legacy type system that the real providers use too.
 func (p *Provider) PlanResourceChange(_ context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
-	wire := codec{shape: p.usage.Resources[req.TypeName]}
+	wire := codecFor(p.usage.Resources[req.TypeName])
 	prior, arguments := wire.decode(req.PriorState), wire.decode(req.Config)
 	if arguments.IsNull() {
 		return &tfprotov6.PlanResourceChangeResponse{PlannedState: req.ProposedNewState}, wire.err
@@ -70,7 +73,7 @@ func (p *Provider) PlanResourceChange(_ context.Context, req *tfprotov6.PlanReso
 
 // ApplyResourceChange creates, updates or deletes a resource.
 func (p *Provider) ApplyResourceChange(_ context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
-	wire := codec{shape: p.usage.Resources[req.TypeName]}
+	wire := codecFor(p.usage.Resources[req.TypeName])
 	prior, planned := wire.decode(req.PriorState), wire.decode(req.PlannedState)
 	resp := &tfprotov6.ApplyResourceChangeResponse{
 		NewState: req.PlannedState, Private: req.PlannedPrivate, UnsafeToUseLegacyTypeSystem: true,
@@ -96,7 +99,7 @@ func (p *Provider) ApplyResourceChange(_ context.Context, req *tfprotov6.ApplyRe
 
 // ImportResourceState finds a resource under any id. A rule that makes it vanish fails the import.
 func (p *Provider) ImportResourceState(_ context.Context, req *tfprotov6.ImportResourceStateRequest) (*tfprotov6.ImportResourceStateResponse, error) {
-	wire := codec{shape: p.usage.Resources[req.TypeName]}
+	wire := codecFor(p.usage.Resources[req.TypeName])
 	state := wire.encode(p.resource(req.TypeName, req.ID, cty.EmptyObjectVal))
 	return &tfprotov6.ImportResourceStateResponse{
 		ImportedResources: []*tfprotov6.ImportedResource{{TypeName: req.TypeName, State: state}},
@@ -110,14 +113,16 @@ func (*Provider) MoveResourceState(context.Context, *tfprotov6.MoveResourceState
 
 // ReadDataSource gives the same answer to the same question, in every stack.
 func (p *Provider) ReadDataSource(_ context.Context, req *tfprotov6.ReadDataSourceRequest) (*tfprotov6.ReadDataSourceResponse, error) {
-	wire := codec{shape: p.usage.DataSources[req.TypeName]}
+	wire := codecFor(p.usage.DataSources[req.TypeName])
 	arguments := wire.decode(req.Config)
-	id := idOf(arguments)
-	if id == "" {
-		id = stableUUID(req.TypeName, string(wire.encodeArguments(arguments))).String()
-	}
+	id := dataSourceID(req.TypeName, wire.shape, arguments, wire.encodeArguments(arguments))
 	found := inventor{typeName: req.TypeName, id: id, listLength: foundByDataSource}.resource(wire.shape, arguments)
 	return &tfprotov6.ReadDataSourceResponse{State: wire.encode(found), Diagnostics: p.failure(OpRead, req.TypeName, found)}, wire.err
+}
+
+// dataSourceID returns the id that a query asks for, or else one that is derived from its encoding.
+func dataSourceID(typeName string, shape *config.Shape, query cty.Value, encoded []byte) string {
+	return cmp.Or(idOf(query), withParts(stableUUID(typeName, string(encoded)).String(), fieldOf(shape, "id")))
 }
 
 func (p *Provider) failure(op Operation, typeName string, resource cty.Value) []*tfprotov6.Diagnostic {

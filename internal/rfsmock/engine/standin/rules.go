@@ -57,7 +57,8 @@ type Drift struct {
 }
 
 // Replace names top-level attributes that the selected resources cannot change in place. Whatever the rules, that holds
-// for region, availability_zone, vpc_id, subnet_id, network_id, security_group_id, cidr and bucket.
+// for region, availability_zone, vpc_id, subnet_id, network_id, security_group_id, cidr and bucket,
+// or under a [Bridge] for those that the official provider names.
 type Replace struct {
 	Selector
 	Attributes []string
@@ -106,7 +107,11 @@ func (d Drift) apply(private []byte) (cty.Value, error) {
 }
 
 func (r Rules) forcesReplacement(typeName string, resource cty.Value, attribute string) bool {
-	return slices.Contains(alwaysReplace, attribute) || slices.ContainsFunc(r.Replace, func(rule Replace) bool {
+	return slices.Contains(alwaysReplace, attribute) || r.namesForReplacement(typeName, resource, attribute)
+}
+
+func (r Rules) namesForReplacement(typeName string, resource cty.Value, attribute string) bool {
+	return slices.ContainsFunc(r.Replace, func(rule Replace) bool {
 		return slices.Contains(rule.Attributes, attribute) && rule.selects(typeName, resource)
 	})
 }

@@ -48,7 +48,8 @@ func wireType(resource *config.Shape) cty.Type {
 
 // finish gives a resource type its id, and each of its empty blocks an attribute.
 func finish(resource *config.Shape) {
-	resource.Fields["id"] = &config.Shape{Read: true}
+	used := resource.Fields.Add("id")
+	resource.Fields["id"] = &config.Shape{Read: true, Separator: used.Separator, Parts: used.Parts}
 	padBlocks(resource)
 }
 

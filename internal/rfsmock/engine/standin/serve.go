@@ -28,8 +28,8 @@ type Server struct {
 
 // Serve listens on a new Unix socket until the server is closed. Unlike tf6server.Serve, it leaves the process's
 // signals, standard streams and logger alone, so that many servers can run at once.
-func Serve(ctx context.Context, provider *Provider, socket string) (*Server, error) {
-	server := grpc.NewServer(grpc.UnaryInterceptor(isolate), grpc.MaxRecvMsgSize(256<<20))
+func Serve(ctx context.Context, provider tfprotov6.ProviderServer, socket string) (*Server, error) {
+	server := grpc.NewServer(grpc.UnaryInterceptor(isolate), grpc.StatsHandler(connections{}), grpc.MaxRecvMsgSize(256<<20))
 	plugin := tf6server.GRPCProviderPlugin{Name: "standin", GRPCProvider: func() tfprotov6.ProviderServer { return provider }}
 	if err := plugin.GRPCServer(nil, server); err != nil {
 		return nil, err
@@ -42,20 +42,20 @@ func Serve(ctx context.Context, provider *Provider, socket string) (*Server, err
 	return &Server{grpc: server, address: listener.Addr()}, nil
 }
 
-// isolate keeps a call's logs and panics away from the process. Calls never block, so they need no cancellation.
-func isolate(_ context.Context, req any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (resp any, err error) {
+// isolate keeps a call's logs and panics away from the process. Calls are brief, so they need no cancellation.
+func isolate(ctx context.Context, req any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (resp any, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("the stand-in provider cannot answer %s: %v", info.FullMethod, cause)
 		}
 	}()
-	return handle(quiet(), req)
+	return handle(context.WithValue(quiet(), instanceKey{}, instanceOf(ctx)), req)
 }
 
-// Environment returns the variable that makes Terraform use this server for the providers with the given sources.
-func (s *Server) Environment(sources []string) (string, error) {
+// Environment returns the variable that makes Terraform use these servers, which are given by provider source.
+func Environment(servers map[string]*Server) (string, error) {
 	providers := tfexec.ReattachInfo{}
-	for _, source := range sources {
+	for source, s := range servers {
 		providers[source] = tfexec.ReattachConfig{
 			Protocol: "grpc", ProtocolVersion: 6, Pid: os.Getpid(), Test: true,
 			Addr: tfexec.ReattachConfigAddr{Network: s.address.Network(), String: s.address.String()},

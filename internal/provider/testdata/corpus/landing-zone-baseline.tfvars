@@ -1,0 +1,1 @@
+obs_channel = [{ bucket = "audit", region = "cn-north-4" }]
