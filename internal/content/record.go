@@ -16,11 +16,13 @@ type Record struct {
 	NullSecrets []string `json:"null_secrets,omitempty"`
 	// EchoedSecrets are those that RFS has been seen to return as they were sent. It may mask the others in any way.
 	EchoedSecrets []string `json:"echoed_secrets,omitempty"`
+	// EchoChecked means that a deployment has shown which secrets RFS returns.
+	EchoChecked bool `json:"echo_checked,omitempty"`
 }
 
 // Record returns the record of the content once it is sent, in place of an earlier one.
 func (c *Content) Record(earlier Record) Record {
-	record := Record{Digest: c.Digest(), SecretNames: sortedNames(c.Source.Secrets)}
+	record := Record{Digest: c.Digest(), SecretNames: sortedNames(c.Source.Secrets), EchoChecked: earlier.EchoChecked}
 	for _, name := range record.SecretNames {
 		if c.Source.Secrets[name].IsNull() {
 			record.NullSecrets = append(record.NullSecrets, name)

@@ -1,12 +1,11 @@
 package content
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"reflect"
 	"slices"
-
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
@@ -19,6 +18,8 @@ const (
 	holdsNothing holding = iota
 	// holdsKnown is a value that can be sent again.
 	holdsKnown
+	// holdsUnchecked is a value that looks real, from an RFS that has not yet been seen to return or to mask one.
+	holdsUnchecked
 	// holdsDoubtful is a value that RFS may have masked, or that may be from a deployment which did not take.
 	holdsDoubtful
 )
@@ -52,6 +53,8 @@ func (h heldSecrets) holding(name string) holding {
 		return holdsNothing // RFS would have shown it.
 	case revealed && echoed && !h.failed:
 		return holdsKnown
+	case revealed && !h.recorded.EchoChecked && !h.failed:
+		return holdsUnchecked
 	default:
 		return holdsDoubtful
 	}
@@ -76,6 +79,8 @@ type secretFacts struct {
 	// wasSecret means that the last deployment had it in vars_wo.
 	wasSecret, newVersion bool
 	held                  holding
+	// asHeld means that RFS shows the given value.
+	asHeld bool
 }
 
 // choose is the rule for write-only values: only a new version changes or removes one that is held.
@@ -89,7 +94,7 @@ func choose(f secretFacts) secretChoice {
 		return sendGiven
 	case f.held == holdsKnown:
 		return sendHeld
-	case f.given:
+	case f.given && (f.asHeld || f.held == holdsDoubtful):
 		return resendGiven
 	default:
 		return cannotSend
@@ -102,8 +107,10 @@ func (c *Content) newSecretsVersion(recorded Recorded) bool {
 
 func (c *Content) secretFacts(name string, held heldSecrets) secretFacts {
 	value, named := c.Source.Secrets[name]
+	heldValue, shown := held.values[name]
 	return secretFacts{
 		named: named, given: named && !value.IsNull(), held: held.holding(name),
+		asHeld:    named && shown && sameValue(c.Template, name, value, heldValue),
 		wasSecret: held.recorded.wasSecret(name), newVersion: c.newSecretsVersion(held.recorded),
 	}
 }
@@ -137,26 +144,35 @@ func (c *Content) OnTopOf(recorded Recorded, held Held) (*Content, Secrets, erro
 	next.Source.Secrets, next.inputOf = template.Values{}, maps.Clone(c.inputOf)
 	secrets, outcome := heldSecretsOf(recorded, held), Secrets{Kept: true}
 	var faults InputErrors
+	choices := map[secretChoice]int{}
 	for _, name := range c.secretsAtStake(recorded) {
 		given, heldValue := c.Source.Secrets[name], secrets.values[name]
 		facts := c.secretFacts(name, secrets)
 		choice := choose(facts)
 		outcome.Kept = outcome.Kept && (choice == sendHeld || !facts.given && facts.held == holdsNothing)
+		if facts.given || facts.held != holdsNothing {
+			choices[choice]++
+		} else if facts.named && recorded.Digest != "" && !facts.wasSecret && isRequired(c.Template, name) {
+			faults.add(InputSecrets, fmt.Errorf("the variable %q is new and has no default, and this run gives null for it", name))
+		}
 		switch choice {
 		case sendNothing:
 			continue
 		case sendHeld:
 			given = heldValue
 		case resendGiven:
-			if heldValue == cty.NilVal || !sameValue(c.Template, name, given, heldValue) {
+			if !facts.asHeld {
 				outcome.Resent = append(outcome.Resent, name)
 			}
 		case cannotSend:
-			faults.add(InputSecrets, errSecretNeeded(name))
+			faults.add(InputSecrets, errSecretNeeded(name, facts.given))
 			continue
 		}
 		next.Source.Secrets[name], next.inputOf[name] = given, InputSecrets
 		faults.add(InputSecrets, next.checkVariable(name))
+	}
+	if onlyKeeps := len(choices) == 1 && choices[sendHeld] > 0; onlyKeeps && c.newSecretsVersion(recorded) {
+		faults.add(InputSecrets, errIdleVersion)
 	}
 	if dropped := next.Dropped(recorded, held.Vars); dropped != "" {
 		faults.add(InputSecrets, fmt.Errorf("the stack holds a value for the sensitive variable %s, which this deployment "+
@@ -164,6 +180,15 @@ func (c *Content) OnTopOf(recorded Recorded, held Held) (*Content, Secrets, erro
 			"To drop it on purpose, set it to null in vars", dropped))
 	}
 	return &next, outcome, faults.orNil()
+}
+
+// OverwrittenSecrets names the secrets for which RFS shows another value than the content gives.
+func (c *Content) OverwrittenSecrets(held rfs.Vars) []string {
+	values := readableValues(held)
+	return slices.DeleteFunc(sortedNames(c.Source.Secrets), func(name string) bool {
+		value, shown := values[name]
+		return !shown || value.IsNull() || sameValue(c.Template, name, value, c.Source.Secrets[name])
+	})
 }
 
 // secretsAtStake names the secrets that are given, and the earlier ones that the template still takes from nowhere else.
@@ -177,7 +202,33 @@ func (c *Content) secretsAtStake(recorded Recorded) []string {
 	return names
 }
 
-func errSecretNeeded(name string) error {
+// CheckSucceeds refuses to replace a stack that holds a secret with one that would get null for it.
+func (c *Content) CheckSucceeds(replaced Record) error {
+	var faults InputErrors
+	for _, name := range replaced.SecretNames {
+		if value, named := c.Source.Secrets[name]; named && value.IsNull() && !slices.Contains(replaced.NullSecrets, name) {
+			faults.add(InputSecrets, fmt.Errorf("a new stack cannot take over the value of %q, and this run gives none; give it", name))
+		}
+	}
+	return faults.orNil()
+}
+
+func isRequired(declarations *template.Template, name string) bool {
+	if declarations == nil {
+		return false
+	}
+	variable, _ := declarations.Variable(name)
+	return variable.Required
+}
+
+var errIdleVersion = errors.New("vars_wo_version has changed, but this run gives no secret, so the new version would " +
+	"stand for the old values. Give the new value")
+
+func errSecretNeeded(name string, given bool) error {
+	if given {
+		return fmt.Errorf("RFS shows another value for %q than this run gives, and vars_wo_version has not changed. "+
+			"Give the value that the stack holds, or change the version to deploy this one", name)
+	}
 	return fmt.Errorf("the stack holds a value for %q that cannot be read back from RFS with certainty, and this run "+
 		"gives none, so a deployment would drop it. Give the value in vars_wo. "+
 		"To drop it on purpose, take it out of vars_wo and change vars_wo_version", name)

@@ -18,6 +18,8 @@ func TestWhatADeploymentSendsForASecret(t *testing.T) {
 		"a name that leaves":                {secretFacts{wasSecret: true, held: holdsKnown}, sendHeld},
 		"a name that leaves with a version": {secretFacts{wasSecret: true, newVersion: true, held: holdsKnown}, sendNothing},
 		"masked, and given":                 {secretFacts{named: true, given: true, wasSecret: true, held: holdsDoubtful}, resendGiven},
+		"unchecked, and the same":           {secretFacts{named: true, given: true, wasSecret: true, held: holdsUnchecked, asHeld: true}, resendGiven},
+		"unchecked, and another":            {secretFacts{named: true, given: true, wasSecret: true, held: holdsUnchecked}, cannotSend},
 		"masked, and null":                  {secretFacts{named: true, wasSecret: true, newVersion: true, held: holdsDoubtful}, cannotSend},
 		"masked, and left out":              {secretFacts{wasSecret: true, held: holdsDoubtful}, cannotSend},
 	} {

@@ -46,21 +46,21 @@ func (s *Stack) Apply(ctx context.Context, state State, plan *Plan) (Outcome, er
 	default:
 		err = a.reconfigure(ctx, state)
 	}
-	a.finish(ctx, a.goal.HasTemplate, err)
+	a.finish(ctx, a.goal.HasTemplate || a.goal.addsSafeguards(state), err)
 	if err == nil {
 		a.Record.FailedCreation = false
 	}
 	return a.Outcome, err
 }
 
-// finish deletes the previews, and notes what is protected now.
-func (a *applier) finish(ctx context.Context, previewed bool, err error) {
-	if previewed {
+// finish deletes the previews and receipts, and notes what is protected now.
+func (a *applier) finish(ctx context.Context, mayHavePlans bool, err error) {
+	if mayHavePlans {
 		// A preview cannot be deleted while it is being applied.
 		a.Record.Untidy = !a.tidy(ctx) || mayBeRunning(err)
 	}
 	if a.Configured {
-		a.Record.Protected = a.trackProtected(ctx, a.goal.Safeguards.Protection, a.Record.Protected, a.goal.Content.Template)
+		a.Record.Protected = a.TrackProtected(ctx, a.goal.Safeguards.Protection, a.Record.Protected, a.goal.Content.Template)
 	}
 }
 

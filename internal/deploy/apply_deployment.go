@@ -62,7 +62,7 @@ func (a *applier) applyPreview(ctx context.Context, base *rfs.Stack, next *conte
 	}
 	found, err := a.gatherEvidence(ctx, deploymentCase{
 		effect: preview.Changes, template: next.Template, safeguards: a.goal.Safeguards, protected: a.Record.Protected,
-		base: base, autoRollback: base.Settings.AutoRollback,
+		madeMoves: a.Record.MadeMoves, base: base, autoRollback: base.Settings.AutoRollback,
 	})
 	if err != nil {
 		return err

@@ -22,17 +22,19 @@ type PlanRecord struct {
 	LastApplied AppliedPlan `json:"last_applied,omitzero"`
 }
 
-// AppliedPlan is the latest plan of a resource that was applied. Its successors keep the secrets that it deployed.
+// AppliedPlan is the latest plan of a resource that was applied. Its successors keep its secrets and its protection.
 type AppliedPlan struct {
 	content.Record
 
 	ID             string `json:"id"`
 	SecretsVersion *int64 `json:"vars_wo_version,omitempty"`
+	// Protected is as in Record.
+	Protected Protected `json:"protected,omitempty"`
 }
 
 // NoteRunning notes that the stack runs the plan, and so has returned the secrets that agree with the plan's.
 func (r *PlanRecord) NoteRunning(stack *rfs.Stack, plan *rfs.Plan) {
-	r.EchoedSecrets = content.Agreeing(r.EchoedByPlan, plan.Vars, stack.Vars)
+	r.EchoedSecrets, r.EchoChecked = content.Agreeing(r.EchoedByPlan, plan.Vars, stack.Vars), len(r.SecretNames) > 0
 }
 
 // PlanState is what Terraform's state says of an rfs_execution_plan.
@@ -51,16 +53,22 @@ func (s PlanState) LastApplied() AppliedPlan {
 	if s.Status != rfs.PlanApplied && s.Status != rfs.PlanApplyInProgress {
 		return s.Record.LastApplied
 	}
-	return AppliedPlan{Record: s.Record.Record, ID: s.Ref.ID, SecretsVersion: s.Source.SecretsVersion}
+	applied := s.Record.LastApplied
+	applied.Record, applied.ID, applied.SecretsVersion = s.Record.Record, s.Ref.ID, s.Source.SecretsVersion
+	return applied
 }
 
 // MakePlan starts a plan of the wanted content that follows last, and returns what was sent.
 func (s *Stack) MakePlan(ctx context.Context, base *rfs.Stack, name, description string, wanted *content.Content, last AppliedPlan) (rfs.Ref, *content.Content, error) {
 	state := State{Record: Record{Record: last.Record}, Source: content.Source{SecretsVersion: last.SecretsVersion}}
-	next, _, err := s.onTop(wanted, state, base)
+	next, secrets, err := s.onTop(wanted, state, base)
 	if err != nil {
 		return rfs.Ref{}, nil, err
 	}
+	if last.Digest == "" {
+		secrets.Resent = next.OverwrittenSecrets(base.Vars) // Nothing says which version the stack holds.
+	}
+	s.warnOfResent(secrets.Resent)
 	ref, err := s.StartPlan(ctx, base, name, description, next)
 	return ref, next, next.Redactor(base.Vars).Explain(err)
 }

@@ -14,13 +14,16 @@ func (s *Stack) ContinueFailedDeployment(ctx context.Context, safeguards Safegua
 	if err != nil {
 		return nil, err
 	}
-	return s.continueFrom(ctx, before, safeguards, nil)
+	return s.continueFrom(ctx, before, Approval{Safeguards: safeguards}, nil)
 }
 
 // continueFrom previews what RFS holds, since a continued deployment plans afresh. shown is as in evidence.
-func (s *Stack) continueFrom(ctx context.Context, before *Snapshot, safeguards Safeguards, shown []resourceKey) (*Snapshot, error) {
-	c := deploymentCase{template: before.Template, safeguards: safeguards, base: before.Stack, autoRollback: before.Settings.AutoRollback}
-	if (Goal{Safeguards: safeguards}).previews() {
+func (s *Stack) continueFrom(ctx context.Context, before *Snapshot, approval Approval, shown []resourceKey) (*Snapshot, error) {
+	c := deploymentCase{
+		template: before.Template, safeguards: approval.Safeguards, protected: approval.Protected,
+		base: before.Stack, autoRollback: before.Settings.AutoRollback,
+	}
+	if (Goal{Safeguards: approval.Safeguards}).previews() {
 		c.effect, c.unknownBecause = s.previewHeld(ctx, before)
 	}
 	if errors.Is(c.unknownBecause, ErrChanged) {

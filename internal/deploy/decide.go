@@ -49,7 +49,7 @@ type Facts struct {
 	Reachable bool
 	// ContentDiffers means that RFS does not hold the configured content, or may not.
 	ContentDiffers bool
-	// SettingsDiffer covers RFS's settings and the provider's safeguards.
+	// SettingsDiffer covers RFS's settings, and the provider's safeguards and timeouts.
 	SettingsDiffer bool
 	Retain         bool
 	DetectDrift    bool
@@ -97,7 +97,7 @@ func decideKnown(f Facts) Decision {
 func factsOf(state State, goal Goal, reachable bool) Facts {
 	return Facts{
 		Status: state.Status, HasTemplate: goal.HasTemplate, InputsKnown: goal.InputsKnown, Reachable: reachable,
-		SettingsDiffer: !SameSettings(state.Settings, goal.Settings) || !state.Safeguards.equal(goal.Safeguards),
+		SettingsDiffer: !SameSettings(state.Settings, goal.Settings) || !state.Safeguards.equal(goal.Safeguards) || goal.NewTimeouts,
 		Retain:         goal.Safeguards.Retain, DetectDrift: goal.DetectDrift,
 	}
 }

@@ -18,10 +18,12 @@ const unappliedLifetime = time.Hour
 // DeletionRequest asks for the plan of a deletion.
 type DeletionRequest struct {
 	Record Record
-	// State is set for a destruction, and Successor for a replacement, whose safeguards Delete is never told of.
+	// State is set for a destruction, and Successor if a new stack takes this one's place. Delete is never told of that.
 	State     *State
 	Successor *Safeguards
 	Tainted   bool
+	// DuringApply means that nobody sees this plan. Under create_before_destroy, Terraform plans a deletion again there.
+	DuringApply bool
 }
 
 // PlanDeletion refuses early what Delete would refuse, and names the resources that go with the stack.
@@ -32,6 +34,11 @@ func (s *Stack) PlanDeletion(ctx context.Context, request DeletionRequest) (Dele
 		safeguards.Protection, safeguards.Waived = slices.Concat(safeguards.Protection, successor.Protection), successor.Waived
 	}
 	planned := Deletion{Protected: request.Record.Protected, Tainted: request.Tainted}
+	if request.DuringApply && (request.Record.FailedCreation || request.State.Status.Busy()) {
+		// The saved plan has not seen this stack, or not at rest, so state does not say what it has shown.
+		planned.Tainted = request.Record.FailedCreation
+		return planned, nil
+	}
 
 	var plans ownPlans
 	var listing errgroup.Group
@@ -68,14 +75,39 @@ func (s *Stack) PlanDeletion(ctx context.Context, request DeletionRequest) (Dele
 	return planned, s.checkDeletable(ctx, live, found.asShown(), safeguards.Retain, request.Tainted)
 }
 
-// admitsDeletion is describes for a deletion, which may wait for a run or follow a failed attempt. Under
-// create_before_destroy, Terraform plans a deletion again during the apply, and then state is all that the saved plan has left.
+// NoteReplacement leaves the receipt of a plan that replaces the stack under its own name, if it can.
+func (s *Stack) NoteReplacement(ctx context.Context) { _ = s.leaveReceipt(ctx, replacedName) }
+
+// LossesOfReplacement lists the stack's resources if a plan has shown its replacement, and is nil otherwise.
+func (s *Stack) LossesOfReplacement(ctx context.Context) Changes {
+	if plans, _ := s.ownPlans(ctx); len(plans.named(replacedName)) == 0 {
+		return nil
+	}
+	resources, _ := s.Resources(ctx)
+	return Deletion{Shown: deletionOf(resources).destroyed()}.Changes()
+}
+
+// CheckAbsent refuses a name that a stack has already.
+func (s *Stack) CheckAbsent(ctx context.Context) error {
+	_, err := s.Read(ctx)
+	if err == nil {
+		return fmt.Errorf("there is already a stack %q, so this one would be deleted and its successor could not be created; "+
+			"choose another name, or delete that stack first", s.Ref.Name)
+	}
+	return rfs.UnlessNotFound(err)
+}
+
+// admitsDeletion is describes for a deletion, which may wait for a run or follow a failed attempt.
 func (s State) admitsDeletion(live *rfs.Stack) bool {
-	stillBusy := s.Status.Busy() && live.Status.Busy()
-	deletionBegun := live.Status == rfs.DeletionInProgress || live.Status == rfs.DeletionFailed
-	sameStamp := s.Record.Revision == Revision{} || RevisionOf(live).Stamp == s.Record.Revision.Stamp
-	unrevised := s.Record.Revision == Revision{} && live.Status == s.Status && live.UpdatedAt.Equal(s.UpdatedAt)
-	return s.describes(live) || unrevised || stillBusy || deletionBegun && sameStamp
+	hasRevision := s.Record.Revision != Revision{}
+	switch {
+	case s.describes(live), s.Status.Busy() && live.Status.Busy():
+		return true
+	case live.Status == rfs.DeletionInProgress, live.Status == rfs.DeletionFailed:
+		return !hasRevision || RevisionOf(live).Stamp == s.Record.Revision.Stamp
+	default:
+		return !hasRevision && live.Status == s.Status && live.UpdatedAt.Equal(s.UpdatedAt)
+	}
 }
 
 // checkNothingUnapplied refuses a destruction whose configuration has safeguards that state has not got yet.

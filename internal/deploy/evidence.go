@@ -18,6 +18,8 @@ type deploymentCase struct {
 	template   *template.Template
 	safeguards Safeguards
 	protected  Protected
+	// madeMoves are as in Record.
+	madeMoves []string
 	// base is the stack that it starts from, and autoRollback the setting that it runs under.
 	base         *rfs.Stack
 	autoRollback bool
@@ -41,7 +43,7 @@ func (s *Stack) gatherEvidence(ctx context.Context, c deploymentCase) (evidence,
 	if !c.autoRollback {
 		return e, nil
 	}
-	if moves, err = s.pendingMoves(ctx, c.base, moves); err != nil {
+	if moves, err = s.pendingMoves(ctx, c, moves); err != nil {
 		return e, err
 	}
 	e.movedUnderRollback = moved(resources, moves, c.effect)
@@ -56,13 +58,22 @@ func movesOf(t *template.Template) []template.Move {
 }
 
 // pendingMoves leaves out the moves that the last good deployment has made already.
-func (s *Stack) pendingMoves(ctx context.Context, base *rfs.Stack, moves []template.Move) ([]template.Move, error) {
-	if len(moves) == 0 || base.Status != rfs.DeploymentComplete {
-		return moves, nil
+func (s *Stack) pendingMoves(ctx context.Context, c deploymentCase, moves []template.Move) ([]template.Move, error) {
+	without := func(made []string) []template.Move {
+		return slices.DeleteFunc(slices.Clone(moves), func(move template.Move) bool { return slices.Contains(made, move.Addresses) })
+	}
+	if pending := without(c.madeMoves); len(pending) == 0 || c.base.Status != rfs.DeploymentComplete {
+		return pending, nil
 	}
 	deployed, _, err := s.Template(ctx)
-	made := movesOf(deployed)
-	return slices.DeleteFunc(moves, func(move template.Move) bool { return slices.Contains(made, move) }), err
+	return without(moveAddresses(deployed)), err
+}
+
+func moveAddresses(t *template.Template) (addresses []string) {
+	for _, move := range movesOf(t) {
+		addresses = append(addresses, move.Addresses)
+	}
+	return addresses
 }
 
 // moved names the resources that get another address, which the template that a rollback returns to does not know.
@@ -74,10 +85,10 @@ func moved(resources []rfs.Resource, moves []template.Move, effect Changes) (add
 	}
 	planned := map[string]ResourceChange{}
 	for _, change := range effect {
-		planned[change.ID] = change
+		planned[change.identity()] = change
 	}
 	for _, resource := range resources {
-		change, changes := planned[resource.PhysicalID]
+		change, changes := planned[identityOf(instanceOf(resource), resource.PhysicalID)]
 		renamed := changes && change.ID != "" && !change.instance.sameAs(instanceOf(resource))
 		if renamed || sources[template.WholeModule] || sources[instanceOf(resource).resource] {
 			addresses = append(addresses, resource.Address())

@@ -12,10 +12,12 @@ import (
 // ErrPlanSpent refuses a plan whose one deployment can be neither repeated nor continued.
 var ErrPlanSpent = errors.New("the execution plan was applied before")
 
-// Approval names an execution plan that someone has reviewed, which makes its items all that was shown.
+// Approval names an execution plan that someone has reviewed. If it gives the id, the plan's items count as shown.
 type Approval struct {
 	Plan       rfs.Ref
 	Safeguards Safeguards
+	// Protected is what the patterns have matched in earlier deployments, as far as that is known.
+	Protected Protected
 	// Content is what the plan was made from, and nil if that is not known.
 	Content *content.Content
 }
@@ -32,7 +34,7 @@ func (s *Stack) CheckPlan(ctx context.Context, base *rfs.Stack, plan *rfs.Plan, 
 }
 
 func (s *Stack) planEvidence(ctx context.Context, base *rfs.Stack, plan *rfs.Plan, approval Approval) (evidence, error) {
-	c := deploymentCase{safeguards: approval.Safeguards, base: base, autoRollback: base.Settings.AutoRollback}
+	c := deploymentCase{safeguards: approval.Safeguards, protected: approval.Protected, base: base, autoRollback: base.Settings.AutoRollback}
 	if approval.Content != nil {
 		c.template = approval.Content.Template
 	}
@@ -41,7 +43,18 @@ func (s *Stack) planEvidence(ctx context.Context, base *rfs.Stack, plan *rfs.Pla
 		c.effect = changesIn(items)
 	}
 	found, err := s.gatherEvidence(ctx, c)
+	if found.unidentified = approval.Plan.ID == ""; found.unidentified {
+		return found, err
+	}
 	return found.asShown(), err
+}
+
+// ShowApproved says what applying a plan does, where that can be read.
+func (s *Stack) ShowApproved(ctx context.Context, plan rfs.Ref) {
+	if items, err := s.readPlan(ctx, plan); err == nil {
+		changes := changesIn(items)
+		s.warn("Inside %s: "+changes.Summary(), changes.String())
+	}
 }
 
 // ApplyApprovedPlan sees a plan through. It applies one that is available, and continues one whose deployment failed.
@@ -75,7 +88,7 @@ func (s *Stack) ApplyApprovedPlan(ctx context.Context, approval Approval) (*Snap
 		return nil, err
 	}
 	if plan.Status != rfs.PlanAvailable {
-		return s.continueFrom(ctx, before, approval.Safeguards, found.shown)
+		return s.continueFrom(ctx, before, approval, found.shown)
 	}
 	d := &deployment{
 		before: before.Stack, call: call{operation: applyPlan, plan: plan.Ref}, evidence: found, goal: rfs.DeploymentComplete,

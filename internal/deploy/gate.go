@@ -9,8 +9,11 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
 
-// ErrProtected marks a refusal for the sake of protected_resources.
-var ErrProtected = errors.New("protected_resources forbids this")
+// The gate's refusals.
+var (
+	ErrProtected = errors.New("protected_resources forbids this")
+	ErrNotShown  = errors.New("that would destroy resources which the plan is not known to have shown")
+)
 
 // operation is a request to RFS that can destroy resources.
 type operation int
@@ -67,8 +70,8 @@ type evidence struct {
 	protector protector
 	// movedUnderRollback names the resources that the call moves although RFS would roll a failure back.
 	movedUnderRollback []string
-	// deletion only chooses the words.
-	deletion bool
+	// These only choose the words: the call is a deletion, or applies an execution plan that was named without its id.
+	deletion, unidentified bool
 }
 
 // check is the rule of the gate: a resource is destroyed only if the plan named it and no pattern protects it.
@@ -93,8 +96,7 @@ func (e evidence) check() error {
 		return fmt.Errorf("%s, because RFS plans an action that this provider does not know:\n\n%s\n\n%s", e.stopped(), strange, waiverAdvice)
 	}
 	if unshown := e.effect.destroyedBeyond(e.shown); len(unshown) > 0 {
-		return fmt.Errorf("%s, because that would destroy resources which the plan is not known to have shown:\n\n%s\n\n"+
-			"Make a new plan, with a refresh, and review it", e.stopped(), unshown)
+		return fmt.Errorf("%s, because %w:\n\n%s\n\n%s", e.stopped(), ErrNotShown, unshown, e.replanAdvice())
 	}
 	return nil
 }
@@ -113,6 +115,19 @@ func (e evidence) checkUnknownEffect() error {
 		return fmt.Errorf("%s, because it is not known what that would destroy: %w\n\n%s", e.stopped(), reason, waiverAdvice)
 	default:
 		return nil
+	}
+}
+
+func (e evidence) replanAdvice() string {
+	const advice = "Make a new plan, with a refresh, and review it"
+	switch {
+	case e.deletion:
+		return advice
+	case e.unidentified:
+		return "Another plan may take the name of one that was reviewed. Review this one, and give its id as execution_plan_id"
+	default:
+		return advice + ". If that plan has no preview either, its warning says why: make the stack's inputs known, " +
+			"plan with the right to make execution plans, or set preview_changes = false"
 	}
 }
 

@@ -24,6 +24,8 @@ const (
 	receiptPrefix = ownPrefix + "receipt-"
 	// unappliedPrefix is for the receipt of safeguards that a plan has shown.
 	unappliedPrefix = ownPrefix + "unapplied-"
+	// replacedName is that of the receipt for a plan that replaces the stack under its own name.
+	replacedName = ownPrefix + "replaced"
 
 	previewDescription = "A preview by terraform-provider-rfs, which deletes it again."
 	receiptDescription = "A receipt by terraform-provider-rfs, which deletes it again. It fails on purpose, so that it cannot be applied."

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
@@ -57,7 +56,7 @@ func (s *Stack) Plan(ctx context.Context, state State, goal Goal, refreshed *rfs
 	case Deploy, CheckDrift:
 		err = p.deploy(ctx)
 	}
-	if err == nil && p.refreshed && p.addsSafeguards() {
+	if err == nil && p.refreshed && goal.addsSafeguards(state) {
 		err = p.noteUnapplied(ctx)
 	}
 	return p.Plan, err
@@ -102,18 +101,17 @@ func (p *planner) readLive(ctx context.Context) (err error) {
 	return err
 }
 
-func (p *planner) addsSafeguards() bool {
-	applied, wanted := p.state.Safeguards, p.Goal.Safeguards
-	isNew := func(pattern string) bool { return !slices.Contains(applied.Protection, pattern) }
-	return slices.ContainsFunc(wanted.Protection, isNew) || wanted.Retain && !applied.Retain ||
-		p.Goal.Settings.DeletionProtection && !p.state.Settings.DeletionProtection
-}
-
 // noteUnapplied tells a destroy of new safeguards. Terraform shows the configuration only to the plan that comes before it.
 func (p *planner) noteUnapplied(ctx context.Context) error {
-	err := p.leaveReceipt(ctx, unappliedName(p.state.Safeguards, p.live))
-	if err == nil || errors.Is(err, rfs.ErrForbidden) {
-		return nil // A caller who may only read, and a busy stack, must not fail a plan.
+	var err error
+	if p.live.Status.Busy() {
+		_, err = p.Settled(ctx) // A busy stack takes no receipt.
+	}
+	if err == nil {
+		err = p.leaveReceipt(ctx, unappliedName(p.state.Safeguards, p.live))
+	}
+	if err == nil || errors.Is(err, rfs.ErrDenied) || errors.Is(err, rfs.StackGone) {
+		return nil // A caller who may only read must still be able to plan.
 	}
 	return fmt.Errorf("the plan cannot leave the receipt that stops a destroy until its new safeguards are applied: %w", err)
 }
@@ -158,11 +156,17 @@ func (p *planner) deploy(ctx context.Context) error {
 	if p.Goal.previews() {
 		err = p.review(ctx, next)
 	}
-	if len(secrets.Resent) > 0 && p.Step == Deploy {
-		p.warn("Secrets of %s are sent as given", fmt.Sprintf("It is not certain what the stack holds for %q, so this deployment "+
-			"sends the value in vars_wo, although vars_wo_version has not changed.", secrets.Resent))
+	if p.Step == Deploy {
+		p.warnOfResent(secrets.Resent)
 	}
 	return err
+}
+
+func (s *Stack) warnOfResent(names []string) {
+	if len(names) > 0 {
+		s.warn("Secrets of %s are sent as given", fmt.Sprintf("It is not certain what the stack holds for %q, so this deployment "+
+			"sends the value in vars_wo, whether or not vars_wo_version has changed.", names))
+	}
 }
 
 // failure words an error that fails the plan. "terraform destroy" makes this plan first, so it says how to get past.

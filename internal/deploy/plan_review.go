@@ -29,7 +29,7 @@ func (p *planner) review(ctx context.Context, next *content.Content) error {
 	}
 	if p.Step == CheckDrift && !preview.drifted() {
 		p.Step = Keep
-		p.tidy(ctx)
+		p.withdrawPreviewsOf(ctx, about) // The apply must not take an earlier check's drift for this plan's.
 		return p.keep(ctx)
 	}
 	if p.Step == CheckDrift {
@@ -38,7 +38,7 @@ func (p *planner) review(ctx context.Context, next *content.Content) error {
 
 	found, err := p.gatherEvidence(ctx, deploymentCase{
 		effect: preview.Changes, template: next.Template, safeguards: p.Goal.Safeguards, protected: p.state.Record.Protected,
-		base: p.live, autoRollback: p.Goal.Settings.AutoRollback,
+		madeMoves: p.state.Record.MadeMoves, base: p.live, autoRollback: p.Goal.Settings.AutoRollback,
 	})
 	if err == nil {
 		err = found.asShown().check()
@@ -167,5 +167,6 @@ func (p *planner) withoutPreview(ctx context.Context, reason string) {
 	if p.Goal.Safeguards.Waived {
 		consequence = "The apply will make a preview, and stop if that deletes or replaces a protected resource."
 	}
-	p.warn("No preview inside %s", "The stack may be redeployed, and this plan cannot show what that changes: "+reason+"\n\n"+consequence)
+	p.warn("No preview inside %s", "The stack may be redeployed, and this plan cannot show what that changes: "+reason+"\n\n"+consequence+
+		" That does not hold if Terraform plans to replace the whole stack.")
 }

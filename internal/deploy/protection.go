@@ -13,8 +13,13 @@ import (
 // Protection holds the patterns of protected_resources.
 type Protection []string
 
-// Protected holds, for each pattern that has matched any, the sorted physical ids of its resources.
+// Protected holds, for each pattern that has matched any, the sorted identities of its resources.
 type Protected map[string][]string
+
+// identityOf tells resources apart under any address. An id alone would not: a bucket's policy has the bucket's.
+func identityOf(i instance, physicalID string) string { return i.resourceType() + " " + physicalID }
+
+func (c ResourceChange) identity() string { return identityOf(c.instance, c.ID) }
 
 // covers reports whether every pattern has matched a resource.
 func (p Protected) covers(protection Protection) bool {
@@ -27,7 +32,7 @@ type protector struct {
 	protected Protected
 	deployed  []instance
 	moves     []template.Move
-	// patternOf gives the pattern that protects a physical id, and types holds the types of those resources.
+	// patternOf gives the pattern that protects an identity, and types holds the types of those resources.
 	patternOf map[string]string
 	types     map[string]bool
 }
@@ -41,7 +46,7 @@ func (p Protection) protector(earlier Protected, resources []rfs.Resource, moves
 	for _, text := range p {
 		wanted := parsePattern(text)
 		result.protect(text, resources, func(resource rfs.Resource) bool {
-			_, matchedEarlier := slices.BinarySearch(earlier[text], resource.PhysicalID)
+			_, matchedEarlier := slices.BinarySearch(earlier[text], identityOf(instanceOf(resource), resource.PhysicalID))
 			return matchedEarlier || wanted.matches(instanceOf(resource))
 		})
 		if len(result.protected[text]) == 0 {
@@ -55,8 +60,9 @@ func (p Protection) protector(earlier Protected, resources []rfs.Resource, moves
 func (p protector) protect(text string, resources []rfs.Resource, covers func(rfs.Resource) bool) {
 	for _, resource := range resources {
 		if resource.PhysicalID != "" && covers(resource) {
-			p.protected[text] = append(p.protected[text], resource.PhysicalID)
-			p.patternOf[resource.PhysicalID], p.types[resource.Type] = text, true
+			identity := identityOf(instanceOf(resource), resource.PhysicalID)
+			p.protected[text] = append(p.protected[text], identity)
+			p.patternOf[identity], p.types[resource.Type] = text, true
 		}
 	}
 	slices.Sort(p.protected[text])
@@ -82,7 +88,7 @@ func (p protector) threatens(change ResourceChange) bool {
 		return false
 	}
 	mayBeAny := change.ID == "" && p.types[change.instance.resourceType()]
-	return mayBeAny || p.patternOf[change.ID] != "" || p.matches(change.instance)
+	return mayBeAny || p.patternOf[change.identity()] != "" || p.matches(change.instance)
 }
 
 func (p protector) matches(i instance) bool {
@@ -92,7 +98,7 @@ func (p protector) matches(i instance) bool {
 // movedNote explains a refusal that no pattern seems to call for.
 func (p protector) movedNote(threatened Changes) string {
 	for _, change := range threatened {
-		if text := p.patternOf[change.ID]; text != "" && !p.matches(change.instance) {
+		if text := p.patternOf[change.identity()]; text != "" && !p.matches(change.instance) {
 			return fmt.Sprintf(". A resource stays protected when it moves: %s was matched by %s", change.Address, text)
 		}
 	}
@@ -149,8 +155,8 @@ func (s *Stack) warnOfIdle(patterns []string) {
 	}
 }
 
-// trackProtected returns what the protection covers now. If RFS does not say, the earlier ids serve until it does.
-func (s *Stack) trackProtected(ctx context.Context, protection Protection, earlier Protected, deployed *template.Template) Protected {
+// TrackProtected returns what the protection covers now. If RFS does not say, the earlier ids serve until it does.
+func (s *Stack) TrackProtected(ctx context.Context, protection Protection, earlier Protected, deployed *template.Template) Protected {
 	if len(protection) == 0 {
 		return nil
 	}

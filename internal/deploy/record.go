@@ -18,6 +18,8 @@ type Record struct {
 	OutputDigests map[string]string `json:"output_digests,omitempty"`
 	// Protected holds the resources that each pattern has matched, which stay protected under any other address.
 	Protected Protected `json:"protected,omitempty"`
+	// MadeMoves are the moved blocks of the last good deployment, whose template RFS does not show after a failure.
+	MadeMoves []string `json:"made_moves,omitempty"`
 	// SecretsKeptAt is a failed deployment of ours that changed no secret, so the held ones are still in use.
 	SecretsKeptAt Revision `json:"secrets_kept_at,omitzero"`
 
@@ -51,6 +53,9 @@ func (r *Record) Doubt() { r.Revision, r.OutputDigests = Revision{}, nil }
 // describe notes that state now describes a settled stack.
 func (r *Record) describe(snapshot *Snapshot) {
 	r.Revision, r.OutputDigests = RevisionOf(snapshot.Stack), outputDigests(snapshot.Template)
+	if snapshot.Status == rfs.DeploymentComplete {
+		r.MadeMoves = moveAddresses(snapshot.Template)
+	}
 }
 
 // noteSent notes that RFS holds the content. end is nil if the end of its deployment was not seen.
@@ -64,7 +69,7 @@ func (r *Record) noteSent(sent *content.Content, secrets content.Secrets, end *S
 			r.SecretsKeptAt = RevisionOf(end.Stack)
 		}
 	case !end.Superseded:
-		r.EchoedSecrets = sent.Echoed(end.Vars)
+		r.EchoedSecrets, r.EchoChecked = sent.Echoed(end.Vars), sent.HasSecrets()
 		r.describe(end)
 	}
 }

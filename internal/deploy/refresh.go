@@ -16,7 +16,7 @@ func (s *Stack) Refresh(ctx context.Context, state *State, live *rfs.Stack) (_ *
 		}
 		live = snapshot.Stack
 		state.observe(snapshot)
-		state.Record.Protected = s.trackProtected(ctx, state.Safeguards.Protection, state.Record.Protected, snapshot.Template)
+		state.Record.Protected = s.TrackProtected(ctx, state.Safeguards.Protection, state.Record.Protected, snapshot.Template)
 	}
 	if state.Record.Untidy && !live.Status.Busy() {
 		state.Record.Untidy = !s.tidy(ctx)

@@ -33,6 +33,15 @@ type Goal struct {
 	InputsKnown bool
 	// HasTemplate is also true of a template that is not known yet.
 	HasTemplate bool
+	// NewTimeouts means that the timeouts are not those in state.
+	NewTimeouts bool
+}
+
+func (g Goal) addsSafeguards(applied State) bool {
+	isNew := func(pattern string) bool { return !slices.Contains(applied.Safeguards.Protection, pattern) }
+	addsRetention := g.Safeguards.Retain && !applied.Safeguards.Retain
+	addsDeletionProtection := g.Settings.DeletionProtection && !applied.Settings.DeletionProtection
+	return slices.ContainsFunc(g.Safeguards.Protection, isNew) || addsRetention || addsDeletionProtection
 }
 
 func (g Goal) previews() bool {

@@ -73,6 +73,13 @@ func (s *Stack) withdraw(ctx context.Context, plans ownPlans) error {
 // tidy withdraws all previews and receipts, and reports whether that is done.
 func (s *Stack) tidy(ctx context.Context) (done bool) { return s.cleanUp(ctx, s.withdraw) }
 
+// withdrawPreviewsOf is tidy for the previews and receipts of one configuration.
+func (s *Stack) withdrawPreviewsOf(ctx context.Context, about subject) {
+	s.cleanUp(ctx, func(ctx context.Context, plans ownPlans) error {
+		return s.withdraw(ctx, plans.named(shownPrefix+about.inputs, sparePrefix+about.inputs, receiptPrefix+about.inputs))
+	})
+}
+
 // removeSecretPreviews deletes the previews with secrets that a killed run has left.
 func (s *Stack) removeSecretPreviews(ctx context.Context) {
 	s.cleanUp(ctx, func(ctx context.Context, plans ownPlans) error { return s.deleteAll(ctx, plans.named(secretPrefix)) })

@@ -66,7 +66,7 @@ var applyExecutionPlanAction = &actionType[applyPlanModel]{
 		"execution_plan_name": schema.StringAttribute{Required: true, Validators: validName, MarkdownDescription: "The plan's name."},
 		"execution_plan_id": schema.StringAttribute{
 			Optional: true, Validators: validID,
-			MarkdownDescription: "The id of the plan that was reviewed. If it is given, another plan of the same name is an error.",
+			MarkdownDescription: "The id of the plan that was reviewed. Without it, a plan that deletes or replaces anything is refused.",
 		},
 	},
 	run: func(ctx context.Context, stack *deploy.Stack, model *applyPlanModel, safeguards deploy.Safeguards) (*deploy.Snapshot, error) {

@@ -1,6 +1,7 @@
 package provider_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -80,6 +81,22 @@ func TestApplyingAPlanThatAnotherHasFollowedIsAnError(t *testing.T) {
 	w := m.Workspace(factory)
 	w.Config(stackActions)
 	w.TryApply("-invoke=action.rfs_apply_execution_plan.it").Fails("applied before", "is not known to run it now")
+}
+
+func TestAPlanThatDestroysIsAppliedOnlyByItsID(t *testing.T) {
+	t.Parallel()
+	acctest.Require(t, acctest.Actions)
+	m := acctest.StartMock(t)
+	mustSucceed(t, m.Colleague().Deploy("shop", rfsmock.Content{Template: reportsTemplate}))
+	mustSucceed(t, m.Colleague().CreatePlan("shop", "release", rfsmock.Content{Template: shopTemplate}))
+	w := m.Workspace(factory)
+	w.Config(stackActions)
+	const invoke, reports = "-invoke=action.rfs_apply_execution_plan.it", "huaweicloud_rds_instance.reports"
+	w.TryApply(invoke).Fails("- "+reports, "give its id as execution_plan_id")
+
+	w.Config(strings.Replace(stackActions, `"release"`, fmt.Sprintf("\"release\"\nexecution_plan_id = %q", shopStack(t, m).Plans[0].ID), 1))
+	w.Apply(invoke)
+	expectDeleted(t, m, reports)
 }
 
 func TestContinuingADeploymentDestroysNothing(t *testing.T) {

@@ -62,7 +62,7 @@ func timeoutAdvice(err error) string {
 func sentence(err error) string {
 	text := printable(err.Error())
 	word, _, _ := strings.Cut(text, " ")
-	if strings.ContainsFunc(strings.TrimSuffix(word, ","), func(r rune) bool { return !unicode.IsLower(r) }) {
+	if text == "" || strings.ContainsFunc(strings.TrimSuffix(word, ","), func(r rune) bool { return !unicode.IsLower(r) }) {
 		return text
 	}
 	first, size := utf8.DecodeRuneInString(text)

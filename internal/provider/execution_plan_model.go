@@ -30,7 +30,7 @@ func (m *executionPlanModel) ref() rfs.Ref {
 func (m *executionPlanModel) subject() string { return "execution plan " + m.Name.String() }
 
 func (m *executionPlanModel) stackLocation() string {
-	return m.Region.ValueString() + "/" + m.StackName.ValueString()
+	return locationOf(m.Region.ValueString(), m.StackName.ValueString())
 }
 
 func (m *executionPlanModel) state(ctx context.Context, op *operation) (deploy.PlanState, error) {
@@ -54,7 +54,7 @@ func (m *executionPlanModel) checkedState(ctx context.Context, op *operation) (d
 	return state, err
 }
 
-func (m *executionPlanModel) approval(op *operation, wanted *content.Content) deploy.Approval {
+func (m *executionPlanModel) approval(op *operation, wanted *content.Content, record *deploy.PlanRecord) deploy.Approval {
 	safeguards := op.safeguards(m.ProtectedResources, types.BoolNull())
-	return deploy.Approval{Plan: m.ref(), Safeguards: safeguards, Content: wanted}
+	return deploy.Approval{Plan: m.ref(), Safeguards: safeguards, Protected: record.LastApplied.Protected, Content: wanted}
 }

@@ -21,7 +21,7 @@ func planExecutionPlan(ctx context.Context, op *operation, step *change[executio
 		return err
 	}
 	if prior == nil {
-		return planNewExecutionPlan(op, planned, wanted)
+		return planNewExecutionPlan(ctx, op, planned, wanted)
 	}
 	state, err := prior.state(ctx, op)
 	if err != nil {
@@ -51,6 +51,9 @@ func planExecutionPlan(ctx context.Context, op *operation, step *change[executio
 	if apply || !state.Deployed && planned.ApprovedID.IsUnknown() {
 		planned.Status, planned.AppliedAt, planned.Outputs = types.StringUnknown(), types.StringUnknown(), types.DynamicUnknown()
 	}
+	if apply && op.client != nil {
+		op.stack(ctx, prior.stackRef()).ShowApproved(ctx, state.Ref)
+	}
 	if apply {
 		planned.Outputs, _ = plannedOutputs(wanted.Template, nil)
 	}
@@ -58,10 +61,14 @@ func planExecutionPlan(ctx context.Context, op *operation, step *change[executio
 }
 
 // planNewExecutionPlan leaves approved_id to the creation: only then is the plan known that this one replaces.
-func planNewExecutionPlan(op *operation, planned *executionPlanModel, wanted *content.Content) error {
+func planNewExecutionPlan(ctx context.Context, op *operation, planned *executionPlanModel, wanted *content.Content) error {
 	planned.TemplateSHA256, planned.Outputs = plannedSHA256(wanted), types.DynamicNull()
 	if op.account == nil {
 		return nil
+	}
+	last, refreshed := op.lastApplied.load(planned.stackLocation())
+	if hasRecord := len(op.privateBytes(ctx, recordKey)) > 0; refreshed && !hasRecord {
+		op.setPrivate(ctx, lastAppliedKey, last)
 	}
 	return wanted.CheckDeployable(op.artifactBucket)
 }

@@ -17,6 +17,9 @@ func readExecutionPlan(ctx context.Context, op *operation, model *executionPlanM
 	if err != nil {
 		return err
 	}
+	if state.Status != rfs.PlanApplied {
+		op.lastApplied.store(model.stackLocation(), state.LastApplied()) // It may be tainted.
+	}
 	stack := op.stack(ctx, model.stackRef())
 	plan, err := op.client.Plan(ctx, stack.Ref, model.ref())
 	if err != nil {

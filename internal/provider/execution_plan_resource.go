@@ -31,6 +31,9 @@ var executionPlanResource = &resourceType[executionPlanModel]{
 	},
 }
 
+// lastAppliedKey is where the plan that replaces a tainted execution plan leaves what Terraform withholds from Delete.
+const lastAppliedKey = "last_applied"
+
 // createExecutionPlan calls CreateExecutionPlan.
 func createExecutionPlan(ctx context.Context, op *operation, step *change[executionPlanModel]) error {
 	model := step.planned
@@ -72,7 +75,7 @@ func createExecutionPlan(ctx context.Context, op *operation, step *change[execut
 	if err := model.observeItems(ctx, op, stack, plan, redactor); err != nil {
 		return err
 	}
-	return stack.CheckPlan(ctx, base.Stack, plan, model.approval(op, sent))
+	return stack.CheckPlan(ctx, base.Stack, plan, model.approval(op, sent, &record))
 }
 
 // deleteExecutionPlan calls DeleteExecutionPlan.
@@ -81,7 +84,11 @@ func deleteExecutionPlan(ctx context.Context, op *operation, model *executionPla
 	if err != nil {
 		return err
 	}
-	op.lastApplied.store(model.stackLocation(), state.LastApplied())
+	last := state.LastApplied()
+	if _, err := op.getPrivate(ctx, lastAppliedKey, &last); err != nil {
+		return err
+	}
+	op.lastApplied.store(model.stackLocation(), last)
 	return op.stack(ctx, model.stackRef()).DeletePlan(ctx, model.ref())
 }
 

@@ -57,7 +57,7 @@ func TestAPlanIsAppliedOnlyOnceItsOwnIDIsApproved(t *testing.T) {
 	expectNoDeployment(t, m)
 
 	first := approval(w)
-	w.Apply(first)
+	w.Apply(first).Says(`Inside stack "shop": 2 to add`, "+ "+shopDatabase)
 	if note := w.Outputs()["note"]; note != "first" {
 		t.Errorf("note = %v", note)
 	}

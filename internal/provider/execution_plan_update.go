@@ -35,7 +35,9 @@ func updateExecutionPlan(ctx context.Context, op *operation, step *change[execut
 
 func applyExecutionPlan(ctx context.Context, op *operation, step *change[executionPlanModel], wanted *content.Content, record *deploy.PlanRecord) error {
 	stack := op.stack(ctx, step.prior.stackRef())
-	end, err := stack.ApplyApprovedPlan(ctx, step.planned.approval(op, wanted))
+	approval := step.planned.approval(op, wanted, record)
+	end, err := stack.ApplyApprovedPlan(ctx, approval)
+	record.LastApplied.Protected = stack.TrackProtected(ctx, approval.Safeguards.Protection, approval.Protected, wanted.Template)
 	switch expired := errors.Is(err, rfs.ErrPlanExpired); {
 	case expired, errors.Is(err, deploy.ErrChanged):
 		step.prior.Expired = types.BoolValue(expired)

@@ -103,7 +103,7 @@ func (t *resourceType[M]) importID(object tfsdk.State) string {
 // importAdvice tells how to take over an object whose name is taken. A provider is not told a resource's address.
 func (t *resourceType[M]) importAdvice(object tfsdk.State) string {
 	return fmt.Sprintf("If this apply replaces the %[2]s, the cause is create_before_destroy, on this resource or on one that depends on it: "+
-		"the new %[2]s cannot have the name while the old one exists. Untaint it, or destroy it first.\n\n"+
+		"the new %[2]s cannot have the name while the old one exists. To keep the old one, untaint it or leave out -replace.\n\n"+
 		"If state does not hold the %[2]s, choose another %[1]s, or take it over with this block, where NAME is this resource's name:\n\n"+
 		"  import {\n    to = %[3]s%[4]s.NAME\n    id = %[5]q\n  }", t.identity[len(t.identity)-1], t.noun, typePrefix, t.name, t.importID(object))
 }

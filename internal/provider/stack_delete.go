@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,46 +14,55 @@ const deletionKey = "deletion"
 
 // planStackDeletion finds the stack that a step deletes, if there is one, and plans that deletion.
 func planStackDeletion(ctx context.Context, op *operation, step *change[stackModel]) error {
-	if step.prior != nil && step.planned != nil && !step.replacing() {
+	switch {
+	case step.planned == nil:
+		return planStackDestruction(ctx, op, step.prior)
+	case step.prior != nil && !step.replacing():
 		return nil
 	}
-	var request deploy.DeletionRequest
+	request := deploy.DeletionRequest{Successor: new(step.planned.safeguards(op))}
 	hasRecord, err := op.getPrivate(ctx, recordKey, &request.Record)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	}
-	if step.planned == nil {
-		return planStackDestruction(ctx, op, step.prior)
-	}
-	request.Successor = new(step.planned.safeguards(op))
-	if step.prior != nil || hasRecord {
+	case step.prior != nil:
+		return cmp.Or(checkNameIsFree(ctx, op, step), showDeletion(ctx, op, request, "Replacing"))
+	case hasRecord:
 		// A record without a prior state is the second half of a replacement, and all that we see of -replace.
 		return showDeletion(ctx, op, request, "Replacing")
-	}
-	if op.account == nil {
+	case op.account == nil:
 		return nil
+	default:
+		return planTaintedDeletion(ctx, op, step.planned, request)
 	}
+}
 
-	// Terraform hides a tainted stack from the plan of its replacement, but has just refreshed it.
-	// So it has with a stack whose resource was renamed, which looks the same until its destruction is planned.
-	location := step.planned.location()
-	if request.Record, hasRecord = op.stacks.records.load(location); noteNamesake(op, step.planned, true) || !hasRecord {
+// planTaintedDeletion looks for a tainted stack, which Terraform hides from the plan of its replacement but has just
+// refreshed. So it has a stack whose resource was renamed, which looks the same until its destruction is planned.
+func planTaintedDeletion(ctx context.Context, op *operation, successor *stackModel, request deploy.DeletionRequest) error {
+	if _, err := meetNamesake(op, successor, fate{successor: request.Successor}); err != nil {
+		return err
+	}
+	record, refreshed := op.stacks.records.load(successor.location())
+	if !refreshed {
 		return nil
 	}
-	request.Tainted = true
-	if !request.Record.FailedCreation {
-		adviseMoved(op, step.planned)
+	request.Record, request.Tainted = record, true
+	err := showDeletion(ctx, op, request, "Replacing")
+	// Delete refuses such a stack. An error here would stop terraform destroy too, which makes this plan first.
+	worthKeeping := errors.Is(err, deploy.ErrWorthKeeping)
+	switch {
+	case !record.FailedCreation:
+		adviseMoved(op, successor)
+	case worthKeeping:
+		op.warn(fmt.Sprintf("A taint cannot replace %s", successor.subject()), sentence(stackTaint.refusal(err)))
+	case err != nil:
+		err = fmt.Errorf("%w.\n\n%s", err, stackTaint.advice())
 	}
-	switch err := showDeletion(ctx, op, request, "Replacing"); {
-	case !errors.Is(err, deploy.ErrWorthKeeping) && err != nil && request.Record.FailedCreation:
-		return fmt.Errorf("%w.\n\n%s", err, stackTaint.advice())
-	case !errors.Is(err, deploy.ErrWorthKeeping):
-		return err
-	case request.Record.FailedCreation:
-		// An error would stop terraform destroy too, which makes this plan first.
-		op.warn(fmt.Sprintf("A taint cannot replace %s", step.planned.subject()), sentence(stackTaint.refusal(err)))
+	if worthKeeping {
+		return nil
 	}
-	return nil
+	return err
 }
 
 func planStackDestruction(ctx context.Context, op *operation, prior *stackModel) error {
@@ -60,13 +70,16 @@ func planStackDestruction(ctx context.Context, op *operation, prior *stackModel)
 	if err != nil {
 		return err
 	}
+	request := deploy.DeletionRequest{Record: prior.setRecord(ctx, op, state.Record), State: &state}
 	if op.client != nil {
-		noteNamesake(op, prior, false)
-		if err := checkProject(ctx, op, &prior.ProjectID); err != nil {
+		request.DuringApply = op.stacks.hasCreated.Load()
+		namesake, err := meetNamesake(op, prior, fate{destroyed: true})
+		if err := cmp.Or(err, checkProject(ctx, op, &prior.ProjectID)); err != nil {
 			return err
 		}
+		request.Successor = namesake.successor
 	}
-	return showDeletion(ctx, op, deploy.DeletionRequest{Record: prior.setRecord(ctx, op, state.Record), State: &state}, "Destroying")
+	return showDeletion(ctx, op, request, "Destroying")
 }
 
 // showDeletion names the resources that go with the stack, and tells Delete that it has.
@@ -87,42 +100,10 @@ func showDeletion(ctx context.Context, op *operation, request deploy.DeletionReq
 	return err
 }
 
-// lostInReplacement returns what goes with the stack that a new one replaces under the same name, or nil.
-// Terraform drops the warnings of such a plan, so only changes can show it. The apply must then plan the same.
-func lostInReplacement(ctx context.Context, op *operation, successor *stackModel) (deploy.Changes, error) {
-	var record deploy.Record
-	var planned deploy.Deletion
-	hasRecord, err := op.getPrivate(ctx, recordKey, &record)
-	switch {
-	case err != nil || op.account == nil:
-		return nil, err
-	case !hasRecord:
-		planned, _ = op.stacks.deleted.load(successor.location())
-	case locationOf(record.Region, record.Ref.Name) == successor.location():
-		_, err = op.getPrivate(ctx, deletionKey, &planned)
-	}
-	return planned.Changes(), err
-}
-
 // takePlannedDeletion returns what the plan has shown. Only for a taint, and without a refresh, has it seen nothing.
 func takePlannedDeletion(ctx context.Context, op *operation) (planned deploy.Deletion, err error) {
 	found, err := op.getPrivate(ctx, deletionKey, &planned)
 	planned.Tainted = planned.Tainted || !found
 	op.diags.Append(op.private.SetKey(ctx, deletionKey, nil)...)
 	return planned, err
-}
-
-// noteNamesake reports whether one plan both creates and destroys a stack of this name, and if so gives advice.
-func noteNamesake(op *operation, stack *stackModel, creating bool) bool {
-	if op.stacks.makeOrDestroy.loadOrStore(stack.location(), creating) == creating {
-		return false
-	}
-	adviseMoved(op, stack)
-	return true
-}
-
-func adviseMoved(op *operation, stack *stackModel) {
-	op.warn(fmt.Sprintf("This plan deletes %s and creates it again", stack.subject()),
-		"If you have only renamed the resource, or moved it to another module, add a moved block from its old address to its new one. "+
-			"That keeps the stack and its resources.")
 }

@@ -2,6 +2,7 @@ package provider_test
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -236,8 +237,10 @@ func TestSettingsAloneNeverDeployAHalfDeletedStack(t *testing.T) {
 	w.TryApply("-destroy").Fails("the group is in use")
 	expectDeleted(t, m, shopDatabase)
 
-	w.Config(shop("retain_all_resources = true"))
-	w.Apply().Says(`stack "shop" is half deleted`)
+	for _, setting := range []string{`timeouts { delete = "2h" }`, "retain_all_resources = true"} {
+		w.Config(shop(setting))
+		w.Apply().Says(`stack "shop" is half deleted`)
+	}
 	expectDeployments(t, m, map[string]int{"shop": 1})
 	w.Destroy()
 	expectDeployments(t, m, map[string]int{})
@@ -304,4 +307,66 @@ func TestAReceiptCannotBeApplied(t *testing.T) {
 		t.Errorf("the stack has no receipt, or it can be applied: %+v", plans)
 	}
 	expectDeployments(t, m, map[string]int{"shop": 1})
+}
+
+func TestAFailedStackWithANewNameIsNotDeletedUnshown(t *testing.T) {
+	t.Parallel()
+	for name, lifecycle := range map[string]string{"delete first": "", "create first": "lifecycle { create_before_destroy = true }"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			m := acctest.StartMock(t)
+			w := m.Workspace(factory)
+			w.Write("shop.hcl", shopTemplate)
+			m.SetRules("shop", failingOn(engine.OpCreate, "db", "sold out"))
+			w.Config(shop(lifecycle))
+			w.TryApply().Fails("sold out")
+
+			w.Config(strings.Replace(shop(lifecycle), `= "shop"`, `= "store"`, 1))
+			w.TryApply().Fails("Nothing was deleted", "- "+shopDatabase, untaintCommand)
+			expectDeleted(t, m)
+			w.Run("untaint", "rfs_stack.shop")
+			w.Apply().Says("- " + shopDatabase)
+			expectDeleted(t, m, shopDatabase)
+		})
+	}
+}
+
+func TestARenameUnderCreateBeforeDestroyDeletesWhatItShowed(t *testing.T) {
+	t.Parallel()
+	const lifecycle = "lifecycle { create_before_destroy = true }"
+	m, w := deployedShop(t, lifecycle)
+	w.Config(strings.Replace(shop(lifecycle), `= "shop"`, `= "store"`, 1))
+	w.Apply().Says("- " + shopDatabase)
+	expectDeployments(t, m, map[string]int{"store": 1})
+}
+
+func TestAnUnknownInputThatTurnsOutUnchangedKeepsTheHashOfVarsURI(t *testing.T) {
+	t.Parallel()
+	m := acctest.StartMock(t)
+	w := m.Workspace(factory)
+	w.Write("shop.hcl", shopTemplate)
+	link := m.PutObject("files", "shop.tfvars", []byte(`zone = "a"`))
+	w.Config(shop(fmt.Sprintf("vars_uri = %q", link), "vars = { note = terraform_data.late.output }") +
+		`resource "terraform_data" "late" { input = "first" }`)
+	w.Apply()
+	m.PutObject("files", "shop.tfvars", []byte("# a comment\nzone = \"a\""))
+	w.Apply("-replace=terraform_data.late")
+
+	t.Log("state without the hash")
+	w.Write("terraform.tfstate", regexp.MustCompile(`"vars_uri_sha256": ?"\w+"`).ReplaceAllString(w.Read("terraform.tfstate"), `"vars_uri_sha256": null`))
+	w.ExpectNoChanges()
+	w.Apply("-replace=terraform_data.late")
+	expectDeployments(t, m, map[string]int{"shop": 1})
+}
+
+func TestACleanDriftCheckLeavesASavedPlanAlone(t *testing.T) {
+	t.Parallel()
+	m, w := deployedShop(t, "detect_drift = true")
+	w.Config(shop("detect_drift = true", `vars = { zone = "b" }`))
+	plan := w.Plan()
+	w.Config(shop("detect_drift = true"))
+	w.ExpectNoChanges()
+
+	w.Apply(plan.File)
+	expectDeleted(t, m, shopDatabase)
 }

@@ -11,6 +11,7 @@ import (
 
 func (m *stackModel) planCreation(config *stackModel, goal deploy.Goal, lost deploy.Changes) {
 	m.planDeployment(config, goal, nil)
+	m.VarsURISHA256 = plannedVarsHash(config, nil, goal)
 	if lost != nil {
 		m.Changes = changesValue(lost)
 	}
@@ -25,7 +26,7 @@ func (m *stackModel) planUpdate(config, prior *stackModel, goal deploy.Goal, pla
 	m.keepLinks(&prior.contentModel)
 	m.keepJSON(&prior.templateModel, goal.Content)
 	if plan.Step == deploy.Keep {
-		m.planSameContent(config, prior)
+		m.planSameContent(config, prior, goal)
 		return
 	}
 
@@ -36,6 +37,7 @@ func (m *stackModel) planUpdate(config, prior *stackModel, goal deploy.Goal, pla
 		}
 	}
 	m.planDeployment(config, goal, stable)
+	m.VarsURISHA256 = plannedVarsHash(config, prior, goal)
 	if plan.Preview != nil {
 		m.Changes = changesValue(plan.Preview.Changes)
 	}
@@ -45,12 +47,12 @@ func (m *stackModel) planUpdate(config, prior *stackModel, goal deploy.Goal, pla
 	}
 }
 
-func (m *stackModel) planSameContent(config, prior *stackModel) {
+func (m *stackModel) planSameContent(config, prior *stackModel, goal deploy.Goal) {
 	m.Status, m.UpdatedAt = prior.Status, prior.UpdatedAt
 	m.Outputs, m.SensitiveOutputNames = prior.Outputs, prior.SensitiveOutputNames
 	m.Changes, m.ReceiptID = prior.Changes, prior.ReceiptID
 	m.TemplateSHA256 = configuredOr(config.TemplateSHA256, prior.TemplateSHA256)
-	m.VarsURISHA256 = configuredOr(config.VarsURISHA256, prior.VarsURISHA256)
+	m.VarsURISHA256 = knownOr(plannedVarsHash(config, prior, goal), prior.VarsURISHA256)
 	if !m.settingsKnown() || !deploy.SameSettings(m.settings(), prior.settings()) {
 		m.UpdatedAt = types.StringUnknown()
 	}
@@ -62,12 +64,18 @@ func (m *stackModel) planDeployment(config *stackModel, goal deploy.Goal, stable
 	m.Outputs, m.SensitiveOutputNames = plannedOutputs(goal.Content.Template, stable)
 	m.Changes, m.ReceiptID = types.ListUnknown(changeType), types.StringNull()
 	m.TemplateSHA256 = configuredOr(config.TemplateSHA256, plannedSHA256(goal.Content))
+}
 
-	fileHash := stringOrNull(goal.Content.VarsURISHA256)
-	if fileHash.IsNull() && !config.VarsURI.IsNull() {
-		fileHash = types.StringUnknown()
+// plannedVarsHash does not depend on the step, which may differ at apply.
+func plannedVarsHash(config, prior *stackModel, goal deploy.Goal) types.String {
+	hash := stringOrNull(goal.Content.VarsURISHA256)
+	unread := hash.IsNull() && !config.VarsURI.IsNull()
+	// State that has a link without a hash gets one from its next deployment, and must not plan a change for it.
+	unrecorded := prior != nil && !prior.VarsURI.IsNull() && prior.VarsURISHA256.IsNull()
+	if unread || unrecorded {
+		hash = types.StringUnknown()
 	}
-	m.VarsURISHA256 = configuredOr(config.VarsURISHA256, fileHash)
+	return configuredOr(config.VarsURISHA256, hash)
 }
 
 var changeType = types.ObjectType{AttrTypes: map[string]attr.Type{

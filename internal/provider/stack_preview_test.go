@@ -182,7 +182,7 @@ func TestAChangeToOutputsAloneDeploys(t *testing.T) {
 	w.Write("shop.hcl", shopTemplate+`output "greeting" { value = "hello" }`)
 	w.Config(shop() + `output "greeting" { value = rfs_stack.shop.outputs.greeting }`)
 
-	w.Apply().Says("only outputs, variables or the template's text change")
+	w.Apply().Says("only outputs, variables or the template's text change").DoesNotSay("\ufffd")
 	if got := w.Outputs()["greeting"]; got != "hello" {
 		t.Errorf("greeting = %v", got)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/acctest"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
 
@@ -88,4 +89,50 @@ func TestNoRollbackCanDeleteAResourceThatMoves(t *testing.T) {
 	w.Config(shop(protectMain, "enable_auto_rollback = true", `vars = { note = "second" }`))
 	w.Apply()
 	expectDeleted(t, m)
+}
+
+func TestTheProtectionOfAnExecutionPlanFollowsAMove(t *testing.T) {
+	t.Parallel()
+	m := acctest.StartMock(t)
+	w := m.Workspace(factory)
+	w.Config(gate(protectMain))
+	for _, release := range []string{shopTemplate, primaryTemplate} {
+		w.Write("shop.hcl", release)
+		w.Apply()
+		w.Apply(approval(w))
+	}
+	w.Write("shop.hcl", strings.TrimSuffix(primaryTemplate, movedDatabase("main", "primary")))
+	w.Config(gate(protectMain, `vars = { zone = "b" }`))
+	w.TryApply().Fails("protected_resources forbids", "stays protected when it moves")
+}
+
+func TestResourcesThatShareAnIDAreNotTakenForOne(t *testing.T) {
+	t.Parallel()
+	imported := func(resourceType, description string) string {
+		return fmt.Sprintf("resource %q \"logs\" { description = %q }\nimport {\n to = %[1]s.logs\n id = \"logs\"\n}\n", resourceType, description)
+	}
+	const guard = `protected_resources = ["huaweicloud_obs_bucket.logs"]`
+	bucket := imported("huaweicloud_obs_bucket", "a")
+	w := acctest.StartMock(t).Workspace(factory)
+	w.Write("shop.hcl", bucket+imported("huaweicloud_obs_bucket_policy", "a"))
+	w.Config(shop(guard, "preview_changes = false"))
+	w.Apply()
+
+	w.Write("shop.hcl", bucket)
+	w.Plan().Says("- huaweicloud_obs_bucket_policy.logs")
+}
+
+func TestAnOldMoveDoesNotBlockTheRecoveryFromARollback(t *testing.T) {
+	t.Parallel()
+	m := acctest.StartMock(t)
+	w := m.Workspace(factory)
+	w.Write("shop.hcl", keyedTemplate+movedDatabase(`db["old"]`, `db["prod"]`))
+	keep := func(names string) { w.Config(shop("enable_auto_rollback = true", "vars = { dbs = "+names+" }")) }
+	keep(`["prod"]`)
+	w.Apply()
+	m.SetRules("shop", failingOn(engine.OpCreate, "bad", "sold out"))
+	keep(`["prod", "bad"]`)
+	w.TryApply().Fails("rolled back")
+	keep(`["prod"]`)
+	w.Apply()
 }

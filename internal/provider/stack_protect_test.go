@@ -192,3 +192,28 @@ func TestAnExecutionPlanTakesProtectedResources(t *testing.T) {
 	w.TryApply(approval(w)).Fails("protected_resources forbids")
 	expectDeleted(t, m)
 }
+
+func TestNewProtectionStopsTheDestroyOfABusyStack(t *testing.T) {
+	t.Parallel()
+	m, w := deployedShop(t)
+	release := m.Hold("shop", rfsmock.Deployment)
+	mustSucceed(t, m.Colleague().StartDeploy("shop", rfsmock.Content{Template: shopTemplate + "# theirs\n"}))
+	awaitDeployment(t, m, "shop")
+	w.Config(shop(protectDatabase))
+	destroy := w.Start("apply", "-destroy", "-auto-approve")
+	awaitPolling(t, m)
+	release()
+	destroy.Wait().Fails("nothing was deleted")
+	w.TryApply("-destroy").Fails("Apply it first")
+	expectDeleted(t, m)
+}
+
+func TestASafeguardThatWasAppliedAndLiftedStopsNoDestroy(t *testing.T) {
+	t.Parallel()
+	w := acctest.StartMock(t).Workspace(factory)
+	for _, setting := range []string{"", "enable_deletion_protection = true", ""} {
+		w.Config(stackBlock("shop", setting))
+		w.Apply()
+	}
+	w.Destroy().Says("1 destroyed")
+}

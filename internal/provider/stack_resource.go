@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"sync/atomic"
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -44,8 +45,12 @@ type stackMemory struct {
 	records syncMap[string, deploy.Record] // by location
 	// deleted serves the plan of a successor, which Terraform asks for again after the deletion.
 	deleted syncMap[string, deploy.Deletion] // by location
-	// makeOrDestroy says whether the first plan for a location was a creation or a destruction.
-	makeOrDestroy syncMap[string, bool] // by location
+	// listings spare each new stack a request, by listing a region's stacks once.
+	listings syncMap[string, func() map[string]rfs.Ref] // by region
+	// firstFates holds what this plan was first seen to do at a location.
+	firstFates syncMap[string, fate] // by location
+	// hasCreated shows that this is an apply, to the deletion that create_before_destroy plans afterwards.
+	hasCreated atomic.Bool
 }
 
 // planStack runs when Terraform plans, and again just before it applies.
@@ -62,6 +67,9 @@ func planStack(ctx context.Context, op *operation, step *change[stackModel]) err
 	if step.prior == nil {
 		lost, err := lostInReplacement(ctx, op, planned)
 		if err != nil {
+			return err
+		}
+		if err := checkSuccessor(ctx, op, goal); err != nil {
 			return err
 		}
 		planned.planCreation(step.config, goal, lost)
@@ -111,12 +119,14 @@ func stackGoal(ctx context.Context, op *operation, step *change[stackModel]) (de
 	return deploy.Goal{
 		Content: wanted, Settings: planned.settings(), Safeguards: planned.safeguards(op),
 		DetectDrift: planned.DetectDrift.ValueBool(), HasTemplate: config.hasTemplate(),
+		NewTimeouts: step.prior != nil && !planned.Timeouts.Equal(step.prior.Timeouts),
 		InputsKnown: config.contentKnown() && whollyKnown(config.DetectDrift, config.PreviewChanges),
 	}, err
 }
 
 // createStack calls CreateStack, then DeployStack.
 func createStack(ctx context.Context, op *operation, step *change[stackModel]) error {
+	op.stacks.hasCreated.Store(true)
 	state := step.planned
 	goal, err := stackGoal(ctx, op, step)
 	if err == nil {
@@ -156,6 +166,11 @@ func readStack(ctx context.Context, op *operation, model *stackModel) error {
 		return err
 	}
 	model.observe(live, snapshot, state.Source, importing)
+	if importing {
+		if _, err := meetNamesake(op, model, fate{imported: true}); err != nil {
+			return err
+		}
+	}
 
 	warnOfRefreshedStack(op, model, state.Record, importing)
 	state.Record.FailedCreation = state.Record.FailedCreation && live.Status != rfs.DeploymentComplete
@@ -201,7 +216,7 @@ func deleteStack(ctx context.Context, op *operation, state *stackModel) error {
 	}
 	op.stacks.deleted.store(state.location(), planned)
 	err = op.stack(ctx, state.ref()).Delete(ctx, planned, state.safeguards(op))
-	refused := errors.Is(err, deploy.ErrDeletionProtected) || errors.Is(err, deploy.ErrProtected)
+	refused := errors.Is(err, deploy.ErrDeletionProtected) || errors.Is(err, deploy.ErrProtected) || errors.Is(err, deploy.ErrNotShown)
 	if errors.Is(err, deploy.ErrWorthKeeping) || planned.Tainted && refused {
 		return stackTaint.refusal(err)
 	}

@@ -148,3 +148,38 @@ func TestAnExecutionPlanMadeWithoutTheSecretKeepsTheHeldOne(t *testing.T) {
 	expectDeployments(t, m, map[string]int{"shop": 2})
 	expectEncoding(t, "the secrets", shopStack(t, m).Outputs["secrets"], `["p1",null]`)
 }
+
+func TestAFailedExecutionPlanDoesNotLetASecretChange(t *testing.T) {
+	t.Parallel()
+	acctest.Require(t, acctest.WriteOnlyArguments)
+	m := acctest.StartMock(t, revealingVars)
+	w := m.Workspace(factory)
+	plan := func(template, password string) *acctest.Result {
+		w.Write("shop.hcl", twoSecretsTemplate+template)
+		return w.TryApply("-var=password=" + password)
+	}
+	w.Config(twoSecretVariables + gate(`vars = { name = "admin" }`, twoSecretsArgument, "vars_wo_version = 1"))
+	plan("", "p1").Succeeds()
+	w.Apply(approval(w))
+	plan(`output "size" { value = tonumber("large") }`, "fresh").Fails("could not plan")
+	plan(`output "size" { value = 1 }`, "fresher").Succeeds()
+	w.Apply(approval(w))
+	expectEncoding(t, "the secrets", shopStack(t, m).Outputs["secrets"], `["p1",null]`)
+
+	t.Log("with no record of the last plan, another value is announced")
+	mustSucceed(t, m.Colleague().DeletePlan("shop", "release"))
+	plan("", "freshest").Succeeds().Says("sent as given", `"password"`)
+}
+
+func TestARunThatForgetsASecretIsStopped(t *testing.T) {
+	t.Parallel()
+	m, w := deployedLogin(t, "-var=password=p1")
+	w.Run("plan", "-replace=rfs_stack.login").Fails("a new stack cannot take over", `"password"`)
+	w.Config(login("admin", 2))
+	w.Run("plan").Fails("vars_wo_version has changed, but this run gives no secret")
+
+	w.Config(twoSecretVariables + stackBlock("login", bodyArgument(strings.ReplaceAll(loginTemplate, "password\" {", "renamed\" {")+
+		`variable "password" { default = "" }`), `vars = { name = "admin", password = "" }`, "vars_wo = { renamed = var.password }", "vars_wo_version = 1"))
+	w.Run("plan").Fails(`"renamed" is new and has no default`)
+	expectSecrets(t, m, `["p1",null]`)
+}

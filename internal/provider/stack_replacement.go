@@ -1,0 +1,65 @@
+package provider
+
+import (
+	"context"
+	"sync"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+)
+
+// checkNameIsFree keeps a rename from deleting a stack whose successor cannot be created.
+func checkNameIsFree(ctx context.Context, op *operation, step *change[stackModel]) error {
+	successor := step.planned
+	if op.client == nil || !whollyKnown(successor.Name, successor.Region) {
+		return nil
+	}
+	return op.stack(ctx, rfs.Ref{Name: successor.Name.ValueString()}).CheckAbsent(ctx)
+}
+
+// checkSuccessor holds a new stack's content against the record of the stack that it replaces, if there is one.
+func checkSuccessor(ctx context.Context, op *operation, goal deploy.Goal) error {
+	var record deploy.Record
+	if _, err := op.getPrivate(ctx, recordKey, &record); err != nil {
+		return err
+	}
+	return goal.Content.CheckSucceeds(record.Record)
+}
+
+// lostInReplacement returns what goes with the stack that a new one replaces under the same name, or nil.
+// Terraform drops the warnings of such a plan, so only changes can show it. The apply must then plan the same.
+func lostInReplacement(ctx context.Context, op *operation, successor *stackModel) (deploy.Changes, error) {
+	var record deploy.Record
+	hasRecord, err := op.getPrivate(ctx, recordKey, &record)
+	if err != nil || op.client == nil {
+		return nil, err
+	}
+	location := successor.location()
+	planned, isDeleted := op.stacks.deleted.load(location)
+	switch {
+	case hasRecord && locationOf(record.Region, record.Ref.Name) == location:
+		if _, err = op.getPrivate(ctx, deletionKey, &planned); len(planned.Shown) > 0 {
+			op.stack(ctx, record.Ref).NoteReplacement(ctx)
+		}
+	case !hasRecord && !isDeleted:
+		// Under create_before_destroy the creation will fail. A plan that differed would leave the old stack deposed.
+		if existing, exists := op.existingStacks(ctx)[successor.Name.ValueString()]; exists {
+			return op.stack(ctx, existing).LossesOfReplacement(ctx), nil
+		}
+	}
+	return planned.Changes(), err
+}
+
+// existingStacks gives by name the stacks that the region had when it was first asked, as far as RFS lists them.
+func (op *operation) existingStacks(ctx context.Context) map[string]rfs.Ref {
+	list := sync.OnceValue(func() map[string]rfs.Ref {
+		existing := map[string]rfs.Ref{}
+		for stack, err := range op.client.Stacks(ctx) {
+			if err == nil {
+				existing[stack.Name] = stack.Ref
+			}
+		}
+		return existing
+	})
+	return op.stacks.listings.loadOrStore(op.client.Region(), list)()
+}
