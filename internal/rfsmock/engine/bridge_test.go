@@ -131,6 +131,22 @@ resource "huaweicloud_quirk" "b" {
 	s.expectPlan("delete create huaweicloud_quirk.b: does!")
 }
 
+func TestInventedValuesSuitTheArgumentsThatTakeThem(t *testing.T) {
+	t.Parallel()
+	s := bridgedStack(t, `
+resource "huaweicloud_quirk" "a" {
+  does = "this"
+  note = ""
+}
+resource "huaweicloud_quirk" "b" {
+  does   = "that"
+  parent = huaweicloud_quirk.a.id
+}
+output "notes" { value = [huaweicloud_quirk.a.note == "", huaweicloud_quirk.b.note == ""] }`)
+	expect(t, outputs(s.apply())["notes"], "[true,false]")
+	s.expectPlan()
+}
+
 func TestARequestOfTheProviderIsRefusedAndReported(t *testing.T) {
 	t.Parallel()
 	s := newStack(t, `resource "huaweicloud_quirk" "a" { does = "this" }`)

@@ -33,6 +33,7 @@ func TestInitFailsWhereThatOfRFSDoes(t *testing.T) {
 		{root: requiring("other", inventory+"2", "1.0.0"), want: inventory + "2" + notFound},
 		{root: callsChild, child: `data "huaweicloud_vpc" "a" {}`, want: "hashicorp/huaweicloud" + notFound},
 		{root: callsChild, child: requiring("huaweicloud", officialSource, "< 1.50.0"), want: noMatch + "< 1.50.0, >= 1.50.0"},
+		{root: `variable "a" { colour = 1 }`, want: `An argument named "colour" is not expected here.`},
 		{root: `terraform { required_version = ">= 1.5.5" }`, want: "line 1: This configuration does not support Terraform version 1.5.2."},
 	} {
 		s := newStack(t, "")
@@ -50,6 +51,12 @@ func TestAProviderMayHaveAnyLocalName(t *testing.T) {
 	t.Parallel()
 	s := newStack(t, requiring("cloud", officialSource, "~> 1.60")+`resource "huaweicloud_vpc" "a" { provider = cloud }`)
 	s.apply()
+}
+
+func TestAnErrorAfterInitIsNoFailedInit(t *testing.T) {
+	t.Parallel()
+	s := newStack(t, network+`output "a" { value = huaweicloud_vpc.missing.id }`)
+	expect(t, s.try(s.engine.Apply).Failure.Init, false)
 }
 
 func TestTerraform15IsChosenWhereverItIsOnPath(t *testing.T) {

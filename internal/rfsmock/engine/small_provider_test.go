@@ -76,7 +76,10 @@ func smallProvider() *schema.Provider {
 				}}},
 				"private_ips": {Type: schema.TypeList, Computed: true, Elem: text},
 			}, nil),
-			"huaweicloud_quirk": smallResource(fields{"does": required(schema.TypeString)}, planQuirk),
+			"huaweicloud_quirk": smallResource(fields{
+				"does": required(schema.TypeString), "parent": optional(schema.TypeInt),
+				"note": {Type: schema.TypeString, Optional: true, Computed: true},
+			}, planQuirk),
 		},
 		DataSourcesMap: map[string]*schema.Resource{
 			"huaweicloud_clusters": {ReadContext: needsCloud, Schema: fields{

@@ -206,9 +206,15 @@ func (w *workspace) runLogged(ctx context.Context, args ...string) ([]Event, err
 	log, err := w.run(ctx, slices.Concat(args, []string{"-json", "-input=false", "-lock=false"}, w.varFlags)...)
 	events, diagnostics := parseLog(log)
 	if err != nil && ctx.Err() == nil && len(diagnostics) > 0 {
-		return events, &Failure{Diagnostics: diagnostics}
+		return events, &Failure{Diagnostics: diagnostics, Init: len(events) == 0 && !w.loads(ctx)}
 	}
 	return events, err
+}
+
+// loads reports whether Terraform can read the template at all, which is the first thing that init does.
+func (w *workspace) loads(ctx context.Context) bool {
+	_, err := w.run(ctx, "providers")
+	return err == nil
 }
 
 // run starts the CLI itself, where terraform-exec would first start it once more to ask for its version.

@@ -112,6 +112,15 @@ func (o origins) expect(want cty.Type) {
 	}
 }
 
+// flowInto records that the value, or its elements, become an argument. That is nil if it is no provider's.
+func (o origins) flowInto(argument *Shape) {
+	for _, from := range o.leaves() {
+		if argument != nil && from.shape != nil && from.part != instances {
+			argument.Sources = append(argument.Sources, from.shape)
+		}
+	}
+}
+
 // single records that a list may have only one element.
 func (o origins) single() {
 	for _, from := range o {
@@ -123,23 +132,26 @@ func (o origins) single() {
 
 // parsed records that the value is text of some format, and returns what a function finds in it.
 func (o origins) parsed(format Format) origins {
-	var found origins
-	for _, from := range o {
-		if from.shape != nil && from.part != instances {
-			from.shape.Format, from.shape.Content = format, cmp.Or(from.shape.Content, &Shape{Fields: Shapes{}})
-			found = found.or(origins{{shape: from.shape.Content}})
-		}
-	}
-	return found
+	return o.within(func(text *Shape) *Shape {
+		text.Format, text.Content = format, cmp.Or(text.Content, &Shape{Fields: Shapes{}})
+		return text.Content
+	})
 }
 
 // split records that the value is text with a separator, and returns its parts.
 func (o origins) split(separator string) origins {
+	return o.within(func(text *Shape) *Shape {
+		text.Separator, text.Parts = separator, cmp.Or(text.Parts, &Shape{Fields: Shapes{}})
+		return text.Parts
+	})
+}
+
+// within returns the shapes that open finds inside the attributes among the origins.
+func (o origins) within(open func(*Shape) *Shape) origins {
 	var found origins
 	for _, from := range o {
 		if from.shape != nil && from.part != instances {
-			from.shape.Separator, from.shape.Parts = separator, cmp.Or(from.shape.Parts, &Shape{Fields: Shapes{}})
-			found = found.or(origins{{shape: from.shape.Parts}})
+			found = found.or(origins{{shape: open(from.shape)}})
 		}
 	}
 	return found

@@ -48,10 +48,10 @@ func (s *scope) traceModule() {
 			s.traceResources(block, s.usage.DataSources)
 		case "module":
 			for _, call := range block.members() {
-				s.traceBody(call, s.repetition(call))
+				s.traceBody(call, s.repetition(call), nil)
 			}
 		default:
-			s.traceBody(block, nil)
+			s.traceBody(block, nil, nil)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.called)) {
@@ -63,7 +63,7 @@ func (s *scope) traceResources(block item, shapes Shapes) {
 	for _, resourceType := range block.members() {
 		for _, resource := range resourceType.members() {
 			self := origins{{shape: shapes[resourceType.name], part: instances}}
-			s.traceBody(resource, s.repetition(resource).with("self", self))
+			s.traceBody(resource, s.repetition(resource).with("self", self), shapes[resourceType.name])
 			for _, triggers := range resource.find("lifecycle", "replace_triggered_by") {
 				s.traceAll(triggers.references(), nil)
 			}
@@ -71,17 +71,19 @@ func (s *scope) traceResources(block item, shapes Shapes) {
 	}
 }
 
-func (s *scope) traceBody(body item, names symbols) {
+// traceBody follows the expressions of a block. Its shape is nil unless the block belongs to a provider.
+func (s *scope) traceBody(body item, names symbols, shape *Shape) {
 	for _, member := range body.members() {
 		switch {
 		case member.name == "dynamic":
 			for _, dynamic := range member.members() {
-				s.traceBody(dynamic, names.with(iteratorName(dynamic), s.iterator(dynamic, names)))
+				content := &Shape{Fields: Shapes{"content": shape.field(dynamic.name)}}
+				s.traceBody(dynamic, names.with(iteratorName(dynamic), s.iterator(dynamic, names)), content)
 			}
 		case member.value == nil || member.json && len(member.members()) > 0:
-			s.traceBody(member, names)
+			s.traceBody(member, names, shape.field(member.name))
 		default:
-			s.trace(member.value, names)
+			s.trace(member.value, names).flowInto(shape.field(member.name))
 		}
 	}
 }

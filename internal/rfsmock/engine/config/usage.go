@@ -26,6 +26,8 @@ type Shape struct {
 	Single bool // given to one(), which allows no second element
 	// Sought holds the constants that the value is compared with: `c.name == "internal"` expects to find one.
 	Sought []cty.Value
+	// Sources are the attributes from which an argument takes its value.
+	Sources []*Shape
 	// Format is what a function needs the text to be, and Content is how the template uses what it decodes.
 	Format  Format
 	Content *Shape
@@ -44,6 +46,14 @@ const (
 	CIDR   Format = "cidr"
 	Time   Format = "time"
 )
+
+// field returns nil if there is no such shape or field.
+func (s *Shape) field(name string) *Shape {
+	if s == nil {
+		return nil
+	}
+	return s.Fields[name]
+}
 
 // Shapes holds shapes by name.
 type Shapes map[string]*Shape

@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/zclconf/go-cty/cty"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine/config"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine/official"
 )
 
@@ -24,7 +26,30 @@ type Bridge struct {
 func NewBridge(provider *Provider, binary *official.Provider, held []string) (*Bridge, error) {
 	resources := slices.AppendSeq(slices.Clone(held), maps.Keys(provider.usage.Resources))
 	schemas, err := binary.Schemas(resources, slices.Collect(maps.Keys(provider.usage.DataSources)))
+	for name, schema := range schemas.Resources {
+		expectTypes(schema.Type(), provider.usage.Resources[name])
+	}
+	for name, schema := range schemas.DataSources {
+		expectTypes(schema.Type(), provider.usage.DataSources[name])
+	}
 	return &Bridge{Provider: provider, binary: binary, schemas: schemas}, err
+}
+
+// expectTypes marks the attributes that become arguments of type number or bool. Many an id is text that holds a number.
+func expectTypes(kind cty.Type, argument *config.Shape) {
+	switch {
+	case argument == nil:
+	case kind.IsObjectType():
+		for name, attribute := range kind.AttributeTypes() {
+			expectTypes(attribute, argument.Fields[name])
+		}
+	case kind.IsCollectionType():
+		expectTypes(kind.ElementType(), argument)
+	case kind == cty.Number || kind == cty.Bool:
+		for _, source := range argument.Sources {
+			source.Type = kind
+		}
+	}
 }
 
 // GetProviderSchema offers only the types in use, which spares Terraform thousands.

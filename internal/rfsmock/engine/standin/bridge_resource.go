@@ -123,6 +123,7 @@ func (b *Bridge) ApplyResourceChange(
 	resp := &tfprotov6.ApplyResourceChangeResponse{
 		NewState: req.PlannedState, Private: deployed, UnsafeToUseLegacyTypeSystem: true,
 	}
+	planned = keepArguments(planned, wire.decode(req.Config))
 	switch {
 	case planned.IsNull():
 		resp.Diagnostics = b.failure(OpDelete, req.TypeName, prior)
@@ -137,6 +138,22 @@ func (b *Bridge) ApplyResourceChange(
 		resp.NewState = req.PriorState
 	}
 	return resp, wire.err
+}
+
+// keepArguments puts back the arguments that are set to "" or []. The SDK plans to compute them, and would then plan
+// to empty whatever was invented.
+func keepArguments(planned, arguments cty.Value) cty.Value {
+	kept, _ := cty.Transform(planned, func(path cty.Path, part cty.Value) (cty.Value, error) { // it never fails
+		mayBeBlocks := part.Type().IsCollectionType() && part.Type().ElementType().IsObjectType()
+		if part.IsKnown() || mayBeBlocks {
+			return part, nil
+		}
+		if given, err := path.Apply(arguments); err == nil && !given.IsNull() {
+			return given, nil
+		}
+		return part, nil
+	})
+	return kept
 }
 
 // ImportResourceState finds a resource under any id. A rule that makes it vanish fails the import.

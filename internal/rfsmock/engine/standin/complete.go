@@ -61,14 +61,15 @@ func (in completer) blocks(schema official.NestedBlock, shape *config.Shape, giv
 		return cty.UnknownAsNull(given) // timeouts
 	}
 	// A schema cannot say that a block is computed. A plan shows it, and for a data source only its use does.
-	leftToCloud := !given.IsKnown() || in.query != nil && shape.Read && len(elementsOf(given)) == 0
-	if leftToCloud {
+	// Such blocks often exclude each other, so there are only those that the template reads.
+	leftToCloud := !given.IsKnown() || in.query != nil && len(elementsOf(given)) == 0
+	switch {
+	case leftToCloud && shape.Read:
 		return in.value(kind, shape, at)
+	case leftToCloud:
+		return collection(kind, nil)
 	}
 	elements := elementsOf(given)
-	if len(elements) == 0 {
-		return given
-	}
 	for i, element := range elements {
 		elements[i] = in.block(schema.Block, shape, element, at.element(i))
 	}
@@ -148,8 +149,13 @@ func (in completer) primitive(kind cty.Type, shape *config.Shape, at place) cty.
 }
 
 func collection(kind cty.Type, elements []cty.Value) cty.Value {
-	if kind.IsSetType() {
+	switch {
+	case kind.IsSetType() && len(elements) == 0:
+		return cty.SetValEmpty(kind.ElementType())
+	case kind.IsSetType():
 		return cty.SetVal(elements)
+	case len(elements) == 0:
+		return cty.ListValEmpty(kind.ElementType())
 	}
 	return cty.ListVal(elements)
 }

@@ -89,8 +89,7 @@ func (p *Provider) newID(typeName string, arguments []byte) string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.created[key]++
-	id := stableUUID(p.seed, key, fmt.Sprint(p.created[key])).String()
-	return withParts(id, fieldOf(p.usage.Resources[typeName], "id"))
+	return idFor(p.usage.Resources[typeName], stableUUID(p.seed, key, fmt.Sprint(p.created[key])))
 }
 
 func (p *Provider) remember(typeName string, resource cty.Value, private []byte) {

@@ -122,7 +122,7 @@ func (p *Provider) ReadDataSource(_ context.Context, req *tfprotov6.ReadDataSour
 
 // dataSourceID returns the id that a query asks for, or else one that is derived from its encoding.
 func dataSourceID(typeName string, shape *config.Shape, query cty.Value, encoded []byte) string {
-	return cmp.Or(idOf(query), withParts(stableUUID(typeName, string(encoded)).String(), fieldOf(shape, "id")))
+	return cmp.Or(idOf(query), idFor(shape, stableUUID(typeName, string(encoded))))
 }
 
 func (p *Provider) failure(op Operation, typeName string, resource cty.Value) []*tfprotov6.Diagnostic {

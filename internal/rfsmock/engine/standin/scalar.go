@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/uuid"
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
@@ -52,9 +53,18 @@ func (in inventor) document(content *config.Shape, at place) string {
 	return string(text)
 }
 
+// idFor returns an id that suits what the template does with those of a type.
+func idFor(resource *config.Shape, random uuid.UUID) string {
+	id := fieldOf(resource, "id")
+	if id.Type == cty.Number {
+		return fmt.Sprint(random.ID() >> 1) // within an int32
+	}
+	return withParts(random.String(), id)
+}
+
 // withParts lengthens a text until it has all the parts that the template splits it into.
 func withParts(text string, shape *config.Shape) string {
-	if shape == nil || shape.Separator == "" {
+	if shape.Separator == "" {
 		return text
 	}
 	for strings.Count(text, shape.Separator)+1 < shape.Parts.Length {

@@ -48,8 +48,8 @@ func wireType(resource *config.Shape) cty.Type {
 
 // finish gives a resource type its id, and each of its empty blocks an attribute.
 func finish(resource *config.Shape) {
-	used := resource.Fields.Add("id")
-	resource.Fields["id"] = &config.Shape{Read: true, Separator: used.Separator, Parts: used.Parts}
+	id := resource.Fields.Add("id")
+	*id = config.Shape{Read: true, Type: id.Type, Separator: id.Separator, Parts: id.Parts}
 	padBlocks(resource)
 }
 
