@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
 
@@ -48,7 +49,13 @@ func (s *Stack) Plan(ctx context.Context, state State, goal Goal, refreshed *rfs
 	if p.refreshed && (goal.Content.HasSecrets() || len(state.Record.SecretNames) > 0) && !state.Status.Busy() {
 		s.removeSecretPreviews(ctx)
 	}
-	switch p.Decision = Decide(facts); p.Step {
+	p.Decision = Decide(facts)
+	if mayDeploy := p.Step == Deploy || p.Step == Defer && p.Reason != Busy; mayDeploy {
+		if err := s.Lint(goal.Content); err != nil {
+			return nil, p.failure(errors.New(err.Error())) // The advice would not be shown with an error about one input.
+		}
+	}
+	switch p.Step {
 	case Keep:
 		err = p.keep(ctx)
 	case Defer:
@@ -66,10 +73,19 @@ func (s *Stack) Plan(ctx context.Context, state State, goal Goal, refreshed *rfs
 func (s *Stack) PlanCreation(goal Goal) error {
 	s.warnOfIdle(goal.Safeguards.Protection.idleIn(goal.Content.Template))
 	s.warnOfUnmanagedContent(goal)
-	if s.Client == nil || !goal.HasTemplate {
-		return nil
+	if err := s.Lint(goal.Content); err != nil || s.Client == nil || !goal.HasTemplate {
+		return err
 	}
 	return goal.Content.CheckDeployable(s.Bucket)
+}
+
+// Lint refuses content that RFS would, and warns of what it is said to refuse.
+func (s *Stack) Lint(wanted *content.Content) error {
+	warnings, err := wanted.Lint()
+	if len(warnings) > 0 {
+		s.warn("RFS may refuse the template of %s", warnings.Error())
+	}
+	return err
 }
 
 func (p *planner) facts(ctx context.Context) (Facts, error) {

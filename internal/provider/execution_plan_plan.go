@@ -63,8 +63,8 @@ func planExecutionPlan(ctx context.Context, op *operation, step *change[executio
 // planNewExecutionPlan leaves approved_id to the creation: only then is the plan known that this one replaces.
 func planNewExecutionPlan(ctx context.Context, op *operation, planned *executionPlanModel, wanted *content.Content) error {
 	planned.TemplateSHA256, planned.Outputs = plannedSHA256(wanted), types.DynamicNull()
-	if op.account == nil {
-		return nil
+	if err := op.stack(ctx, planned.stackRef()).Lint(wanted); err != nil || op.account == nil {
+		return err
 	}
 	last, refreshed := op.lastApplied.load(planned.stackLocation())
 	if hasRecord := len(op.privateBytes(ctx, recordKey)) > 0; refreshed && !hasRecord {

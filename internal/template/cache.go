@@ -4,6 +4,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"sync"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template/eval"
 )
 
 const (
@@ -46,9 +48,10 @@ type result[V any] struct {
 
 // Every key holds the content itself or its hash, never a path or a time alone, so no entry is ever stale.
 var (
-	fileCache     cache[fileKey, result[*file]]
-	valuesCache   cache[fileKey, result[Values]]
-	templateCache cache[[sha256.Size]byte, *Template]
+	fileCache      cache[fileKey, result[*file]]
+	valuesCache    cache[fileKey, result[Values]]
+	evaluableCache cache[fileKey, *eval.File]
+	templateCache  cache[[sha256.Size]byte, *Template]
 )
 
 // template returns the one Template of these contents, so that its hash and zip are computed once.

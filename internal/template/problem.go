@@ -47,7 +47,11 @@ func (ps Problems) asError() error {
 	if len(ps) == 0 {
 		return nil
 	}
-	return Problems(slices.Compact(slices.SortedFunc(slices.Values(ps), func(a, b Problem) int {
+	return ps.inReadingOrder()
+}
+
+func (ps Problems) inReadingOrder() Problems {
+	return slices.Compact(slices.SortedFunc(slices.Values(ps), func(a, b Problem) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Message, b.Message))
-	})))
+	}))
 }

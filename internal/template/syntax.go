@@ -36,6 +36,16 @@ func parseJSON(name, text string) (hcl.Body, hcl.Diagnostics) {
 	return parsed.Body, diags
 }
 
+// parseAgain parses a file that has been read, and so has passed the guard.
+func (f *file) parseAgain() hcl.Body {
+	if f.json {
+		parsed, _ := hcljson.Parse([]byte(f.text), f.label)
+		return parsed.Body
+	}
+	parsed, _ := hclsyntax.ParseConfig([]byte(f.text), f.label, hcl.InitialPos)
+	return parsed.Body
+}
+
 // parseJSONTemplate parses the content of a JSON string as a string template.
 func (g *guard) parseJSONTemplate(text string, at hcl.Range) (hclsyntax.Expression, hcl.Diagnostics) {
 	if !strings.Contains(text, "${") && !strings.Contains(text, "%{") {

@@ -25,6 +25,8 @@ type Template struct {
 	zip     func() ([]byte, error)
 	check   func() error
 	outputs func() []Output
+
+	evaluable func() evaluable
 }
 
 // contents is what a loader found.
@@ -106,6 +108,7 @@ func assemble(c contents) *Template {
 	t.zip = sync.OnceValues(func() ([]byte, error) { return t.Archive().Zip(t.name) })
 	t.check = sync.OnceValue(t.findProblems)
 	t.outputs = sync.OnceValue(t.resolveOutputs)
+	t.evaluable = sync.OnceValue(t.makeEvaluable)
 	return t
 }
 

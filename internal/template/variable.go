@@ -67,6 +67,9 @@ func (r *fileReader) variable(block *hcl.Block) {
 	}
 	if attr := content.Attributes["type"]; attr != nil {
 		v.valueType = new(r.variableType(attr))
+		if at := attr.Expr.Range(); hcl.ExprAsKeyword(attr.Expr) != "any" {
+			v.valueType.spelling = r.text[at.Start.Byte:at.End.Byte]
+		}
 	}
 	r.variables = append(r.variables, v)
 	for _, validation := range content.Blocks {

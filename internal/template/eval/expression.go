@@ -69,7 +69,7 @@ func operands(syntax hclsyntax.Expression) (places []*hclsyntax.Expression) {
 // tried means that the expression is an argument of try or can.
 func prepare(syntax hclsyntax.Expression, tried bool) hclsyntax.Expression {
 	call, isCall := syntax.(*hclsyntax.FunctionCallExpr)
-	tried = tried || isCall && (call.Name == "try" || call.Name == "can")
+	tried = tried || isCall && catchesErrors(call)
 	for _, place := range operands(syntax) {
 		*place = prepare(*place, tried)
 	}
@@ -95,10 +95,45 @@ type functionCall struct{ *hclsyntax.FunctionCallExpr }
 func (c functionCall) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	meter := meterIn(ctx)
 	if _, computed := functions[c.Name]; !computed || meter.spent() {
-		return cty.DynamicVal, nil
+		return meter.charge(cty.DynamicVal), nil
 	}
-	value, diags := c.FunctionCallExpr.Value(ctx)
-	return meter.charge(value), diags
+	call := *c.FunctionCallExpr
+	if catchesErrors(&call) {
+		if call.Args = attempts(call.Args, ctx); call.Args == nil {
+			return cty.DynamicVal, nil
+		}
+	}
+	value, diags := call.Value(ctx)
+	if diags.HasErrors() {
+		return value, diags
+	}
+	return meter.charge(value), nil
+}
+
+func catchesErrors(call *hclsyntax.FunctionCallExpr) bool {
+	return call.Name == "try" || call.Name == "can"
+}
+
+// attempts evaluates the arguments of try or can until one succeeds. It is nil if one has met an unknown value,
+// even one that it has no use for, since Terraform may fail on what that turns out to be.
+func attempts(arguments []hclsyntax.Expression, ctx *hcl.EvalContext) (made []hclsyntax.Expression) {
+	meter := meterIn(ctx)
+	unknowns := meter.unknowns
+	for _, argument := range arguments {
+		for _, reference := range argument.Variables() {
+			if value, diags := reference.TraverseAbs(ctx); !diags.HasErrors() {
+				meter.charge(value)
+			}
+		}
+		attempt := evaluate(argument, ctx)
+		if meter.unknowns > unknowns {
+			return nil
+		}
+		if made = append(made, attempt); !attempt.diags.HasErrors() {
+			break
+		}
+	}
+	return made
 }
 
 // loopSource pays for the turns of a loop before they are taken.
@@ -106,6 +141,9 @@ type loopSource struct{ *hclsyntax.ParenthesesExpr }
 
 func (s loopSource) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	value, diags := s.Expression.Value(ctx)
+	if diags.HasErrors() {
+		return value, diags
+	}
 	return meterIn(ctx).charge(value), diags
 }
 
@@ -120,7 +158,7 @@ func (c conditional) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	}
 	value, diags := choice.Value(ctx)
 	if !survivesConversion(value) {
-		return cty.DynamicVal, nil
+		return meterIn(ctx).charge(cty.DynamicVal), nil
 	}
 	return value, diags
 }

@@ -9,15 +9,15 @@ import (
 
 const (
 	// maxSteps bounds the work of one evaluation. Whatever is computed after that is unknown.
-	maxSteps = 2_000_000
+	maxSteps = 500_000
 	// maxLength bounds a collection, since cty takes quadratic time to convert one.
 	maxLength = 2048
 	// bytesPerStep prices strings.
 	bytesPerStep = 32
 )
 
-// meter counts the values that an evaluation handles.
-type meter struct{ steps int }
+// meter counts the values that an evaluation handles, and those of them that are unknown.
+type meter struct{ steps, unknowns int }
 
 // meterName is no identifier, so a template cannot name it.
 const meterName = " meter"
@@ -45,6 +45,7 @@ func (m *meter) affords(steps int) bool {
 // charge returns the value, or an unknown one if that is too large to work with.
 func (m *meter) charge(value cty.Value) cty.Value {
 	if !m.affordsValue(value) {
+		m.unknowns++
 		return cty.DynamicVal
 	}
 	return value
@@ -65,6 +66,9 @@ func (m *meter) affordsValue(value cty.Value) bool {
 		return true
 	case value.Type() == cty.String && value.IsKnown() && !value.IsNull():
 		return m.affords(1 + len(value.AsString())/bytesPerStep)
+	case !value.IsKnown():
+		m.unknowns++
+		return m.affords(1)
 	default:
 		return m.affords(1)
 	}

@@ -1,0 +1,41 @@
+package content
+
+import (
+	"cmp"
+	"maps"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
+)
+
+// Lint finds, ahead of a deployment, what RFS would refuse in the template and its variables. It is apart from Load, so
+// that a plan which deploys nothing does not pay for it, and so that a broken template stops no destroy.
+func (c *Content) Lint() (warnings template.Problems, err error) {
+	if c.Template == nil {
+		return nil, nil
+	}
+	var faults InputErrors
+	warnings, err = c.Template.Lint()
+	faults.add(cmp.Or(c.Source.templateInput(), InputTemplateSHA256), err)
+	if err == nil {
+		values := c.publicInputs()
+		for name, secret := range c.Source.Secrets {
+			if !secret.IsNull() { // A null may stand for a value that the stack holds.
+				values[name] = secret
+			}
+		}
+		faults.add(cmp.Or(c.Source.VariablesInput(), c.Source.templateInput()), c.Template.Validate(values, !c.allVariablesNamed()))
+	}
+	return warnings, faults.orNil()
+}
+
+// publicInputs has an unknown value for each secret and each encrypted variable.
+func (c *Content) publicInputs() template.Values {
+	values := template.Values{}
+	for name := range c.inputOf {
+		values[name] = cty.DynamicVal
+	}
+	maps.Copy(values, c.Values)
+	return values
+}

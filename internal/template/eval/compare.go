@@ -1,0 +1,176 @@
+package eval
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+)
+
+// Difference is what a later template does to one instance. Whether a change replaces it, only its provider knows.
+type Difference struct {
+	// Before is nil for an instance that is added, and After for one that is deleted.
+	Before, After *Instance
+	// Arguments are those that may change, in an instance that stays.
+	Arguments []string
+}
+
+// Instance is the later of the two.
+func (d Difference) Instance() *Instance { return cmp.Or(d.After, d.Before) }
+
+// providerArgument stands for the settings of the providers, on which every resource depends.
+const providerArgument = "provider"
+
+// comparison holds two evaluations against each other.
+type comparison struct {
+	before   map[string]*Instance // by the address that they have afterwards
+	steady   steadiness
+	changed  map[*Instance][]string
+	provider bool // its settings differ
+}
+
+// Compare lists, by address, every instance that may differ. Nothing may have been asked of before yet.
+func Compare(before, after *Evaluation) (differences []Difference) {
+	before.renames = after.moves()
+	c := &comparison{before: map[string]*Instance{}, changed: map[*Instance][]string{}}
+	c.steady = newSteadiness(c.keeps)
+	for instance := range before.everyInstance() {
+		c.before[instance.identity()] = instance
+	}
+	c.provider = !c.same(before.providersTerm(), after.providersTerm())
+
+	stays := map[*Instance]bool{}
+	for _, instance := range after.Instances() {
+		earlier := c.before[instance.identity()]
+		stays[earlier] = true
+		if arguments := c.changedArguments(instance); earlier == nil || len(arguments) > 0 {
+			differences = append(differences, Difference{Before: earlier, After: instance, Arguments: arguments})
+		}
+	}
+	for _, instance := range before.Instances() {
+		if !stays[instance] {
+			differences = append(differences, Difference{Before: instance})
+		}
+	}
+	slices.SortStableFunc(differences, func(a, b Difference) int { return cmp.Compare(a.Instance().Address, b.Instance().Address) })
+	return differences
+}
+
+// identity is the address once it has moved. Terraform itself moves a resource to and from the index 0.
+func (i *Instance) identity() string {
+	return strings.TrimSuffix(destination(i.Address, i.scope.renames), "[0]")
+}
+
+// providersTerm stands for all provider blocks, since which one a resource uses is not followed.
+func (e *Evaluation) providersTerm() *term {
+	settings := map[string]*term{}
+	for instance := range e.everyInstance() {
+		if instance.declaration.kind == providerKind {
+			for _, name := range instance.argumentNames() {
+				settings[instance.Address+" "+name] = instance.argumentTerm(name)
+			}
+		}
+	}
+	return objectTerm(settings)
+}
+
+// changedArguments is nil for an instance that is added.
+func (c *comparison) changedArguments(after *Instance) []string {
+	before := c.before[after.identity()]
+	if changed, compared := c.changed[after]; compared || before == nil {
+		return changed
+	}
+	c.changed[after] = []string{"depends_on"} // for whatever refers to itself
+
+	changed := map[string]bool{}
+	for _, name := range slices.Concat(before.argumentNames(), after.argumentNames()) {
+		if !c.sameArgument(before, after, name) && !after.ignores(name) {
+			changed[name] = true
+		}
+	}
+	if c.provider && after.declaration.kind != providerKind {
+		changed[providerArgument] = true
+	}
+	if !after.Certain() && !c.sameRepetition(before, after) {
+		changed[cmp.Or(after.declaration.repetition(), "count")] = true
+	}
+	if triggers := after.declaration.replacedBy; triggers != nil && !c.steady.of(after.scope.termOf(triggers, after)) {
+		changed["replace_triggered_by"] = true
+	}
+	c.changed[after] = slices.Sorted(maps.Keys(changed))
+	return c.changed[after]
+}
+
+func (i *Instance) ignores(argument string) bool {
+	return bool(i.declaration.ignored["all"] || i.declaration.ignored[argument])
+}
+
+func (c *comparison) sameArgument(before, after *Instance, name string) bool {
+	return c.same(before.argumentOrNull(name), after.argumentOrNull(name))
+}
+
+func (i *Instance) argumentOrNull(name string) *term {
+	if i.declaration.arguments[name] == nil {
+		return knownTerm(cty.NullVal(cty.DynamicPseudoType), false)
+	}
+	return i.argumentTerm(name)
+}
+
+// sameRepetition compares the count or for_each of two instances, and of the module calls around them.
+func (c *comparison) sameRepetition(before, after *Instance) bool {
+	for ; before != nil && after != nil; before, after = before.scope.call, after.scope.call {
+		if !after.key.IsKnown() && !c.same(before.repetitionTerm(), after.repetitionTerm()) {
+			return false
+		}
+	}
+	return before == nil && after == nil
+}
+
+// same reports whether a provider is sure to be given the same. To a provider, a list is as good as a tuple.
+func (c *comparison) same(before, after *term) bool {
+	switch {
+	case before.known() && after.known():
+		return bytes.Equal(plainJSON(before.value), plainJSON(after.value))
+	case before.hasShape() && after.hasShape() && slices.EqualFunc(before.keys, after.keys, cty.Value.RawEquals):
+		return slices.EqualFunc(before.inputs, after.inputs, c.same)
+	default:
+		return before.digest == after.digest && !before.volatile && c.steady.of(after)
+	}
+}
+
+func plainJSON(value cty.Value) []byte {
+	text, _ := ctyjson.SimpleJSONValue{Value: value}.MarshalJSON() // knownTerm has done the same.
+	return text
+}
+
+// keeps takes any change of an instance for a replacement, which gives it other attributes.
+func (c *comparison) keeps(after *Instance, attribute string) bool {
+	if c.before[after.identity()] == nil {
+		return false
+	}
+	changed := c.changedArguments(after)
+	if after.sets(attribute) {
+		return !slices.Contains(changed, attribute)
+	}
+	return len(changed) == 0
+}
+
+// sets reports whether a resource's attribute is sure to be what its block says.
+func (i *Instance) sets(attribute string) bool {
+	_, partlyIgnored := i.declaration.ignored[attribute]
+	if i.declaration.kind != resourceKind || i.declaration.arguments[attribute] == nil || partlyIgnored || i.ignores(attribute) {
+		return false
+	}
+	// A provider may compute what is null, and the attributes of a nested block.
+	argument := i.argumentTerm(attribute)
+	return argument.known() && !argument.value.IsNull() && isFlat(argument.value)
+}
+
+// isFlat is true of a primitive, and of a collection of primitives.
+func isFlat(value cty.Value) bool {
+	return !hasElements(value) || !slices.ContainsFunc(value.AsValueSlice(), hasElements)
+}

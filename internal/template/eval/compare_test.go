@@ -1,0 +1,178 @@
+package eval_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template/eval"
+)
+
+const (
+	network = `
+variable "cidr" { default = "10.0.0.0/16" }
+variable "zones" { default = ["a", "b"] }
+variable "owner" { default = "ops" }
+provider "huaweicloud" { region = "north" }
+data "images" "linux" { name = "linux" }
+resource "vpc" "main" {
+  name = "main"
+  cidr = var.cidr
+}
+resource "subnet" "zone" {
+  for_each = toset(var.zones)
+  vpc_id   = vpc.main.id
+  name     = "${vpc.main.name}-${each.key}"
+  tags     = { owner = var.owner }
+  lifecycle { ignore_changes = [tags] }
+}
+module "app" {
+  source    = "./inner"
+  subnet_id = subnet.zone["a"].id
+  image     = data.images.linux.id
+}
+output "it" {
+  value = {
+    vpc     = vpc.main.id
+    name    = vpc.main.name
+    status  = vpc.main.status
+    owner   = var.owner
+    subnets = { for zone, subnet in subnet.zone : zone => subnet.id }
+    list    = values(subnet.zone)[*].id
+    url     = "http://${module.app.id}"
+    image   = data.images.linux.id
+  }
+}
+`
+	app = `
+variable "subnet_id" { type = string }
+variable "image" {}
+resource "server" "web" {
+  image = var.image
+  dynamic "nic" {
+    for_each = [var.subnet_id]
+    content { subnet_id = nic.value }
+  }
+}
+output "id" { value = server.web.id }
+`
+)
+
+func TestCompareFindsEveryInstanceThatMayChange(t *testing.T) {
+	t.Parallel()
+	const moved = "moved {\n from = vpc.main\n to = vpc.core\n}\n"
+	for name, test := range map[string]struct {
+		edits        []string
+		values, want string
+	}{
+		"nothing":                 {},
+		"another spelling":        {edits: []string{`name = "main"`, `name = lower("MAIN")`, "vpc_id   = vpc.main.id", `vpc_id = "${(vpc.main).id}"`}},
+		"an ignored argument":     {values: `owner = "dev"`},
+		"a key for another":       {values: `zones = ["a", "c"]`, want: `- subnet.zone["b"]; + subnet.zone["c"]`},
+		"a data source":           {edits: []string{`name = "linux"`, `name = "bsd"`}, want: "~ module.app.server.web [image]"},
+		"an argument that leaves": {edits: []string{`  name     = "${vpc.main.name}-${each.key}"`, ""}, values: `zones = ["a", "b"]`, want: `~ module.app.server.web [nic]; ~ subnet.zone["a"] [name]; ~ subnet.zone["b"] [name]`},
+		"a change that cascades": {
+			values: `cidr = "10.1.0.0/16"`,
+			want:   `~ module.app.server.web [nic]; ~ subnet.zone["a"] [vpc_id]; ~ subnet.zone["b"] [vpc_id]; ~ vpc.main [cidr]`,
+		},
+		"a move":                {edits: []string{`"vpc" "main"`, `"vpc" "core"`, "vpc.main", "vpc.core", `module "app"`, moved + `module "app"`}},
+		"a count that is added": {edits: []string{`name = "main"`, "name = \"main\"\ncount = 1", "vpc.main", "vpc.main[0]"}},
+		"a clock":               {edits: []string{`  image     = data.images.linux.id`, "image = timestamp()"}, want: "~ module.app.server.web [image]"},
+		"the provider": {
+			edits: []string{"north", "south"},
+			want: `~ module.app.server.web [image nic provider]; ~ subnet.zone["a"] [provider vpc_id]; ` +
+				`~ subnet.zone["b"] [provider vpc_id]; ~ vpc.main [provider]`,
+		},
+	} {
+		var lines []string
+		edited := strings.NewReplacer(test.edits...).Replace(network)
+		for _, difference := range eval.Compare(evaluate(t, network, "", app), evaluate(t, edited, test.values, app)) {
+			switch address := difference.Instance().Address; {
+			case difference.Before == nil:
+				lines = append(lines, "+ "+address)
+			case difference.After == nil:
+				lines = append(lines, "- "+address)
+			default:
+				lines = append(lines, fmt.Sprint("~ ", address, " ", difference.Arguments))
+			}
+		}
+		expectEqual(t, name, strings.Join(lines, "; "), test.want)
+	}
+}
+
+func TestAnOutputStaysKnownWhereThatIsProvable(t *testing.T) {
+	t.Parallel()
+	var present ctyjson.SimpleJSONValue
+	if err := present.UnmarshalJSON([]byte(`{"vpc": "V", "name": "main", "status": "OK", "owner": "ops",
+		"subnets": {"a": "A", "b": "B"}, "list": ["A", "B"], "url": "http://S", "image": "I"}`)); err != nil {
+		t.Fatal(err)
+	}
+	for name, test := range map[string]struct {
+		edits           []string
+		values, touched string
+		want            string
+	}{
+		"a variable": {
+			values: `owner = "dev"`,
+			want:   `{"image":"?","list":["A","B"],"name":"main","owner":"?","status":"?","subnets":{"a":"A","b":"B"},"url":"http://S","vpc":"V"}`,
+		},
+		"a subnet that comes between": {
+			values: `zones = ["a", "aa", "b"]`, touched: `subnet.zone["aa"]`,
+			want: `{"image":"?","list":["A","?","?"],"name":"main","owner":"ops","status":"?","subnets":{"a":"A","aa":"?","b":"B"},"url":"http://S","vpc":"V"}`,
+		},
+		"replacements": {
+			touched: "vpc.main module.app.server.web",
+			want:    `{"image":"?","list":["A","B"],"name":"?","owner":"ops","status":"?","subnets":{"a":"A","b":"B"},"url":"?","vpc":"?"}`,
+		},
+		"another expression": {
+			edits: []string{"http:", "https:", "vpc     = vpc.main.id", "vpc = upper(vpc.main.id)"},
+			want:  `{"image":"?","list":["A","B"],"name":"main","owner":"ops","status":"?","subnets":{"a":"A","b":"B"},"url":"?","vpc":"?"}`,
+		},
+		"a new moved block": {
+			edits: []string{`module "app"`, "moved {\n from = vpc.old\n to = vpc.main\n}\nmodule \"app\""},
+			want:  `{"image":"?","list":["?","?"],"name":"?","owner":"ops","status":"?","subnets":{"a":"?","b":"?"},"url":"?","vpc":"?"}`,
+		},
+	} {
+		after := evaluate(t, strings.NewReplacer(test.edits...).Replace(network), test.values, app)
+		update := eval.NewUpdate(evaluate(t, network, "", app), after, func(resource *eval.Instance, _ string) bool {
+			return !strings.Contains(test.touched, resource.Address)
+		})
+		expectEqual(t, name, asJSON(t, update.Output("it", present.Value)), test.want)
+	}
+}
+
+func TestWhatASensitiveVariableGoesIntoIsFollowed(t *testing.T) {
+	t.Parallel()
+	instances := evaluate(t, `
+variable "password" { sensitive = true }
+locals {
+  settings = { user = "admin", script = base64encode("echo ${var.password}") }
+}
+resource "a" "first" {
+  name   = "plain"
+  script = local.settings.script
+  nested { lines = [for line in [var.password] : upper(line)] }
+}
+resource "a" "second" {
+  name   = a.first.id
+  script = a.first.script
+  nested { lines = [sensitive("x")] }
+}
+module "m" {
+  source = "./inner"
+  script = length(var.password) > 3 ? "long" : "short"
+}`, `password = "secret"`, `
+variable "script" {}
+resource "a" "third" {
+  name   = "plain"
+  script = var.script
+}`).Instances()
+	expectEqual(t, "instances", len(instances), 3)
+	for _, instance := range instances {
+		for attribute, want := range map[string]bool{"name": false, "id": false, "script": true, "nested": true, "computed": true} {
+			expectEqual(t, instance.Address+"."+attribute, instance.MayBeSensitive(attribute), want)
+		}
+	}
+}

@@ -1,0 +1,81 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Update is a deployment of one evaluation over another, as a preview has shown it.
+type Update struct {
+	before, after *Evaluation
+	steady        steadiness
+}
+
+// NewUpdate takes a function that says whether the preview leaves an attribute of a resource as it is.
+func NewUpdate(before, after *Evaluation, keeps func(resource *Instance, attribute string) bool) *Update {
+	// A preview does not show that an address comes to stand for another object.
+	sameObjects := slices.Equal(before.rebindings(), after.rebindings())
+	provable := func(instance *Instance, attribute string) bool {
+		// A refresh may change any other attribute, and whatever a data source gives, without the preview showing it.
+		isID := attribute == "id" && instance.declaration.kind == resourceKind
+		return sameObjects && (isID || instance.sets(attribute)) && instance.Certain() && keeps(instance, attribute)
+	}
+	return &Update{before, after, newSteadiness(provable)}
+}
+
+// Output returns the present value of an output as far as it is sure to stay. The rest of it is unknown.
+func (u *Update) Output(name string, present cty.Value) cty.Value {
+	return u.kept(u.before.outputTerm(name), u.after.outputTerm(name), present)
+}
+
+func (e *Evaluation) outputTerm(name string) *term {
+	if d := e.root.module.declarations["output."+name]; d != nil {
+		return e.root.term(d)
+	}
+	return inscrutable()
+}
+
+func (u *Update) kept(before, after *term, present cty.Value) cty.Value {
+	if before.digest == after.digest && !before.volatile && u.steady.of(after) {
+		return present
+	}
+	// A list or a map would need the type of its unknown elements.
+	if before, after = before.shaped(), after.shaped(); !after.hasShape() || !isStructural(present) {
+		return cty.DynamicVal
+	}
+	elements, entries := make([]cty.Value, len(after.keys)), map[string]cty.Value{}
+	for i, key := range after.keys {
+		elements[i] = u.kept(before.at(key), after.inputs[i], partOf(present, key))
+		entries[keyText(key)] = elements[i]
+	}
+	if after.isTuple {
+		return cty.TupleVal(elements)
+	}
+	return cty.ObjectVal(entries)
+}
+
+// partOf is unknown unless the value has the key.
+func partOf(value, key cty.Value) cty.Value {
+	if part, diags := hcl.Index(value, key, nil); !diags.HasErrors() {
+		return part
+	}
+	return cty.DynamicVal
+}
+
+// Argument returns what is known of an argument's value. It is null for one that the block does not set.
+func (i *Instance) Argument(name string) cty.Value {
+	if i.declaration.arguments[name] == nil {
+		return cty.NullVal(cty.DynamicPseudoType)
+	}
+	return i.scope.evaluate(i.declaration.arguments[name], i)
+}
+
+// Configures reports whether the instance's block has an argument or a nested block of that name.
+func (i *Instance) Configures(name string) bool { return i.declaration.arguments[name] != nil }
+
+// MayBeSensitive reports whether a sensitive variable may go into an attribute.
+func (i *Instance) MayBeSensitive(attribute string) bool {
+	return i.declaration.kind == moduleKind || i.attributeTerm(attribute).sensitive
+}

@@ -1,0 +1,119 @@
+package template
+
+import (
+	"maps"
+	"path"
+	"runtime"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template/eval"
+)
+
+// Evaluate works out what can be known of the template with these variables. partial means that more may be given.
+func (t *Template) Evaluate(values Values, partial bool) *eval.Evaluation {
+	inputs := eval.Inputs{Values: map[string]cty.Value{}, Partial: partial}
+	for name, value := range values {
+		inputs.Values[name] = asLiteral(value, cty.DynamicPseudoType) // as the service reads it
+	}
+	return eval.Evaluate(t.evaluable().modules[rootDir], inputs)
+}
+
+// Lint finds what Terraform refuses whatever the variables are, and warns of what RFS is said to refuse.
+func (t *Template) Lint() (warnings Problems, err error) {
+	return t.evaluable().warnings, t.evaluable().errors.asError()
+}
+
+// Validate reports the validation blocks that these variables are known to fail.
+func (t *Template) Validate(values Values, partial bool) error {
+	return problemsOf(t.Evaluate(values, partial).FailedValidations()).asError()
+}
+
+// evaluable is a template as package eval reads it. It is made only when asked for, since it keeps syntax trees.
+type evaluable struct {
+	modules          map[string]*eval.Module // by directory
+	errors, warnings Problems
+}
+
+func (t *Template) makeEvaluable() evaluable {
+	e := evaluable{modules: map[string]*eval.Module{}}
+	files := evaluableFiles(overridesLast(t.files))
+	for dir, m := range t.modules {
+		variables := map[string]eval.Variable{}
+		for name, variable := range m.variables {
+			variables[name] = variable.evaluable()
+		}
+		e.modules[dir] = eval.NewModule(files[dir], variables)
+	}
+	for dir, m := range t.modules {
+		for _, call := range m.calls {
+			if target, local := call.target(dir); local {
+				e.modules[dir].Calls[call.name] = e.modules[target]
+			}
+		}
+	}
+	for _, dir := range slices.Sorted(maps.Keys(e.modules)) {
+		errors, warnings := e.modules[dir].Check()
+		e.errors, e.warnings = append(e.errors, problemsOf(errors)...), append(e.warnings, problemsOf(warnings)...)
+	}
+	e.warnings = e.warnings.inReadingOrder()
+	return e
+}
+
+// evaluableFiles parses files in parallel, and returns them by directory in their order.
+func evaluableFiles(files []packedFile) map[string][]*eval.File {
+	parsed := make([]*eval.File, len(files))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, f := range files {
+		group.Go(func() error {
+			parsed[i] = evaluableCache.get(f.fileKey, len(f.raw), func() *eval.File { return eval.ReadFile(f.parseAgain(), f.text) })
+			return nil
+		})
+	}
+	_ = group.Wait() // None fails.
+	byDir := map[string][]*eval.File{}
+	for i, f := range files {
+		byDir[path.Dir(f.path)] = append(byDir[path.Dir(f.path)], parsed[i])
+	}
+	return byDir
+}
+
+func (v Variable) evaluable() eval.Variable {
+	variable := eval.Variable{Nullable: v.Nullable, Sensitive: v.Sensitive, Type: v.valueType.spelling, Convert: v.valueType.convertExactly}
+	if v.fallback != nil {
+		variable.Default = *v.fallback
+	}
+	return variable
+}
+
+// convertExactly is convert for an evaluation, which needs Terraform's very types, or else an unknown value.
+func (t variableType) convertExactly(v cty.Value) cty.Value {
+	if t.spelling == "" {
+		return v
+	}
+	var size extent
+	size.add(v, t.declared, 0)
+	typeAwaitsValue := t.target.HasDynamicTypes() && v.Type().HasDynamicTypes() && !v.IsWhollyKnown()
+	if typeAwaitsValue || t.target == cty.DynamicPseudoType || size.hugeNumber || !t.isQuickToConvert(size) {
+		return cty.DynamicVal
+	}
+	if t.defaults != nil && !v.IsNull() {
+		v = t.defaults.Apply(v)
+	}
+	converted, err := convert.Convert(v, t.declared)
+	if err != nil {
+		return cty.DynamicVal
+	}
+	return converted
+}
+
+func problemsOf(findings []eval.Finding) (problems Problems) {
+	for _, finding := range findings {
+		problems = append(problems, Problem(finding))
+	}
+	return problems
+}
