@@ -67,9 +67,7 @@ func (a *applier) applyPreview(ctx context.Context, base *rfs.Stack, next *conte
 	if err != nil {
 		return err
 	}
-	if a.plan.Receipted {
-		found.shown = reviewed.Changes.destroyed()
-	}
+	found.shown = a.plan.shown
 	a.Changes, a.ReceiptID, a.Record.Protected = preview.Changes, a.plan.receiptID, found.protector.protected
 
 	a.End, err = a.run(ctx, deploymentOf(base, next, call{operation: applyPlan, plan: preview.plan}, found))

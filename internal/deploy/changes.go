@@ -45,15 +45,19 @@ func ActionOf(item rfs.PlanItem) Action {
 	}
 }
 
-// ResourceChange is a change inside a stack. It names attributes, and holds no value.
+// ResourceChange is a change inside a stack. It names attributes.
 type ResourceChange struct {
 	Address    string
 	Action     Action
 	Attributes []string
 	// ID is the physical id of a resource that exists. It tells apart those of one address in different modules.
 	ID string
+	// Before and After hold the values of the arguments that change, without the null ones. They are nil unless asked for.
+	Before, After map[string]string
 
 	instance instance
+	// reported is what RFS says of the attributes, secrets included.
+	reported []rfs.AttributeChange
 }
 
 // destroys is true of what is not understood.
@@ -80,7 +84,7 @@ func changesIn(items []rfs.PlanItem) Changes {
 		if action := ActionOf(item); action != "" {
 			changes = append(changes, ResourceChange{
 				Address: item.Address(), Action: action, Attributes: changedAttributes(item, action),
-				ID: item.ResourceID, instance: instance{item.Type + "." + item.Name, item.Index},
+				ID: item.ResourceID, instance: instanceOfItem(item), reported: item.Attributes,
 			})
 		}
 	}
@@ -140,8 +144,7 @@ func changedAttributes(item rfs.PlanItem, action Action) []string {
 	}
 	isKnown := map[string]bool{}
 	for _, attribute := range item.Attributes {
-		// What follows the attribute's own name may be the key of a map, which is a value.
-		name := attribute.Name[:strings.IndexAny(attribute.Name+".", ".[")]
+		name := argumentOf(attribute)
 		if MayChange(attribute) && name != "id" {
 			isKnown[name] = isKnown[name] || attribute.Target == nil || *attribute.Target != notYetKnown
 		}
@@ -155,6 +158,11 @@ func changedAttributes(item rfs.PlanItem, action Action) []string {
 		}
 	}
 	return append(known, unknown...)
+}
+
+// argumentOf leaves out what follows an attribute's own name. That may be the key of a map, which is a value.
+func argumentOf(attribute rfs.AttributeChange) string {
+	return attribute.Name[:strings.IndexAny(attribute.Name+".", ".[")]
 }
 
 // MayChange is false for an attribute that RFS lists although its value stays the same.

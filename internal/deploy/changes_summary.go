@@ -3,9 +3,13 @@ package deploy
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 )
 
 // Counts is the number of resources for each action.
@@ -48,14 +52,12 @@ const maxAttributesShown = 6
 func (c Changes) String() string {
 	var destructive, others []string
 	for _, change := range c {
-		names := change.Attributes
-		if extra := len(names) - maxAttributesShown; extra > 0 {
-			names = append(slices.Clip(names[:maxAttributesShown]), strconv.Itoa(extra)+" more")
-		}
+		names := abridged(change.Attributes, maxAttributesShown)
 		line := cmp.Or(symbols[change.Action], "  ? "+string(change.Action)) + " " + change.Address
 		if len(names) > 0 {
 			line += " (" + strings.Join(names, ", ") + ")"
 		}
+		line += change.valueLines()
 		if change.destroys() {
 			destructive = append(destructive, line)
 		} else {
@@ -63,4 +65,42 @@ func (c Changes) String() string {
 		}
 	}
 	return strings.Join(append(destructive, others...), "\n")
+}
+
+func abridged(names []string, limit int) []string {
+	if extra := len(names) - limit; extra > 0 {
+		return append(slices.Clip(names[:limit]), strconv.Itoa(extra)+" more")
+	}
+	return names
+}
+
+// maxValueShown bounds a value in a line of String.
+const maxValueShown = 100
+
+func (c ResourceChange) valueLines() string {
+	show := func(values map[string]string, name string) string {
+		switch value, isSet := values[name]; {
+		case !isSet:
+			return "null"
+		case value == notYetKnown:
+			return "(known after apply)"
+		case value == content.Hidden:
+			return value
+		case utf8.RuneCountInString(value) > maxValueShown:
+			return fmt.Sprintf("%.*q...", maxValueShown, value)
+		default:
+			return strconv.Quote(value)
+		}
+	}
+	names := slices.AppendSeq(slices.Collect(maps.Keys(c.Before)), maps.Keys(c.After))
+	slices.Sort(names)
+	var lines strings.Builder
+	for _, name := range slices.Compact(names) {
+		fmt.Fprintf(&lines, "\n        %s = ", name)
+		if c.Action != Create {
+			lines.WriteString(show(c.Before, name) + " -> ")
+		}
+		lines.WriteString(show(c.After, name))
+	}
+	return lines.String()
 }

@@ -28,6 +28,8 @@ type Deletion struct {
 	// Shown holds the keys of the resources that the plan has named.
 	Shown     []resourceKey `json:"shown,omitempty"`
 	Protected Protected     `json:"protected,omitempty"`
+	// InChanges means that the plan of a successor has named the resources in its changes, which the apply must repeat.
+	InChanges bool `json:"in_changes,omitempty"`
 	// Tainted means that nobody asked for the deletion: Terraform wants to start again after a creation that it saw fail.
 	Tainted bool `json:"tainted,omitempty"`
 }

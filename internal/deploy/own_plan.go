@@ -18,10 +18,12 @@ const (
 	shownPrefix = ownPrefix + "shown-"
 	// sparePrefix is for any other preview.
 	sparePrefix = ownPrefix + "spare-"
-	// secretPrefix is for a preview that holds values of vars_wo, and is deleted once it has been read or applied.
-	secretPrefix = ownPrefix + "once-"
+	// transientPrefix is for a forecast, or a preview that holds values of vars_wo. Neither may outlast its run.
+	transientPrefix = ownPrefix + "once-"
 	// receiptPrefix is for the receipt of a preview that a plan has shown.
 	receiptPrefix = ownPrefix + "receipt-"
+	// forecastPrefix is for the receipt of a forecast that a plan has shown.
+	forecastPrefix = ownPrefix + "forecast-"
 	// unappliedPrefix is for the receipt of safeguards that a plan has shown.
 	unappliedPrefix = ownPrefix + "unapplied-"
 	// replacedName is that of the receipt for a plan that replaces the stack under its own name.

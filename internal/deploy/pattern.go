@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template/eval"
 )
 
 // instance is the address of a resource instance, as far as RFS gives it: without a module.
@@ -20,15 +21,23 @@ func instanceOf(resource rfs.Resource) instance {
 	return instance{resource.Type + "." + resource.Name, resource.Index}
 }
 
+func instanceOfItem(item rfs.PlanItem) instance {
+	return instance{item.Type + "." + item.Name, item.Index}
+}
+
+func instanceOfEvaluated(resource *eval.Instance) instance {
+	return instance{resource.Resource(), resource.Key()}
+}
+
 func (i instance) resourceType() string {
 	resourceType, _, _ := strings.Cut(i.resource, ".")
 	return resourceType
 }
 
-// sameAs takes a resource without an index for instance 0, which Terraform makes it when count is added or removed.
-func (i instance) sameAs(other instance) bool {
-	return i.resource == other.resource && cmp.Or(i.index, "0") == cmp.Or(other.index, "0")
-}
+// canonical takes a resource without an index for instance 0, which Terraform makes it when count is added or removed.
+func (i instance) canonical() instance { return instance{i.resource, cmp.Or(i.index, "0")} }
+
+func (i instance) sameAs(other instance) bool { return i.canonical() == other.canonical() }
 
 // pattern is type.name or type.name[index], in which * stands for any text. One without an index covers every instance.
 type pattern instance

@@ -7,24 +7,27 @@ import (
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template/eval"
 )
 
 // Plan is what is to become of a stack that exists. Its step is Keep, Deploy or Defer.
 type Plan struct {
 	Decision
 
-	// Preview is nil if there is none.
-	Preview *Preview
-	// Receipted means that the preview destroys resources, and that a receipt vouches for a plan's having shown them.
+	// Preview is nil if there is none. A forecast holds all that may change, of which the apply may do less.
+	Preview    *Preview
+	IsForecast bool
+	// Receipted means that the preview destroys resources, and that a receipt vouches for a plan's having shown some.
 	Receipted bool
-	// StableOutputs name the outputs that keep their values through the deployment.
-	StableOutputs []string
+	// Outputs says what stays of the outputs. It is nil if nothing is known to.
+	Outputs *eval.Update
 
 	// Goal is what was planned for, with its content as it was read then.
 	Goal Goal
 
-	// receiptID is known only to the plan that finds the receipt, which is the one that an apply makes.
+	// These are known only to the plan that finds the receipt, which is the one that an apply makes.
 	receiptID string
+	shown     []resourceKey
 }
 
 // planner makes one Plan.
@@ -59,7 +62,11 @@ func (s *Stack) Plan(ctx context.Context, state State, goal Goal, refreshed *rfs
 	case Keep:
 		err = p.keep(ctx)
 	case Defer:
-		p.withoutPreview(ctx, string(p.Reason)+".")
+		if p.Reason == InputsUnknown && goal.OnlyVariablesUnknown && goal.previews() && facts.Reachable {
+			err = p.forecast(ctx)
+		} else {
+			p.withoutPreview(ctx, string(p.Reason)+".")
+		}
 	case Deploy, CheckDrift:
 		err = p.deploy(ctx)
 	}
@@ -67,16 +74,6 @@ func (s *Stack) Plan(ctx context.Context, state State, goal Goal, refreshed *rfs
 		err = p.noteUnapplied(ctx)
 	}
 	return p.Plan, err
-}
-
-// PlanCreation checks the goal of a stack that does not exist yet.
-func (s *Stack) PlanCreation(goal Goal) error {
-	s.warnOfIdle(goal.Safeguards.Protection.idleIn(goal.Content.Template))
-	s.warnOfUnmanagedContent(goal)
-	if err := s.Lint(goal.Content); err != nil || s.Client == nil || !goal.HasTemplate {
-		return err
-	}
-	return goal.Content.CheckDeployable(s.Bucket)
 }
 
 // Lint refuses content that RFS would, and warns of what it is said to refuse.

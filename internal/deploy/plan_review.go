@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
@@ -14,6 +13,7 @@ import (
 
 // review previews a deployment, tries it on the gate and shows it.
 func (p *planner) review(ctx context.Context, next *content.Content) error {
+	deployed := p.startReadingDeployed(ctx)
 	preview, earlier, err := p.previewOnce(ctx, next)
 	if err != nil {
 		newAgencies := !maps.Equal(p.Goal.Settings.Agencies, p.state.Settings.Agencies)
@@ -36,22 +36,11 @@ func (p *planner) review(ctx context.Context, next *content.Content) error {
 		p.Decision = Decision{Deploy, Drifted}
 	}
 
-	found, err := p.gatherEvidence(ctx, deploymentCase{
-		effect: preview.Changes, template: next.Template, safeguards: p.Goal.Safeguards, protected: p.state.Record.Protected,
-		madeMoves: p.state.Record.MadeMoves, base: p.live, autoRollback: p.Goal.Settings.AutoRollback,
-	})
-	if err == nil {
-		err = found.asShown().check()
-	}
-	if err != nil {
+	if err := p.tryGate(ctx, preview.Changes); err != nil {
 		return err
 	}
-	_, idle := found.protector.unmatched(preview.Changes)
-	p.warnOfIdle(idle)
-
-	p.Preview = preview
-	if next.Template != nil && p.state.Status == rfs.DeploymentComplete {
-		p.StableOutputs = preview.stableOutputs(next.Template, p.state.Record.OutputDigests)
+	if err := p.adopt(preview, deployed); err != nil {
+		return err
 	}
 	if err := p.exchangeReceipt(ctx, receiptName(about, preview.Changes), earlier); err != nil {
 		return err
@@ -60,9 +49,23 @@ func (p *planner) review(ctx context.Context, next *content.Content) error {
 	return nil
 }
 
+// tryGate refuses at plan what the gate would refuse at apply, although the plan has shown it.
+func (p *planner) tryGate(ctx context.Context, effect Changes) error {
+	found, err := p.gatherEvidence(ctx, deploymentCase{
+		effect: effect, template: p.Goal.Content.Template, safeguards: p.Goal.Safeguards, protected: p.state.Record.Protected,
+		madeMoves: p.state.Record.MadeMoves, base: p.live, autoRollback: p.Goal.Settings.AutoRollback,
+	})
+	if err != nil {
+		return err
+	}
+	_, idle := found.protector.unmatched(effect)
+	p.warnOfIdle(idle)
+	return found.asShown().check()
+}
+
 // previewOnce leaves no preview with a secret behind.
 func (p *planner) previewOnce(ctx context.Context, next *content.Content) (*Preview, ownPlans, error) {
-	request := previewRequest{base: p.live, next: next, prefix: shownPrefix}
+	request := previewRequest{base: p.live, next: next, prefix: shownPrefix, priced: p.refreshed}
 	if !p.refreshed {
 		request.prefix, request.reuse = sparePrefix, true
 	}
@@ -118,20 +121,29 @@ func errNotAsReviewed(cause string, now Changes) error {
 // destroys nothing needs none.
 func (p *planner) exchangeReceipt(ctx context.Context, name string, earlier ownPlans) error {
 	destroys := len(p.Preview.Changes.destroyed()) > 0 && !p.Goal.Safeguards.Waived
-	if !p.refreshed {
-		if i := slices.IndexFunc(earlier, func(plan rfs.Plan) bool { return plan.Name == name }); i >= 0 && destroys {
-			p.Receipted, p.receiptID = true, earlier[i].ID
-		}
-		return nil
-	}
-	if !destroys && !p.Preview.deleted {
+	switch {
+	case !p.refreshed && destroys:
+		return p.findReceipt(ctx, name, earlier)
+	case !p.refreshed, !destroys && !p.Preview.deleted:
 		return nil
 	}
 	if err := p.leaveReceipt(ctx, name); err != nil && destroys {
-		return fmt.Errorf("the plan cannot leave the receipt without which its apply destroys nothing: %w", err)
+		return errNoReceipt(err)
 	}
 	p.Receipted = destroys
 	return nil
+}
+
+// findReceipt prefers the receipt of these very changes to that of a forecast.
+func (p *planner) findReceipt(ctx context.Context, name string, earlier ownPlans) (err error) {
+	destroyed := p.Preview.Changes.destroyed()
+	if exact := earlier.named(name); len(exact) > 0 {
+		p.Receipted, p.receiptID, p.shown = true, exact[0].ID, destroyed
+	} else if forecast := earlier.named(forecastName(p.live, p.Goal.Content)); len(forecast) > 0 {
+		p.Receipted, p.receiptID = true, forecast[0].ID
+		p.shown, err = p.shownByForecast(ctx, forecast[0].Ref, destroyed)
+	}
+	return err
 }
 
 func (p *planner) show() {
@@ -142,6 +154,9 @@ func (p *planner) show() {
 		paragraphs = append(paragraphs, "The stack is deployed because "+string(p.Reason)+".")
 	case len(changes) == 0:
 		summary = "only outputs, variables or the template's text change"
+	}
+	if p.Preview.prices != "" {
+		paragraphs = append(paragraphs, p.Preview.prices)
 	}
 	unreceipted := len(changes.destroyed()) > 0 && !p.Receipted && !p.Goal.Safeguards.Waived
 	if unreceipted {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/google/uuid"
 
@@ -22,6 +23,8 @@ type Preview struct {
 	plan  rfs.Ref
 	base  Revision
 	items []rfs.PlanItem
+	// prices says what the added resources cost, or why that is not known.
+	prices string
 	// reused means that an earlier run made it, and deleted that it is gone from RFS.
 	reused, deleted bool
 }
@@ -38,7 +41,11 @@ type previewRequest struct {
 	// prefix is shownPrefix or sparePrefix, and reuse lets an earlier preview of the same serve.
 	prefix string
 	reuse  bool
+	// isForecast means that next must never be applied, and priced asks for the price of what is added.
+	isForecast, priced bool
 }
+
+func (r previewRequest) transient() bool { return r.isForecast || r.next.HasSecrets() }
 
 // preview also returns the previews and receipts that the stack had before.
 func (s *Stack) preview(ctx context.Context, request previewRequest) (preview *Preview, earlier ownPlans, err error) {
@@ -70,15 +77,15 @@ func (s *Stack) obtainPreview(ctx context.Context, request previewRequest, earli
 
 	var err error
 	if !preview.reused {
-		err = s.makeRoom(ctx, earlier, next.HasSecrets())
+		err = s.makeRoom(ctx, earlier, request.transient())
 		preview.reused = err != nil && len(same) > 0
 	}
 	switch {
 	case preview.reused:
 		preview.plan = same[0].Ref
 		preview.items, err = s.readPlan(ctx, preview.plan)
-	case err == nil && next.HasSecrets():
-		err = s.makePreview(ctx, preview, request, secretPrefix)
+	case err == nil && request.transient():
+		err = s.makePreview(ctx, preview, request, transientPrefix)
 	case err == nil:
 		err = s.makePreview(ctx, preview, request, request.prefix+about)
 	}
@@ -93,7 +100,12 @@ func (s *Stack) makePreview(ctx context.Context, preview *Preview, request previ
 		plan, err = s.AwaitPlan(ctx, preview.plan)
 	}
 	if err == nil {
+		var pricing sync.WaitGroup
+		if request.priced && plan.Summary.Add > 0 {
+			pricing.Go(func() { preview.prices = s.price(ctx, plan.Ref, request.next.Redactor(plan.Vars)) })
+		}
 		preview.items, err = s.PlanItems(ctx, plan)
+		pricing.Wait()
 	}
 	if err == nil {
 		return nil
@@ -104,7 +116,7 @@ func (s *Stack) makePreview(ctx context.Context, preview *Preview, request previ
 	}
 	mayExist := preview.plan.ID != "" || errors.Is(err, rfs.ErrMayExist)
 	switch {
-	case mayExist && request.next.HasSecrets():
+	case mayExist && request.transient():
 		return errors.Join(err, s.discard(ctx, preview))
 	case errors.Is(err, errPlanFailed):
 		_ = s.discard(ctx, preview) // It holds no secret, and a later plan tidies up.

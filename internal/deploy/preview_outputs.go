@@ -1,43 +1,69 @@
 package deploy
 
 import (
+	"context"
+	"fmt"
 	"slices"
+	"sync"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template/eval"
 )
 
-// stableOutputs names the outputs of next that keep their values through the previewed deployment.
-// deployed holds the outputDigests of the template that runs now.
-func (p *Preview) stableOutputs(next *template.Template, deployed map[string]string) []string {
-	var names []string
-	for _, output := range next.Outputs() {
-		if !output.Sensitive && output.IDs != nil && output.IDs.Digest == deployed[output.Name] && p.keepsIDs(output.IDs.Resources) {
-			names = append(names, output.Name)
-		}
-	}
-	return names
-}
+// deployedReader waits for the evaluation of what a stack runs. That is nil where it cannot be told.
+type deployedReader func() (*eval.Evaluation, error)
 
-// keepsIDs reports whether every instance of the given "type.name" resources keeps its id.
-func (p *Preview) keepsIDs(resources []string) bool {
-	return !slices.ContainsFunc(p.items, func(item rfs.PlanItem) bool {
-		action := ActionOf(item)
-		disturbed := item.Drifted || item.Imported || action != "" && action != Update
-		return disturbed && !item.DataSource && slices.Contains(resources, item.Type+"."+item.Name)
+// startReadingDeployed reads the deployed template while RFS plans, unless it is the configured one or of no use.
+func (p *planner) startReadingDeployed(ctx context.Context) deployedReader {
+	next := p.Goal.Content.Template
+	read := sync.OnceValues(func() (*eval.Evaluation, error) {
+		if next == nil || p.live.Status != rfs.DeploymentComplete || len(next.Outputs()) == 0 && !p.Goal.ShowValues {
+			return nil, nil
+		}
+		held := content.Held{Template: next, Vars: p.live.Vars}
+		var err error
+		if next.SHA256() != p.state.Source.TemplateSHA256 {
+			held.Template, _, err = p.Template(ctx)
+		}
+		return held.Evaluate(), err
 	})
+	go read() //nolint:errcheck // The caller gets the error.
+	return read
 }
 
-// outputDigests identifies the expressions of the outputs that are built from ids alone.
-func outputDigests(deployed *template.Template) map[string]string {
-	digests := map[string]string{}
-	if deployed == nil {
-		return digests
+// adopt makes a preview the plan's, and works out what it says of outputs and values.
+func (p *planner) adopt(preview *Preview, deployed deployedReader) error {
+	before, err := deployed()
+	if err != nil && (!p.refreshed || p.Goal.ShowValues) {
+		// Going on with less would make the apply contradict its plan.
+		return fmt.Errorf("reading the deployed template: %w", err)
 	}
-	for _, output := range deployed.Outputs() {
-		if !output.Sensitive && output.IDs != nil {
-			digests[output.Name] = output.IDs.Digest
+	after := p.Goal.Content.Evaluate()
+	if before != nil {
+		p.Outputs = eval.NewUpdate(before, after, preview.keeper())
+	}
+	if p.Goal.ShowValues {
+		preview.addValues(before, after, p.Goal.Content.Redactor(p.live.Vars))
+	}
+	p.Preview = preview
+	return nil
+}
+
+// keeper returns the test of whether the preview leaves an attribute of a resource as it is.
+// RFS does not say which module a resource is in, so what it says of one goes for its namesakes too.
+func (p *Preview) keeper() func(*eval.Instance, string) bool {
+	items := map[instance][]rfs.PlanItem{}
+	for _, item := range p.items {
+		if !item.DataSource {
+			items[instanceOfItem(item).canonical()] = append(items[instanceOfItem(item).canonical()], item)
 		}
 	}
-	return digests
+	return func(resource *eval.Instance, attribute string) bool {
+		return !slices.ContainsFunc(items[instanceOfEvaluated(resource).canonical()], func(item rfs.PlanItem) bool {
+			action := ActionOf(item)
+			disturbed := item.Drifted || item.Imported || action != "" && action != Update
+			return disturbed || slices.Contains(changedAttributes(item, action), attribute)
+		})
+	}
 }

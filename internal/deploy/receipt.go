@@ -18,7 +18,11 @@ const receiptTemplate = `output "receipt" {
 
 // receiptName is that of the receipt for exactly these changes.
 func receiptName(about subject, changes Changes) string {
-	return receiptPrefix + about.String() + content.ShortHash(fmt.Sprintf("%q", changes))
+	var parts []string
+	for _, change := range changes {
+		parts = append(parts, fmt.Sprintf("%q %q %q", change.key(), change.Action, change.Attributes))
+	}
+	return receiptPrefix + about.String() + content.ShortHash(parts...)
 }
 
 // unappliedName is that of the receipt which says that the configuration safeguards more than the given, applied ones.
@@ -33,4 +37,8 @@ func (s *Stack) leaveReceipt(ctx context.Context, name string) error {
 		return nil // An earlier plan has shown the same.
 	}
 	return err
+}
+
+func errNoReceipt(cause error) error {
+	return fmt.Errorf("the plan cannot leave the receipt without which its apply destroys nothing: %w", cause)
 }

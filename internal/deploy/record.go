@@ -14,8 +14,6 @@ type Record struct {
 	// Revision is the one that state describes. While it holds, a refresh needs the metadata alone.
 	// It is zero where state may be incomplete, as after a failure.
 	Revision Revision `json:"revision"`
-	// OutputDigests identify the expressions of the deployed outputs that are built from ids alone.
-	OutputDigests map[string]string `json:"output_digests,omitempty"`
 	// Protected holds the resources that each pattern has matched, which stay protected under any other address.
 	Protected Protected `json:"protected,omitempty"`
 	// MadeMoves are the moved blocks of the last good deployment, whose template RFS does not show after a failure.
@@ -48,11 +46,11 @@ type Unconfirmed struct {
 }
 
 // Doubt makes the next refresh read everything.
-func (r *Record) Doubt() { r.Revision, r.OutputDigests = Revision{}, nil }
+func (r *Record) Doubt() { r.Revision = Revision{} }
 
 // describe notes that state now describes a settled stack.
 func (r *Record) describe(snapshot *Snapshot) {
-	r.Revision, r.OutputDigests = RevisionOf(snapshot.Stack), outputDigests(snapshot.Template)
+	r.Revision = RevisionOf(snapshot.Stack)
 	if snapshot.Status == rfs.DeploymentComplete {
 		r.MadeMoves = moveAddresses(snapshot.Template)
 	}

@@ -31,6 +31,10 @@ type Goal struct {
 	DetectDrift bool
 	// InputsKnown is false while anything is unknown that decides whether and what to deploy.
 	InputsKnown bool
+	// OnlyVariablesUnknown means that all else is known, so that a forecast can be made.
+	OnlyVariablesUnknown bool
+	// ShowValues adds the values of arguments to a preview.
+	ShowValues bool
 	// HasTemplate is also true of a template that is not known yet.
 	HasTemplate bool
 	// NewTimeouts means that the timeouts are not those in state.

@@ -17,20 +17,20 @@ const (
 )
 
 // makeRoom deletes old previews ahead of a new one, and refuses one that could not be deleted when it must be.
-func (s *Stack) makeRoom(ctx context.Context, earlier ownPlans, holdsSecret bool) error {
+func (s *Stack) makeRoom(ctx context.Context, earlier ownPlans, transient bool) error {
 	beyond := func(plans ownPlans, kept int) ownPlans { return plans[min(kept, len(plans)):] }
 	previews := earlier.filter(func(plan rfs.Plan) bool { return !isReceipt(plan) })
 	stale := slices.Concat(
-		earlier.named(secretPrefix), beyond(previews, previewsKept-1), beyond(earlier.filter(isReceipt), receiptsKept-1))
-	if holdsSecret {
+		earlier.named(transientPrefix), beyond(previews, previewsKept-1), beyond(earlier.filter(isReceipt), receiptsKept-1))
+	if transient {
 		// Deleting a plan that does not exist shows whether we may delete one.
-		stale = append(stale, rfs.Plan{Ref: rfs.Ref{Name: secretPrefix + "probe"}})
+		stale = append(stale, rfs.Plan{Ref: rfs.Ref{Name: transientPrefix + "probe"}})
 	}
 	switch err := s.deleteIdle(ctx, stale); {
 	case !errors.Is(err, rfs.ErrDenied):
 		return err
-	case holdsSecret:
-		return fmt.Errorf("a preview would hold the values of vars_wo, and you may not delete execution plans: %w", err)
+	case transient:
+		return fmt.Errorf("a forecast, or a preview with the values of vars_wo, must not be left in RFS, and you may not delete execution plans: %w", err)
 	case len(previews) >= maxUntidyPlans:
 		return fmt.Errorf("the stack has %d earlier previews, and you may not delete them; "+
 			"a plan by someone who may will tidy them up: %w", len(previews), err)
@@ -82,7 +82,7 @@ func (s *Stack) withdrawPreviewsOf(ctx context.Context, about subject) {
 
 // removeSecretPreviews deletes the previews with secrets that a killed run has left.
 func (s *Stack) removeSecretPreviews(ctx context.Context) {
-	s.cleanUp(ctx, func(ctx context.Context, plans ownPlans) error { return s.deleteAll(ctx, plans.named(secretPrefix)) })
+	s.cleanUp(ctx, func(ctx context.Context, plans ownPlans) error { return s.deleteAll(ctx, plans.named(transientPrefix)) })
 }
 
 // cleanUp is not worth failing a run for. A caller who may not see or delete plans has nothing to do.

@@ -143,8 +143,8 @@ func TestAnApprovedPlanThatWasRolledBackSaysHowToMakeAnother(t *testing.T) {
 func TestAPlanThatRFSCannotMakeIsAnError(t *testing.T) {
 	t.Parallel()
 	_, w := openedGate(t)
-	w.Write("shop.hcl", shopTemplate+`output "broken" { value = huaweicloud_vpc.missing.id }`)
-	w.TryApply().Fails("could not plan", "undeclared resource")
+	w.Write("shop.hcl", shopTemplate+`output "broken" { value = tonumber("large") }`)
+	w.TryApply().Fails("could not plan", "Invalid function argument")
 
 	w.Write("shop.hcl", shopTemplate)
 	w.Apply()

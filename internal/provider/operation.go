@@ -27,6 +27,7 @@ type account struct {
 	session        *cloud.Session
 	artifactBucket string
 	previewChanges bool
+	previewValues  bool
 
 	clients syncMap[string, *rfs.Client] // by region
 	stacks  stackMemory
@@ -74,6 +75,11 @@ func (a *account) clientFor(region string) *rfs.Client {
 func (op *operation) safeguards(protectedResources types.Set, previewChanges types.Bool) deploy.Safeguards {
 	previews := boolOr(previewChanges, op.account == nil || op.previewChanges)
 	return deploy.Safeguards{Protection: knownStrings(protectedResources), Waived: !previews}
+}
+
+// showsValues takes a resource's own preview_values.
+func (op *operation) showsValues(own types.Bool) bool {
+	return boolOr(own, op.account != nil && op.previewValues)
 }
 
 func (op *operation) warn(summary, detail string) {

@@ -1,11 +1,14 @@
 package provider
 
 import (
-	"maps"
 	"slices"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template/eval"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
@@ -48,7 +51,11 @@ func plannedOutputs(next *template.Template, kept map[string]attr.Value) (output
 		return types.DynamicUnknown(), types.ListUnknown(types.StringType)
 	}
 	values, sensitive := declaredOutputs(next, types.DynamicUnknown())
-	maps.Copy(values, kept)
+	for name := range values {
+		if value, isKept := kept[name]; isKept {
+			values[name] = value
+		}
+	}
 	return types.DynamicValue(objectOfValues(values)), stringList(sensitive)
 }
 
@@ -66,11 +73,56 @@ func fulfilOutputs(planned, actual types.Dynamic) types.Dynamic {
 	return types.DynamicValue(objectOfValues(values))
 }
 
-// keepsPlannedOutputs reports whether the outputs that the plan showed as known still have those values.
-func keepsPlannedOutputs(planned, actual types.Dynamic) bool {
-	found := attributesOf(actual)
-	for name, value := range attributesOf(planned) {
-		if !value.IsUnknown() && !value.Equal(found[name]) {
+// keptOutputs returns the present outputs as far as an update keeps them. The update is nil if nothing is known of it.
+func keptOutputs(present types.Dynamic, update *eval.Update) map[string]attr.Value {
+	if update == nil {
+		return nil
+	}
+	kept := map[string]attr.Value{}
+	for name, value := range attributesOf(present) {
+		if !value.IsNull() {
+			kept[name] = withTypesOf(value, update.Output(name, toCty(value)))
+		}
+	}
+	return kept
+}
+
+// withTypesOf gives what is kept of a value the types that it has in state, which must not change in the apply.
+func withTypesOf(present attr.Value, kept cty.Value) attr.Value {
+	if present != nil && toCty(present).RawEquals(kept) {
+		return present
+	}
+	object, isObject := present.(types.Object)
+	tuple, isTuple := present.(types.Tuple)
+	switch {
+	case isObject && kept.Type().IsObjectType():
+		attributes, earlier := map[string]attr.Value{}, object.Attributes()
+		for name, part := range kept.AsValueMap() {
+			attributes[name] = withTypesOf(earlier[name], part)
+		}
+		return objectOfValues(attributes)
+	case isTuple && kept.Type().IsTupleType():
+		elements := make([]attr.Value, kept.LengthInt())
+		copy(elements, tuple.Elements())
+		for i, part := range kept.AsValueSlice() {
+			elements[i] = withTypesOf(elements[i], part)
+		}
+		return tupleOfValues(elements)
+	default:
+		return types.DynamicUnknown()
+	}
+}
+
+// fulfils reports whether all that the plan showed as known has turned out so.
+func fulfils(actual, planned cty.Value) bool {
+	if !planned.IsKnown() || actual.RawEquals(planned) {
+		return true
+	}
+	if planned.IsWhollyKnown() || actual.IsNull() || !actual.CanIterateElements() || actual.LengthInt() != planned.LengthInt() {
+		return false
+	}
+	for key, part := range planned.Elements() {
+		if found, diags := hcl.Index(actual, key, nil); diags.HasErrors() || !fulfils(found, part) {
 			return false
 		}
 	}

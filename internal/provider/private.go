@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"strconv"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -48,10 +49,23 @@ func (op *operation) setPrivate(ctx context.Context, key string, record any) {
 		op.diags.AddError("Cannot store private state", sentence(err))
 		return
 	}
-	if !bytes.Equal(data, op.privateBytes(ctx, key)) {
+	if !saysTheSame(op.privateBytes(ctx, key), data, record) {
 		op.diags.Append(op.private.SetKey(ctx, key, data)...)
 		op.diags.Append(op.private.SetKey(ctx, versionKey, []byte(strconv.Itoa(recordVersion)))...)
 	}
+}
+
+// saysTheSame passes over the fields of a stored record that are no longer read.
+func saysTheSame(stored, data []byte, record any) bool {
+	if bytes.Equal(stored, data) {
+		return true
+	}
+	earlier := reflect.New(reflect.TypeOf(record)).Interface()
+	if json.Unmarshal(stored, earlier) != nil {
+		return false
+	}
+	stored, err := json.Marshal(earlier)
+	return err == nil && bytes.Equal(stored, data)
 }
 
 func (op *operation) privateBytes(ctx context.Context, key string) []byte {

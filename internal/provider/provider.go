@@ -39,6 +39,7 @@ type providerModel struct {
 
 	ArtifactBucket types.String `tfsdk:"artifact_bucket"`
 	PreviewChanges types.Bool   `tfsdk:"preview_changes"`
+	PreviewValues  types.Bool   `tfsdk:"preview_values"`
 }
 
 func (p *rfsProvider) Resources(context.Context) []func() resource.Resource {
@@ -109,6 +110,7 @@ func (p *rfsProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *
 					"sent inline. A plan may upload to it. Defaults to `" + artifactBucketVariable + "`.",
 				Validators: []validator.String{checkedBy(cloud.ValidateBucket)},
 			},
+			"preview_values": schema.BoolAttribute{Optional: true, MarkdownDescription: previewValuesDescription + " Defaults to `false`."},
 			"preview_changes": schema.BoolAttribute{
 				Optional: true,
 				MarkdownDescription: "Whether a plan shows what would change inside each stack, and an apply destroys only what its plan showed. " +
@@ -141,6 +143,7 @@ func (p *rfsProvider) Configure(ctx context.Context, req provider.ConfigureReque
 		session:        session,
 		artifactBucket: cmp.Or(config.ArtifactBucket.ValueString(), os.Getenv(artifactBucketVariable)),
 		previewChanges: boolOr(config.PreviewChanges, true),
+		previewValues:  config.PreviewValues.ValueBool(),
 	}
 	resp.ResourceData, resp.DataSourceData, resp.ListResourceData, resp.ActionData = shared, shared, shared, shared
 }

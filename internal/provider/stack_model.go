@@ -18,6 +18,7 @@ type stackModel struct {
 	ProjectID          types.String `tfsdk:"project_id"`
 	RetainAllResources types.Bool   `tfsdk:"retain_all_resources"`
 	PreviewChanges     types.Bool   `tfsdk:"preview_changes"`
+	PreviewValues      types.Bool   `tfsdk:"preview_values"`
 	ProtectedResources types.Set    `tfsdk:"protected_resources"`
 	DetectDrift        types.Bool   `tfsdk:"detect_drift"`
 	VarsURISHA256      types.String `tfsdk:"vars_uri_sha256"`
@@ -88,6 +89,10 @@ func (m *stackModel) source() content.Source {
 
 func (m *stackModel) contentKnown() bool {
 	return m.contentModel.contentKnown() && !m.VarsURISHA256.IsUnknown()
+}
+
+func (m *stackModel) optionsKnown() bool {
+	return whollyKnown(m.DetectDrift, m.PreviewChanges, m.PreviewValues)
 }
 
 func (m *stackModel) safeguards(op *operation) deploy.Safeguards {

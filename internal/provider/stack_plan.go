@@ -9,11 +9,11 @@ import (
 
 // These map the plan of a stack to known and unknown values. A planned deployment has an unknown status.
 
-func (m *stackModel) planCreation(config *stackModel, goal deploy.Goal, lost deploy.Changes) {
+func (m *stackModel) planCreation(config *stackModel, goal deploy.Goal, changes deploy.Changes) {
 	m.planDeployment(config, goal, nil)
 	m.VarsURISHA256 = plannedVarsHash(config, nil, goal)
-	if lost != nil {
-		m.Changes = changesValue(lost)
+	if changes != nil {
+		m.Changes = changesValue(changes)
 	}
 	if !goal.HasTemplate {
 		m.TemplateSHA256 = types.StringNull()
@@ -30,15 +30,10 @@ func (m *stackModel) planUpdate(config, prior *stackModel, goal deploy.Goal, pla
 		return
 	}
 
-	stable := map[string]attr.Value{}
-	for _, name := range plan.StableOutputs {
-		if value, known := attributesOf(prior.Outputs)[name]; known && !value.IsNull() {
-			stable[name] = value
-		}
-	}
+	stable := keptOutputs(prior.Outputs, plan.Outputs)
 	m.planDeployment(config, goal, stable)
 	m.VarsURISHA256 = plannedVarsHash(config, prior, goal)
-	if plan.Preview != nil {
+	if plan.Preview != nil && !plan.IsForecast {
 		m.Changes = changesValue(plan.Preview.Changes)
 	}
 	// Any other plan has it null, so Terraform stops an apply that finds the receipt of a plan which is not its own.
@@ -82,6 +77,8 @@ var changeType = types.ObjectType{AttrTypes: map[string]attr.Type{
 	"address":    types.StringType,
 	"action":     types.StringType,
 	"attributes": types.ListType{ElemType: types.StringType},
+	"before":     types.MapType{ElemType: types.StringType},
+	"after":      types.MapType{ElemType: types.StringType},
 }}
 
 // changesValue is null without a preview, since an empty list would say that nothing changed.
@@ -95,7 +92,16 @@ func changesValue(changes deploy.Changes) types.List {
 			"address":    types.StringValue(change.Address),
 			"action":     types.StringValue(string(change.Action)),
 			"attributes": stringList(change.Attributes),
+			"before":     stringMapOrNull(change.Before),
+			"after":      stringMapOrNull(change.After),
 		})
 	}
 	return types.ListValueMust(changeType, elements)
+}
+
+func stringMapOrNull(entries map[string]string) types.Map {
+	if entries == nil {
+		return types.MapNull(types.StringType)
+	}
+	return stringMap(entries)
 }

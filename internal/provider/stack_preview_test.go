@@ -268,9 +268,9 @@ func TestPreviewsCanBeSwitchedOff(t *testing.T) {
 func TestATemplateThatRFSCannotPlanFailsThePlanButNotADestroy(t *testing.T) {
 	t.Parallel()
 	m, w := deployedShop(t)
-	w.Write("shop.hcl", shopTemplate+`output "broken" { value = huaweicloud_vpc.missing.id }`)
+	w.Write("shop.hcl", shopTemplate+`output "broken" { value = tonumber("large") }`)
 
-	w.Run("plan").Fails("RFS could not plan the template", "undeclared resource", "terraform destroy -refresh=false")
+	w.Run("plan").Fails("RFS could not plan the template", "Invalid function argument", "terraform destroy -refresh=false")
 	if plans := shopStack(t, m).Plans; len(plans) > 0 {
 		t.Errorf("the failed preview was left behind: %+v", plans)
 	}

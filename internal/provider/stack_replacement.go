@@ -35,19 +35,32 @@ func lostInReplacement(ctx context.Context, op *operation, successor *stackModel
 		return nil, err
 	}
 	location := successor.location()
-	planned, isDeleted := op.stacks.deleted.load(location)
+	deleted, isDeleted := op.stacks.deleted.load(location)
+	_, isRefreshed := op.stacks.records.load(location)
 	switch {
 	case hasRecord && locationOf(record.Region, record.Ref.Name) == location:
-		if _, err = op.getPrivate(ctx, deletionKey, &planned); len(planned.Shown) > 0 {
-			op.stack(ctx, record.Ref).NoteReplacement(ctx)
-		}
-	case !hasRecord && !isDeleted:
-		// Under create_before_destroy the creation will fail. A plan that differed would leave the old stack deposed.
-		if existing, exists := op.existingStacks(ctx)[successor.Name.ValueString()]; exists {
-			return op.stack(ctx, existing).LossesOfReplacement(ctx), nil
-		}
+		return noteLossesInChanges(ctx, op, record.Ref)
+	case isDeleted && deleted.InChanges:
+		return deleted.Changes(), nil
+	case hasRecord, isDeleted, isRefreshed:
+		return nil, nil
 	}
-	return planned.Changes(), err
+	// Under create_before_destroy the creation will fail. A plan that differed would leave the old stack deposed.
+	if existing, exists := op.existingStacks(ctx)[successor.Name.ValueString()]; exists {
+		return op.stack(ctx, existing).LossesOfReplacement(ctx), nil
+	}
+	return nil, nil
+}
+
+func noteLossesInChanges(ctx context.Context, op *operation, replaced rfs.Ref) (deploy.Changes, error) {
+	var planned deploy.Deletion
+	if _, err := op.getPrivate(ctx, deletionKey, &planned); err != nil || len(planned.Shown) == 0 {
+		return nil, err
+	}
+	planned.InChanges = true
+	op.setPrivate(ctx, deletionKey, planned)
+	op.stack(ctx, replaced).NoteReplacement(ctx)
+	return planned.Changes(), nil
 }
 
 // existingStacks gives by name the stacks that the region had when it was first asked, as far as RFS lists them.

@@ -65,16 +65,7 @@ func planStack(ctx context.Context, op *operation, step *change[stackModel]) err
 	}
 	warnOfUnread(op, goal.Content, planned.subject())
 	if step.prior == nil {
-		lost, err := lostInReplacement(ctx, op, planned)
-		if err != nil {
-			return err
-		}
-		if err := checkSuccessor(ctx, op, goal); err != nil {
-			return err
-		}
-		planned.planCreation(step.config, goal, lost)
-		warnOfMissingOutputs(op, planned.Name, &planned.stackFactsModel, !goal.HasTemplate)
-		return op.stack(ctx, planned.ref()).PlanCreation(goal)
+		return planStackCreation(ctx, op, step, goal)
 	}
 
 	state, err := step.prior.state(ctx, op)
@@ -100,6 +91,24 @@ func planStack(ctx context.Context, op *operation, step *change[stackModel]) err
 	return nil
 }
 
+func planStackCreation(ctx context.Context, op *operation, step *change[stackModel], goal deploy.Goal) error {
+	planned := step.planned
+	if err := checkSuccessor(ctx, op, goal); err != nil {
+		return err
+	}
+	changes, err := op.stack(ctx, planned.ref()).PlanCreation(goal)
+	if err != nil {
+		return err
+	}
+	lost, err := lostInReplacement(ctx, op, planned)
+	if lost != nil {
+		changes = lost
+	}
+	planned.planCreation(step.config, goal, changes)
+	warnOfMissingOutputs(op, planned.Name, &planned.stackFactsModel, !goal.HasTemplate)
+	return err
+}
+
 func stackGoal(ctx context.Context, op *operation, step *change[stackModel]) (deploy.Goal, error) {
 	config, planned, remote := step.config, step.planned, op.remote()
 	if step.prior != nil {
@@ -120,7 +129,10 @@ func stackGoal(ctx context.Context, op *operation, step *change[stackModel]) (de
 		Content: wanted, Settings: planned.settings(), Safeguards: planned.safeguards(op),
 		DetectDrift: planned.DetectDrift.ValueBool(), HasTemplate: config.hasTemplate(),
 		NewTimeouts: step.prior != nil && !planned.Timeouts.Equal(step.prior.Timeouts),
-		InputsKnown: config.contentKnown() && whollyKnown(config.DetectDrift, config.PreviewChanges),
+		ShowValues:  op.showsValues(config.PreviewValues),
+		InputsKnown: config.contentKnown() && config.optionsKnown(),
+		OnlyVariablesUnknown: config.optionsKnown() && config.templateKnown() &&
+			whollyKnown(config.VarsWOVersion, config.EncryptedVars, config.VarsURISHA256),
 	}, err
 }
 

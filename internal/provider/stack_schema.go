@@ -70,6 +70,7 @@ func stackSettingAttributes() map[string]schema.Attribute {
 				"With `false`, an apply may delete or replace any resource that is not protected. Defaults to the provider's setting. " +
 				"A stack with `protected_resources` or `detect_drift` is previewed in any case.",
 		},
+		"preview_values":      previewValuesAttribute(),
 		"protected_resources": protectedResourcesAttribute("no deployment or deletion may delete or replace"),
 		content.InputVarsURISHA256: pinAttribute("A hash of the address in `vars_uri` and the file behind it, as last deployed. " +
 			"It binds a saved plan to that file. If you set it, or put it in `ignore_changes`, no other file is deployed."),
@@ -79,6 +80,13 @@ func stackSettingAttributes() map[string]schema.Attribute {
 				"This makes each plan wait for RFS to plan, and fail if it cannot. Defaults to `false`.",
 		},
 	}
+}
+
+const previewValuesDescription = "Whether a preview shows the old and new values of arguments, except those that come from a variable " +
+	"which the template marks `sensitive`. A value that only your configuration marks as sensitive is shown, because Terraform does not tell a provider of that."
+
+func previewValuesAttribute() schema.BoolAttribute {
+	return schema.BoolAttribute{Optional: true, MarkdownDescription: previewValuesDescription + " Defaults to the provider's setting."}
 }
 
 const patternsDescription = "Each is a pattern over `type.name[index]`, where `*` stands for any text; one without an index covers every instance."
@@ -110,14 +118,21 @@ func stackResultAttributes() map[string]schema.Attribute {
 		},
 		"changes": schema.ListNestedAttribute{
 			Computed: true,
-			MarkdownDescription: "What the planned redeployment changes inside the stack, or what `-replace` deletes. It holds no values. " +
-				"Without a preview it is unknown in the plan. State keeps it only until the next plan.",
+			MarkdownDescription: "What the plan does inside the stack: what a new stack creates, what a redeployment changes, or what `-replace` deletes. " +
+				"It is unknown where that is not certain, as in a forecast. State keeps it only until the next plan.",
 			NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
 				"address": schema.StringAttribute{Computed: true, MarkdownDescription: addressDescription},
 				"action":  schema.StringAttribute{Computed: true, MarkdownDescription: actionDescription},
 				"attributes": schema.ListAttribute{
 					Computed: true, ElementType: types.StringType,
 					MarkdownDescription: "The attributes that change in an update or a replacement.",
+				},
+				"before": schema.MapAttribute{
+					Computed: true, ElementType: types.StringType,
+					MarkdownDescription: "With `preview_values`, the old values of the arguments that a redeployment changes, as RFS writes them.",
+				},
+				"after": schema.MapAttribute{
+					Computed: true, ElementType: types.StringType, MarkdownDescription: "The new values, in the same way.",
 				},
 			}},
 		},

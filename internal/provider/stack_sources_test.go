@@ -70,7 +70,7 @@ func TestStackFromDirectories(t *testing.T) {
 	}
 
 	// RFS sees one text, but its errors name the user's own file.
-	w.Write("flat/more.tf", "\noutput \"more\" { value = var.nothing }")
+	w.Write("flat/more.tf", "\noutput \"more\" { value = tonumber(\"large\") }")
 	w.TryApply().Fails("more.tf line 2")
 }
 

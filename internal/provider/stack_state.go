@@ -69,7 +69,7 @@ func (m *stackModel) conclude(outcome *deploy.Outcome, goal deploy.Goal, failure
 	m.Outputs, m.SensitiveOutputNames = fulfilOutputs(m.Outputs, outputs), knownOr(m.SensitiveOutputNames, sensitiveNames)
 	m.TemplateSHA256 = knownOr(m.TemplateSHA256, stringOrNull(outcome.End.TemplateSHA256))
 
-	asPlanned := deploy.SameSettings(planned.settings(), m.settings()) && keepsPlannedOutputs(planned.Outputs, m.Outputs)
+	asPlanned := deploy.SameSettings(planned.settings(), m.settings()) && fulfils(toCty(m.Outputs), toCty(planned.Outputs))
 	if failure == nil && !asPlanned {
 		outcome.Record.Doubt()
 		return errNotAsPlanned

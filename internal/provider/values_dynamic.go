@@ -102,12 +102,16 @@ func sequenceFromCty(value cty.Value) attr.Value {
 	case types.SetType:
 		return types.SetValueMust(sequenceType.ElemType, elements)
 	default:
-		elementTypes := make([]attr.Type, len(elements))
-		for i, element := range elements {
-			elementTypes[i] = element.Type(context.Background())
-		}
-		return types.TupleValueMust(elementTypes, elements)
+		return tupleOfValues(elements)
 	}
+}
+
+func tupleOfValues(elements []attr.Value) basetypes.TupleValue {
+	elementTypes := make([]attr.Type, len(elements))
+	for i, element := range elements {
+		elementTypes[i] = element.Type(context.Background())
+	}
+	return types.TupleValueMust(elementTypes, elements)
 }
 
 // frameworkType converts a type. The framework has no collections of an open type, so those stay open as a whole.

@@ -41,8 +41,7 @@ func (u *Update) kept(before, after *term, present cty.Value) cty.Value {
 	if before.digest == after.digest && !before.volatile && u.steady.of(after) {
 		return present
 	}
-	// A list or a map would need the type of its unknown elements.
-	if before, after = before.shaped(), after.shaped(); !after.hasShape() || !isStructural(present) {
+	if before, after = before.shaped(), after.shaped(); !after.hasShape() {
 		return cty.DynamicVal
 	}
 	elements, entries := make([]cty.Value, len(after.keys)), map[string]cty.Value{}

@@ -80,6 +80,9 @@ func (i *Instance) term() *term {
 // attributeTerm is the whole instance if the name is empty.
 func (i *Instance) attributeTerm(name string) *term {
 	t := computed(i.identity() + " " + name)
+	if i.sets(name) {
+		t = computed(i.identity()+" "+name, i.argumentTerm(name))
+	}
 	t.instance, t.attribute = i, name
 	switch {
 	case i.declaration.arguments[name] != nil:
