@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/cloud"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/reliability/minitf"
 )
@@ -16,7 +18,10 @@ type user struct {
 }
 
 func (w *world) user() *user {
-	return &user{Workspace: minitf.New(schemas(), newProvider(cloud.WithTransport(w.Server), cloud.WithEnvironment(w.environment))), world: w}
+	start := func(context.Context) tfprotov6.ProviderServer {
+		return newProvider(cloud.WithTransport(w.Server), cloud.WithEnvironment(w.environment))
+	}
+	return &user{Workspace: minitf.New(schemas(), start), world: w}
 }
 
 // apply is "terraform apply". No error excuses a provider that contradicts itself.
@@ -34,7 +39,7 @@ func (u *user) planAndApply(ctx context.Context, config *minitf.Config, makePlan
 		u.applied = append(u.applied, plan)
 		err = u.Apply(ctx, plan)
 	}
-	if errors.Is(err, minitf.ErrInconsistent) {
+	if errors.Is(err, minitf.ErrInconsistent) || errors.Is(err, minitf.ErrInconsistentFinalPlan) {
 		u.world.t.Error(err)
 	}
 	return err

@@ -10,16 +10,26 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// Apply is "terraform apply" of a saved plan. State records what happened, even after an error.
+// Apply is "terraform apply" of a saved plan. State records what happened, even after an error, unless it is killed.
 func (w *Workspace) Apply(ctx context.Context, plan *Plan) error {
 	k, err := w.begin(ctx, plan.refreshed)
 	if err != nil {
 		return err
 	}
-	defer func() { w.State = k.state }()
+	err = k.apply(ctx, plan)
+	if Killed(ctx) {
+		return ErrKilled
+	}
+	w.State = k.state
+	return err
+}
 
-	err = k.visitAll(ctx, plan.deletionOrder(), func(address string) error {
-		s := w.schemas.of(address)
+func (k *walk) apply(ctx context.Context, plan *Plan) error {
+	err := k.visitAll(ctx, plan.deletionOrder(), func(address string) error {
+		if err := k.upgrade(ctx, address); err != nil {
+			return err
+		}
+		s := k.schemas.of(address)
 		change := plan.Changes[address]
 		change.After = s.null()
 		return k.askApply(ctx, address, change, s.null(), nil)
@@ -62,16 +72,22 @@ func (k *walk) applyConfigured(ctx context.Context, config *Config, address stri
 	if err != nil {
 		return err
 	}
+	if err := k.upgrade(ctx, address); err != nil {
+		return err
+	}
 	prior, _ := k.load(address)
 	final, err := k.decide(ctx, s, prior, arguments)
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return err
 	}
 	if final.Action == Replace {
-		return fmt.Errorf("%w: the final plan turns an update into a replacement", ErrInconsistent)
+		return fmt.Errorf("%w: it turns an update into a replacement", ErrInconsistentFinalPlan)
 	}
-	if err := checkKept("in the final plan, "+address, planned.After, final.After); err != nil || final.Action == "" {
-		return err
+	if err := checkKept(address, planned.After, final.After); err != nil {
+		return fmt.Errorf("%w: %w", ErrInconsistentFinalPlan, err)
+	}
+	if final.Action == "" {
+		return nil
 	}
 	return k.askApply(ctx, address, final, arguments, config.dependencies[address])
 }
@@ -99,7 +115,9 @@ func (k *walk) askApply(ctx context.Context, address string, change Change, conf
 	case err != nil && result.IsNull():
 		return err // Terraform takes this to mean that nothing happened.
 	case err == nil:
-		err = checkKept("in the result, "+address, change.After, result)
+		if departure := checkKept(address, change.After, result); departure != nil {
+			err = fmt.Errorf("%w: in the result, %w", ErrInconsistent, departure)
+		}
 	}
 	k.store(address, Object{
 		Value: result, Tainted: err != nil && (!existed || object.Tainted),

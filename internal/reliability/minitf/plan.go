@@ -34,7 +34,7 @@ type Change struct {
 // Plan is a saved plan.
 type Plan struct {
 	Changes  map[string]Change // by address
-	Warnings []string
+	Warnings []Warning
 
 	config    *Config
 	refreshed State
@@ -66,6 +66,9 @@ func (w *Workspace) plan(ctx context.Context, config *Config, from State, refres
 	}
 	maps.Copy(order, config.dependencies)
 	err = k.visitAll(ctx, order, func(address string) error {
+		if err := p.upgrade(ctx, address); err != nil {
+			return err
+		}
 		object, _ := p.load(address)
 		if refresh {
 			if err := p.refresh(ctx, address, &object); err != nil {

@@ -50,6 +50,7 @@ func (s *Schemas) of(address string) *schema {
 
 type schema struct {
 	typeName   string
+	version    int64
 	attributes []*tfprotov6.SchemaAttribute
 	// configType is valueType with every attribute optional.
 	valueType, configType cty.Type
@@ -61,7 +62,7 @@ func newSchema(typeName string, wire *tfprotov6.Schema) (*schema, error) {
 		return nil, err
 	}
 	valueType, err := ctyjson.UnmarshalType(encoded)
-	return &schema{typeName, wire.Block.Attributes, valueType, allOptional(valueType)}, err
+	return &schema{typeName, wire.Version, wire.Block.Attributes, valueType, allOptional(valueType)}, err
 }
 
 func allOptional(t cty.Type) cty.Type {
@@ -166,7 +167,7 @@ func checkKept(path string, planned, actual cty.Value) error {
 			key, value := wanted.Element()
 			gotKey, gotValue := got.Element()
 			if !key.RawEquals(gotKey) {
-				return fmt.Errorf("%w: %s has %#v in place of %#v", ErrInconsistent, path, gotKey, key)
+				return fmt.Errorf("%s has %#v in place of %#v", path, gotKey, key)
 			}
 			step := "[]"
 			if key.Type() == cty.String {
@@ -178,5 +179,5 @@ func checkKept(path string, planned, actual cty.Value) error {
 		}
 		return nil
 	}
-	return fmt.Errorf("%w: %s was %#v, and is now %#v", ErrInconsistent, path, planned, actual)
+	return fmt.Errorf("%s was %#v, and is now %#v", path, planned, actual)
 }

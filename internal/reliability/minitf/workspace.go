@@ -8,10 +8,6 @@ package minitf
 import (
 	"context"
 	"errors"
-	"fmt"
-	"maps"
-	"slices"
-	"sync"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/zclconf/go-cty/cty"
@@ -19,8 +15,20 @@ import (
 
 const defaultParallelism = 10
 
-// ErrInconsistent marks what Terraform reports as a bug in the provider.
-var ErrInconsistent = errors.New("the provider is inconsistent")
+var (
+	// ErrInconsistent marks what Terraform reports as a bug in the provider, other than ErrInconsistentFinalPlan.
+	ErrInconsistent = errors.New("the provider is inconsistent")
+	// ErrInconsistentFinalPlan stops an apply ahead of a change whose second plan departs from the saved one.
+	ErrInconsistentFinalPlan = errors.New("the provider produced an inconsistent final plan")
+	// ErrKilled, as the cause with which its context is cancelled, is kill -9 of an apply: no state is written.
+	ErrKilled = errors.New("killed")
+)
+
+// Killed reports whether ctx was cancelled with ErrKilled.
+func Killed(ctx context.Context) bool { return errors.Is(context.Cause(ctx), ErrKilled) }
+
+// Warning is one that Terraform shows. Of several with the same summary, that is only the first.
+type Warning struct{ Summary, Detail string }
 
 // Object is a resource in state.
 type Object struct {
@@ -42,13 +50,14 @@ type Workspace struct {
 	Provider    map[string]cty.Value
 	Parallelism int
 
-	schemas *Schemas
-	server  tfprotov6.ProviderServer
+	schemas       *Schemas
+	startProvider func(context.Context) tfprotov6.ProviderServer
 }
 
-// New returns a workspace with an empty state.
-func New(schemas *Schemas, server tfprotov6.ProviderServer) *Workspace {
-	return &Workspace{State: State{}, Parallelism: defaultParallelism, schemas: schemas, server: server}
+// New returns a workspace with an empty state. It calls startProvider, with the context of the plan or apply, wherever
+// Terraform starts a process.
+func New(schemas *Schemas, startProvider func(context.Context) tfprotov6.ProviderServer) *Workspace {
+	return &Workspace{State: State{}, Parallelism: defaultParallelism, schemas: schemas, startProvider: startProvider}
 }
 
 // Untaint is "terraform untaint".
@@ -56,98 +65,4 @@ func (w *Workspace) Untaint(address string) {
 	object := w.State[address]
 	object.Tainted = false
 	w.State[address] = object
-}
-
-// walk is one pass over the resources, for which Terraform configures the provider anew.
-type walk struct {
-	*Workspace
-
-	mu       sync.Mutex
-	state    State
-	warnings []string
-}
-
-func (w *Workspace) begin(ctx context.Context, from State) (*walk, error) {
-	k := &walk{Workspace: w, state: maps.Clone(from)}
-	config, err := w.schemas.provider.complete(cty.ObjectVal(w.Provider))
-	if err != nil {
-		return nil, err
-	}
-	reply, err := w.server.ConfigureProvider(ctx, &tfprotov6.ConfigureProviderRequest{Config: w.schemas.provider.encode(config)})
-	if err != nil {
-		return nil, err
-	}
-	return k, k.report(reply.Diagnostics)
-}
-
-// report keeps the warnings and returns the errors.
-func (k *walk) report(diagnostics []*tfprotov6.Diagnostic) (err error) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	for _, diagnostic := range diagnostics {
-		text := diagnostic.Summary + ": " + diagnostic.Detail
-		if diagnostic.Severity == tfprotov6.DiagnosticSeverityError {
-			err = errors.Join(err, errors.New(text))
-		} else {
-			k.warnings = append(k.warnings, text)
-		}
-	}
-	return err
-}
-
-func (k *walk) load(address string) (Object, bool) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	object, found := k.state[address]
-	return object, found
-}
-
-// store removes an object whose value is null.
-func (k *walk) store(address string, object Object) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if object.Value.IsNull() {
-		delete(k.state, address)
-	} else {
-		k.state[address] = object
-	}
-}
-
-// visitAll visits the keys of after side by side, each once those that it lists have succeeded.
-func (k *walk) visitAll(ctx context.Context, after map[string][]string, visit func(address string) error) error {
-	type node struct {
-		done      chan struct{}
-		succeeded bool
-		err       error
-	}
-	nodes := map[string]*node{}
-	for address := range after {
-		nodes[address] = &node{done: make(chan struct{})}
-	}
-	slots := make(chan struct{}, k.Parallelism)
-	for address, n := range nodes {
-		go func() {
-			defer close(n.done)
-			for _, earlier := range after[address] {
-				if needed := nodes[earlier]; needed != nil {
-					if <-needed.done; !needed.succeeded {
-						return
-					}
-				}
-			}
-			slots <- struct{}{}
-			defer func() { <-slots }()
-			if n.err = ctx.Err(); n.err == nil {
-				n.err = visit(address)
-			}
-			n.succeeded = n.err == nil
-		}()
-	}
-	var failures []error
-	for _, address := range slices.Sorted(maps.Keys(nodes)) {
-		if <-nodes[address].done; nodes[address].err != nil {
-			failures = append(failures, fmt.Errorf("%s: %w", address, nodes[address].err))
-		}
-	}
-	return errors.Join(failures...)
 }
