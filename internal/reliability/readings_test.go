@@ -3,6 +3,7 @@ package reliability_test
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -33,8 +34,9 @@ func TestLostWritesUnderHarsherReadings(t *testing.T) {
 func lostWrites(requests []rfsmock.Request) []injection {
 	var writes []call
 	for _, request := range requests {
-		if request.Method != http.MethodGet {
-			writes = append(writes, call{request.Operation, 1})
+		first := call{request.Operation, 1}
+		if request.Method != http.MethodGet && !slices.Contains(writes, first) {
+			writes = append(writes, first)
 		}
 	}
 	return []injection{{transientFault(rfsmock.ResetBefore), writes}, {transientFault(rfsmock.ResetAfter), writes}}

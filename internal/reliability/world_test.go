@@ -3,6 +3,7 @@ package reliability_test
 import (
 	"fmt"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +13,9 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
 )
 
+// briefRun lasts long enough to be seen in progress once.
+const briefRun = 200 * time.Millisecond
+
 // soaking makes the sweep and the histories take the time that they need to be exhaustive.
 var soaking = os.Getenv("RFS_SOAK") == "1"
 
@@ -19,6 +23,11 @@ var bothReadings = []struct {
 	name string
 	rfsmock.Readings
 }{{name: "likeliest readings"}, {"other readings", rfsmock.OtherReadings()}}
+
+func TestMain(m *testing.M) {
+	debug.SetGCPercent(400) // The plugin framework makes a great deal of garbage, and little stays.
+	os.Exit(m.Run())
+}
 
 // world is a mocked RFS that is reached in memory. Its clock is that of testing/synctest, so waiting costs nothing.
 type world struct {

@@ -1,0 +1,93 @@
+package reliability_test
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
+)
+
+// outcome is what a step did.
+type outcome struct {
+	requests []rfsmock.Request
+	hits     []call
+	// runs and inventory include what one more apply did, if the step needed that.
+	runs      []rfsmock.Run
+	inventory map[string]rfsmock.Item
+}
+
+// play runs a step with an injection, applies once more if that failed, and checks every promise.
+// clean is nil while the step is played for the first time, with no fault.
+func (u *user) play(step step, injection injection, clean *outcome) (result outcome) {
+	w, config := u.world, u.prepare(step)
+	before, stateBefore, runsBefore := w.Inventory(), maps.Clone(u.State), len(w.Runs())
+	u.applied = nil
+	w.ClearRequests()
+
+	hits, err := injection.during(w, func(ctx context.Context) error { return u.run(ctx, step, config) })
+	result = outcome{requests: w.Requests(), hits: hits}
+	defer func() {
+		if w.t.Failed() {
+			w.t.Logf("step %q, with %s, ended in: %v\n%s", step.name, injection, err, transcript(w.Requests()))
+		}
+	}()
+	w.awaitQuiet()
+	w.expectNone("state has dropped what still exists", u.dropped(stateBefore))
+	if !strings.Contains(fmt.Sprint(err), mayExist) {
+		w.expectNone("something exists outside state", u.untracked(before))
+	}
+	if !step.endsIn(err) {
+		if injection.transient() || err == nil {
+			w.t.Error("the step did not end as it must")
+		}
+		if err := u.recoverFrom(err, step, config); !step.endsIn(err) {
+			w.t.Errorf("one more apply ended in: %v", err)
+		}
+		w.awaitQuiet()
+		w.expectNone("something exists outside state after one more apply", u.untracked(before))
+	}
+	u.untaintAll()
+
+	succeeds := step.fails == ""
+	switch {
+	case step.destroy, succeeds && config == "":
+		w.expectNone("state is not empty", slices.Collect(maps.Keys(u.State)))
+	case succeeds:
+		w.expectNone("the next plan is not empty", u.pendingChanges(parsed(config)))
+	}
+	result.runs, result.inventory = w.Runs()[runsBefore:], w.Inventory()
+	w.expectNone("something was deleted that no plan showed", unshownDeletions(result.runs, u.applied))
+	if clean != nil {
+		w.expectSame(*clean, result, injection.fault)
+	}
+	return result
+}
+
+// expectSame checks that RFS holds what it does after a clean step, and got there by as many deployments.
+func (w *world) expectSame(clean, faulted outcome, fault fault) {
+	facts := func(inventory map[string]rfsmock.Item) map[string]string {
+		facts := map[string]string{}
+		for path, item := range inventory {
+			facts[path] = item.Facts
+		}
+		return facts
+	}
+	if diff := cmp.Diff(facts(clean.inventory), facts(faulted.inventory)); diff != "" {
+		w.t.Errorf("RFS holds something else than after a clean step (-clean +faulted):\n%s", diff)
+	}
+	count := func(runs []rfsmock.Run) int {
+		return len(slices.DeleteFunc(slices.Clone(runs), func(run rfsmock.Run) bool {
+			// A run that failed unseen is rightly made again by the next apply.
+			mayBeRepeated := run.Failure != "" && !fault.transient()
+			return run.Kind == rfsmock.Planning || mayBeRepeated
+		}))
+	}
+	if got, want := count(faulted.runs), count(clean.runs); got != want {
+		w.t.Errorf("%d deployments and deletions ran, and %d in a clean step", got, want)
+	}
+}
