@@ -43,6 +43,12 @@ var lastingFaults = []fault{
 	{name: "silence until the timeout", kind: rfsmock.StallAfter, then: rfsmock.StallBefore},
 }
 
+// lateFaults matter only at a write. A read that lands late is one that was reset.
+var lateFaults = []fault{
+	transientFault(rfsmock.LandsLate),
+	{name: "Ctrl-C as a call is delayed", kind: rfsmock.LandsLate, stop: errInterrupted},
+}
+
 // call is the nth call of an operation in a command, or of any operation if that is empty.
 type call struct {
 	operation string

@@ -60,12 +60,25 @@ func (u *user) play(step step, injection injection, clean *outcome) (result outc
 	case succeeds:
 		w.expectNone("the next plan is not empty", u.pendingChanges(parsed(config)))
 	}
+	if injection.kind == rfsmock.LandsLate {
+		w.deleteLatePreviews(clean.inventory)
+	}
 	result.runs, result.inventory = w.Runs()[runsBefore:], w.Inventory()
 	w.expectNone("something was deleted that no plan showed", unshownDeletions(result.runs, u.applied))
 	if clean != nil {
 		w.expectSame(*clean, result, injection.fault)
 	}
 	return result
+}
+
+// deleteLatePreviews deletes the previews that a clean step does not leave. A provider cannot tidy what lands after it has gone.
+func (w *world) deleteLatePreviews(clean map[string]rfsmock.Item) {
+	for path := range w.Inventory() {
+		if _, expected := clean[path]; isPreview(path) && !expected {
+			stack, plan, _ := strings.Cut(strings.TrimPrefix(path, "stack/"), "/plan/")
+			w.must(w.Colleague().DeletePlan(stack, plan))
+		}
+	}
 }
 
 // expectSame checks that RFS holds what it does after a clean step, and got there by as many deployments.

@@ -26,7 +26,7 @@ func TestFaultAtEveryCall(t *testing.T) {
 // faultsAtEveryCall lists the injections that go with the requests of a clean step.
 //
 // A soak gives each fault at each call an injection of its own. Otherwise all calls meet a transient fault together.
-// Each write meets every lasting fault. Reads take them in turn, starting with the first or the second read.
+// Each write meets every lasting and late fault. Reads take the lasting ones in turn, from the first or second read on.
 func faultsAtEveryCall(requests []rfsmock.Request, turn int) (injections []injection) {
 	var everyFirstAttempt []call
 	made := map[string]int{}
@@ -38,6 +38,11 @@ func faultsAtEveryCall(requests []rfsmock.Request, turn int) (injections []injec
 		for f, fault := range lastingFaults {
 			hasTurn := (i+turn)%(2*len(lastingFaults)) == 2*f
 			if soaking || isWrite || hasTurn {
+				injections = append(injections, injection{fault, alone})
+			}
+		}
+		if isWrite {
+			for _, fault := range lateFaults {
 				injections = append(injections, injection{fault, alone})
 			}
 		}
@@ -57,7 +62,8 @@ func transientFaultsAt(calls []call) (injections []injection) {
 
 // sweep plays the lifecycle in rounds. Each step ends where its clean play did, so one round can inject into every step.
 func sweep(t *testing.T, readings rfsmock.Readings, steps []step, total *tally, aim func([]rfsmock.Request) []injection) {
-	config := rfsmock.Config{Readings: readings, DeployDuration: briefRun, DeleteDuration: briefRun}
+	config := briefRuns
+	config.Readings = readings
 	clean, injections := make([]outcome, len(steps)), make([][]injection, len(steps))
 	inWorld(t, config, func(w *world) {
 		u := w.user()

@@ -16,6 +16,8 @@ import (
 // briefRun lasts long enough to be seen in progress once.
 const briefRun = 200 * time.Millisecond
 
+var briefRuns = rfsmock.Config{DeployDuration: briefRun, DeleteDuration: briefRun}
+
 // soaking makes the sweep and the histories take the time that they need to be exhaustive.
 var soaking = os.Getenv("RFS_SOAK") == "1"
 
@@ -50,6 +52,18 @@ func inWorld(t *testing.T, config rfsmock.Config, play func(*world)) {
 	})
 }
 
+// inEachReading plays a story in a parallel subtest for each of bothReadings.
+func inEachReading(t *testing.T, name string, config rfsmock.Config, play func(*world)) {
+	for _, reading := range bothReadings {
+		t.Run(name+"/"+reading.name, func(t *testing.T) {
+			t.Parallel()
+			config := config
+			config.Readings = reading.Readings
+			inWorld(t, config, play)
+		})
+	}
+}
+
 func (w *world) must(err error) {
 	w.t.Helper()
 	if err != nil {
@@ -57,7 +71,7 @@ func (w *world) must(err error) {
 	}
 }
 
-// awaitQuiet lets every run end, and everything that RFS shows late catch up.
+// awaitQuiet lets every late call land, every run end, and everything that RFS shows late catch up.
 func (w *world) awaitQuiet() {
 	w.Settle()
 	time.Sleep(5 * time.Second)
