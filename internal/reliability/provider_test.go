@@ -4,7 +4,6 @@ import (
 	"context"
 	"sync"
 
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/cloud"
@@ -13,7 +12,7 @@ import (
 )
 
 func newProvider(options ...cloud.Option) tfprotov6.ProviderServer {
-	return providerserver.NewProtocol6(provider.New("test", options...)())()
+	return provider.NewServer("test", options...)
 }
 
 var schemas = sync.OnceValue(func() *minitf.Schemas { return mustBe(minitf.ReadSchemas(context.Background(), newProvider())) })
