@@ -86,10 +86,10 @@ func failsPlan(err error, decision Decision, refreshed, newAgencies bool) bool {
 	case rejected:
 		// RFS has planned with the old agencies, which may be what this change repairs.
 		return decision.Reason == NewContent && !newAgencies
-	case errors.Is(err, rfs.ErrForbidden), errors.Is(err, context.DeadlineExceeded):
+	case errors.Is(err, rfs.ErrForbidden):
 		return false
 	default:
-		// During an apply, a passing failure would make the plan contradict the saved one.
+		// During an apply, a timeout or passing failure would make the plan contradict the saved one.
 		return !refreshed
 	}
 }
