@@ -1,7 +1,7 @@
 package reliability_test
 
 import (
-	"maps"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -11,49 +11,110 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
 )
 
-// unshownDeletions lists what the given runs deleted from stacks, and the plans did not show.
-func unshownDeletions(runs []rfsmock.Run, plans []*minitf.Plan) (deleted []string) {
-	for _, run := range runs {
-		if strings.HasPrefix(run.Stack, "StackSet-") {
-			continue // It is an instance, which the inventory covers.
+// expectOnlyShownDeletions holds each run that a provider has started against the very plan that it was applying.
+func (w *world) expectOnlyShownDeletions() {
+	w.t.Helper()
+	var unshown []string
+	for _, run := range w.Runs(rfsmock.Deployment, rfsmock.Rollback, rfsmock.Deletion) {
+		// Any other is a colleague's, or that of a stack set's instance, which the inventory covers.
+		if byProvider := run.RequestID != ""; byProvider {
+			unshown = append(unshown, unshownDeletions(run, w.planBehind(run))...)
 		}
-		if run.Kind == rfsmock.Deletion && !anyChange(plans, run.Stack, deletesStack) {
-			deleted = append(deleted, run.Stack)
+	}
+	w.expectNone("something was deleted that its plan did not show", unshown)
+}
+
+// planBehind is nil for a run that no apply has started.
+func (w *world) planBehind(run rfsmock.Run) *minitf.Plan {
+	stored, _ := w.appliedBy.Load(run.RequestID)
+	plan, _ := stored.(*minitf.Plan)
+	return plan
+}
+
+func unshownDeletions(run rfsmock.Run, plan *minitf.Plan) (unshown []string) {
+	object, planned := objectBehind(run, plan)
+	switch {
+	case !planned:
+		return []string{fmt.Sprintf("a %s of %s that no plan has", run.Kind, run.Stack)}
+	case waivesPreview(object):
+		return nil
+	}
+	shown := destroyedInChanges(object)
+	if run.Kind == rfsmock.Deletion {
+		shown = destroyedInWarning(plan, run.Stack)
+	}
+	for _, address := range lostIn(run) {
+		if !slices.Contains(shown, address) {
+			unshown = append(unshown, fmt.Sprintf("%s, in a %s of %s whose plan named %q", address, run.Kind, run.Stack, shown))
 		}
-		for _, resource := range run.Deleted {
-			if run.Kind != rfsmock.Deletion && !anyChange(plans, run.Stack, func(change minitf.Change) bool { return mayDelete(change, resource) }) {
-				deleted = append(deleted, run.Stack+": "+resource)
+	}
+	return unshown
+}
+
+// lostIn lists what a run has deleted or replaced, other than what it made itself and rolled back.
+func lostIn(run rfsmock.Run) []string {
+	lost := slices.Clone(run.Deleted[:len(run.Deleted)-len(run.DeletedInRollback)])
+	for _, address := range run.DeletedInRollback {
+		if !slices.Contains(run.Created, address) {
+			lost = append(lost, address)
+		}
+	}
+	return lost
+}
+
+// objectBehind finds the stack that a plan deletes, or the stack or execution plan that it deploys, as the plan shows it.
+func objectBehind(run rfsmock.Run, plan *minitf.Plan) (_ cty.Value, planned bool) {
+	if plan == nil {
+		return cty.NilVal, false
+	}
+	for _, change := range plan.Changes {
+		object, deletes := change.After, change.Action == minitf.Delete || change.Action == minitf.Replace
+		if run.Kind == rfsmock.Deletion {
+			object = change.Before
+		}
+		fits := deletes || run.Kind != rfsmock.Deletion
+		if fits && !object.IsNull() && stackNameOf(object) == run.Stack {
+			return object, true
+		}
+	}
+	return cty.NilVal, false
+}
+
+func stackNameOf(object cty.Value) string {
+	if object.Type().HasAttribute("stack_name") {
+		return textOf(object, "stack_name")
+	}
+	return textOf(object, "name")
+}
+
+func waivesPreview(object cty.Value) bool {
+	return object.Type().HasAttribute("preview_changes") && object.GetAttr("preview_changes").RawEquals(cty.False)
+}
+
+// destroyedInChanges is empty if changes is unknown, since that shows nothing.
+func destroyedInChanges(object cty.Value) (addresses []string) {
+	changes := object.GetAttr("changes")
+	if !changes.IsKnown() || changes.IsNull() {
+		return nil
+	}
+	for _, change := range changes.AsValueSlice() {
+		if action := textOf(change, "action"); action == "delete" || action == "replace" {
+			addresses = append(addresses, textOf(change, "address"))
+		}
+	}
+	return addresses
+}
+
+func destroyedInWarning(plan *minitf.Plan, stack string) (addresses []string) {
+	for _, warning := range plan.Warnings {
+		if !strings.Contains(warning.Summary, fmt.Sprintf("stack %q deletes", stack)) {
+			continue
+		}
+		for line := range strings.Lines(warning.Detail) {
+			if address, listed := strings.CutPrefix(strings.TrimSpace(line), "- "); listed {
+				addresses = append(addresses, address)
 			}
 		}
 	}
-	return deleted
-}
-
-// anyChange reports whether a change to the named stack, or to one of its execution plans, satisfies shows.
-func anyChange(plans []*minitf.Plan, stack string, shows func(minitf.Change) bool) bool {
-	concerns := func(object cty.Value) bool {
-		return !object.IsNull() && slices.ContainsFunc([]string{"name", "stack_name"}, func(name string) bool {
-			return object.Type().HasAttribute(name) && textOf(object, name) == stack
-		})
-	}
-	return slices.ContainsFunc(plans, func(plan *minitf.Plan) bool {
-		return slices.ContainsFunc(slices.Collect(maps.Values(plan.Changes)), func(change minitf.Change) bool {
-			return (concerns(change.Before) || concerns(change.After)) && shows(change)
-		})
-	})
-}
-
-func deletesStack(change minitf.Change) bool {
-	return change.Action == minitf.Delete || change.Action == minitf.Replace
-}
-
-// mayDelete reports whether a change lists the deletion of a resource inside the stack, or admits that it cannot list any.
-func mayDelete(change minitf.Change, resource string) bool {
-	if change.After.IsNull() {
-		return false
-	}
-	inside := change.After.GetAttr("changes")
-	return !inside.IsKnown() || !inside.IsNull() && slices.ContainsFunc(inside.AsValueSlice(), func(item cty.Value) bool {
-		return textOf(item, "address") == resource && (textOf(item, "action") == "delete" || textOf(item, "action") == "replace")
-	})
+	return addresses
 }

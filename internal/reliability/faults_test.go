@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/reliability/minitf"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
 )
 
@@ -48,6 +49,9 @@ var lateFaults = []fault{
 	transientFault(rfsmock.LandsLate),
 	{name: "Ctrl-C as a call is delayed", kind: rfsmock.LandsLate, stop: errInterrupted},
 }
+
+// killed lets the call through, and nothing after it.
+var killed = fault{name: "kill -9", stop: minitf.ErrKilled}
 
 // call is the nth call of an operation in a command, or of any operation if that is empty.
 type call struct {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"slices"
 	"testing"
 	"time"
 
@@ -17,7 +16,7 @@ func atEveryCall(t *testing.T, act func(*world), story func(w *world, arm func()
 	for nth, reached := 1, true; reached; nth++ {
 		reached = false
 		t.Run(fmt.Sprint("call ", nth), func(t *testing.T) {
-			inWorld(t, rfsmock.Config{DeployDuration: briefRun}, func(w *world) {
+			inWorld(t, briefRuns, func(w *world) {
 				story(w, func() { w.Inject(rfsmock.Fault{Nth: nth, Callback: func() { reached = true; act(w) }}) })
 			})
 		})
@@ -39,14 +38,11 @@ func TestAColleagueDeploysAtEveryCallOfAnUpdate(t *testing.T) {
 			atEveryCall(t, deployTheirs, func(w *world, arm func()) {
 				u, wanted := w.user(), parsed(labelledStack("network", `label = "b"`, more))
 				u.mustApply(parsed(labelledStack("network", `label = "a"`, more)))
-				u.applied = nil
 				arm()
 				err := u.apply(w.t.Context(), wanted)
 				w.ClearFaults()
 
-				// Only one replacement is the colleague's own.
-				replacements := slices.DeleteFunc(w.Runs(rfsmock.Deployment), func(run rfsmock.Run) bool { return len(run.Deleted) == 0 })
-				w.expectNone("something was deleted that no plan showed", unshownDeletions(replacements[min(1, len(replacements)):], u.applied))
+				w.expectOnlyShownDeletions()
 				if err == nil && len(w.Requests("ApplyExecutionPlan")) == 0 {
 					w.t.Error("the apply succeeded without a deployment")
 				}

@@ -26,7 +26,6 @@ type outcome struct {
 func (u *user) play(step step, injection injection, clean *outcome) (result outcome) {
 	w, config := u.world, u.prepare(step)
 	before, stateBefore, runsBefore := w.Inventory(), maps.Clone(u.State), len(w.Runs())
-	u.applied = nil
 	w.ClearRequests()
 
 	hits, err := injection.during(w, func(ctx context.Context) error { return u.run(ctx, step, config) })
@@ -64,7 +63,7 @@ func (u *user) play(step step, injection injection, clean *outcome) (result outc
 		w.deleteLatePreviews(clean.inventory)
 	}
 	result.runs, result.inventory = w.Runs()[runsBefore:], w.Inventory()
-	w.expectNone("something was deleted that no plan showed", unshownDeletions(result.runs, u.applied))
+	w.expectOnlyShownDeletions()
 	if clean != nil {
 		w.expectSame(*clean, result, injection.fault)
 	}

@@ -69,10 +69,10 @@ func sweep(t *testing.T, readings rfsmock.Readings, steps []step, total *tally, 
 		u := w.user()
 		for i, step := range steps {
 			clean[i] = u.play(step, injection{}, nil)
-			if len(clean[i].requests) == 0 {
-				w.t.Errorf("step %q makes no call that a fault could hit", step.name)
-			}
 			injections[i] = aim(clean[i].requests)
+			if len(injections[i]) == 0 || len(clean[i].requests) == 0 {
+				w.t.Errorf("no fault is aimed at step %q", step.name)
+			}
 		}
 	})
 	for round := 0; ; round++ {

@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -16,7 +17,8 @@ import (
 // briefRun lasts long enough to be seen in progress once.
 const briefRun = 200 * time.Millisecond
 
-var briefRuns = rfsmock.Config{DeployDuration: briefRun, DeleteDuration: briefRun}
+// briefRuns gives even an execution plan some time. One that took none would race with the next request.
+var briefRuns = rfsmock.Config{DeployDuration: briefRun, DeleteDuration: briefRun, PlanDuration: time.Millisecond}
 
 // soaking makes the sweep and the histories take the time that they need to be exhaustive.
 var soaking = os.Getenv("RFS_SOAK") == "1"
@@ -37,6 +39,8 @@ type world struct {
 	t *testing.T
 	// environment is that of the providers that are started from now on.
 	environment map[string]string
+	// appliedBy holds, by the id of each request that an apply has sent, the plan that it was applying.
+	appliedBy sync.Map
 }
 
 func inWorld(t *testing.T, config rfsmock.Config, play func(*world)) {

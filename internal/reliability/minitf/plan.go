@@ -45,6 +45,11 @@ func (w *Workspace) Plan(ctx context.Context, config *Config) (*Plan, error) {
 	return w.plan(ctx, config, w.State, true)
 }
 
+// PlanWithoutRefresh is "terraform plan -refresh=false".
+func (w *Workspace) PlanWithoutRefresh(ctx context.Context, config *Config) (*Plan, error) {
+	return w.plan(ctx, config, w.State, false)
+}
+
 // PlanDestroy is "terraform plan -destroy", which first makes an ordinary plan and keeps only its refresh.
 func (w *Workspace) PlanDestroy(ctx context.Context, config *Config) (*Plan, error) {
 	ordinary, err := w.Plan(ctx, config)
