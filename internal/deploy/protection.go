@@ -109,7 +109,9 @@ func (p protector) unmatched(planned Changes) (misspelt, idle []string) {
 	for _, text := range p.patterns {
 		wanted := parsePattern(text)
 		// A preview does not list a resource that only moves.
-		arrives := planned != nil && slices.ContainsFunc(p.moves, func(move template.Move) bool { return wanted.names(move.To) })
+		arrives := planned != nil && slices.ContainsFunc(p.moves, func(move template.Move) bool {
+			return wanted.names(move.To) && p.mayBePending(move)
+		})
 		switch {
 		case len(p.protected[text]) > 0, arrives, slices.ContainsFunc(known, wanted.matches):
 		case slices.ContainsFunc(known, func(i instance) bool { return wanted.names(i.resource) }):
@@ -119,6 +121,13 @@ func (p protector) unmatched(planned Changes) (misspelt, idle []string) {
 		}
 	}
 	return misspelt, idle
+}
+
+// mayBePending is false for a move that has nothing left to move, as long after it was made.
+func (p protector) mayBePending(move template.Move) bool {
+	deployed := slices.ContainsFunc(p.deployed, func(i instance) bool { return i.resource == move.From })
+	chained := slices.ContainsFunc(p.moves, func(earlier template.Move) bool { return earlier.To == move.From })
+	return deployed || chained
 }
 
 // checkPatterns refuses patterns that protect nothing although their resource is there.
