@@ -57,7 +57,7 @@ func (h *history) commandUnderFaults() {
 	others.Wait()
 
 	h.countCommand(c)
-	w.expectConsistent(c.err, c.overtaken || c.rival != nil)
+	w.expectConsistent(c.err, c.overtaken || c.rival != nil || h.lostLink(c))
 	w.expectNone("state has dropped what still exists", h.dropped(stateBefore))
 	h.expectTracked(c, before)
 	h.expectSoundRuns(c)
@@ -89,6 +89,14 @@ func (h *history) execute(c *command) {
 		return h.applySaved(ctx, c.plan)
 	})
 	h.tell("it ends in: %v", c.err)
+}
+
+// lostLink reports whether a link that the plan could read has stopped answering. To the provider that is a change of
+// the link, since it must go on with one that only RFS can read.
+func (h *history) lostLink(c *command) bool {
+	downloads := h.world.Requests("GetObject")
+	failed := slices.ContainsFunc(downloads, func(request rfsmock.Request) bool { return request.Fault != "" })
+	return failed && !c.injected.transient() && says(c.err, "vars_uri_sha256")
 }
 
 // expectTracked checks that some state knows each new stack, or that an error has told of it.

@@ -10,10 +10,9 @@ import (
 
 // The provider's refusals, each of which says how to go on.
 const (
-	stoppedByGate        = "which the plan is not known to have shown"
-	stoppedByProtection  = "protected_resources forbids this"
-	stoppedByIdlePattern = "which protects nothing"
-	stoppedByRollback    = "Set enable_auto_rollback = false"
+	stoppedByGate       = "which the plan is not known to have shown"
+	stoppedByProtection = "protected_resources forbids this"
+	stoppedByRollback   = "Set enable_auto_rollback = false"
 )
 
 // converge checks that, in peace, an apply makes the stacks what the configuration says and leaves nothing to do.
@@ -25,10 +24,13 @@ func (h *history) converge() {
 	if h.config.label == brokenLabel {
 		h.config.label = "a"
 	}
+	if !strings.Contains(h.config.databases, "prod") {
+		h.config.protected = false // A pattern with a key that its resource lacks is an error.
+	}
 	h.untaintAll()
 	imports := h.adoptUntracked()
 	err := h.applyInPeace(h.config, imports)
-	if says(err, stoppedByProtection) || says(err, stoppedByIdlePattern) {
+	if says(err, stoppedByProtection) {
 		h.config.protected = false
 		h.liftProtection()
 		err = h.applyInPeace(h.config, imports)
