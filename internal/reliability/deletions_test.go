@@ -45,7 +45,8 @@ func unshownDeletions(run rfsmock.Run, plan *minitf.Plan) (unshown []string) {
 	}
 	for _, address := range lostIn(run) {
 		if !slices.Contains(shown, address) {
-			unshown = append(unshown, fmt.Sprintf("%s, in a %s of %s whose plan named %q", address, run.Kind, run.Stack, shown))
+			evidence := fmt.Sprintf("%s, in a %s of %s whose plan named %q", address, run.Kind, run.Stack, shown)
+			unshown = append(unshown, evidence)
 		}
 	}
 	return unshown

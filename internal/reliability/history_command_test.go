@@ -137,8 +137,8 @@ func (h *history) expectNothingLost() {
 	for _, run := range w.Runs(rfsmock.Deployment, rfsmock.Deletion) {
 		object, planned := objectBehind(run, w.planBehind(run))
 		if planned && !object.GetAttr("protected_resources").IsNull() {
-			lost := slices.DeleteFunc(lostIn(run), func(address string) bool { return !strings.HasSuffix(address, protectedKey) })
-			w.expectNone("a protected resource was deleted", lost)
+			unprotected := func(address string) bool { return !strings.HasSuffix(address, protectedKey) }
+			w.expectNone("a protected resource was deleted", slices.DeleteFunc(lostIn(run), unprotected))
 		}
 	}
 }

@@ -74,7 +74,8 @@ func (c stacksConfig) databasesVar() string {
 func (c stacksConfig) text() string {
 	config := block("rfs_stack", c.resourceName, strings.Join(c.networkArguments(), "\n"))
 	if c.service {
-		config += labelledStack("service", fmt.Sprintf("label = %[1]s.outputs.label, cidr = %[1]s.outputs.cidr", c.address()), "")
+		vars := fmt.Sprintf("label = %[1]s.outputs.label, cidr = %[1]s.outputs.cidr", c.address())
+		config += labelledStack("service", vars, "")
 	}
 	return config
 }
@@ -99,7 +100,8 @@ func (c stacksConfig) networkArguments() []string {
 		arguments = append(arguments, fmt.Sprintf("protected_resources = [%q]", protectedPattern))
 	}
 	if c.secretVersion > 0 {
-		arguments = append(arguments, fmt.Sprintf("vars_wo = { password = %q }\nvars_wo_version = %d", c.password(), c.secretVersion))
+		arguments = append(arguments, fmt.Sprintf("vars_wo = { password = %q }", c.password()))
+		arguments = append(arguments, fmt.Sprintf("vars_wo_version = %d", c.secretVersion))
 	}
 	return append(arguments, "vars = { "+vars+" }")
 }

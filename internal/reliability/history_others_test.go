@@ -23,7 +23,8 @@ func (h *history) colleagueAct() func() {
 		VarsBody: fmt.Sprintf("label = \"theirs\"\ncidr = %q\ndatabases = [\"prod\", \"theirs\"]", h.config.cidr),
 	}
 	if h.chance(4) {
-		stack, theirs = "service", rfsmock.Content{Template: labelTemplate, VarsBody: "label = \"theirs\"\ncidr = \"10.2.0.0/16\""}
+		stack = "service"
+		theirs = rfsmock.Content{Template: labelTemplate, VarsBody: "label = \"theirs\"\ncidr = \"10.2.0.0/16\""}
 	}
 	acts := map[string]func() error{
 		"deploys": func() error { return colleague.StartDeploy(stack, theirs) },

@@ -103,7 +103,8 @@ func (h *history) adoptUntracked() (imports string) {
 func (h *history) expectAsConfigured() {
 	w, config := h.world, h.config
 	network, _ := w.Stack(config.stackName)
-	sameSettings := network.Settings.Description == config.description && network.Settings.AutoRollback == config.autoRollback
+	settings := network.Settings
+	sameSettings := settings.Description == config.description && settings.AutoRollback == config.autoRollback
 	if network.Status != "DEPLOYMENT_COMPLETE" || !sameSettings {
 		w.t.Errorf("the network is %s, with %+v", network.Status, network.Settings)
 	}
@@ -130,7 +131,8 @@ func (h *history) expectAsConfigured() {
 	}
 	for name := range config.addresses() {
 		facts := w.Inventory()["stack/"+name].Facts
-		if !strings.Contains(facts, fmt.Sprintf("cidr:%q", config.cidr)) || !strings.Contains(facts, fmt.Sprintf("label:%q", config.label)) {
+		has := func(variable, value string) bool { return strings.Contains(facts, fmt.Sprintf("%s:%q", variable, value)) }
+		if !has("cidr", config.cidr) || !has("label", config.label) {
 			w.t.Errorf("stack %s does not have the configured label and cidr: %s", name, facts)
 		}
 	}

@@ -23,7 +23,8 @@ func TestRandomHistories(t *testing.T) {
 			config := briefRuns
 			config.Readings = bothReadings[seed%2].Readings
 			inWorld(t, config, func(w *world) {
-				h := &history{user: w.user(), random: rand.New(rand.NewPCG(uint64(seed), 0)), config: firstConfig, seen: seen}
+				random := rand.New(rand.NewPCG(uint64(seed), 0))
+				h := &history{user: w.user(), random: random, config: firstConfig, seen: seen}
 				h.play(commands)
 			})
 		})
@@ -104,7 +105,8 @@ func (h *history) edit() {
 }
 
 func (h *history) editDatabases() {
-	h.config.databases = pick(h, other(h.config.databases, "prod", "staging"), other(h.config.databases, "prod staging", "staging"))
+	now := h.config.databases
+	h.config.databases = pick(h, other(now, "prod", "staging"), other(now, "prod staging", "staging"))
 	h.publishDatabases()
 }
 
