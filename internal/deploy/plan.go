@@ -5,25 +5,29 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template/eval"
 )
 
 // Plan is what is to become of a stack that exists. Its step is Keep, Deploy or Defer.
 type Plan struct {
 	Decision
 
-	// Preview is nil if there is none.
-	Preview *Preview
-	// Receipted means that the preview destroys resources, and that a receipt vouches for a plan's having shown them.
+	// Preview is nil if there is none. A forecast holds all that may change, of which the apply may do less.
+	Preview    *Preview
+	IsForecast bool
+	// Receipted means that the preview destroys resources, and that a receipt vouches for a plan's having shown some.
 	Receipted bool
-	// StableOutputs name the outputs that keep their values through the deployment.
-	StableOutputs []string
+	// Outputs says what stays of the outputs. It is nil if nothing is known to.
+	Outputs *eval.Update
 
 	// Goal is what was planned for, with its content as it was read then.
 	Goal Goal
 
-	// receiptID is known only to the plan that finds the receipt, which is the one that an apply makes.
+	// These are known only to the plan that finds the receipt, which is the one that an apply makes.
 	receiptID string
+	shown     []resourceKey
 }
 
 // planner makes one Plan.
@@ -48,11 +52,21 @@ func (s *Stack) Plan(ctx context.Context, state State, goal Goal, refreshed *rfs
 	if p.refreshed && (goal.Content.HasSecrets() || len(state.Record.SecretNames) > 0) && !state.Status.Busy() {
 		s.removeSecretPreviews(ctx)
 	}
-	switch p.Decision = Decide(facts); p.Step {
+	p.Decision = Decide(facts)
+	if mayDeploy := p.Step == Deploy || p.Step == Defer && p.Reason != Busy; mayDeploy {
+		if err := s.Lint(goal.Content); err != nil {
+			return nil, p.failure(errors.New(err.Error())) // The advice would not be shown with an error about one input.
+		}
+	}
+	switch p.Step {
 	case Keep:
 		err = p.keep(ctx)
 	case Defer:
-		p.withoutPreview(ctx, string(p.Reason)+".")
+		if p.Reason == InputsUnknown && goal.OnlyVariablesUnknown && goal.previews() && facts.Reachable {
+			err = p.forecast(ctx)
+		} else {
+			p.withoutPreview(ctx, string(p.Reason)+".")
+		}
 	case Deploy, CheckDrift:
 		err = p.deploy(ctx)
 	}
@@ -62,14 +76,13 @@ func (s *Stack) Plan(ctx context.Context, state State, goal Goal, refreshed *rfs
 	return p.Plan, err
 }
 
-// PlanCreation checks the goal of a stack that does not exist yet.
-func (s *Stack) PlanCreation(goal Goal) error {
-	s.warnOfIdle(goal.Safeguards.Protection.idleIn(goal.Content.Template))
-	s.warnOfUnmanagedContent(goal)
-	if s.Client == nil || !goal.HasTemplate {
-		return nil
+// Lint refuses content that RFS would, and warns of what it is said to refuse.
+func (s *Stack) Lint(wanted *content.Content) error {
+	warnings, err := wanted.Lint()
+	if len(warnings) > 0 {
+		s.warn("RFS may refuse the template of %s", warnings.Error())
 	}
-	return goal.Content.CheckDeployable(s.Bucket)
+	return err
 }
 
 func (p *planner) facts(ctx context.Context) (Facts, error) {
