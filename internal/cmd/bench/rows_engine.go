@@ -41,7 +41,8 @@ func timeDeployment(config rfsmock.Config, resources int) (sample, error) {
 	for i := range resources - 2 {
 		fmt.Fprintf(&template, subnetBlock, 0, i+1)
 	}
+	content := rfsmock.Content{Template: template.String(), VarsBody: firstRelease.VarsBody}
 	start := time.Now()
-	err := mock.Colleague().Deploy("network", rfsmock.Content{Template: template.String(), VarsBody: firstRelease.VarsBody})
+	err := mock.Colleague().Deploy("network", content)
 	return sample{wall: time.Since(start)}, err
 }

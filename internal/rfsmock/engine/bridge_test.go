@@ -67,8 +67,8 @@ const database = "huaweicloud_rds_instance.orders"
 // expectJudgement tells a story that only the provider itself gets right.
 func expectJudgement(s *stack) {
 	s.Helper()
-	s.expectRefusal(`name = "main"`, `nmae = "main"`, `An argument named "nmae" is not expected here`)
-	s.expectRefusal(`resource "huaweicloud_rds_instance"`, `resource "huaweicloud_rds_instanse"`, "Invalid resource type")
+	s.expectRefusal(`name = "main"`, `names = "main"`, `An argument named "names" is not expected here`)
+	s.expectRefusal(`"huaweicloud_rds_instance"`, `"huaweicloud_rsd_instance"`, "Invalid resource type")
 	s.expectRefusal("10.0.0.0/16", "10.0.0.0", "with huaweicloud_vpc.main, on main.tf line 8")
 	created := s.apply()
 	expect(s.T, s.expectPlan().ChangesOutputs, false)
@@ -98,7 +98,8 @@ func TestTheProvidersBinaryValidatesAndPlans(t *testing.T) {
 func TestRulesAndImportsWorkThroughTheBridge(t *testing.T) {
 	t.Parallel()
 	s := bridgedStack(t, shop+"import {\n to = "+vpc+"\n id = \"vpc-1\"\n}")
-	s.Rules.Fail = []engine.Fail{{Selector: engine.Selector{Type: "huaweicloud_rds_instance"}, On: engine.OpCreate, Message: "sold out"}}
+	theDatabase := engine.Selector{Type: "huaweicloud_rds_instance"}
+	s.Rules.Fail = []engine.Fail{{Selector: theDatabase, On: engine.OpCreate, Message: "sold out"}}
 	expect(t, ids(s.try(s.engine.Apply)), map[string]string{vpc: "vpc-1"})
 	s.Rules.Fail = nil
 	deployed := s.apply()

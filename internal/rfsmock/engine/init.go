@@ -120,7 +120,8 @@ func releasesWithin(constraint string) []*version.Version {
 	const majors, minors, patches = 4, 200, 10
 	var releases []*version.Version
 	for n := range majors * minors * patches {
-		release := version.Must(version.NewVersion(fmt.Sprintf("%d.%d.%d", n/patches/minors, n/patches%minors, n%patches)))
+		number := fmt.Sprintf("%d.%d.%d", n/patches/minors, n/patches%minors, n%patches)
+		release := version.Must(version.NewVersion(number))
 		if within.Check(release) {
 			releases = append(releases, release)
 		}

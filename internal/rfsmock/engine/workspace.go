@@ -79,7 +79,7 @@ func (w *workspace) prepare(ctx context.Context, in Input) error {
 	return err
 }
 
-// serveProviders returns the variable that leads Terraform to the stand-in, or to a bridge to the binary if there is one.
+// serveProviders returns the variable that leads Terraform to the stand-in, and to a bridge if there is a binary.
 func (w *workspace) serveProviders(
 	ctx context.Context, provider *standin.Provider, binary *official.Provider, prior *state,
 ) (string, error) {

@@ -93,7 +93,7 @@ func (s *scope) traceObject(expr *hclsyntax.ObjectConsExpr, names symbols) origi
 	return origins{object}
 }
 
-// traceCall knows the functions that take a list, a number or text of some format, or that hand on a part of an argument.
+// traceCall knows the functions that take a list, a number or text of some format, or hand on part of an argument.
 func (s *scope) traceCall(call *hclsyntax.FunctionCallExpr, names symbols) origins {
 	if len(call.Args) == 0 {
 		return nil

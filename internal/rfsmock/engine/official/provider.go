@@ -66,7 +66,8 @@ func (p *Provider) loadSchemas(ctx context.Context) error {
 		return err
 	}
 	// A provider that does not take the fake keys would go looking for real ones.
-	if settings := p.schemas.provider; !settings.Type().HasAttribute("access_key") || !p.schemas.hasPrefix("huaweicloud_") {
+	takesKeys := p.schemas.provider.Type().HasAttribute("access_key")
+	if !takesKeys || !p.schemas.hasPrefix("huaweicloud_") {
 		return fmt.Errorf("%s is not terraform-provider-huaweicloud", p.Path)
 	}
 	return nil

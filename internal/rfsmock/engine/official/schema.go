@@ -112,7 +112,8 @@ func newCatalog(response proto.Message) (*catalog, error) {
 	field := func(name protoreflect.Name) protoreflect.Value {
 		return message.Get(message.Descriptor().Fields().ByName(name))
 	}
-	c := &catalog{provider: &Schema{}, resources: field("resource_schemas").Map(), dataSources: field("data_source_schemas").Map()}
+	c := &catalog{provider: &Schema{}}
+	c.resources, c.dataSources = field("resource_schemas").Map(), field("data_source_schemas").Map()
 	return c, decode(field("provider").Message().Interface(), c.provider)
 }
 

@@ -35,7 +35,7 @@ func NewBridge(provider *Provider, binary *official.Provider, held []string) (*B
 	return &Bridge{Provider: provider, binary: binary, schemas: schemas}, err
 }
 
-// expectTypes marks the attributes that become arguments of type number or bool. Many an id is text that holds a number.
+// expectTypes marks the attributes that become arguments of type number or bool, as some ids do.
 func expectTypes(kind cty.Type, argument *config.Shape) {
 	switch {
 	case argument == nil:

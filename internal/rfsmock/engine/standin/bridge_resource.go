@@ -175,8 +175,8 @@ func (b *Bridge) ReadDataSource(
 	wire := &codec{of: schema.Type()}
 	query := wire.decode(req.Config)
 	id := dataSourceID(req.TypeName, shape, query, req.Config.MsgPack)
-	in := completer{inventor: inventor{typeName: req.TypeName, id: id, listLength: foundByDataSource}, query: attributesOf(query)}
-	found := in.resource(schema.Block, shape, query)
+	in := inventor{typeName: req.TypeName, id: id, listLength: foundByDataSource}
+	found := completer{inventor: in, query: attributesOf(query)}.resource(schema.Block, shape, query)
 	return &tfprotov6.ReadDataSourceResponse{
 		State: wire.encode(found), Diagnostics: b.failure(OpRead, req.TypeName, found),
 	}, wire.err

@@ -29,7 +29,8 @@ type Server struct {
 // Serve listens on a new Unix socket until the server is closed. Unlike tf6server.Serve, it leaves the process's
 // signals, standard streams and logger alone, so that many servers can run at once.
 func Serve(ctx context.Context, provider tfprotov6.ProviderServer, socket string) (*Server, error) {
-	server := grpc.NewServer(grpc.UnaryInterceptor(isolate), grpc.StatsHandler(connections{}), grpc.MaxRecvMsgSize(256<<20))
+	server := grpc.NewServer(
+		grpc.UnaryInterceptor(isolate), grpc.StatsHandler(connections{}), grpc.MaxRecvMsgSize(256<<20))
 	plugin := tf6server.GRPCProviderPlugin{Name: "standin", GRPCProvider: func() tfprotov6.ProviderServer { return provider }}
 	if err := plugin.GRPCServer(nil, server); err != nil {
 		return nil, err
