@@ -1,7 +1,6 @@
 package deploy
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -45,8 +44,8 @@ func describePrices(estimate *rfs.Prices) string {
 		amount := strconv.FormatFloat(math.Round(sums[unit]*digits)/digits, 'f', -1, 64)
 		amounts = append(amounts, fmt.Sprintf("%s %s per %s", amount, estimate.Currency, unit))
 	}
-	if len(unpriced) < len(estimate.Items) {
-		sentences = append(sentences, "RFS prices what is added at "+cmp.Or(strings.Join(amounts, " plus "), "nothing")+".")
+	if len(amounts) > 0 {
+		sentences = append(sentences, "RFS prices what is added at "+strings.Join(amounts, " plus ")+".")
 	}
 	if slices.Sort(unpriced); len(unpriced) > 0 {
 		sentences = append(sentences, "RFS has no price for "+strings.Join(abridged(unpriced, maxUnpricedShown), ", ")+".")

@@ -19,7 +19,7 @@ var refusedTemplates = map[string]string{
 	"basic-multifile":          `"metadata"`,
 	"cluster-multifile":        "filebase64",
 
-	"cce-node-pools": publicProvider, "cce-rbac-kubernetes": publicProvider, "landing-zone-accounts": publicProvider,
+	"cce-node-pools": publicProvider, "cce-rbac-kubernetes": publicProvider, "landing-zone-accounts": "var.var is not declared",
 	"landing-zone-baseline": publicProvider, "landing-zone-enterprise-router": publicProvider,
 	"vpc-module-with-caller": publicProvider,
 }
@@ -87,6 +87,15 @@ func TestStackRealTemplates(t *testing.T) {
 
 	configure(false)
 	w.Apply()
+	listed := 0
+	for name := range sources {
+		if expectListingHeld(t, m, w, "rfs_stack."+name) {
+			listed++
+		}
+	}
+	if listed < len(sources)*3/4 {
+		t.Errorf("the plan listed the resources of only %d of %d stacks", listed, len(sources))
+	}
 	expectQuietRefresh(t, m, w, len(sources))
 	configure(true)
 	w.Apply().DoesNotSay("No preview")

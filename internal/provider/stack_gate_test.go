@@ -49,21 +49,21 @@ func awaitPolling(t *testing.T, m *acctest.Mock) {
 	awaitCondition(t, "the command waits", func() bool { return len(m.Requests("GetStackMetadata", "ListStacks")) > 4 })
 }
 
-// shopWithLateInput gives a variable of the shop a value that is unknown until apply.
-func shopWithLateInput(variable, value string) string {
-	return shop(fmt.Sprintf("vars = { %s = terraform_data.late.output }", variable)) +
-		fmt.Sprintf(`resource "terraform_data" "late" { input = %q }`, value)
+// shopWithLateTemplate gives the shop a variable, and a template that is unknown until apply, so that no plan sees into it.
+func shopWithLateTemplate(variable, value string) string {
+	return stackBlock("shop", "template_body = terraform_data.late.output", fmt.Sprintf("vars = { %s = %q }", variable, value)) +
+		fmt.Sprintf("resource \"terraform_data\" \"late\" {\n input = file(\"shop.hcl\")\n triggers_replace = %q\n}\n", value)
 }
 
-func TestAnUnknownInputMayUpdateButNotReplace(t *testing.T) {
+func TestAPlanWithoutAPreviewMayUpdateButNotReplace(t *testing.T) {
 	t.Parallel()
 	m, w := deployedShop(t)
 
-	w.Config(shopWithLateInput("note", "second"))
+	w.Config(shopWithLateTemplate("note", "second"))
 	w.Apply().Says("No preview")
 	expectEncoding(t, "the note", shopStack(t, m).Outputs["note"], `"second"`)
 
-	w.Config(shopWithLateInput("zone", "b"))
+	w.Config(shopWithLateTemplate("zone", "b"))
 	w.TryApply().Fails("Nothing was deployed", "-/+ "+shopDatabase, "Make a new plan").DoesNotSay(blamesProvider)
 	expectDeleted(t, m)
 
@@ -80,7 +80,7 @@ func TestAPlanWithoutAPreviewCannotUseAnotherPlansReview(t *testing.T) {
 		w.Plan().Says("-/+ " + shopDatabase)
 	}
 	planBlindly := func() *acctest.SavedPlan {
-		w.Config(shopWithLateInput("zone", "b"))
+		w.Config(shopWithLateTemplate("zone", "b"))
 		return w.Plan()
 	}
 
@@ -273,7 +273,7 @@ func TestAPreviewThatCannotBeTrustedStopsTheApply(t *testing.T) {
 			t.Parallel()
 			m, w := deployedShop(t)
 			m.Inject(rfsmock.Fault{Operation: "GetExecutionPlan", Kind: kind, Count: rfsmock.Always})
-			for _, config := range []string{shop(`vars = { zone = "b" }`), shopWithLateInput("zone", "b")} {
+			for _, config := range []string{shop(`vars = { zone = "b" }`), shopWithLateTemplate("zone", "b")} {
 				w.Config(config)
 				w.TryApply().Fails(says).DoesNotSay(blamesProvider)
 			}

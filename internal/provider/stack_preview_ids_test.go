@@ -66,12 +66,7 @@ resource "rfs_stack" "service" {
 	}
 
 	configure("10.1.0.0/16", "grace")
-	inTwoApplies := func() {
-		// The first plan cannot see into the dependents, whose load balancers are replaced.
-		w.TryApply().Fails("Make a new plan")
-		w.Apply().Says("-/+ huaweicloud_elb_loadbalancer.main")
-	}
-	if got := deploymentsIn(inTwoApplies); got != dependents+1 {
+	if got := deploymentsIn(func() { w.Apply() }); got != dependents+1 {
 		t.Errorf("replacing the VPC made %d deployments, want %d", got, dependents+1)
 	}
 	network, _ := m.Stack("network")

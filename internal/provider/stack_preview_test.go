@@ -89,8 +89,8 @@ func TestPreviewShowsAReplacementAndApplyRunsThatPlan(t *testing.T) {
 	plan.Says(`Inside stack "shop": 1 to add, 1 to change, 1 to destroy`,
 		"-/+ huaweicloud_rds_instance.main (availability_zone", "~ huaweicloud_networking_secgroup.db (description)")
 	want := []any{
-		map[string]any{"address": "huaweicloud_networking_secgroup.db", "action": "update", "attributes": []any{"description"}},
-		map[string]any{"address": "huaweicloud_rds_instance.main", "action": "replace", "attributes": []any{"availability_zone"}},
+		map[string]any{"address": "huaweicloud_networking_secgroup.db", "action": "update", "attributes": []any{"description"}, "before": nil, "after": nil},
+		map[string]any{"address": "huaweicloud_rds_instance.main", "action": "replace", "attributes": []any{"availability_zone"}, "before": nil, "after": nil},
 	}
 	if got, _ := plannedChanges(plan); !reflect.DeepEqual(got, want) {
 		t.Errorf("changes = %v, want %v", got, want)

@@ -30,6 +30,8 @@ func TestProtectedResourcesHoldAgainstEveryWayOfLosingThem(t *testing.T) {
 
 	t.Log("an input that is unknown until apply")
 	w.Config(shop(protectDatabase, "vars = { zone = terraform_data.zone.output }") + `resource "terraform_data" "zone" { input = "b" }`)
+	refusedAtPlan()
+	w.Config(strings.Replace(shopWithLateTemplate("zone", "b"), "vars =", protectDatabase+"\nvars =", 1))
 	w.TryApply().Fails("not known until apply", "protected_resources forbids")
 
 	t.Log("a rename, even one that drops the guard")

@@ -39,9 +39,9 @@ func unshownDeletions(run rfsmock.Run, plan *minitf.Plan) (unshown []string) {
 	case waivesPreview(object):
 		return nil
 	}
-	shown := destroyedInChanges(object)
+	shown := append(destroyedInChanges(object), destroyedInWarning(plan, fmt.Sprintf("Forecast for stack %q", run.Stack))...)
 	if run.Kind == rfsmock.Deletion {
-		shown = destroyedInWarning(plan, run.Stack)
+		shown = destroyedInWarning(plan, fmt.Sprintf("stack %q deletes", run.Stack))
 	}
 	for _, address := range lostIn(run) {
 		if !slices.Contains(shown, address) {
@@ -106,14 +106,14 @@ func destroyedInChanges(object cty.Value) (addresses []string) {
 	return addresses
 }
 
-func destroyedInWarning(plan *minitf.Plan, stack string) (addresses []string) {
+func destroyedInWarning(plan *minitf.Plan, summary string) (addresses []string) {
 	for _, warning := range plan.Warnings {
-		if !strings.Contains(warning.Summary, fmt.Sprintf("stack %q deletes", stack)) {
+		if !strings.Contains(warning.Summary, summary) {
 			continue
 		}
 		for line := range strings.Lines(warning.Detail) {
-			if address, listed := strings.CutPrefix(strings.TrimSpace(line), "- "); listed {
-				addresses = append(addresses, address)
+			if words := strings.Fields(line); len(words) > 1 && (words[0] == "-" || words[0] == "-/+") {
+				addresses = append(addresses, words[1])
 			}
 		}
 	}

@@ -131,7 +131,9 @@ func (h *history) expectAsConfigured() {
 	}
 	for name := range config.addresses() {
 		facts := w.Inventory()["stack/"+name].Facts
-		has := func(variable, value string) bool { return strings.Contains(facts, fmt.Sprintf("%s:%q", variable, value)) }
+		has := func(variable, value string) bool {
+			return strings.Contains(facts, fmt.Sprintf("%s:%q", variable, value))
+		}
 		if !has("cidr", config.cidr) || !has("label", config.label) {
 			w.t.Errorf("stack %s does not have the configured label and cidr: %s", name, facts)
 		}

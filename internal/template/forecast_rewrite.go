@@ -1,0 +1,127 @@
+package template
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+)
+
+// These take the variables of the given names out of a file, and let it refer to locals in their place.
+
+func hclWithLocals(text string, names []string, added additions) (string, error) {
+	file, diags := hclwrite.ParseConfig([]byte(text), "", hcl.InitialPos)
+	if diags.HasErrors() {
+		return "", diags
+	}
+	for _, block := range file.Body().Blocks() {
+		if block.Type() == "variable" && slices.ContainsFunc(block.Labels(), func(name string) bool { return slices.Contains(names, name) }) {
+			file.Body().RemoveBlock(block)
+		}
+	}
+	referToLocals(file.Body(), names)
+	rewritten := file.Bytes()
+	for _, name := range slices.Sorted(maps.Keys(added.locals)) {
+		rewritten = fmt.Appendf(rewritten, "\nlocals {\n  %s = %s\n}\n", name, added.locals[name])
+	}
+	if added.variable != "" {
+		rewritten = fmt.Appendf(rewritten, "\nvariable %q {\n}\n", added.variable)
+	}
+	return string(rewritten), nil
+}
+
+func referToLocals(body *hclwrite.Body, names []string) {
+	for _, attribute := range body.Attributes() {
+		for _, name := range names {
+			attribute.Expr().RenameVariablePrefix([]string{"var", name}, []string{"local", forecastPrefix + name})
+		}
+	}
+	for _, block := range body.Blocks() {
+		referToLocals(block.Body(), names)
+	}
+}
+
+func jsonWithLocals(text string, names []string, added additions) (string, error) {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	var file map[string]any
+	if err := decoder.Decode(&file); err != nil {
+		return "", err
+	}
+	variables := withoutVariables(blockGroups(file["variable"]), names)
+	delete(file, "variable") // Its strings are plain text.
+	file, _ = stringsReferringToLocals(file, names).(map[string]any)
+	if added.variable != "" {
+		variables = append(variables, map[string]any{added.variable: map[string]any{}})
+	}
+	if len(variables) > 0 {
+		file["variable"] = variables
+	}
+	for _, name := range slices.Sorted(maps.Keys(added.locals)) {
+		file["locals"] = append(blockGroups(file["locals"]), map[string]any{name: "${" + added.locals[name] + "}"})
+	}
+	var rewritten bytes.Buffer
+	encoder := json.NewEncoder(&rewritten)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(file)
+	return rewritten.String(), err
+}
+
+// blockGroups takes the blocks of one type as JSON has them: in one object, or in a list of objects.
+func blockGroups(blocks any) []any {
+	if groups, isList := blocks.([]any); isList || blocks == nil {
+		return groups
+	}
+	return []any{blocks}
+}
+
+func withoutVariables(groups []any, names []string) []any {
+	return slices.DeleteFunc(groups, func(group any) bool {
+		byName, _ := group.(map[string]any)
+		maps.DeleteFunc(byName, func(name string, _ any) bool { return slices.Contains(names, name) })
+		return len(byName) == 0
+	})
+}
+
+func stringsReferringToLocals(node any, names []string) any {
+	switch node := node.(type) {
+	case string:
+		return stringReferringToLocals(node, names)
+	case []any:
+		for i, element := range node {
+			node[i] = stringsReferringToLocals(element, names)
+		}
+	case map[string]any:
+		rewritten := make(map[string]any, len(node))
+		for key, element := range node {
+			rewritten[stringReferringToLocals(key, names)] = stringsReferringToLocals(element, names)
+		}
+		return rewritten
+	}
+	return node
+}
+
+func stringReferringToLocals(text string, names []string) string {
+	expr, diags := new(guard).parseJSONTemplate(text, hcl.Range{Start: hcl.InitialPos})
+	if diags.HasErrors() {
+		return text
+	}
+	references := hclsyntax.Variables(expr)
+	slices.SortFunc(references, func(a, b hcl.Traversal) int { return b.SourceRange().Start.Byte - a.SourceRange().Start.Byte })
+	for _, reference := range references {
+		if reference.RootName() != "var" || len(reference) < 2 {
+			continue
+		}
+		if variable, _ := reference[1].(hcl.TraverseAttr); slices.Contains(names, variable.Name) {
+			at := reference[:2].SourceRange()
+			text = text[:at.Start.Byte] + "local." + forecastPrefix + variable.Name + text[at.End.Byte:]
+		}
+	}
+	return text
+}
