@@ -15,7 +15,6 @@ func TestPricesAreSummedForEachUnit(t *testing.T) {
 		return rfs.Price{Sale: sale, PeriodCount: count, PeriodType: unit}
 	}
 	for want, items := range map[string][]rfs.PricedResource{
-		"": nil,
 		"": {priced(rfs.Price{ChargeMode: "FREE"})},
 		"RFS has no price for module.a.role.reader.": {{Module: "module.a", Type: "role", Name: "reader"}},
 		"RFS prices what is added at 90 USD per 3 × month plus 0.8 USD per GB plus 0.3 USD per hour.": {
