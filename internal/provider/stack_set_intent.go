@@ -35,7 +35,7 @@ func (m *stackSetModel) intent(ctx context.Context, op *operation, prior *stackS
 		return nil, err
 	}
 	intent := &stackSetIntent{unread: wanted.Unread}
-	if len(wanted.Unread) > 0 && ledger != nil && ledger.Content().Unread == "" {
+	if len(wanted.Unread) > 0 && ledger != nil && ledger.Fingerprint().Unread == "" {
 		remote.Links = heldLinks{op, prior}
 		if wanted, err = content.Load(ctx, source, remote); err != nil {
 			return nil, err
@@ -97,9 +97,9 @@ func (i *stackSetIntent) outcome(prior *stackSetModel, ledger *rollout.Ledger) (
 	if prior != nil {
 		have, shown = ledger.Inventory(), knownEntries(prior.Instances)
 	} else if i.request.Source != nil {
-		have.Content = i.request.Source.Content
+		have.Fingerprint = i.request.Source.Fingerprint
 	}
-	goal := i.request.Goal(have.Content)
+	goal := i.request.Goal(have.Fingerprint)
 	operations, err := rollout.Plan(have, goal)
 	touched := rollout.Touched(operations)
 
@@ -122,7 +122,7 @@ func rolloutSource(op *operation, wanted *content.Content) *rollout.Source {
 		unread = append(unread, content.LinkAddress(links[fault.Input]))
 	}
 	return &rollout.Source{
-		Content: rollout.NewContent(wanted.TemplateSHA256(), wanted.Template, wanted.Values, unread...),
+		Fingerprint: rollout.NewFingerprint(wanted.TemplateSHA256(), wanted.Template, wanted.Values, unread...),
 		Pack: func(ctx context.Context) (rfs.Payload, error) {
 			return wanted.Payload(ctx, op.client, op.artifactBucket)
 		},

@@ -86,7 +86,7 @@ func planRollout(ctx context.Context, op *operation, step *change[stackSetModel]
 	step.planned.TemplateSHA256 = configuredOr(step.config.TemplateSHA256, step.planned.TemplateSHA256)
 
 	source := intent.request.Source
-	changesContent := ledger == nil || source == nil || !ledger.Content().Equal(source.Content)
+	changesContent := ledger == nil || source == nil || !ledger.Fingerprint().Equal(source.Fingerprint)
 	if changesContent && source != nil && op.client != nil {
 		if err := checkNewContent(ctx, op, step.prior, intent.content); err != nil {
 			return err

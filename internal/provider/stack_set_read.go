@@ -31,7 +31,7 @@ func readStackSet(ctx context.Context, op *operation, state *stackSetModel) erro
 	if importing {
 		state.EnableDeletionProtection = types.BoolValue(false)
 	}
-	if record.Ledger == nil || !record.Ledger.Content().Equal(set.Ledger.Content()) {
+	if record.Ledger == nil || !record.Ledger.Fingerprint().Equal(set.Ledger.Fingerprint()) {
 		state.observeContent(set, record.Ledger, importing)
 	}
 
@@ -97,7 +97,7 @@ func findStackSet(ctx context.Context, op *operation, state *stackSetModel, ledg
 
 // observeContent makes state describe the set's template and variables. before is nil after an import or a move.
 func (m *stackSetModel) observeContent(set *rollout.Set, before *rollout.Ledger, importing bool) {
-	model, now := m.content(), set.Ledger.Content()
+	model, now := m.content(), set.Ledger.Fingerprint()
 	held := content.Held{Template: set.Template, TemplateSHA256: now.Template, Vars: set.Metadata.Vars}
 	model.observeVariables(held.Reconcile(m.recorded()))
 	model.observeTemplate(held, importing)
@@ -106,7 +106,7 @@ func (m *stackSetModel) observeContent(set *rollout.Set, before *rollout.Ledger,
 		return
 	}
 	// A link in state vouches for what RFS holds, and no longer can.
-	was := before.Content()
+	was := before.Fingerprint()
 	if was.Unread != "" && was.Template != now.Template && !m.TemplateURI.IsNull() {
 		m.TemplateURI = types.StringValue("")
 	}

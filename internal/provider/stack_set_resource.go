@@ -83,9 +83,9 @@ func updateStackSet(ctx context.Context, op *operation, step *change[stackSetMod
 
 	// Whatever became of the rollout, the instances attribute says what is left to do.
 	state.concludeRollout(set.Ledger, err)
-	if held := set.Ledger.Content(); !held.Equal(intent.request.Source.Content) {
+	if held := set.Ledger.Fingerprint(); !held.Equal(intent.request.Source.Fingerprint) {
 		state.setContent(step.prior.content())
-		if !held.Equal(record.Ledger.Content()) {
+		if !held.Equal(record.Ledger.Fingerprint()) {
 			state.observeContent(set, record.Ledger, false)
 		}
 	}

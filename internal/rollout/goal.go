@@ -16,8 +16,8 @@ func (i Instance) Runs(revision Revision) bool {
 
 // Inventory is a set as it exists.
 type Inventory struct {
-	Content   Content
-	Instances map[Pair]Instance
+	Fingerprint Fingerprint
+	Instances   map[Pair]Instance
 }
 
 // Succeeded counts the instances whose latest operation succeeded.
@@ -32,8 +32,8 @@ func (i Inventory) Succeeded() (count int) {
 
 // Goal is a set as it is wanted.
 type Goal struct {
-	Content   Content
-	Instances map[Pair]Overrides
+	Fingerprint Fingerprint
+	Instances   map[Pair]Overrides
 	// Unmanaged says that someone else decides which instances exist and what they override.
 	// Instances is then ignored, and those that exist are only kept up to date.
 	Unmanaged bool
@@ -61,7 +61,7 @@ func (g Goal) Revisions(existing map[Pair]Instance) map[Pair]Revision {
 	for pair, overrides := range wanted {
 		key := overrides.digests.key()
 		if _, ok := byOverrides[key]; !ok {
-			byOverrides[key] = g.Content.revision(overrides.digests)
+			byOverrides[key] = g.Fingerprint.revision(overrides.digests)
 		}
 		revisions[pair] = byOverrides[key]
 	}

@@ -12,18 +12,18 @@ import (
 // so a ledger that is saved while an operation runs stays true.
 type Ledger struct {
 	// content is that of the set, until an operation later than deployment deploys it.
-	content    Content
+	content    Fingerprint
 	deployment string
 	entries    map[Pair]entry
 }
 
 // NewLedger returns the ledger of a set that has just been created with this content.
-func NewLedger(content Content) *Ledger {
+func NewLedger(content Fingerprint) *Ledger {
 	return &Ledger{content: content, entries: map[Pair]entry{}}
 }
 
-// Content identifies the set's template and variables.
-func (l *Ledger) Content() Content { return l.content }
+// Fingerprint identifies the set's template and variables.
+func (l *Ledger) Fingerprint() Fingerprint { return l.content }
 
 // Inventory returns the set as it was when the ledger was last brought up to date.
 func (l *Ledger) Inventory() Inventory {
@@ -70,7 +70,7 @@ func doubt(lists ...Digests) Digests {
 }
 
 // record notes that RFS has accepted op under this id. content is what a deployment carries.
-func (l *Ledger) record(id string, op Operation, content Content) {
+func (l *Ledger) record(id string, op Operation, content Fingerprint) {
 	if op.Action == rfs.DeploySet {
 		l.content, l.deployment = content, id
 	}
@@ -86,9 +86,9 @@ func (l *Ledger) record(id string, op Operation, content Content) {
 
 // storedLedger lists equal entries once, since most instances share theirs with many others.
 type storedLedger struct {
-	Content    Content       `json:"content"`
-	Deployment string        `json:"deployment,omitempty"`
-	Groups     []storedGroup `json:"groups,omitempty"`
+	Fingerprint Fingerprint   `json:"content"`
+	Deployment  string        `json:"deployment,omitempty"`
+	Groups      []storedGroup `json:"groups,omitempty"`
 }
 
 type storedGroup struct {
@@ -98,7 +98,7 @@ type storedGroup struct {
 
 // MarshalJSON gives equal bytes for equal ledgers.
 func (l *Ledger) MarshalJSON() ([]byte, error) {
-	stored := storedLedger{Content: l.content, Deployment: l.deployment}
+	stored := storedLedger{Fingerprint: l.content, Deployment: l.deployment}
 	index := map[[6]string]int{}
 	for _, pair := range sortedPairs(l.entries) {
 		e := l.entries[pair]
@@ -119,7 +119,7 @@ func (l *Ledger) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, &stored); err != nil {
 		return err
 	}
-	*l = Ledger{stored.Content, stored.Deployment, map[Pair]entry{}}
+	*l = Ledger{stored.Fingerprint, stored.Deployment, map[Pair]entry{}}
 	for _, group := range stored.Groups {
 		for _, address := range group.Instances {
 			l.entries[ParsePair(address)] = group.entry

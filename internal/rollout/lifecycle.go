@@ -19,7 +19,7 @@ func (s *Set) Create(ctx context.Context, permissions rfs.PermissionModel, setti
 	}
 	ref, err := s.Client.CreateStackSet(ctx, s.Ref, permissions, settings, content)
 	if err == nil {
-		s.Ref, s.Ledger = ref, NewLedger(source.Content)
+		s.Ref, s.Ledger = ref, NewLedger(source.Fingerprint)
 	}
 	return err
 }

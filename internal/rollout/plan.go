@@ -42,10 +42,10 @@ func Plan(have Inventory, goal Goal) ([]Operation, error) {
 		goal:      goal,
 		wanted:    goal.wanted(have.Instances),
 		revisions: goal.Revisions(have.Instances),
-		content:   have.Content,
+		content:   have.Fingerprint,
 		instances: maps.Clone(have.Instances),
 	}
-	if !have.Content.Equal(goal.Content) {
+	if !have.Fingerprint.Equal(goal.Fingerprint) {
 		if err := p.changeContent(); err != nil {
 			return nil, err
 		}
@@ -81,7 +81,7 @@ type planner struct {
 	revisions map[Pair]Revision
 
 	// The set as it is after the operations so far, if they succeed.
-	content   Content
+	content   Fingerprint
 	instances map[Pair]Instance
 
 	operations []Operation
@@ -97,7 +97,7 @@ func (p *planner) changeContent() error {
 	if err := p.checkKeptOverrides(); err != nil {
 		return err
 	}
-	if len(p.goal.Content.Vars) == 0 {
+	if len(p.goal.Fingerprint.Vars) == 0 {
 		// Overrides are cleared by naming the set's variables, so this is the last chance.
 		p.clearOverrides(slices.DeleteFunc(sortedPairs(p.instances), func(pair Pair) bool {
 			_, stays := p.wanted[pair]
@@ -116,7 +116,7 @@ func (p *planner) changeContent() error {
 	}
 	p.add(deploy, pairs)
 
-	p.content = p.goal.Content
+	p.content = p.goal.Fingerprint
 	for _, pair := range pairs {
 		p.succeed(pair, p.instances[pair].Revision.Overrides)
 	}
@@ -130,7 +130,7 @@ func (p *planner) checkKeptOverrides() error {
 	}
 	for _, pair := range sortedPairs(p.instances) {
 		overrides := p.instances[pair].Revision.Overrides
-		for _, name := range overrides.outside(p.goal.Content.Vars) {
+		for _, name := range overrides.outside(p.goal.Fingerprint.Vars) {
 			if overrides.certain(name) {
 				return fmt.Errorf("the instance %s overrides the variable %q, which the set would no longer have; clear that override first", pair, name)
 			}
@@ -182,7 +182,7 @@ func (p *planner) keepsOverrides(pair Pair) bool {
 }
 
 func (p *planner) losesVariable(pair Pair) bool {
-	return len(p.instances[pair].Revision.Overrides.outside(p.goal.Content.Vars)) > 0
+	return len(p.instances[pair].Revision.Overrides.outside(p.goal.Fingerprint.Vars)) > 0
 }
 
 // addByOverrides adds operations that give each of the sorted pairs its wanted overrides, as far

@@ -27,7 +27,7 @@ func values(text string) template.Values {
 type layout map[string]string
 
 func goalOf(hash, vars string, instances layout) Goal {
-	goal := Goal{Content: NewContent(hash, nil, values(vars)), Instances: map[Pair]Overrides{}}
+	goal := Goal{Fingerprint: NewFingerprint(hash, nil, values(vars)), Instances: map[Pair]Overrides{}}
 	for address, overrides := range instances {
 		goal.Instances[ParsePair(address)] = NewOverrides(nil, values(overrides))
 	}
@@ -35,7 +35,7 @@ func goalOf(hash, vars string, instances layout) Goal {
 }
 
 func reached(goal Goal) Inventory {
-	have := Inventory{goal.Content, map[Pair]Instance{}}
+	have := Inventory{goal.Fingerprint, map[Pair]Instance{}}
 	for pair, revision := range goal.Revisions(nil) {
 		have.Instances[pair] = Instance{rfs.InstanceComplete, revision}
 	}
@@ -151,7 +151,7 @@ func TestPlanKeepsTheInstancesAndOverridesOfOthers(t *testing.T) {
 	if got := describe(operations); err != nil || !cmp.Equal(got, []string{"deploy [n] [x y]"}) {
 		t.Errorf("got %q, %v", got, err)
 	}
-	goal.Content.Vars = nil
+	goal.Fingerprint.Vars = nil
 	if _, err := Plan(have, goal); err == nil || !strings.Contains(err.Error(), `n/y overrides the variable "a"`) {
 		t.Errorf("dropping an overridden variable: %v", err)
 	}

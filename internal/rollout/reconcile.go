@@ -36,7 +36,7 @@ func newTimeline(history []rfs.SetOperation) timeline {
 func (s *Set) reconcile(ctx context.Context, past timeline, instances map[Pair]rfs.StackInstance) (*Ledger, error) {
 	old := s.Ledger
 	if old == nil {
-		old = NewLedger(Content{})
+		old = NewLedger(Fingerprint{})
 	}
 	ledger := &Ledger{old.content, past.deployment, make(map[Pair]entry, len(instances))}
 	if s.Ledger == nil || old.deployment != past.deployment {
@@ -97,22 +97,22 @@ func (s *Set) reconcile(ctx context.Context, past timeline, instances map[Pair]r
 }
 
 // readContent fetches the set's template and variables.
-func (s *Set) readContent(ctx context.Context) (Content, error) {
+func (s *Set) readContent(ctx context.Context) (Fingerprint, error) {
 	data, err := s.Client.StackSetTemplate(ctx, s.Ref)
 	if err != nil {
-		return Content{}, err
+		return Fingerprint{}, err
 	}
 	// The variables must be no older than the history that they are recorded against.
 	if err := s.readMetadata(ctx); err != nil {
-		return Content{}, err
+		return Fingerprint{}, err
 	}
 	vars, err := content.ParseHeld(s.Metadata.Vars)
 	if err != nil {
-		return Content{}, err
+		return Fingerprint{}, err
 	}
 	var hash string
 	s.Template, hash = template.DecodeHeld("the stack set's template", data)
-	return NewContent(hash, s.Template, vars), nil
+	return NewFingerprint(hash, s.Template, vars), nil
 }
 
 // readers is how many instances are read at once.

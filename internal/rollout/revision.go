@@ -7,17 +7,17 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
 
-// Content identifies the template and the variables of a set.
-type Content struct {
+// Fingerprint identifies the template and the variables of a set.
+type Fingerprint struct {
 	Template string  `json:"template"`
 	Vars     Digests `json:"vars,omitempty"`
 	// Unread stands for the links whose content only RFS can read.
 	Unread string `json:"unread,omitempty"`
 }
 
-// NewContent identifies a template, by its hash, and values for its variables. t is nil for a
+// NewFingerprint identifies a template, by its hash, and values for its variables. t is nil for a
 // template that could not be read. unread holds the addresses, without signature, of such links.
-func NewContent(hash string, t *template.Template, vars template.Values, unread ...string) Content {
+func NewFingerprint(hash string, t *template.Template, vars template.Values, unread ...string) Fingerprint {
 	digests := digestValues(t, vars)
 	if t != nil {
 		// One tfvars file often serves several templates.
@@ -26,16 +26,16 @@ func NewContent(hash string, t *template.Template, vars template.Values, unread 
 			return !declared
 		})
 	}
-	return Content{hash, digests, strings.Join(unread, " ")}
+	return Fingerprint{hash, digests, strings.Join(unread, " ")}
 }
 
 // Equal reports whether c and other deploy the same.
-func (c Content) Equal(other Content) bool {
+func (c Fingerprint) Equal(other Fingerprint) bool {
 	return c.Template == other.Template && c.Unread == other.Unread && maps.Equal(c.Vars, other.Vars)
 }
 
 // revision is what an instance with these overrides runs once c is deployed to it.
-func (c Content) revision(overrides Digests) Revision {
+func (c Fingerprint) revision(overrides Digests) Revision {
 	inherited := maps.Clone(c.Vars)
 	maps.DeleteFunc(inherited, func(name, _ string) bool { return overrides.certain(name) })
 	return Revision{

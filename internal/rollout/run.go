@@ -14,7 +14,7 @@ import (
 
 // Source is content that can be sent to RFS.
 type Source struct {
-	Content Content
+	Fingerprint Fingerprint
 	// Pack returns it as a request holds it. It is called for each request, since links expire.
 	Pack func(context.Context) (rfs.Payload, error)
 }
@@ -31,9 +31,9 @@ type Request struct {
 }
 
 // Goal returns what the request asks of a set that has this content.
-func (r Request) Goal(content Content) Goal {
+func (r Request) Goal(content Fingerprint) Goal {
 	if r.Source != nil {
-		content = r.Source.Content
+		content = r.Source.Fingerprint
 	}
 	return Goal{content, r.Instances, r.Unmanaged, r.Preferences.RegionOrder}
 }
@@ -101,7 +101,7 @@ type run struct {
 
 func newRun(s *Set, request Request) (*run, error) {
 	reviewed := s.Ledger.Inventory()
-	operations, err := Plan(reviewed, request.Goal(reviewed.Content))
+	operations, err := Plan(reviewed, request.Goal(reviewed.Fingerprint))
 	return &run{
 		Set: s, request: request, reviewed: reviewed,
 		pending: Touched(operations), prepared: map[Pair]int{}, failed: map[Pair]string{},
@@ -120,8 +120,8 @@ func (r *run) forgetStrangers() {
 // plan returns the operations that the pending instances still need.
 func (r *run) plan() ([]Operation, error) {
 	have := r.Ledger.Inventory()
-	goal := r.request.Goal(have.Content)
-	if !have.Content.Equal(r.reviewed.Content) && !have.Content.Equal(goal.Content) {
+	goal := r.request.Goal(have.Fingerprint)
+	if !have.Fingerprint.Equal(r.reviewed.Fingerprint) && !have.Fingerprint.Equal(goal.Fingerprint) {
 		return nil, errDeployedElsewhere
 	}
 	goal.Instances = maps.Clone(goal.Instances)
@@ -159,7 +159,7 @@ func (r *run) start(ctx context.Context, op Operation) (id string, err error) {
 		},
 	})
 	if err == nil {
-		r.Ledger.record(id, op, r.request.Goal(r.Ledger.content).Content)
+		r.Ledger.record(id, op, r.request.Goal(r.Ledger.content).Fingerprint)
 	}
 	return id, err
 }

@@ -120,7 +120,7 @@ func TestALedgerTellsNothingOfASecretThatOnlyRFSShowed(t *testing.T) {
 		c.instances[overriding] = "b=other"
 		w.must(w.apply(w.Context(), c))
 		request := w.request(c)
-		sums := []string{request.Source.Content.Vars["b"], request.Instances[ParsePair(overriding)].digests["b"]}
+		sums := []string{request.Source.Fingerprint.Vars["b"], request.Instances[ParsePair(overriding)].digests["b"]}
 
 		w.ledger = nil
 		wrong := config{vars: "b=guess", instances: maps.Clone(c.instances)}

@@ -42,7 +42,7 @@ func (d Digests) recognize(marks, held, given Digests) Digests {
 // Recognize compares the secrets that the ledger withholds with those of a request, and records the
 // ones that are equal, so that giving an adopted set its secrets deploys nothing. It reads RFS only if there are any.
 func (s *Set) Recognize(ctx context.Context, request Request) error {
-	ledger, given := s.Ledger, request.Goal(s.Ledger.content).Content.Vars
+	ledger, given := s.Ledger, request.Goal(s.Ledger.content).Fingerprint.Vars
 	var overriding []Pair
 	for pair, overrides := range request.Instances {
 		if ledger.entries[pair].Revision.Overrides.withholdsAny(overrides.digests) {

@@ -94,7 +94,7 @@ func (w *world) request(c config) Request {
 	parsed, err := template.Parse("main.tf", []byte(c.template()))
 	w.must(err)
 	request := Request{Instances: map[Pair]Overrides{}, Preferences: c.preferences, Source: &Source{
-		Content: NewContent(parsed.SHA256(), parsed, values(c.vars)),
+		Fingerprint: NewFingerprint(parsed.SHA256(), parsed, values(c.vars)),
 		Pack: func(context.Context) (rfs.Payload, error) {
 			return rfs.Payload{TemplateBody: c.template(), VarsBody: values(c.vars).Encode()}, nil
 		},
@@ -110,7 +110,7 @@ func (w *world) plan(c config) (touched []string, err error) {
 	err = w.with(func(set *Set) error {
 		w.must(set.Refresh(w.Context()))
 		w.must(set.Recognize(w.Context(), w.request(c)))
-		operations, err := Plan(set.Ledger.Inventory(), w.request(c).Goal(Content{}))
+		operations, err := Plan(set.Ledger.Inventory(), w.request(c).Goal(Fingerprint{}))
 		for _, op := range operations {
 			for _, pair := range op.Pairs() {
 				touched = append(touched, pair.String())
