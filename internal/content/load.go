@@ -2,6 +2,7 @@ package content
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 
@@ -78,6 +79,9 @@ func (c *Content) pinTemplate(ctx context.Context, remote Remote) error {
 		"to deploy it, set that hash or remove the argument", pin, found)
 }
 
+var errEmptyVarsFile = errors.New("the file sets no variable, as after a failed export, so the template's defaults " +
+	"would be deployed; if that is intended, remove vars_uri")
+
 func (c *Content) loadVariables(ctx context.Context, links Downloader, faults *InputErrors) {
 	give := func(input string, names []string) {
 		for _, name := range names {
@@ -89,6 +93,9 @@ func (c *Content) loadVariables(ctx context.Context, links Downloader, faults *I
 	}
 	giveFile := func(input string, text []byte) {
 		values, err := template.ParseValues(input, text)
+		if input == InputVarsURI && err == nil && len(values) == 0 {
+			err = errEmptyVarsFile
+		}
 		faults.add(input, err)
 		give(input, sortedNames(values))
 		maps.Copy(c.Values, values)
