@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -25,58 +26,74 @@ type stackSetIntent struct {
 
 // intent reads a configuration. prior and ledger are nil for a set that does not exist yet.
 // The ledger learns which of the secrets that it withholds are the configured ones.
-func (m *stackSetModel) intent(ctx context.Context, op *operation, prior *stackSetModel, ledger *rollout.Ledger) (*stackSetIntent, error) {
-	source, remote := m.content().source(), op.remote()
-	if prior != nil {
-		remote.HeldTemplate = func(ctx context.Context) ([]byte, error) { return op.client.StackSetTemplate(ctx, prior.ref()) }
-	}
-	wanted, err := content.Load(ctx, source, remote)
-	if err != nil {
+func (m *stackSetModel) intent(
+	ctx context.Context, op *operation, prior *stackSetModel, ledger *rollout.Ledger,
+) (*stackSetIntent, error) {
+	intent := &stackSetIntent{}
+	if err := intent.loadContent(ctx, op, m, prior, ledger); err != nil {
 		return nil, err
 	}
-	intent := &stackSetIntent{unread: wanted.Unread}
-	if len(wanted.Unread) > 0 && ledger != nil && ledger.Fingerprint().Unread == "" {
-		remote.Links = heldLinks{op, prior}
-		if wanted, err = content.Load(ctx, source, remote); err != nil {
-			return nil, err
-		}
+	wanted := intent.content
+	intent.request = rollout.Request{
+		Pinned: wanted.Source.Pinned(), Unmanaged: m.Targets.IsNull(),
+		Abandoned: m.abandoned(), Preferences: m.preferences(ctx, op),
 	}
-	intent.content = wanted
-	intent.request = rollout.Request{Unmanaged: m.Targets.IsNull(), Preferences: m.preferences(ctx, op)}
-
 	readLocally := wanted.Template != nil && m.VarsURI.IsNull()
-	if m.content().contentKnown() && (op.client != nil || readLocally) {
+	if m.contentKnown() && (op.client != nil || readLocally) {
 		intent.request.Source, intent.valuesKnown = rolloutSource(op, wanted), whollyKnown(m.TargetVars)
 		if err := m.checkTargetVars(wanted, true); err != nil {
 			return nil, err
 		}
 	}
-
 	if err := intent.resolveTargets(ctx, op, m); err != nil {
 		return nil, err
 	}
-	if ledger != nil && op.client != nil && intent.request.Source != nil {
-		err = prior.set(op, ledger).Recognize(ctx, intent.request)
+	if op.client == nil || intent.request.Source == nil {
+		return intent, nil
 	}
-	return intent, err
+
+	intent.request.ArtifactBucket, intent.request.Redactor = op.artifactBucket, wanted.Redactor(m.givenVars()...)
+	if ledger == nil {
+		return intent, nil
+	}
+	// A failure may also quote what an instance ran before.
+	intent.request.Redactor = intent.request.Redactor.With(prior.givenVars()...)
+	intent.request.EarlierValues = prior.givenValues()
+	return intent, prior.set(ctx, op, ledger).Recognize(ctx, intent.request)
+}
+
+func (i *stackSetIntent) loadContent(
+	ctx context.Context, op *operation, config, prior *stackSetModel, ledger *rollout.Ledger,
+) (err error) {
+	remote := op.remote()
+	if prior != nil {
+		remote.HeldTemplate = func(ctx context.Context) ([]byte, error) {
+			return op.client.StackSetTemplate(ctx, prior.ref())
+		}
+	}
+	if i.content, err = content.Load(ctx, config.source(), remote); err != nil {
+		return err
+	}
+	i.unread = i.content.Unread
+	if ledger != nil && op.client != nil {
+		i.content, err = heldLinks{op, prior, ledger}.reload(ctx, i.content, remote)
+	}
+	return err
 }
 
 // resolveTargets fills in the instances, if all that selects them is known and within reach.
 func (i *stackSetIntent) resolveTargets(ctx context.Context, op *operation, config *stackSetModel) (err error) {
-	if !whollyKnown(config.Targets) {
+	if !whollyKnown(config.Targets, config.AbandonedInstances) {
 		return nil
 	}
-	targets := map[string]rollout.Target{}
+	targets, overrides := map[string]rollout.Target{}, config.overrides()
 	for name, model := range config.targets(ctx, op) {
-		target := rollout.Target{
-			Regions: knownStrings(model.Regions), Accounts: knownStrings(model.DomainIDs), AccountsURI: model.DomainIDsURI.ValueString(),
-			Units: knownStrings(model.OrganizationalUnitIDs), Filter: rfs.AccountFilter(model.DomainIDFilterType.ValueString()),
-		}
+		target := model.target()
 		if op.client == nil && (target.AccountsURI != "" || len(target.Units) > 0) {
 			return nil
 		}
 		if i.valuesKnown {
-			target.Overrides = rollout.NewOverrides(i.content.Template, config.overrides(name))
+			target.Overrides = rollout.NewOverrides(i.content.Template, overrides[name])
 		}
 		targets[name] = target
 	}
@@ -89,87 +106,73 @@ func (i *stackSetIntent) resolveTargets(ctx context.Context, op *operation, conf
 	return err
 }
 
-// outcome returns the instances attribute after a rollout, and the operations that lead there.
-// prior and ledger are as for intent.
-func (i *stackSetIntent) outcome(prior *stackSetModel, ledger *rollout.Ledger) (types.Map, []rollout.Operation, error) {
-	var have rollout.Inventory
+// rolloutPlan is what an intent does to a set.
+type rolloutPlan struct {
+	have rollout.Inventory
+	goal rollout.Goal
+	// operations has only the deletions while values are unknown.
+	operations []rollout.Operation
+	// instances is the attribute after the rollout.
+	instances types.Map
+}
+
+// plan takes prior and ledger as intent does.
+func (i *stackSetIntent) plan(prior *stackSetModel, ledger *rollout.Ledger) (plan rolloutPlan, err error) {
 	var shown map[string]string
 	if prior != nil {
-		have, shown = ledger.Inventory(), knownEntries(prior.Instances)
+		plan.have, shown = ledger.Inventory(), knownEntries(prior.Instances)
 	} else if i.request.Source != nil {
-		have.Fingerprint = i.request.Source.Fingerprint
+		plan.have.Fingerprint = i.request.Source.Fingerprint
 	}
-	goal := i.request.Goal(have.Fingerprint)
-	operations, err := rollout.Plan(have, goal)
-	touched := rollout.Touched(operations)
+	plan.goal = i.request.Goal(plan.have.Fingerprint)
+	if !i.valuesKnown {
+		plan.operations = rollout.Deletions(plan.have, plan.goal)
+	} else if plan.operations, err = rollout.Plan(plan.have, plan.goal); err != nil {
+		return plan, err
+	}
 
-	instances := map[string]attr.Value{}
-	for pair, revision := range goal.Revisions(have.Instances) {
-		address, text := pair.String(), revision.String()
+	instances, touched := map[string]attr.Value{}, rollout.Touched(plan.operations)
+	for pair, revision := range plan.goal.Revisions(plan.have) {
+		address, text := pair.String(), shownRevision(revision)
 		instances[address] = types.StringValue(text)
-		// The plan must also show one that looks the same afterwards: it gets a new secret, or only carries the set's new variables.
-		if !i.valuesKnown || touched[pair] && text == shown[address] {
+		// One that gets a new secret, or only carries the set's new variables, looks the same afterwards.
+		looksUnchanged := text == shown[address]
+		// The apply may be able to read a link that the plan cannot.
+		mayDiffer := len(i.content.Unread) > 0
+		if !i.valuesKnown || touched[pair] && (looksUnchanged || mayDiffer) {
 			instances[address] = types.StringUnknown()
 		}
 	}
-	return types.MapValueMust(types.StringType, instances), operations, err
+	for _, pair := range plan.have.Holding(plan.goal.Abandoned) {
+		instances[pair.String()] = types.StringValue(abandoned)
+	}
+	plan.instances = types.MapValueMust(types.StringType, instances)
+	return plan, nil
+}
+
+// checkSendable finds what stands in the way of sending the content.
+func (i *stackSetIntent) checkSendable(op *operation) error {
+	links := unreadLinks(i.content)
+	for _, input := range sortedKeys(links) {
+		if content.LinkExpired(links[input], time.Now()) {
+			return attributeError(input, errors.New("the link has expired, so RFS cannot read it either; "+
+				"renew it, and make a new plan"))
+		}
+	}
+	return i.content.CheckDeployable(op.artifactBucket)
 }
 
 func rolloutSource(op *operation, wanted *content.Content) *rollout.Source {
-	links := map[string]string{content.InputTemplateURI: wanted.Source.TemplateURI, content.InputVarsURI: wanted.Source.VarsURI}
+	links := unreadLinks(wanted)
 	var unread []string
-	for _, fault := range wanted.Unread {
-		unread = append(unread, content.LinkAddress(links[fault.Input]))
+	for _, input := range sortedKeys(links) {
+		unread = append(unread, content.LinkAddress(links[input]))
 	}
 	return &rollout.Source{
 		Fingerprint: rollout.NewFingerprint(wanted.TemplateSHA256(), wanted.Template, wanted.Values, unread...),
+		Values:      wanted.Values,
 		Pack: func(ctx context.Context) (rfs.Payload, error) {
 			return wanted.Payload(ctx, op.client, op.artifactBucket)
 		},
 	}
-}
-
-// explain makes the error of a rollout name the user's own files, and hides the sensitive variables
-// in it: those of the configuration, and those that instances may still run with.
-func (i *stackSetIntent) explain(step *change[stackSetModel], err error) error {
-	if incomplete, ok := errors.AsType[*rollout.Incomplete](err); ok && i.content.Template != nil {
-		for pair, cause := range incomplete.Failed {
-			incomplete.Failed[pair] = i.content.Template.Locate(cause)
-		}
-	}
-	given := step.config.givenVars()
-	if step.prior != nil {
-		given = append(given, step.prior.givenVars()...)
-	}
-	return i.content.Redactor(given...).Error(err)
-}
-
-// heldLinks reads links, and answers for one that has expired with what RFS took from the same address.
-// Otherwise an old signature would look like new content, and redeploy every instance.
-type heldLinks struct {
-	op    *operation
-	prior *stackSetModel
-}
-
-func (h heldLinks) Download(ctx context.Context, link string, limit int64) ([]byte, error) {
-	data, err := h.op.client.Session().Download(ctx, link, limit)
-	if err == nil {
-		return data, nil
-	}
-	ref := h.prior.ref()
-	switch content.LinkAddress(link) {
-	case content.LinkAddress(h.prior.TemplateURI.ValueString()):
-		return h.op.client.StackSetTemplate(ctx, ref)
-	case content.LinkAddress(h.prior.VarsURI.ValueString()):
-		set, err := h.op.client.StackSet(ctx, ref)
-		if err != nil {
-			return nil, err
-		}
-		held, err := content.ParseHeld(set.Vars)
-		for name := range h.prior.recorded().Values() {
-			delete(held, name)
-		}
-		return []byte(held.Encode()), err
-	}
-	return nil, err
 }

@@ -2,10 +2,13 @@ package provider
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
+	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
@@ -24,6 +27,8 @@ type stackSetModel struct {
 	ProjectID                types.String  `tfsdk:"project_id"`
 	CallIdentity             types.String  `tfsdk:"call_identity"`
 	EnableDeletionProtection types.Bool    `tfsdk:"enable_deletion_protection"`
+	VarsURISHA256            types.String  `tfsdk:"vars_uri_sha256"`
+	AbandonedInstances       types.List    `tfsdk:"abandoned_instances"`
 	Targets                  types.Map     `tfsdk:"targets"`
 	TargetVars               types.Dynamic `tfsdk:"target_vars"`
 	OperationPreferences     types.Object  `tfsdk:"operation_preferences"`
@@ -80,8 +85,25 @@ func setRef(name, id, identity types.String) rfs.SetRef {
 
 func (m *stackSetModel) ref() rfs.SetRef { return setRef(m.Name, m.ID, m.CallIdentity) }
 
-func (m *stackSetModel) set(op *operation, ledger *rollout.Ledger) *rollout.Set {
-	return &rollout.Set{Client: op.client, Ref: m.ref(), Ledger: ledger}
+// set returns the means to change the set. Its instances are polled for only if there is a log to show them in.
+func (m *stackSetModel) set(ctx context.Context, op *operation, ledger *rollout.Ledger) *rollout.Set {
+	set := &rollout.Set{Client: op.client, Ref: m.ref(), Ledger: ledger}
+	if logWanted() {
+		set.Progress = func(message string) { tflog.Info(ctx, message, map[string]any{"stack_set": set.Ref.Name}) }
+	}
+	return set
+}
+
+func (m *stackSetModel) abandoned() map[rollout.Pair]bool {
+	return pairsOf(knownStrings(m.AbandonedInstances))
+}
+
+func pairsOf(addresses []string) map[rollout.Pair]bool {
+	pairs := map[rollout.Pair]bool{}
+	for _, address := range addresses {
+		pairs[rollout.ParsePair(address)] = true
+	}
+	return pairs
 }
 
 func (m *stackSetModel) location() string { return m.Region.ValueString() + "/" + m.Name.ValueString() }
@@ -92,9 +114,17 @@ func (m *stackSetModel) content() *contentModel {
 	return &contentModel{templateModel: m.templateModel, varsModel: m.varsModel}
 }
 
-func (m *stackSetModel) recorded() content.Recorded {
-	return content.Recorded{Source: m.content().source()}
+func (m *stackSetModel) contentKnown() bool {
+	return m.content().contentKnown() && !m.VarsURISHA256.IsUnknown()
 }
+
+func (m *stackSetModel) source() content.Source {
+	source := m.content().source()
+	source.VarsURISHA256 = m.VarsURISHA256.ValueString()
+	return source
+}
+
+func (m *stackSetModel) recorded() content.Recorded { return content.Recorded{Source: m.source()} }
 
 func (m *stackSetModel) setContent(model *contentModel) {
 	m.templateModel, m.varsModel = model.templateModel, model.varsModel
@@ -106,6 +136,19 @@ type targetModel struct {
 	DomainIDsURI          types.String `tfsdk:"domain_ids_uri"`
 	OrganizationalUnitIDs types.List   `tfsdk:"organizational_unit_ids"`
 	DomainIDFilterType    types.String `tfsdk:"domain_id_filter_type"`
+	Wave                  types.Int64  `tfsdk:"wave"`
+}
+
+// target leaves out the overrides.
+func (t targetModel) target() rollout.Target {
+	return rollout.Target{
+		Regions:     knownStrings(t.Regions),
+		Accounts:    knownStrings(t.DomainIDs),
+		AccountsURI: t.DomainIDsURI.ValueString(),
+		Units:       knownStrings(t.OrganizationalUnitIDs),
+		Filter:      rfs.AccountFilter(t.DomainIDFilterType.ValueString()),
+		Spec:        rollout.Spec{Wave: t.Wave.ValueInt64()},
+	}
 }
 
 // targets leaves out those that are unknown as a whole.
@@ -121,21 +164,26 @@ func (m *stackSetModel) targets(ctx context.Context, op *operation) map[string]t
 	return targets
 }
 
-// overrides returns the variables that target_vars gives a target, as far as their names are known.
-func (m *stackSetModel) overrides(target string) template.Values {
-	if vars, ok := attributesOf(m.TargetVars)[target]; ok {
+// overrides returns the variables that target_vars gives each target, as far as their names are known.
+func (m *stackSetModel) overrides() map[string]template.Values {
+	overrides := map[string]template.Values{}
+	for target, vars := range attributesOf(m.TargetVars) {
 		if values := toCty(vars); values.IsKnown() && values.Type().IsObjectType() {
-			return values.AsValueMap()
+			overrides[target] = values.AsValueMap()
 		}
 	}
-	return nil
+	return overrides
 }
 
-// givenVars returns the variables that the model shows for the set and for each target, to make a redactor from.
-func (m *stackSetModel) givenVars() []rfs.Vars {
-	given := []rfs.Vars{{Body: valuesOf(m.Vars).Encode()}, {Body: m.VarsBody.ValueString()}}
-	for target := range attributesOf(m.TargetVars) {
-		given = append(given, rfs.Vars{Body: m.overrides(target).Encode()})
+// givenValues returns the variables that the model shows for the set and for each target.
+func (m *stackSetModel) givenValues() []template.Values {
+	return slices.AppendSeq([]template.Values{m.recorded().Values()}, maps.Values(m.overrides()))
+}
+
+// givenVars is givenValues for a redactor.
+func (m *stackSetModel) givenVars() (given []rfs.Vars) {
+	for _, values := range m.givenValues() {
+		given = append(given, rfs.Vars{Body: values.Encode()})
 	}
 	return given
 }
@@ -167,19 +215,29 @@ func (m *stackSetModel) preferences(ctx context.Context, op *operation) rfs.Pref
 	}
 }
 
-// unverified is shown for an instance that someone else deployed before the set's content last changed.
-const unverified = "UNVERIFIED"
+const (
+	// unverified is shown for an instance that someone else deployed before the set was last deployed.
+	unverified = "UNVERIFIED"
+	abandoned  = "ABANDONED"
+)
 
-func instancesValue(ledger *rollout.Ledger) types.Map {
-	elements := map[string]attr.Value{}
+func shownRevision(revision rollout.Revision) string {
+	if revision.Inherited == "" {
+		return unverified
+	}
+	return revision.String()
+}
+
+func (m *stackSetModel) shownInstances(ledger *rollout.Ledger) types.Map {
+	elements, isAbandoned := map[string]attr.Value{}, m.abandoned()
 	for pair, instance := range ledger.Inventory().Instances {
 		switch {
+		case isAbandoned[pair]:
+			elements[pair.String()] = types.StringValue(abandoned)
 		case instance.Status != rfs.InstanceComplete:
 			elements[pair.String()] = types.StringValue(string(instance.Status))
-		case instance.Revision.Inherited == "":
-			elements[pair.String()] = types.StringValue(unverified)
 		default:
-			elements[pair.String()] = types.StringValue(instance.Revision.String())
+			elements[pair.String()] = types.StringValue(shownRevision(instance.Revision))
 		}
 	}
 	return types.MapValueMust(types.StringType, elements)
@@ -194,16 +252,24 @@ type stackSetRecord struct {
 	// Terraform plans a replacement with no prior state but this.
 	Subject   string `json:"subject"`
 	Protected bool   `json:"protected,omitempty"`
+	// Abandoned lists those instances that exist. Location is set only beside them.
+	Abandoned []string `json:"abandoned,omitempty"`
+	Location  string   `json:"location,omitempty"`
 }
 
 func (r *stackSetRecord) save(ctx context.Context, op *operation, state *stackSetModel) {
 	r.Subject, r.Protected = state.subject(), state.EnableDeletionProtection.ValueBool()
+	r.Abandoned, r.Location = nil, ""
+	for _, pair := range r.inventory().Holding(state.abandoned()) {
+		r.Abandoned, r.Location = append(r.Abandoned, pair.String()), state.location()
+	}
 	op.setPrivate(ctx, recordKey, r)
 }
 
+// inventory leaves out the abandoned instances.
 func (r *stackSetRecord) inventory() rollout.Inventory {
 	if r.Ledger == nil {
 		return rollout.Inventory{}
 	}
-	return r.Ledger.Inventory()
+	return r.Ledger.Inventory().Without(pairsOf(r.Abandoned))
 }

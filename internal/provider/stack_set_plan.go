@@ -14,9 +14,6 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rollout"
 )
 
-// shownInstances is how many instances a warning names. The plan's instances attribute shows them all.
-const shownInstances = 10
-
 var errProtected = errors.New("enable_deletion_protection is on")
 
 // planStackSet works from the ledger in private state. Unless the content changes, it asks the service
@@ -52,6 +49,10 @@ func planStackSet(ctx context.Context, op *operation, step *change[stackSetModel
 
 // planStackSetCreation plans a set that takes the place of the one in replaced, which may be empty.
 func planStackSetCreation(ctx context.Context, op *operation, step *change[stackSetModel], replaced *stackSetRecord) error {
+	if replaced.Location == step.planned.location() {
+		return fmt.Errorf("it cannot be replaced under its name, since RFS keeps a set that has abandoned instances, "+
+			"such as %s; give the new set another name", replaced.Abandoned[0])
+	}
 	if err := planStackSetDeletion(op, replaced, "Replacing"); err != nil {
 		return err
 	}
@@ -79,16 +80,12 @@ func planRollout(ctx context.Context, op *operation, step *change[stackSetModel]
 	for _, unread := range intent.unread {
 		op.warnUnread(unread.Input, step.planned.subject(), unread.Err)
 	}
-	step.planned.TemplateSHA256 = types.StringUnknown()
-	if intent.content.Template != nil || intent.request.Source != nil {
-		step.planned.TemplateSHA256 = stringOrNull(intent.content.TemplateSHA256())
-	}
-	step.planned.TemplateSHA256 = configuredOr(step.config.TemplateSHA256, step.planned.TemplateSHA256)
 
 	source := intent.request.Source
 	changesContent := ledger == nil || source == nil || !ledger.Fingerprint().Equal(source.Fingerprint)
+	step.planned.planHashes(step.config, step.prior, intent.content, changesContent)
 	if changesContent && source != nil && op.client != nil {
-		if err := checkNewContent(ctx, op, step.prior, intent.content); err != nil {
+		if err := checkNewContent(ctx, op, step.prior, intent); err != nil {
 			return err
 		}
 	}
@@ -102,7 +99,23 @@ func planRollout(ctx context.Context, op *operation, step *change[stackSetModel]
 		}
 		step.planned.keepSpellings(ctx, op, step.prior, intent.content)
 	}
-	return planInstances(op, step, intent, ledger)
+	return planInstances(ctx, op, step, intent, ledger)
+}
+
+// planHashes leaves unknown what depends on whether the apply can read a link.
+func (m *stackSetModel) planHashes(config, prior *stackSetModel, wanted *content.Content, changesContent bool) {
+	templateHash, fileHash := plannedSHA256(wanted), types.StringUnknown()
+	if !changesContent && wanted.Template == nil {
+		templateHash = prior.TemplateSHA256
+	}
+	switch {
+	case config.VarsURI.IsNull():
+		fileHash = types.StringNull()
+	case !changesContent && keptLink(prior.VarsURI, config.VarsURI).Equal(prior.VarsURI):
+		fileHash = prior.VarsURISHA256
+	}
+	m.TemplateSHA256 = configuredOr(config.TemplateSHA256, templateHash)
+	m.VarsURISHA256 = configuredOr(config.VarsURISHA256, fileHash)
 }
 
 // keepSpellings plans no change for a link that is only signed anew, or for JSON that is only spelt differently.
@@ -128,22 +141,24 @@ func (m *stackSetModel) keepSpellings(ctx context.Context, op *operation, prior 
 }
 
 // checkNewContent also refuses to drop a sensitive variable that state does not show, as after an import.
-func checkNewContent(ctx context.Context, op *operation, prior *stackSetModel, wanted *content.Content) error {
+func checkNewContent(ctx context.Context, op *operation, prior *stackSetModel, intent *stackSetIntent) error {
 	if prior != nil {
 		set, err := op.client.StackSet(ctx, prior.ref())
 		if err != nil {
 			return err
 		}
-		if dropped := wanted.Dropped(prior.recorded(), set.Vars); dropped != "" {
+		if dropped := intent.content.Dropped(prior.recorded(), set.Vars); dropped != "" {
 			return attributeError(content.InputVars, fmt.Errorf("the stack set holds a value for the sensitive variable %s, "+
 				"which a rollout would drop without the plan showing it. Give the value, or null to drop it on purpose", dropped))
 		}
 	}
-	return wanted.CheckDeployable(op.artifactBucket)
+	return intent.checkSendable(op)
 }
 
 // planInstances shows each instance that is added, redeployed or deleted.
-func planInstances(op *operation, step *change[stackSetModel], intent *stackSetIntent, ledger *rollout.Ledger) error {
+func planInstances(
+	ctx context.Context, op *operation, step *change[stackSetModel], intent *stackSetIntent, ledger *rollout.Ledger,
+) error {
 	planned := step.planned
 	if !intent.placesKnown {
 		planned.Instances = types.MapUnknown(types.StringType)
@@ -154,32 +169,39 @@ func planInstances(op *operation, step *change[stackSetModel], intent *stackSetI
 		return nil
 	}
 
-	instances, operations, err := intent.outcome(step.prior, ledger)
+	plan, err := intent.plan(step.prior, ledger)
 	if err != nil {
 		return err
 	}
-	planned.Instances = instances
-	var deleted, prepared []rollout.Pair
-	for _, operation := range operations {
-		if operation.Action == rfs.DeleteInstances {
-			deleted = append(deleted, operation.Pairs()...)
-		} else if operation.Preparatory && intent.valuesKnown {
-			prepared = append(prepared, operation.Pairs()...)
+	planned.Instances = plan.instances
+	if op.client != nil && slices.ContainsFunc(plan.operations, hasAction(rfs.DeploySet)) {
+		if err := intent.checkSendable(op); err != nil {
+			return err
+		}
+		if err := step.prior.set(ctx, op, ledger).CheckInterim(ctx, intent.request, plan.operations); err != nil {
+			return err
 		}
 	}
-	if len(prepared) > 0 {
-		op.warn(fmt.Sprintf("The rollout of %s takes a step in between", planned.subject()),
-			"RFS records a template, a variable or the end of an override only by deploying an instance. "+
-				"So these are first deployed with a mixture of the old and the new configuration:\n\n"+rollout.List(slices.Compact(prepared), shownInstances))
+	if intent.valuesKnown {
+		plan.warnOfWaves(op, planned.subject())
 	}
+	if intent.valuesKnown && step.prior != nil {
+		plan.warnOfPreparations(op, planned.subject())
+		plan.warnOfInstancesLeftBehind(op, planned.subject())
+		plan.warnOfUnseenOverrides(op, step.prior)
+	}
+	return planDeletions(op, planned, plan.instancesIn(hasAction(rfs.DeleteInstances)))
+}
+
+func planDeletions(op *operation, planned *stackSetModel, deleted []rollout.Pair) error {
 	if len(deleted) == 0 {
 		return nil
 	}
 	if planned.EnableDeletionProtection.ValueBool() {
-		return fmt.Errorf("%w, and targets no longer selects %s:\n\n%s", errProtected, counted(len(deleted), "instance"), rollout.List(deleted, shownInstances))
+		return fmt.Errorf("%w, and targets no longer selects %s:\n\n%s", errProtected, counted(len(deleted), "instance"), rollout.List(deleted))
 	}
 	op.warn(fmt.Sprintf("Updating %s deletes %s", planned.subject(), counted(len(deleted), "instance")),
-		"No target selects them, so their stacks and all resources in those are destroyed:\n\n"+rollout.List(deleted, shownInstances))
+		"No target selects them, so their stacks and all resources in those are destroyed:\n\n"+rollout.List(deleted))
 	return nil
 }
 
@@ -187,6 +209,10 @@ func planStackSetDeletion(op *operation, record *stackSetRecord, verb string) er
 	count := len(record.inventory().Instances)
 	if count > 0 && !record.Protected {
 		op.warn(fmt.Sprintf("%s %s deletes %s", verb, record.Subject, counted(count, "instance")), "Their stacks and all resources in those are destroyed.")
+	}
+	if len(record.Abandoned) > 0 {
+		op.warn(fmt.Sprintf("%s %s leaves it in RFS", verb, record.Subject),
+			"RFS cannot delete a set that has instances, and this one has "+counted(len(record.Abandoned), "abandoned instance")+".")
 	}
 	return checkUnprotected(record.Protected, count)
 }

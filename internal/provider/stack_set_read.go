@@ -26,7 +26,7 @@ func readStackSet(ctx context.Context, op *operation, state *stackSetModel) erro
 	if err != nil {
 		return err
 	}
-	state.ID, state.Instances = types.StringValue(set.Ref.ID), instancesValue(set.Ledger)
+	state.ID, state.Instances = types.StringValue(set.Ref.ID), state.shownInstances(set.Ledger)
 	state.observeMetadata(set.Metadata)
 	if importing {
 		state.EnableDeletionProtection = types.BoolValue(false)
@@ -38,20 +38,27 @@ func readStackSet(ctx context.Context, op *operation, state *stackSetModel) erro
 	if set.Busy {
 		op.warn(fmt.Sprintf("The %s is busy", state.subject()), "An operation is in progress. An apply will wait for it, and then do what is still needed.")
 	}
-	if len(set.Assumed) > 0 {
-		op.warn(fmt.Sprintf("Cannot verify %s of %s", counted(len(set.Assumed), "instance"), state.subject()),
-			"RFS hides their overrides, or the set was deployed again after them. They are taken to run the set's present "+
-				"template and variables, with the overrides that RFS shows:\n\n"+rollout.List(set.Assumed, shownInstances))
+	if adopting := record.Ledger == nil; adopting {
+		warnOfUnverified(op, state, set.Ledger.Inventory().Unverified())
 	}
 	if record.FailedCreation {
 		op.warn(fmt.Sprintf("The first rollout of %s did not finish", state.subject()), stackSetTaint.advice())
-		have := set.Ledger.Inventory()
+		have := set.Ledger.Inventory().Without(state.abandoned())
 		record.FailedCreation = have.Succeeded() < len(have.Instances)
 	}
 	record.Ledger = set.Ledger
 	record.save(ctx, op, state)
 	op.stackSets.store(state.location(), record)
 	return nil
+}
+
+func warnOfUnverified(op *operation, state *stackSetModel, pairs []rollout.Pair) {
+	if len(pairs) > 0 {
+		op.warn(fmt.Sprintf("Cannot verify %s of %s", counted(len(pairs), "instance"), state.subject()),
+			"The set was deployed again after them, so they may be outdated, or RFS hides their overrides. An apply "+
+				"redeploys those that may be outdated. With targets, it also replaces hidden overrides with those in "+
+				"target_vars:\n\n"+rollout.List(pairs))
+	}
 }
 
 // findStackSet refreshes a set. It returns rfs.StackSetGone only if no call identity finds the set,
@@ -61,14 +68,14 @@ func findStackSet(ctx context.Context, op *operation, state *stackSetModel, ledg
 		return nil, err
 	}
 	unseen := func(err error) bool { return errors.Is(err, rfs.ErrNotFound) || errors.Is(err, rfs.ErrForbidden) }
-	set := state.set(op, ledger)
+	set := state.set(ctx, op, ledger)
 	err := set.Refresh(ctx)
 	if unseen(err) && set.Metadata == nil && state.permissions() != rfs.SelfManaged {
 		other := *state
 		if other.CallIdentity = types.StringNull(); set.Ref.Identity == "" {
 			other.CallIdentity = types.StringValue(string(rfs.AsDelegatedAdmin))
 		}
-		set = other.set(op, ledger)
+		set = other.set(ctx, op, ledger)
 		if otherErr := set.Refresh(ctx); !unseen(otherErr) || set.Metadata != nil {
 			if err = otherErr; err == nil {
 				state.CallIdentity = other.CallIdentity
@@ -110,7 +117,8 @@ func (m *stackSetModel) observeContent(set *rollout.Set, before *rollout.Ledger,
 	if was.Unread != "" && was.Template != now.Template && !m.TemplateURI.IsNull() {
 		m.TemplateURI = types.StringValue("")
 	}
-	if was.Unread != "" || !maps.Equal(was.Vars, now.Vars) {
-		m.VarsURI = types.StringNull()
+	if mayDiffer := was.Unread != "" || !maps.Equal(was.Vars, now.Vars); mayDiffer && !m.VarsURI.IsNull() {
+		// The link stays, or ignore_changes would hand back a configuration without the file's variables.
+		m.VarsURISHA256 = types.StringValue(noFile)
 	}
 }

@@ -41,9 +41,9 @@ func createStackSet(ctx context.Context, op *operation, step *change[stackSetMod
 	if err != nil {
 		return err
 	}
-	set := state.set(op, nil)
+	set := state.set(ctx, op, nil)
 	if err := set.Create(ctx, state.permissions(), state.settings(), *intent.request.Source); err != nil {
-		return intent.explain(step, err)
+		return intent.request.Redactor.Error(err)
 	}
 	state.ID = types.StringValue(set.Ref.ID)
 
@@ -51,11 +51,11 @@ func createStackSet(ctx context.Context, op *operation, step *change[stackSetMod
 	if set.Metadata != nil {
 		state.CreatedAt = timeOrNull(set.Metadata.CreatedAt)
 	}
-	state.concludeRollout(set.Ledger, err)
+	state.concludeRollout(intent.content, set.Ledger, err)
 	record := stackSetRecord{Ledger: set.Ledger, FailedCreation: err != nil}
 	record.save(ctx, op, state)
 	if err != nil {
-		return fmt.Errorf("%w\n\n%s", intent.explain(step, err), stackSetTaint.advice())
+		return fmt.Errorf("%w\n\n%s", err, stackSetTaint.advice())
 	}
 	return nil
 }
@@ -71,28 +71,39 @@ func updateStackSet(ctx context.Context, op *operation, step *change[stackSetMod
 		return err
 	}
 	state := step.planned
-	set := state.set(op, record.Ledger)
+	set := state.set(ctx, op, record.Ledger)
 	if state.settings() != step.prior.settings() {
 		if err := set.Configure(ctx, state.settings()); err != nil {
 			return err
 		}
 	}
 	if needed {
-		err = intent.explain(step, set.Apply(ctx, intent.request))
+		err = set.Apply(ctx, intent.request)
 	}
 
 	// Whatever became of the rollout, the instances attribute says what is left to do.
-	state.concludeRollout(set.Ledger, err)
-	if held := set.Ledger.Fingerprint(); !held.Equal(intent.request.Source.Fingerprint) {
-		state.setContent(step.prior.content())
-		if !held.Equal(record.Ledger.Fingerprint()) {
-			state.observeContent(set, record.Ledger, false)
-		}
+	state.concludeRollout(intent.content, set.Ledger, err)
+	if !set.Ledger.Fingerprint().Equal(intent.request.Source.Fingerprint) {
+		state.describeHeldContent(step.prior, set, record.Ledger)
 	}
 	*step.prior = *state
 	record = stackSetRecord{Ledger: set.Ledger}
 	record.save(ctx, op, state)
 	return err
+}
+
+// describeHeldContent corrects the planned content after a rollout that did not leave the set with it.
+// Interim variables are one instance's values. They stay out of state, from where ignore_changes would give them to all.
+func (m *stackSetModel) describeHeldContent(prior *stackSetModel, set *rollout.Set, before *rollout.Ledger) {
+	held, interim := set.Ledger.Fingerprint(), set.Ledger.Interim()
+	if hasNewTemplate := held.Template != before.Fingerprint().Template; interim && hasNewTemplate {
+		return
+	}
+	m.setContent(prior.content())
+	m.VarsURISHA256 = prior.VarsURISHA256
+	if !interim && !held.Equal(before.Fingerprint()) {
+		m.observeContent(set, before, false)
+	}
 }
 
 // confirmPlan reads the configuration once more, and refuses if the outcome is not the planned one.
@@ -101,17 +112,19 @@ func confirmPlan(ctx context.Context, op *operation, step *change[stackSetModel]
 	if intent, err = step.config.intent(ctx, op, step.prior, ledger); err != nil {
 		return nil, false, err
 	}
-	instances, operations, err := intent.outcome(step.prior, ledger)
-	if err == nil && !instances.Equal(step.planned.Instances) {
+	plan, err := intent.plan(step.prior, ledger)
+	if err == nil && !plan.instances.Equal(step.planned.Instances) {
 		err = errors.New("a file, a link or the organization has changed since the plan; make a new plan")
 	}
-	return intent, len(operations) > 0, err
+	return intent, len(plan.operations) > 0, err
 }
 
-// concludeRollout completes the planned instances. After a success they stay as planned, even if
+// concludeRollout completes what was planned. After a success the instances stay as planned, even if
 // someone else has changed the set meanwhile: the ledger has that, and the next refresh shows it.
-func (m *stackSetModel) concludeRollout(ledger *rollout.Ledger, outcome error) {
-	actual := instancesValue(ledger)
+func (m *stackSetModel) concludeRollout(wanted *content.Content, ledger *rollout.Ledger, outcome error) {
+	m.TemplateSHA256 = knownOr(m.TemplateSHA256, stringOrNull(wanted.TemplateSHA256()))
+	m.VarsURISHA256 = knownOr(m.VarsURISHA256, stringOrNull(wanted.VarsURISHA256))
+	actual := m.shownInstances(ledger)
 	if outcome != nil {
 		m.Instances = actual
 		return
@@ -145,15 +158,27 @@ func deleteStackSet(ctx context.Context, op *operation, state *stackSetModel) er
 		}
 	}
 
-	have := set.Ledger.Inventory()
+	have := set.Ledger.Inventory().Without(state.abandoned())
 	if succeeded := have.Succeeded(); tainted && succeeded > 0 {
 		return stackSetTaint.refusal(fmt.Errorf("it has %s that succeeded, which a replacement would destroy", counted(succeeded, "instance")))
 	}
 	if err := checkUnprotected(state.EnableDeletionProtection.ValueBool(), len(have.Instances)); err != nil {
 		return err
 	}
-	redactor := content.NewRedactor(set.Template, append(state.givenVars(), set.Metadata.Vars)...)
-	return redactor.Error(set.Destroy(ctx, state.preferences(ctx, op)))
+	if len(have.Instances) > 0 {
+		_ = set.ReadTemplate(ctx) // It says which values are secret. Without it, all are hidden.
+	}
+	left, err := set.Destroy(ctx, rollout.Request{
+		Abandoned:   state.abandoned(),
+		Preferences: state.preferences(ctx, op),
+		Redactor:    content.NewRedactor(set.Template, append(state.givenVars(), set.Metadata.Vars)...),
+	})
+	if len(left) > 0 {
+		op.warn(fmt.Sprintf("The %s stays in RFS", state.subject()),
+			"Its other instances are deleted, and Terraform has forgotten it. RFS cannot delete it, and its name stays "+
+				"taken, while it has these abandoned instances:\n\n"+rollout.List(left))
+	}
+	return err
 }
 
 func moveStackSet(old officialState, state *stackSetModel) {

@@ -16,6 +16,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/cloud"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rollout"
 )
@@ -25,6 +26,7 @@ const callIdentityDescription = "`DELEGATED_ADMIN` to work on the organization's
 
 var (
 	validCallIdentity = oneOf(rfs.AsSelf, rfs.AsDelegatedAdmin)
+	instanceAddress   = regexp.MustCompile(`^[a-z][a-z0-9-]*/[0-9a-f]{32}$`)
 	validAgencyName   = stringvalidator.RegexMatches(regexp.MustCompile(`^[^:]{1,64}$`), "must be an agency's name of up to 64 characters, not a URN")
 )
 
@@ -98,6 +100,12 @@ func rolloutAttributes() map[string]schema.Attribute {
 			MarkdownDescription: "For the name of a target, an object of the variables in which its instances differ from the set. " +
 				"Only variables that the set gives a value can be overridden.",
 		},
+		"abandoned_instances": textList("Instances that the provider no longer creates, deploys or deletes, each as "+
+			"`region/domain_id`, such as those of a closed account. RFS cannot delete a set that still holds one, so a "+
+			"destroy deletes the other instances and then forgets the set.",
+			stringvalidator.RegexMatches(instanceAddress, "must be a region and an account's id, as region/domain_id")),
+		content.InputVarsURISHA256: pinAttribute("A hash of the address in `vars_uri` and the file behind it, as last " +
+			"deployed. If you set it, or put it in `ignore_changes`, no other file is deployed."),
 		"operation_preferences": schema.SingleNestedAttribute{
 			Optional: true, Attributes: preferenceAttributes(),
 			MarkdownDescription: "The pace of every operation, deletions included. By default RFS works on one instance at a time " +
@@ -107,7 +115,8 @@ func rolloutAttributes() map[string]schema.Attribute {
 			Computed: true, ElementType: types.StringType,
 			MarkdownDescription: "What each instance runs, by `region/domain_id`: a digest of its template and of the variables that are not sensitive. " +
 				"An instance whose last operation has not succeeded shows its status instead, such as `OPERATION_FAILED` or " +
-				"`CANCEL_COMPLETE`, and one that may be outdated shows `" + unverified + "`.",
+				"`CANCEL_COMPLETE`, one that may be outdated shows `" + unverified + "`, " +
+				"and one in `abandoned_instances` shows `" + abandoned + "`.",
 		},
 	}
 }
@@ -127,6 +136,12 @@ func targetAttributes() map[string]schema.Attribute {
 	regions.Optional, regions.Required = false, true
 	return map[string]schema.Attribute{
 		"regions": regions,
+		"wave": schema.Int64Attribute{
+			Optional: true, Validators: []validator.Int64{int64validator.AtLeast(0)},
+			MarkdownDescription: "When the target's instances get a change. Waves go in rising order, and any failure " +
+				"in one keeps the change from the later ones. An instance that several targets select goes in the " +
+				"earliest of their waves. Defaults to 0.",
+		},
 		"domain_ids": textList("The accounts, by id.",
 			stringvalidator.RegexMatches(rollout.AccountID, "must be an account's id, 32 lower-case hexadecimal digits")),
 		"domain_ids_uri": linkAttribute("In place of `domain_ids`, a link to a list of account ids in OBS, separated by commas "+
@@ -158,7 +173,7 @@ func preferenceAttributes() map[string]schema.Attribute {
 			Optional: true, Validators: oneOf(rfs.SequentialRegions, rfs.ParallelRegions),
 			MarkdownDescription: "`SEQUENTIAL`, the default, for one region at a time, or `PARALLEL`.",
 		},
-		"region_order": textList("With `SEQUENTIAL`, the regions that go first, in order. Others follow.",
+		"region_order": textList("With `SEQUENTIAL`, the regions that go first in each wave, in order. Others follow.",
 			checkedBy(cloud.ValidateRegion), listvalidator.UniqueValues()),
 		"failure_tolerance_count": count("How many instances may fail in a region, in one operation, before the rest are cancelled. "+
 			"Defaults to 0.", 0, "failure_tolerance_percentage"),

@@ -34,6 +34,9 @@ func validateStackSet(ctx context.Context, op *operation, config *stackSetModel)
 	if err := checkPreferences(config.preferences(ctx, op)); err != nil {
 		return attributeError("operation_preferences", err)
 	}
+	if isSet(config.VarsURISHA256) && config.VarsURI.IsNull() {
+		return attributeError(content.InputVarsURISHA256, errors.New("there is no file to pin: set vars_uri"))
+	}
 	wanted, err := config.content().load(ctx, op)
 	if err != nil {
 		return err
@@ -95,7 +98,7 @@ func checkPreferences(p rfs.Preferences) error {
 
 // checkTargetVars holds the overrides against the targets and the set's content. allNamed says that content lacks no variable.
 func (m *stackSetModel) checkTargetVars(wanted *content.Content, allNamed bool) error {
-	targets, targetVars := m.Targets.Elements(), attributesOf(m.TargetVars)
+	targets, targetVars, overrides := m.Targets.Elements(), attributesOf(m.TargetVars), m.overrides()
 	for _, target := range sortedKeys(targetVars) {
 		var err error
 		switch vars := toCty(targetVars[target]); {
@@ -104,7 +107,7 @@ func (m *stackSetModel) checkTargetVars(wanted *content.Content, allNamed bool) 
 		case vars.IsKnown() && !vars.IsNull() && !vars.Type().IsObjectType():
 			err = errors.New(isObject{}.Description(context.Background()))
 		default:
-			err = checkOverrides(m.overrides(target), wanted, allNamed)
+			err = checkOverrides(overrides[target], wanted, allNamed)
 		}
 		if err != nil {
 			return attributeError("target_vars", fmt.Errorf("%s: %w", target, err))
@@ -122,7 +125,7 @@ func checkOverrides(overrides template.Values, wanted *content.Content, allNamed
 		}
 		switch _, given := wanted.Values[name]; {
 		case given || !allNamed:
-		case slices.ContainsFunc(wanted.Unread, func(link content.InputError) bool { return link.Input == content.InputVarsURI }):
+		case slices.ContainsFunc(wanted.Unread, isVarsURI):
 			return fmt.Errorf("RFS can override only a variable that the set gives a value, and vars_uri, which may give %q, cannot be read: renew that link", name)
 		default:
 			return fmt.Errorf("RFS can override only a variable that the set gives a value, and a default in the template is none: add %q to vars", name)

@@ -45,8 +45,35 @@ type StackInstance struct {
 
 // StackInstances lists the instances of a set.
 func (c *Client) StackInstances(ctx context.Context, set SetRef) iter.Seq2[StackInstance, error] {
+	return c.stackInstances(ctx, set, nil)
+}
+
+// accountsPerFilter keeps a filter within 512 characters. RFS documents no limit for it, and that one for a marker.
+const accountsPerFilter = 10
+
+// StackInstancesIn returns the instances of a set in some accounts.
+func (c *Client) StackInstancesIn(ctx context.Context, set SetRef, accounts []string) ([]StackInstance, error) {
+	var instances []StackInstance
+	for some := range slices.Chunk(accounts, accountsPerFilter) {
+		filter := "stack_domain_id==" + strings.Join(some, "|stack_domain_id==")
+		listed, err := Collect(c.stackInstances(ctx, set, &filter))
+		if errors.Is(err, ErrInvalid) {
+			listed, err = Collect(c.StackInstances(ctx, set)) // The filter only saves traffic.
+		}
+		if err != nil {
+			return nil, err
+		}
+		isOther := func(instance StackInstance) bool { return !slices.Contains(some, instance.Account) }
+		instances = append(instances, slices.DeleteFunc(listed, isOther)...)
+	}
+	return instances, nil
+}
+
+func (c *Client) stackInstances(ctx context.Context, set SetRef, filter *string) iter.Seq2[StackInstance, error] {
 	return paged(stackInstanceFrom, func(marker *string) (*[]model.StackInstance, *model.PageInfo, error) {
-		request := &model.ListStackInstancesRequest{StackSetName: set.Name, StackSetId: optional(set.ID), Marker: marker}
+		request := &model.ListStackInstancesRequest{
+			StackSetName: set.Name, StackSetId: optional(set.ID), Marker: marker, Filter: filter,
+		}
 		enumOf(&request.CallIdentity, set.Identity)
 		reply, err := call(ctx, c, api.ListStackInstances, request)
 		return value(reply).StackInstances, value(reply).PageInfo, err

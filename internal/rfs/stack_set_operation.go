@@ -151,8 +151,22 @@ func (o *VarOverrides) wire() *model.VarOverridesPrimitiveTypeHolderVarOverrides
 
 // SetOperations lists the operations of a set, newest first.
 func (c *Client) SetOperations(ctx context.Context, set SetRef) iter.Seq2[SetOperation, error] {
+	return c.setOperations(ctx, set, nil)
+}
+
+// smallestPage is the lowest limit that RFS takes.
+const smallestPage = 10
+
+// RecentSetOperations is SetOperations in small pages, for a caller that stops early.
+func (c *Client) RecentSetOperations(ctx context.Context, set SetRef) iter.Seq2[SetOperation, error] {
+	return c.setOperations(ctx, set, new(int32(smallestPage)))
+}
+
+func (c *Client) setOperations(ctx context.Context, set SetRef, limit *int32) iter.Seq2[SetOperation, error] {
 	return paged(setOperationFrom, func(marker *string) (*[]model.StackSetOperation, *model.PageInfo, error) {
-		request := &model.ListStackSetOperationsRequest{StackSetName: set.Name, StackSetId: optional(set.ID), Marker: marker}
+		request := &model.ListStackSetOperationsRequest{
+			StackSetName: set.Name, StackSetId: optional(set.ID), Marker: marker, Limit: limit,
+		}
 		enumOf(&request.CallIdentity, set.Identity)
 		reply, err := call(ctx, c, api.ListStackSetOperations, request)
 		return value(reply).StackSetOperations, value(reply).PageInfo, err

@@ -68,6 +68,8 @@ func (d Digests) key() string {
 // certain reports whether name is known to be among the variables.
 func (d Digests) certain(name string) bool { return d[name] != "" && d[name] != doubtful }
 
+func (d Digests) anyDoubtful() bool { return slices.Contains(slices.Collect(maps.Values(d)), doubtful) }
+
 // outside returns the names that vars lacks, in order.
 func (d Digests) outside(vars Digests) []string {
 	var names []string

@@ -14,7 +14,10 @@ type Ledger struct {
 	// content is that of the set, until an operation later than deployment deploys it.
 	content    Fingerprint
 	deployment string
-	entries    map[Pair]entry
+	// These two are as in Inventory.
+	former            *Fingerprint
+	deployedElsewhere bool
+	entries           map[Pair]entry
 }
 
 // NewLedger returns the ledger of a set that has just been created with this content.
@@ -25,13 +28,20 @@ func NewLedger(content Fingerprint) *Ledger {
 // Fingerprint identifies the set's template and variables.
 func (l *Ledger) Fingerprint() Fingerprint { return l.content }
 
+// Interim reports whether a rollout has stopped while the set had the values of one instance as its variables.
+func (l *Ledger) Interim() bool { return l.former != nil }
+
 // Inventory returns the set as it was when the ledger was last brought up to date.
 func (l *Ledger) Inventory() Inventory {
 	instances := make(map[Pair]Instance, len(l.entries))
 	for pair, entry := range l.entries {
-		instances[pair] = Instance{Status: entry.Status, Revision: entry.revision()}
+		instance := Instance{Status: entry.Status, Revision: entry.revision().at(pair)}
+		if running := entry.running(); running != nil {
+			instance.Running = new(running.at(pair))
+		}
+		instances[pair] = instance
 	}
-	return Inventory{l.content, instances}
+	return Inventory{l.content, l.former, l.deployedElsewhere, instances}
 }
 
 type entry struct {
@@ -40,13 +50,35 @@ type entry struct {
 	Revision  Revision           `json:"revision"`
 	// Before holds the overrides that the instance keeps if the operation never reaches it.
 	Before Digests `json:"before,omitempty"`
+	// Restated is what the instance ran before an operation that only deploys that again, until it has succeeded.
+	Restated *Revision `json:"restated,omitempty"`
 }
 
 func (e entry) with(status rfs.InstanceStatus) entry {
 	if e.Status = status; status.Ran() {
 		e.Before = nil
 	}
+	if status == rfs.InstanceComplete {
+		e.Restated = nil
+	}
 	return e
+}
+
+// running is as in Instance.
+func (e entry) running() *Revision {
+	if e.Status == rfs.InstanceComplete {
+		return &e.Revision
+	}
+	return e.Restated
+}
+
+// key is equal for equal entries.
+func (e entry) key() [5]string {
+	key := [5]string{e.Operation, string(e.Status), e.Revision.key(), e.Before.key()}
+	if e.Restated != nil {
+		key[4] = e.Restated.key()
+	}
+	return key
 }
 
 // revision allows for an operation that was cancelled or has not ended. RFS documents that
@@ -69,26 +101,31 @@ func doubt(lists ...Digests) Digests {
 	return overrides
 }
 
-// record notes that RFS has accepted op under this id. content is what a deployment carries.
-func (l *Ledger) record(id string, op Operation, content Fingerprint) {
+// record notes that RFS has accepted op under this id, on the way to the content goal.
+func (l *Ledger) record(id string, op Operation, goal Fingerprint) {
 	if op.Action == rfs.DeploySet {
-		l.content, l.deployment = content, id
+		l.former = op.former(l.content, l.former)
+		l.content, l.deployment, l.deployedElsewhere = op.deploys(goal), id, false
 	}
 	for _, pair := range op.Pairs() {
-		before := l.entries[pair].revision().Overrides
-		overrides := before
-		if op.Overrides != nil {
-			overrides = op.Overrides.digests
+		last := l.entries[pair]
+		before := last.revision().Overrides
+		next := entry{Operation: id, Status: rfs.InstanceWaiting, Before: before}
+		next.Revision = l.content.revision(op.leaves(before))
+		if op.Restates {
+			next.Restated = last.running()
 		}
-		l.entries[pair] = entry{id, rfs.InstanceWaiting, l.content.revision(overrides), before}
+		l.entries[pair] = next
 	}
 }
 
 // storedLedger lists equal entries once, since most instances share theirs with many others.
 type storedLedger struct {
-	Fingerprint Fingerprint   `json:"content"`
-	Deployment  string        `json:"deployment,omitempty"`
-	Groups      []storedGroup `json:"groups,omitempty"`
+	Fingerprint       Fingerprint   `json:"content"`
+	Deployment        string        `json:"deployment,omitempty"`
+	Former            *Fingerprint  `json:"former,omitempty"`
+	DeployedElsewhere bool          `json:"deployed_elsewhere,omitempty"`
+	Groups            []storedGroup `json:"groups,omitempty"`
 }
 
 type storedGroup struct {
@@ -98,11 +135,13 @@ type storedGroup struct {
 
 // MarshalJSON gives equal bytes for equal ledgers.
 func (l *Ledger) MarshalJSON() ([]byte, error) {
-	stored := storedLedger{Fingerprint: l.content, Deployment: l.deployment}
-	index := map[[6]string]int{}
+	stored := storedLedger{
+		Fingerprint: l.content, Deployment: l.deployment, Former: l.former, DeployedElsewhere: l.deployedElsewhere,
+	}
+	index := map[[5]string]int{}
 	for _, pair := range sortedPairs(l.entries) {
 		e := l.entries[pair]
-		key := [6]string{e.Operation, string(e.Status), e.Revision.Inherited, e.Revision.Secrets.key(), e.Revision.Overrides.key(), e.Before.key()}
+		key := e.key()
 		if _, ok := index[key]; !ok {
 			index[key] = len(stored.Groups)
 			stored.Groups = append(stored.Groups, storedGroup{entry: e})
@@ -119,7 +158,7 @@ func (l *Ledger) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, &stored); err != nil {
 		return err
 	}
-	*l = Ledger{stored.Fingerprint, stored.Deployment, map[Pair]entry{}}
+	*l = Ledger{stored.Fingerprint, stored.Deployment, stored.Former, stored.DeployedElsewhere, map[Pair]entry{}}
 	for _, group := range stored.Groups {
 		for _, address := range group.Instances {
 			l.entries[ParsePair(address)] = group.entry

@@ -44,22 +44,27 @@ func (s *Set) Configure(ctx context.Context, settings rfs.SetSettings) error {
 	return err
 }
 
-// Destroy deletes the instances that the ledger knows, and then the set.
-func (s *Set) Destroy(ctx context.Context, preferences rfs.Preferences) error {
-	err := s.Apply(ctx, Request{Preferences: preferences})
+// Destroy deletes the instances that the ledger knows, and then the set. RFS deletes no set that has an instance,
+// so if abandoned ones are left, it returns those and leaves the set. The request has no source and no instances.
+func (s *Set) Destroy(ctx context.Context, request Request) (left []Pair, err error) {
+	err = s.Apply(ctx, request)
 	if err == nil {
 		err = s.whenIdle(ctx, func() error {
-			if len(s.instances) > 0 {
-				return fmt.Errorf("the stack set was given new instances after the plan was made, %s among them; plan again to review their deletion", sortedPairs(s.instances)[0])
+			if added := sortedPairs(without(s.instances, request.Abandoned)); len(added) > 0 {
+				return fmt.Errorf("the stack set was given new instances after the plan was made, %s among them; "+
+					"plan again to review their deletion", added[0])
+			}
+			if left = sortedPairs(s.instances); len(left) > 0 {
+				return nil
 			}
 			return s.Client.DeleteStackSet(ctx, s.Ref)
 		})
 	}
 	// Only the set's own metadata proves that it is gone.
 	if errors.Is(err, rfs.ErrNotFound) && errors.Is(s.readMetadata(ctx), rfs.StackSetGone) {
-		return nil
+		return nil, nil
 	}
-	return err
+	return left, err
 }
 
 // whenIdle makes a write that is idempotent, and that RFS refuses while the set is busy.

@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,17 +12,23 @@ import (
 
 // ErrNoInstance means that a set's content is to change, but RFS takes new content only together
 // with an instance to deploy it to.
-var ErrNoInstance = errors.New("RFS cannot change the template or the variables of a stack set that has no instance to deploy them to")
+var ErrNoInstance = errors.New("RFS cannot change the template or the variables of a stack set " +
+	"that has no instance to deploy them to")
 
 // Operation is one call that changes instances.
 type Operation struct {
 	Action rfs.SetAction
 	Rectangle
+	Wave int64
 	// Overrides replace those of the instances. Nil keeps them.
 	Overrides *Overrides
-	// Preparatory marks a step that only makes RFS record something that a later step needs. That
-	// step deals with the same instances again, so it does not matter whether their stacks deploy.
+	// Interim is what a deployment gives the set in place of the goal's content: a template, with the values that
+	// its instances have for it as the set's variables.
+	Interim *Fingerprint
+	// Preparatory marks a step that makes RFS record something that a later step needs.
 	Preparatory bool
+	// Restates marks a preparatory step that deploys what its instances ran before the rollout.
+	Restates bool
 }
 
 // Touched returns the instances that any of the operations acts on.
@@ -35,189 +42,195 @@ func Touched(operations []Operation) map[Pair]bool {
 	return touched
 }
 
-// Plan returns the operations that take a set to its goal, in the order to send them. Deletions
-// come last, so that a rollout that stops halfway has destroyed nothing.
+// Plan returns the operations that take a set to its goal, in the order to send them. After each, every instance runs
+// its old template with its old values or its new template with its new values. If no order does that, the error is
+// an *UnsafeError. Deletions come last, so that a rollout that stops halfway has destroyed nothing.
 func Plan(have Inventory, goal Goal) ([]Operation, error) {
 	p := planner{
-		goal:      goal,
-		wanted:    goal.wanted(have.Instances),
-		revisions: goal.Revisions(have.Instances),
-		content:   have.Fingerprint,
-		instances: maps.Clone(have.Instances),
+		goal:       goal,
+		wanted:     goal.wanted(have),
+		revisions:  goal.Revisions(have),
+		have:       have.Without(goal.Abandoned),
+		newContent: !have.Fingerprint.Equal(goal.Fingerprint),
 	}
-	if !have.Fingerprint.Equal(goal.Fingerprint) {
-		if err := p.changeContent(); err != nil {
-			return nil, err
-		}
+	if p.newContent && len(have.Instances) == 0 {
+		return nil, ErrNoInstance
 	}
-
-	var outdated, different, missing, surplus []Pair
-	for _, pair := range sortedPairs(p.wanted) {
-		switch instance, exists := p.instances[pair]; {
-		case !exists:
-			missing = append(missing, pair)
-		case instance.Runs(p.revisions[pair]):
-		case instance.Status == rfs.InstanceComplete && p.keepsOverrides(pair):
-			outdated = append(outdated, pair)
-		default:
-			different = append(different, pair)
-		}
+	if err := p.checkOverrides(); err != nil {
+		return nil, err
 	}
-	for _, pair := range sortedPairs(p.instances) {
-		if _, ok := p.wanted[pair]; !ok {
-			surplus = append(surplus, pair)
-		}
+	if err := p.clearLastOverrides(); err != nil {
+		return nil, err
 	}
-	p.add(Operation{Action: rfs.DeploySet}, outdated)
-	p.addByOverrides(Operation{Action: rfs.UpdateInstances}, different)
-	p.addByOverrides(Operation{Action: rfs.CreateInstances}, missing)
-	p.add(Operation{Action: rfs.DeleteInstances}, surplus)
-	return p.operations, nil
+	if err := p.carryContent(); err != nil {
+		return nil, err
+	}
+	p.addWaves()
+	return append(p.operations, Deletions(have, goal)...), nil
 }
 
 type planner struct {
-	goal      Goal
-	wanted    map[Pair]Overrides
-	revisions map[Pair]Revision
+	goal       Goal
+	wanted     map[Pair]Spec
+	revisions  map[Pair]Revision
+	newContent bool
 
-	// The set as it is after the operations so far, if they succeed.
-	content   Fingerprint
-	instances map[Pair]Instance
-
+	// have is the set as it is after the preparatory operations so far, if they succeed.
+	have       Inventory
 	operations []Operation
 }
 
-// changeContent gives the set its new template and variables. Instances whose overrides change
-// are left out where possible: the update that follows deploys content and overrides together,
-// so that they never run a mixture of old and new.
-func (p *planner) changeContent() error {
-	if len(p.instances) == 0 {
-		return ErrNoInstance
+// checkOverrides refuses to lose an override that the configuration may not know of.
+func (p *planner) checkOverrides() error {
+	if p.goal.Unmanaged {
+		return p.checkKeptOverrides()
 	}
-	if err := p.checkKeptOverrides(); err != nil {
-		return err
-	}
-	if len(p.goal.Fingerprint.Vars) == 0 {
-		// Overrides are cleared by naming the set's variables, so this is the last chance.
-		p.clearOverrides(slices.DeleteFunc(sortedPairs(p.instances), func(pair Pair) bool {
-			_, stays := p.wanted[pair]
-			return !stays
-		}))
-	}
-
-	deploy := Operation{Action: rfs.DeploySet}
-	pairs := slices.DeleteFunc(sortedPairs(p.instances), func(pair Pair) bool {
-		return !p.keepsOverrides(pair) || p.instances[pair].Runs(p.revisions[pair])
-	})
-	if len(pairs) == 0 {
-		pairs = []Pair{p.carrier()}
-		p.clearOverrides(pairs)
-		deploy.Preparatory = !p.keepsOverrides(pairs[0])
-	}
-	p.add(deploy, pairs)
-
-	p.content = p.goal.Fingerprint
-	for _, pair := range pairs {
-		p.succeed(pair, p.instances[pair].Revision.Overrides)
+	dropped := p.goal.DroppedOverrides(p.have)
+	for _, name := range slices.Sorted(maps.Keys(dropped)) {
+		unseen := slices.DeleteFunc(dropped[name], func(pair Pair) bool {
+			return !isWithheld(p.overrides(pair)[name])
+		})
+		if len(unseen) > 0 {
+			return fmt.Errorf("the rollout would overwrite an override of the sensitive variable %q, "+
+				"which no plan can show, in %s:\n\n%s\n\nGive that value in target_vars. To drop the override "+
+				"on purpose, give the set's own value there for one apply", name, count(len(unseen)), List(unseen))
+		}
 	}
 	return nil
 }
 
-// checkKeptOverrides refuses to drop a variable that someone else's override depends on.
+// checkKeptOverrides is for a set whose overrides are someone else's to decide.
 func (p *planner) checkKeptOverrides() error {
-	if !p.goal.Unmanaged {
+	if !p.newContent {
 		return nil
 	}
-	for _, pair := range sortedPairs(p.instances) {
-		overrides := p.instances[pair].Revision.Overrides
+	if p.have.Former != nil {
+		return errors.New("the last rollout stopped while it was changing overrides, so they cannot be kept as " +
+			"they are; finish it with targets and target_vars first")
+	}
+	for _, pair := range sortedPairs(p.have.Instances) {
+		overrides := p.overrides(pair)
 		for _, name := range overrides.outside(p.goal.Fingerprint.Vars) {
 			if overrides.certain(name) {
-				return fmt.Errorf("the instance %s overrides the variable %q, which the set would no longer have; clear that override first", pair, name)
+				return fmt.Errorf("the instance %s overrides the variable %q, which the set would no longer have; "+
+					"clear that override first", pair, name)
 			}
 		}
 	}
 	return nil
 }
 
-// carrier picks the instance that takes new content into the set when none needs just that.
-func (p *planner) carrier() Pair {
-	harm := func(pair Pair) int {
-		_, stays := p.wanted[pair]
-		switch {
-		case p.instances[pair].Status == rfs.InstanceInoperable:
-			return 4
-		case !stays:
-			return 0
-		case p.keepsOverrides(pair):
-			return 3 // deployed although nothing about it changes
-		case p.losesVariable(pair):
-			return 2 // deployed twice on the way
-		default:
-			return 1 // deployed once on the way, with its old overrides
+// addWaves brings every instance to its goal. Those whose overrides change get them together with the content.
+func (p *planner) addWaves() {
+	byWave := map[int64][]Pair{}
+	for _, pair := range p.unfinished() {
+		wave := p.wanted[pair].Wave
+		byWave[wave] = append(byWave[wave], pair)
+	}
+	for _, wave := range slices.Sorted(maps.Keys(byWave)) {
+		p.operations = append(p.operations, schedule(byWave[wave], p.goal.RegionOrder, p.finishing)...)
+	}
+}
+
+// finishing returns the operation that an unfinished instance needs.
+func (p *planner) finishing(pair Pair) Operation {
+	spec := p.wanted[pair]
+	op := Operation{Action: rfs.UpdateInstances, Wave: spec.Wave}
+	instance, exists := p.have.Instances[pair]
+	switch {
+	case !exists:
+		op.Action = rfs.CreateInstances
+	case p.keepsOverrides(pair) && (p.newContent || instance.Status == rfs.InstanceComplete):
+		op.Action = rfs.DeploySet
+	}
+	if op.Action != rfs.DeploySet && !p.goal.Unmanaged {
+		op.Overrides = &spec.Overrides
+	}
+	return op
+}
+
+// Deletions returns the end of a plan, which does not depend on any value. They count as part of the last wave,
+// so that a failure in an earlier one spares them.
+func Deletions(have Inventory, goal Goal) []Operation {
+	deletion, surplus := Operation{Action: rfs.DeleteInstances}, without(have.Instances, goal.Abandoned)
+	for pair, spec := range goal.wanted(have) {
+		deletion.Wave = max(deletion.Wave, spec.Wave)
+		delete(surplus, pair)
+	}
+	return schedule(sortedPairs(surplus), goal.RegionOrder, always(deletion))
+}
+
+// prepare adds preparatory operations, and takes them to succeed.
+func (p *planner) prepare(operations ...Operation) {
+	for _, op := range operations {
+		op.Preparatory = true
+		p.operations = append(p.operations, op)
+		if op.Action == rfs.DeploySet {
+			p.have.Former = op.former(p.have.Fingerprint, p.have.Former)
+			p.have.Fingerprint = op.deploys(p.goal.Fingerprint)
+		}
+		for _, pair := range op.Pairs() {
+			revision := p.have.Fingerprint.revision(op.leaves(p.overrides(pair)))
+			p.have.Instances[pair] = Instance{Status: rfs.InstanceComplete, Revision: revision, Running: &revision}
 		}
 	}
-	return slices.MinFunc(sortedPairs(p.instances), func(a, b Pair) int { return harm(a) - harm(b) })
 }
 
-// clearOverrides removes from these instances the overrides of variables that are about to go,
-// since RFS refuses to deploy the set to them otherwise.
-func (p *planner) clearOverrides(pairs []Pair) {
-	if p.goal.Unmanaged || len(p.content.Vars) == 0 {
-		return
+// deploys returns the content that a deployment gives the set on the way to a goal.
+func (op Operation) deploys(goal Fingerprint) Fingerprint {
+	if op.Interim != nil {
+		return *op.Interim
 	}
-	pairs = slices.DeleteFunc(slices.Clone(pairs), func(pair Pair) bool { return !p.losesVariable(pair) })
-	p.addByOverrides(Operation{Action: rfs.UpdateInstances, Preparatory: true}, pairs)
-	for _, pair := range pairs {
-		p.succeed(pair, p.wanted[pair].within(p.content.Vars).digests)
+	return goal
+}
+
+// former returns Inventory.Former after a deployment, given the set's content and that field before it.
+func (op Operation) former(held Fingerprint, former *Fingerprint) *Fingerprint {
+	switch {
+	case op.Interim == nil:
+		return nil
+	case former == nil:
+		return &held
+	default:
+		return former
 	}
 }
 
-func (p *planner) succeed(pair Pair, overrides Digests) {
-	p.instances[pair] = Instance{Status: rfs.InstanceComplete, Revision: p.content.revision(overrides)}
+// leaves returns the overrides that an instance has after the operation.
+func (op Operation) leaves(before Digests) Digests {
+	if op.Overrides != nil {
+		return op.Overrides.digests
+	}
+	return before
 }
+
+// unfinished returns the wanted instances that are missing or do not run their goal, in the order of their turns.
+func (p *planner) unfinished() []Pair {
+	pairs := slices.DeleteFunc(sortedPairs(p.wanted), p.finished)
+	slices.SortStableFunc(pairs, p.compareTurns)
+	return pairs
+}
+
+// compareTurns orders instances by wave, and then by region. Those that compare equal may go in any order.
+func (p *planner) compareTurns(a, b Pair) int {
+	order := p.goal.RegionOrder
+	return cmp.Or(cmp.Compare(p.wanted[a].Wave, p.wanted[b].Wave), rank(a.Region, order)-rank(b.Region, order))
+}
+
+func (p *planner) finished(pair Pair) bool { return p.have.Instances[pair].Runs(p.revisions[pair]) }
+
+func (p *planner) exists(pair Pair) bool {
+	_, exists := p.have.Instances[pair]
+	return exists
+}
+
+func (p *planner) stays(pair Pair) bool {
+	_, wanted := p.wanted[pair]
+	return wanted
+}
+
+func (p *planner) overrides(pair Pair) Digests { return p.have.Instances[pair].Revision.Overrides }
 
 func (p *planner) keepsOverrides(pair Pair) bool {
-	overrides, stays := p.wanted[pair]
-	return stays && maps.Equal(overrides.digests, p.instances[pair].Revision.Overrides)
-}
-
-func (p *planner) losesVariable(pair Pair) bool {
-	return len(p.instances[pair].Revision.Overrides.outside(p.goal.Fingerprint.Vars)) > 0
-}
-
-// addByOverrides adds operations that give each of the sorted pairs its wanted overrides, as far
-// as the set has those variables by then. One call gives the same ones to all its instances.
-func (p *planner) addByOverrides(op Operation, pairs []Pair) {
-	if p.goal.Unmanaged {
-		p.add(op, pairs)
-		return
-	}
-	groups := map[string][]Pair{}
-	for _, pair := range pairs {
-		key := p.wanted[pair].within(p.content.Vars).digests.key()
-		groups[key] = append(groups[key], pair)
-	}
-	start := len(p.operations)
-	for _, key := range slices.Sorted(maps.Keys(groups)) {
-		op.Overrides = new(p.wanted[groups[key][0]].within(p.content.Vars))
-		p.add(op, groups[key])
-	}
-	p.sortFrom(start)
-}
-
-// add adds one operation like op for each rectangle of the sorted pairs.
-func (p *planner) add(op Operation, pairs []Pair) {
-	start := len(p.operations)
-	for _, rectangle := range cover(pairs) {
-		op.Rectangle = Rectangle{inOrder(rectangle.Regions, p.goal.RegionOrder), rectangle.Accounts}
-		p.operations = append(p.operations, op)
-	}
-	p.sortFrom(start)
-}
-
-// sortFrom orders the last operations by their first region.
-func (p *planner) sortFrom(start int) {
-	slices.SortStableFunc(p.operations[start:], func(a, b Operation) int {
-		return rank(a.Regions[0], p.goal.RegionOrder) - rank(b.Regions[0], p.goal.RegionOrder)
-	})
+	return p.exists(pair) && p.stays(pair) && maps.Equal(p.wanted[pair].Overrides.digests, p.overrides(pair))
 }

@@ -3,6 +3,7 @@ package rollout
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -23,21 +24,23 @@ func values(text string) template.Values {
 	return parsed
 }
 
-// layout gives the overrides of instances, by "region/account".
+// layout gives the overrides of instances, by "region/account". In a goal, "@1" after them gives the wave.
 type layout map[string]string
 
 func goalOf(hash, vars string, instances layout) Goal {
-	goal := Goal{Fingerprint: NewFingerprint(hash, nil, values(vars)), Instances: map[Pair]Overrides{}}
+	goal := Goal{Fingerprint: NewFingerprint(hash, nil, values(vars)), Instances: map[Pair]Spec{}}
 	for address, overrides := range instances {
-		goal.Instances[ParsePair(address)] = NewOverrides(nil, values(overrides))
+		overrides, wave, _ := strings.Cut(overrides, "@")
+		number, _ := strconv.ParseInt(wave, 10, 64)
+		goal.Instances[ParsePair(address)] = Spec{NewOverrides(nil, values(overrides)), number}
 	}
 	return goal
 }
 
 func reached(goal Goal) Inventory {
-	have := Inventory{goal.Fingerprint, map[Pair]Instance{}}
-	for pair, revision := range goal.Revisions(nil) {
-		have.Instances[pair] = Instance{rfs.InstanceComplete, revision}
+	have := Inventory{Fingerprint: goal.Fingerprint, Instances: map[Pair]Instance{}}
+	for pair, revision := range goal.Revisions(Inventory{}) {
+		have.Instances[pair] = Instance{rfs.InstanceComplete, revision, &revision}
 	}
 	return have
 }
@@ -50,8 +53,14 @@ func describe(operations []Operation) []string {
 		if op.Overrides != nil {
 			line += " {" + strings.Join(strings.Fields(op.Overrides.values.Encode()), "") + "}"
 		}
-		if op.Preparatory {
-			line += " to prepare"
+		if op.Interim != nil {
+			line += " " + op.Interim.Template + " with own values"
+		}
+		if op.Restates {
+			line += " as before"
+		}
+		if op.Wave > 0 {
+			line += fmt.Sprint(" @", op.Wave)
 		}
 		lines = append(lines, line)
 	}
@@ -89,20 +98,64 @@ func TestPlan(t *testing.T) {
 			to:   goalOf("v1", "a=3", layout{"n/x": "a=2", "n/y": "a=2"}),
 			want: []string{"deploy [n] [x]"},
 		},
-		"a variable is added before it is overridden": {
+		"a new variable is overridden with the set's own value": {
 			from: goalOf("v1", "", layout{"n/x": "", "n/y": ""}),
-			to:   goalOf("v1", "a=1", layout{"n/x": "a=2", "n/y": "a=2"}),
-			want: []string{"deploy [n] [x] to prepare", `update [n] [x y] {a="2"}`},
+			to:   goalOf("v2", "a=1", layout{"n/x": "a=1", "n/y": "a=1"}),
+			want: []string{"deploy [n] [x]", `update [n] [x y] {a="1"}`},
 		},
-		"an override is cleared before its variable goes": {
-			from: goalOf("v1", "a=1 b=1", layout{"n/x": "a=2 b=2"}),
+		"a literal becomes a variable that all override": {
+			from: goalOf("v1", "", layout{"n/x": "", "n/y": ""}),
+			to:   goalOf("v2", "a=1", layout{"n/x": "a=2", "n/y": "a=3"}),
+			want: []string{
+				"deploy [n] [x] v2 with own values", `update [n] [x] {a="2"}`, "deploy [n] [x]", `update [n] [y] {a="3"}`,
+			},
+		},
+		"a variable that all override is renamed": {
+			from: goalOf("v1", "a=1", layout{"n/x": "a=2", "n/y": "a=3"}),
+			to:   goalOf("v2", "b=1", layout{"n/x": "b=2", "n/y": "b=3"}),
+			want: []string{
+				"deploy [n] [x] v1 with own values as before", "update [n] [x] {} as before",
+				"deploy [n] [x] v2 with own values", `update [n] [x] {b="2"}`, "deploy [n] [x]", `update [n] [y] {b="3"}`,
+			},
+		},
+		"the set's value changes, and the old one is pinned": {
+			from: goalOf("v1", "a=1", layout{"n/x": ""}),
+			to:   goalOf("v1", "a=2", layout{"n/x": "a=1"}),
+			want: []string{`update [n] [x] {a="1"} as before`, "deploy [n] [x] as before"},
+		},
+		"an override that changes nothing is cleared before its variable goes": {
+			from: goalOf("v1", "a=1 b=1", layout{"n/x": "a=1 b=2"}),
 			to:   goalOf("v1", "b=1", layout{"n/x": "b=2"}),
-			want: []string{`update [n] [x] {b="2"} to prepare`, "deploy [n] [x]"},
+			want: []string{`update [n] [x] {b="2"} as before`, "deploy [n] [x]"},
 		},
-		"all overrides are cleared before the last variable goes": {
-			from: goalOf("v1", "a=1", layout{"n/x": "", "n/y": "a=2", "n/z": "a=3"}),
-			to:   goalOf("v1", "", layout{"n/x": "", "n/y": "", "n/z": ""}),
-			want: []string{"update [n] [y z] {} to prepare", "deploy [n] [x y z]"},
+		"the last variable becomes a literal": {
+			from: goalOf("v1", "a=1", layout{"n/w": "", "n/x": "a=1", "n/y": "a=2", "n/z": "a=2"}),
+			to:   goalOf("v2", "", layout{"n/w": "", "n/x": "", "n/y": "", "n/z": ""}),
+			want: []string{
+				"update [n] [x] {} as before",
+				"deploy [n] [y] v1 with own values as before", "update [n] [y z] {} as before",
+				"deploy [n] [w x y z]",
+			},
+		},
+		"waves rise, and deletions end the last": {
+			from: goalOf("v1", "", layout{"n/w": "", "n/x": "", "n/y": ""}),
+			to:   goalOf("v2", "", layout{"n/x": "@10", "n/y": "@2", "n/z": "@2"}),
+			want: []string{"deploy [n] [y] @2", "create [n] [z] {} @2", "deploy [n] [x] @10", "delete [n] [w] @10"},
+		},
+		"the canary carries the content, though a later instance could do so at once": {
+			from: goalOf("v1", "a=1", layout{"n/x": "", "n/y": ""}),
+			to:   goalOf("v2", "a=1", layout{"n/x": "@1", "n/y": "a=2"}),
+			want: []string{
+				"deploy [n] [y] v2 with own values", `update [n] [y] {a="2"}`, "deploy [n] [y]", "deploy [n] [x] @1",
+			},
+		},
+		"a region is done before the next starts": {
+			from:  goalOf("v1", "a=1", layout{"n/x": "", "s/x": "", "e/y": "", "s/z": ""}),
+			to:    goalOf("v2", "a=1", layout{"n/x": "", "s/x": "", "e/y": "", "s/z": "a=2", "n/z": ""}),
+			order: []string{"n", "e", "s"},
+			want: []string{
+				"deploy [n] [x]", "create [n] [z] {}", "deploy [e] [y]", "deploy [s] [x]", `update [s] [z] {a="2"}`,
+			},
 		},
 		"an instance takes new content and new overrides at once": {
 			from: goalOf("v1", "a=1 b=1", layout{"n/x": "", "n/y": "a=2"}),
@@ -112,7 +165,7 @@ func TestPlan(t *testing.T) {
 		"new content rides on an instance that is leaving": {
 			from: goalOf("v1", "", layout{"n/x": "", "n/y": ""}),
 			to:   goalOf("v2", "", layout{"n/z": ""}),
-			want: []string{"deploy [n] [x] to prepare", "create [n] [z] {}", "delete [n] [x y]"},
+			want: []string{"deploy [n] [x]", "create [n] [z] {}", "delete [n] [x y]"},
 		},
 		"regions follow their order within and across calls": {
 			from:  goalOf("v1", "", nil),
@@ -132,6 +185,51 @@ func TestPlan(t *testing.T) {
 				t.Error(diff)
 			}
 		})
+	}
+}
+
+func TestPlanGivesTwoAppliesWhereNoOrderIsSafe(t *testing.T) {
+	t.Parallel()
+	for want, c := range map[string]struct {
+		from, to Goal
+		failed   string
+	}{
+		"1. Add the instance n/y to targets, and change nothing else.": {
+			from: goalOf("v1", "", layout{"n/x": ""}),
+			to:   goalOf("v2", "", layout{"n/x": "@1", "n/y": ""}),
+		},
+		"1. Add the instance n/z to targets": {
+			from: goalOf("v1", "a=1", layout{"n/x": "a=2"}),
+			to:   goalOf("v2", "a=1", layout{"n/z": "a=3"}),
+		},
+		`keep "a" declared in the template, even if unused, and set in vars.` + "\n2.": {
+			from: goalOf("v1", "a=1", layout{"n/x": "a=2", "n/y": "a=3"}),
+			to:   goalOf("v2", "", layout{"n/x": "", "n/y": "@1"}),
+		},
+		`In target_vars, keep the present overrides of "a" for n/x.`: {
+			from:   goalOf("v1", "a=1", layout{"n/x": "a=2", "n/y": ""}),
+			to:     goalOf("v2", "b=1", layout{"n/x": "b=2", "n/y": "@1"}),
+			failed: "n/x",
+		},
+	} {
+		have := reached(c.from)
+		if instance, ok := have.Instances[ParsePair(c.failed)]; ok {
+			have.Instances[ParsePair(c.failed)] = Instance{Status: rfs.InstanceFailed, Revision: instance.Revision}
+		}
+		if _, err := Plan(have, c.to); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want an error with %q", err, want)
+		}
+	}
+}
+
+func TestPlanLeavesAbandonedInstancesAlone(t *testing.T) {
+	t.Parallel()
+	have := reached(goalOf("v1", "", layout{"n/w": "", "n/x": "", "n/y": ""}))
+	goal := goalOf("v2", "", layout{"n/x": "", "n/y": "", "n/z": ""})
+	goal.Abandoned = map[Pair]bool{{"n", "w"}: true, {"n", "x"}: true, {"n", "z"}: true}
+	operations, err := Plan(have, goal)
+	if got := describe(operations); err != nil || !cmp.Equal(got, []string{"deploy [n] [y]"}) {
+		t.Errorf("got %q, %v", got, err)
 	}
 }
 

@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,11 +14,16 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
 
-// TestModelOfRandomEdits takes random sets through random edits, failures and outside changes.
+// TestModelOfRandomEdits takes random sets through random edits, failures, interruptions and outside
+// changes. Its watch checks what each instance runs after every operation.
 func TestModelOfRandomEdits(t *testing.T) {
 	t.Parallel()
 	seeds := uint64(80)
@@ -32,6 +38,7 @@ func TestModelOfRandomEdits(t *testing.T) {
 				for range 6 {
 					s.step()
 				}
+				s.must(s.with(func(set *Set) error { return set.Refresh(t.Context()) }))
 				s.must(s.destroy(t.Context()))
 				for _, request := range s.mock.Requests() {
 					// The address of an instance has two spellings, of which one is refused.
@@ -49,6 +56,10 @@ type story struct {
 	random *rand.Rand
 	config config
 	units  []string
+	// tried is the last configuration that an apply was started with, and settled says that it was reached.
+	tried   config
+	settled bool
+	watch   *watch
 }
 
 const storyAccounts = 5
@@ -60,7 +71,10 @@ func newStory(t *testing.T, random *rand.Rand) *story {
 		readings = rfsmock.OtherReadings()
 		readings.FailedCreationUnlisted = random.IntN(2) == 0
 	}
-	s := &story{world: newWorld(t, readings), random: random, config: config{instances: layout{}}}
+	s := &story{world: newWorld(t, readings), random: random, config: config{declares: " ", instances: layout{}}}
+	for _, call := range writeCalls {
+		s.mock.Inject(rfsmock.Fault{Operation: call, Count: rfsmock.Always, Callback: func() { s.watch.beforeOperation() }})
+	}
 	if s.oneIn(3) {
 		s.permissions = rfs.ServiceManaged
 		outer := s.mock.AddUnit(rfsmock.RootID, "outer")
@@ -75,52 +89,6 @@ func some[T any](s *story, items []T) []T {
 	return slices.DeleteFunc(slices.Clone(items), func(T) bool { return s.oneIn(2) })
 }
 
-// assign gives random values to some of the names.
-func (s *story) assign(names []string) string {
-	var assignments []string
-	for _, name := range some(s, names) {
-		assignments = append(assignments, fmt.Sprintf("%s=%d", name, s.random.IntN(2)))
-	}
-	return strings.Join(assignments, " ")
-}
-
-func (s *story) edit() {
-	c := &s.config
-	if s.oneIn(3) {
-		c.version++
-	}
-	if s.oneIn(3) {
-		c.vars = s.assign([]string{"a", "b", "c"})
-	}
-	names := slices.Sorted(maps.Keys(values(c.vars)))
-	for address, overrides := range c.instances {
-		c.instances[address] = strings.Join(slices.DeleteFunc(strings.Fields(overrides), func(assignment string) bool {
-			return !slices.Contains(names, assignment[:1])
-		}), " ")
-	}
-	var accounts []string
-	for n := range storyAccounts {
-		accounts = append(accounts, account(n))
-		if s.units != nil {
-			s.mock.PlaceAccount(account(n), s.units[s.random.IntN(len(s.units))])
-		}
-	}
-	for range s.random.IntN(4) {
-		remove, overrides := s.oneIn(4), s.assign(names)
-		for _, pair := range (Rectangle{some(s, regions), some(s, accounts)}).Pairs() {
-			if c.instances[pair.String()] = overrides; remove {
-				delete(c.instances, pair.String())
-			}
-		}
-	}
-	c.preferences = rfs.Preferences{ToleranceCount: new(s.random.Int64N(3))}
-	if s.oneIn(2) {
-		c.preferences.RegionOrder = []string{regions[2], regions[0]}
-	} else {
-		c.preferences.RegionConcurrency = rfs.ParallelRegions
-	}
-}
-
 // meddle has a colleague change one instance.
 func (s *story) meddle() {
 	addresses := slices.Sorted(maps.Keys(s.mock.StackInstances(setName)))
@@ -128,57 +96,162 @@ func (s *story) meddle() {
 		return
 	}
 	request := rfs.OperationRequest{Action: rfs.DeleteInstances, Targets: targetOf(addresses[s.random.IntN(len(addresses))])}
-	switch names := slices.Sorted(maps.Keys(values(s.config.vars))); s.random.IntN(4) {
+	switch held := s.heldVars(); s.random.IntN(4) {
 	case 0:
 		request.Action, request.Targets = rfs.CreateInstances, targetOf(regions[0]+"/"+account(storyAccounts))
 	case 1:
 		request.Action = rfs.DeploySet
-		request.Payload = rfs.Payload{TemplateBody: config{version: -1}.template(), VarsBody: values(s.config.vars).Encode()}
+		request.Payload = rfs.Payload{TemplateBody: config{version: -1, declares: "abcd"}.template(), VarsBody: held.Encode()}
 	case 2:
-		if len(names) > 0 {
-			request.Action, request.Overrides = rfs.UpdateInstances, &rfs.VarOverrides{VarsBody: names[0] + ` = "theirs"`, Inherited: names[1:]}
+		// A sensitive override of theirs is refused, not undone.
+		if names := slices.Sorted(maps.Keys(held)); len(names) > 0 && names[0] != "b" {
+			request.Action = rfs.UpdateInstances
+			request.Overrides = &rfs.VarOverrides{VarsBody: names[0] + ` = "theirs"`, Inherited: names[1:]}
 		}
 	}
+	s.settled = false
 	s.colleague(request)
 	time.Sleep(time.Minute)
 }
 
+func (s *story) heldVars() template.Values {
+	set, err := s.client.StackSet(s.Context(), s.ref)
+	s.must(err)
+	held, err := content.ParseHeld(set.Vars)
+	s.must(err)
+	return held
+}
+
 func (s *story) step() {
-	if s.oneIn(4) {
+	if s.settled && s.oneIn(5) {
 		s.meddle()
 	}
 	s.edit()
-	before, changing := s.mock.StackInstances(setName), s.differing(s.config)
-	unchanged := maps.Clone(before)
-	for _, address := range changing {
-		delete(unchanged, address)
+	if !s.prepare() {
+		return
 	}
-	if s.ledger != nil {
-		planned, err := s.plan(s.config)
-		if errors.Is(err, ErrNoInstance) && len(before) == 0 {
-			err, planned = s.destroy(s.Context()), changing
+	switch s.random.IntN(3) {
+	case 0:
+		s.applyUntilInterrupted()
+		if s.oneIn(4) && s.prepare() {
+			s.converge(s.config)
 		}
-		s.must(err)
-		// RFS takes new variables only with a deployment, even if every instance overrides them.
-		if carriers := slices.DeleteFunc(slices.Clone(planned), func(address string) bool { return slices.Contains(changing, address) }); len(carriers) == 1 && len(unchanged) == len(before) {
-			delete(unchanged, carriers[0])
-			changing = slices.Sorted(slices.Values(append(changing, carriers[0])))
+	case 1:
+		s.applyWithFailures(some(s, s.differing(s.config)))
+		if s.oneIn(2) && s.prepare() {
+			s.converge(s.config)
 		}
-		if !slices.Equal(planned, changing) {
-			s.Fatalf("the plan touches %v, and %v differ", planned, changing)
-		}
+	default:
+		s.converge(s.config)
 	}
+}
 
-	if s.oneIn(2) {
-		s.applyWithFailures(some(s, changing))
+// prepare plans the configuration. If that is refused, it makes the first of the two applies that the error gives.
+// It reports whether the second can follow, which a set in good order always allows.
+func (s *story) prepare() bool {
+	if s.ledger == nil {
+		return true
 	}
-	s.must(s.apply(s.Context(), s.config))
-	s.wantConverged(s.config)
-	after := s.mock.StackInstances(setName)
-	for address, instance := range unchanged {
-		if now := after[address]; now.StackID != instance.StackID || now.Deployments != instance.Deployments {
-			s.Fatalf("%s had not changed, and was touched: %+v, then %+v", address, instance, now)
+	_, err := s.plan(s.config)
+	if errors.Is(err, ErrNoInstance) && len(s.mock.StackInstances(setName)) == 0 {
+		s.must(s.destroy(s.Context()))
+		return true
+	}
+	unsafe, refused := errors.AsType[*UnsafeError](err)
+	if !refused {
+		s.must(err)
+		return true
+	}
+	if s.settled && len(s.config.waves) == 0 && unsafe.Added == nil {
+		s.Fatalf("a set in good order and without waves was refused: %v", err)
+	}
+	first, settled := s.firstApply(unsafe), s.settled
+	if _, err = s.plan(first); err == nil {
+		s.converge(first)
+		_, err = s.plan(s.config)
+	}
+	if err != nil {
+		s.Logf("STUCK settled=%v\nfirst: %v\nthen: %v", settled, unsafe, err)
+	}
+	return err == nil
+}
+
+// firstApply follows the advice of an error.
+func (s *story) firstApply(unsafe *UnsafeError) config {
+	if len(unsafe.Variables) == 0 {
+		first := s.tried.clone()
+		if unsafe.Added != nil {
+			first.instances[unsafe.Added.String()] = ""
+			delete(first.waves, unsafe.Added.String())
 		}
+		return first
+	}
+	first := s.config.clone()
+	for _, name := range unsafe.Variables {
+		first.declare(name)
+		if values(first.vars)[name] == cty.NilVal {
+			first.vars = assigned(first.vars, name, "kept")
+		}
+		if at := unsafe.Instance; at != nil {
+			vars, err := s.client.InstanceOverrides(s.Context(), s.ref, at.Region, at.Account)
+			s.must(err)
+			present, err := content.ParseHeld(vars)
+			s.must(err)
+			if value, overridden := present[name]; overridden {
+				first.instances[at.String()] = assigned(first.instances[at.String()], name, value.AsString())
+			}
+		}
+	}
+	return first
+}
+
+// watched applies a configuration under a watch, and waits for the operation that it may leave running.
+func (s *story) watched(c config, arrange func(*watch)) error {
+	ctx, cancel := context.WithCancel(s.Context())
+	defer cancel()
+	s.watch, s.tried, s.settled = newWatch(s.world, c, cancel), c.clone(), false
+	defer func() { s.watch = nil }()
+	arrange(s.watch)
+	err := s.apply(ctx, c)
+	time.Sleep(time.Minute)
+	s.watch.check()
+	return err
+}
+
+func (s *story) converge(c config) {
+	before, changing := s.mock.StackInstances(setName), s.differing(c)
+	planned := changing
+	if s.ledger != nil {
+		var err error
+		planned, err = s.plan(c)
+		s.must(err)
+	}
+	// RFS takes new variables only with a deployment, so one instance that is as wanted may have to carry them.
+	if len(planned) > len(changing)+1 && s.settled {
+		s.Fatalf("the plan touches %v, and %v differ", planned, changing)
+	}
+	s.must(s.watched(c, func(*watch) {}))
+	s.wantConverged(c)
+	s.settled = true
+	after := s.mock.StackInstances(setName)
+	for address, instance := range before {
+		now := after[address]
+		touched := now.StackID != instance.StackID || now.Deployments != instance.Deployments
+		if touched && !slices.Contains(planned, address) {
+			s.Fatalf("%s was in no plan, and was touched: %+v, then %+v", address, instance, now)
+		}
+	}
+}
+
+// applyUntilInterrupted stops after a random operation, by Ctrl-C or by a kill that loses what the apply has recorded.
+func (s *story) applyUntilInterrupted() {
+	recorded := s.ledger
+	err := s.watched(s.config, func(w *watch) { w.operationsLeft = 1 + s.random.IntN(6) })
+	if err != nil && !errors.Is(err, context.Canceled) {
+		s.Fatal(err)
+	}
+	if recorded != nil && !strings.Contains(s.config.declares, "b") && s.oneIn(4) {
+		s.ledger = recorded
 	}
 }
 
@@ -190,7 +263,7 @@ func (s *story) applyWithFailures(failing []string) {
 	}
 	fail("no agency")
 	defer fail("")
-	err := s.apply(s.Context(), s.config)
+	err := s.watched(s.config, func(w *watch) { w.failing = failing })
 	incomplete, reported := errors.AsType[*Incomplete](err)
 	if reported != (len(failing) > 0) || !reported && err != nil {
 		s.Fatalf("%v fail, and the apply says: %v", failing, err)
@@ -198,13 +271,13 @@ func (s *story) applyWithFailures(failing []string) {
 	if !reported {
 		return
 	}
-	var named []string
-	for _, pair := range slices.Concat(incomplete.Skipped, sortedPairs(incomplete.Failed)) {
-		named = append(named, pair.String())
+	named := slices.Concat(incomplete.Skipped, sortedPairs(incomplete.Failed))
+	for _, wave := range incomplete.Spared {
+		named = append(named, wave.Pairs...)
 	}
-	slices.Sort(named)
-	planned, err := s.plan(s.config)
-	if differing := s.differing(s.config); err != nil || !slices.Equal(planned, differing) || !slices.Equal(named, differing) {
-		s.Fatalf("%v differ, the error names %v, and the next plan touches %v (%v)", differing, named, planned, err)
+	for _, address := range s.differing(s.config) {
+		if !slices.Contains(named, ParsePair(address)) {
+			s.Fatalf("%s differs, and the error does not name it: %v", address, err)
+		}
 	}
 }

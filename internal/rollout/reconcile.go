@@ -16,14 +16,15 @@ import (
 type timeline struct {
 	operations map[string]rfs.SetOperation
 	deployment string
-	earlier    map[string]bool
+	// current holds that operation and the later ones, all of which deployed the present content.
+	current map[string]bool
 }
 
 func newTimeline(history []rfs.SetOperation) timeline {
-	t := timeline{operations: map[string]rfs.SetOperation{}, earlier: map[string]bool{}}
+	t := timeline{operations: map[string]rfs.SetOperation{}, current: map[string]bool{}}
 	for _, op := range history {
 		t.operations[op.ID] = op
-		t.earlier[op.ID] = t.deployment != ""
+		t.current[op.ID] = t.deployment == ""
 		if t.deployment == "" && (op.Action == rfs.DeploySet || op.Action == rfs.DeployInstances) {
 			t.deployment = op.ID
 		}
@@ -38,7 +39,7 @@ func (s *Set) reconcile(ctx context.Context, past timeline, instances map[Pair]r
 	if old == nil {
 		old = NewLedger(Fingerprint{})
 	}
-	ledger := &Ledger{old.content, past.deployment, make(map[Pair]entry, len(instances))}
+	ledger := &Ledger{old.content, past.deployment, old.former, old.deployedElsewhere, make(map[Pair]entry, len(instances))}
 	if s.Ledger == nil || old.deployment != past.deployment {
 		held, err := s.readContent(ctx)
 		if err != nil {
@@ -48,6 +49,9 @@ func (s *Set) reconcile(ctx context.Context, past timeline, instances map[Pair]r
 		ledger.content = held
 	}
 	replaced := !ledger.content.Equal(old.content)
+	if replaced {
+		ledger.former, ledger.deployedElsewhere = nil, s.Ledger != nil
+	}
 
 	for pair, e := range old.entries {
 		if past.operations[e.Operation].Status.Busy() {
@@ -59,7 +63,7 @@ func (s *Set) reconcile(ctx context.Context, past timeline, instances map[Pair]r
 		e, known := old.entries[pair]
 		_, awaited := ledger.entries[pair]
 		switch {
-		case known && e.Operation == instance.OperationID && (!replaced || past.earlier[e.Operation]):
+		case known && e.Operation == instance.OperationID && (!replaced || !past.current[e.Operation]):
 			ledger.entries[pair] = e.with(instance.Status)
 		case awaited:
 		case instance.Status.Busy():
@@ -78,22 +82,34 @@ func (s *Set) reconcile(ctx context.Context, past timeline, instances map[Pair]r
 	}
 	for i, pair := range touched {
 		instance := instances[pair]
-		hidden, outdated := overrides[i] == nil, past.earlier[instance.OperationID]
-		revision := ledger.content.revision(overrides[i].withhold(old.entries[pair].Revision.Overrides, instance.OperationID))
-		switch {
-		case s.Ledger == nil && (hidden || outdated):
-			s.Assumed = append(s.Assumed, pair)
-		case outdated && !hidden:
-			revision.Inherited = ""
-		case outdated:
-			revision = Revision{Overrides: doubt(ledger.content.Vars)}
-		case hidden:
-			revision = ledger.content.revision(doubt(ledger.content.Vars))
-		}
-		ledger.entries[pair] = entry{Operation: instance.OperationID, Revision: revision, Before: revision.Overrides}.with(instance.Status)
+		shown := overrides[i].withhold(old.entries[pair].Revision.Overrides, instance.OperationID)
+		revision := ledger.content.inferRevision(shown, past.current[instance.OperationID])
+		e := entry{Operation: instance.OperationID, Revision: revision, Before: revision.Overrides}
+		ledger.entries[pair] = e.with(instance.Status)
 	}
-	slices.SortFunc(s.Assumed, comparePairs)
 	return ledger, nil
+}
+
+// inferRevision works out what someone else has deployed to an instance of a set that holds c. overrides are nil if RFS
+// hides them, and current says that the history shows no deployment of the set after the instance's last operation.
+func (c Fingerprint) inferRevision(overrides Digests, current bool) Revision {
+	if overrides == nil {
+		overrides = doubt(c.Vars)
+	}
+	revision := c.revision(overrides)
+	if !current {
+		revision.Inherited = ""
+	}
+	return revision
+}
+
+// ReadTemplate fills in Template, unless it cannot be parsed.
+func (s *Set) ReadTemplate(ctx context.Context) error {
+	if s.Template != nil {
+		return nil
+	}
+	_, err := s.readContent(ctx)
+	return err
 }
 
 // readContent fetches the set's template and variables.
@@ -120,8 +136,8 @@ const readers = 8
 
 // readOverrides returns the overrides of each pair, nil where RFS hides them.
 func (s *Set) readOverrides(ctx context.Context, pairs []Pair) ([]Digests, error) {
-	if len(pairs) > 0 && s.Template == nil {
-		if _, err := s.readContent(ctx); err != nil {
+	if len(pairs) > 0 {
+		if err := s.ReadTemplate(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -130,17 +146,25 @@ func (s *Set) readOverrides(ctx context.Context, pairs []Pair) ([]Digests, error
 	group.SetLimit(readers)
 	for i, pair := range pairs {
 		group.Go(func() error {
-			vars, err := s.Client.InstanceOverrides(ctx, s.Ref, pair.Region, pair.Account)
-			if errors.Is(err, rfs.ErrOverridesHidden) {
-				return nil
+			values, err := s.readOverrideValues(ctx, pair)
+			if values != nil {
+				overrides[i] = digestValues(s.Template, values)
 			}
-			if err != nil {
-				return err
-			}
-			values, err := content.ParseHeld(vars)
-			overrides[i] = digestValues(s.Template, values)
 			return err
 		})
 	}
 	return overrides, group.Wait()
+}
+
+// readOverrideValues returns nil if RFS hides them.
+func (s *Set) readOverrideValues(ctx context.Context, pair Pair) (template.Values, error) {
+	vars, err := s.Client.InstanceOverrides(ctx, s.Ref, pair.Region, pair.Account)
+	switch {
+	case errors.Is(err, rfs.ErrOverridesHidden):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	default:
+		return content.ParseHeld(vars)
+	}
 }

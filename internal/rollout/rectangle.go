@@ -78,17 +78,3 @@ func alike(lists map[string][]string) [][]string {
 	}
 	return groups
 }
-
-// inOrder sorts regions as order lists them. Those that it does not list come last.
-func inOrder(regions, order []string) []string {
-	return slices.SortedStableFunc(slices.Values(regions), func(a, b string) int {
-		return rank(a, order) - rank(b, order)
-	})
-}
-
-func rank(region string, order []string) int {
-	if i := slices.Index(order, region); i >= 0 {
-		return i
-	}
-	return len(order)
-}

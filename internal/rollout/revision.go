@@ -2,8 +2,10 @@ package rollout
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
 
@@ -31,7 +33,32 @@ func NewFingerprint(hash string, t *template.Template, vars template.Values, unr
 
 // Equal reports whether c and other deploy the same.
 func (c Fingerprint) Equal(other Fingerprint) bool {
-	return c.Template == other.Template && c.Unread == other.Unread && maps.Equal(c.Vars, other.Vars)
+	return c.sameTemplate(other) && maps.Equal(c.Vars, other.Vars)
+}
+
+// PassesOn reports whether a link is one whose content only RFS has read.
+func (c Fingerprint) PassesOn(link string) bool {
+	return slices.Contains(strings.Fields(c.Unread), content.LinkAddress(link))
+}
+
+// sameTemplate reports whether c and other differ only in variables that can be sent inline.
+func (c Fingerprint) sameTemplate(other Fingerprint) bool {
+	return c.Template == other.Template && c.Unread == other.Unread
+}
+
+// key is equal for equal fingerprints.
+func (c Fingerprint) key() string { return c.Template + "\n" + c.Unread + "\n" + c.Vars.key() }
+
+// takes reports whether RFS deploys c to an instance with these overrides.
+func (c Fingerprint) takes(overrides Digests) bool { return len(overrides.outside(c.Vars)) == 0 }
+
+// with returns c with overrides in the place of its own values.
+func (c Fingerprint) with(overrides Digests) Fingerprint {
+	vars := Digests{}
+	maps.Copy(vars, c.Vars)
+	maps.Copy(vars, overrides)
+	c.Vars = vars
+	return c
 }
 
 // revision is what an instance with these overrides runs once c is deployed to it.
@@ -57,6 +84,11 @@ type Revision struct {
 
 // String is fit to be shown: it differs between revisions unless they differ only in the values of secrets.
 func (r Revision) String() string { return digest(r.Inherited + "\n" + r.Overrides.publicKey()) }
+
+// key is equal for equal revisions.
+func (r Revision) key() string {
+	return r.Inherited + "\n" + r.Secrets.key() + "\n" + r.Overrides.key()
+}
 
 func (r Revision) equal(other Revision) bool {
 	return r.Inherited == other.Inherited && maps.Equal(r.Secrets, other.Secrets) && maps.Equal(r.Overrides, other.Overrides)

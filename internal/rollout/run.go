@@ -4,17 +4,16 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"slices"
-
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
 
 // Source is content that can be sent to RFS.
 type Source struct {
 	Fingerprint Fingerprint
+	Values      template.Values
 	// Pack returns it as a request holds it. It is called for each request, since links expire.
 	Pack func(context.Context) (rfs.Payload, error)
 }
@@ -22,30 +21,42 @@ type Source struct {
 // Request says what a set is to become, and at which pace.
 type Request struct {
 	// Source is nil to keep the set's template and variables.
-	Source    *Source
-	Instances map[Pair]Overrides
-	// Unmanaged is as in Goal.
-	Unmanaged bool
+	Source *Source
+	// These are as in Goal.
+	Pinned, Unmanaged bool
+	Instances         map[Pair]Spec
+	Abandoned         map[Pair]bool
 	// Preferences go with every operation, their RegionOrder cut to its regions.
 	Preferences rfs.Preferences
+
+	// EarlierValues are the variables and overrides of the last request, which instances may have to be given again.
+	EarlierValues []template.Values
+	// ArtifactBucket takes the set's old template, if that must be sent again and does not fit inline.
+	ArtifactBucket string
+	// Redactor is applied to all that RFS says of a failure.
+	Redactor content.Redactor
 }
 
 // Goal returns what the request asks of a set that has this content.
-func (r Request) Goal(content Fingerprint) Goal {
+func (r Request) Goal(held Fingerprint) Goal {
 	if r.Source != nil {
-		content = r.Source.Fingerprint
+		held = r.Source.Fingerprint
 	}
-	return Goal{content, r.Instances, r.Unmanaged, r.Preferences.RegionOrder}
+	return Goal{
+		Fingerprint: held, Pinned: r.Pinned, Instances: r.Instances, Unmanaged: r.Unmanaged,
+		Abandoned: r.Abandoned, RegionOrder: r.Preferences.RegionOrder,
+	}
 }
 
-var errDeployedElsewhere = errors.New("someone else has given the stack set another template or other variables since the plan; make a new plan")
+var errDeployedElsewhere = errors.New("someone else has given the stack set another template or other variables " +
+	"since the plan; make a new plan")
 
 // Apply carries out a request, one operation at a time. It touches only the instances that a plan
 // from the ledger shows, whatever others have done since. Within those it plans afresh after each
 // operation, since others may work on the set too, but deals with no instance twice.
 //
-// It goes on after an operation whose failures stayed within the tolerance, and stops after any
-// other. Either way, the error is then an *Incomplete.
+// Within a wave it goes on after an operation whose failures stayed within the tolerance, and stops after any
+// other. No wave starts after a failure in an earlier one. Either way, the error is then an *Incomplete.
 func (s *Set) Apply(ctx context.Context, request Request) error {
 	r, err := newRun(s, request)
 	if err != nil {
@@ -55,55 +66,46 @@ func (s *Set) Apply(ctx context.Context, request Request) error {
 	if err := s.Settle(ctx); err != nil {
 		return err
 	}
-
-	refusals := 0 // in a row, with no operation of anyone's in between
-	for {
-		operations, err := r.plan()
-		if err != nil {
+	for r.stopped == "" {
+		if err := r.plan(); err != nil {
 			return errors.Join(err, r.verdict(nil))
 		}
-		if len(operations) == 0 || r.stopped != "" {
-			return r.verdict(operations)
+		r.endWave()
+		if len(r.unsent) == 0 || r.stopped != "" {
+			break
 		}
-		op, seen := operations[0], len(s.history)
-		id, err := r.start(ctx, op)
-		if err != nil {
-			refusals++
-			if mayPass := rfs.RefusedForStatus(err) || errors.Is(err, errOvertaken); !mayPass || refusals == maxAttempts {
-				return errors.Join(r.explainRefusal(op, err), r.verdict(nil))
-			}
-		}
-		if err := s.settleAfter(ctx, id); err != nil {
-			return errors.Join(waitError(id, err), r.verdict(nil))
-		}
-		if id != "" {
-			r.judge(id, op)
-		}
-		if len(s.history) != seen {
-			refusals = 0
+		if err := r.carryOut(ctx, r.unsent[0]); err != nil {
+			return errors.Join(err, r.verdict(nil))
 		}
 	}
+	return r.verdict(r.unsent)
 }
 
 // run is one call of Apply.
 type run struct {
 	*Set
 	request Request
-	// reviewed is the set as the plan saw it.
+	// reviewed is the set as the plan saw it, and expected the content that it holds unless others have deployed.
 	reviewed Inventory
+	expected Fingerprint
+	values   valuePool
 
 	pending  map[Pair]bool // shown by the plan, and not yet dealt with, well or badly
 	prepared map[Pair]int  // how many preparatory operations it has been through
-	failed   map[Pair]string
-	skipped  []Pair
-	stopped  string // why no further operation is to be sent
+	unsent   []Operation
+	wave     *int64 // that of the last operation
+	refusals int    // in a row, with no operation of anyone's in between
+
+	failed  map[Pair]string
+	skipped []Pair
+	stopped string // why no further operation is to be sent
 }
 
 func newRun(s *Set, request Request) (*run, error) {
 	reviewed := s.Ledger.Inventory()
 	operations, err := Plan(reviewed, request.Goal(reviewed.Fingerprint))
 	return &run{
-		Set: s, request: request, reviewed: reviewed,
+		Set: s, request: request, reviewed: reviewed, expected: reviewed.Fingerprint, values: valuePool{},
 		pending: Touched(operations), prepared: map[Pair]int{}, failed: map[Pair]string{},
 	}, err
 }
@@ -117,115 +119,56 @@ func (r *run) forgetStrangers() {
 	})
 }
 
-// plan returns the operations that the pending instances still need.
-func (r *run) plan() ([]Operation, error) {
+// plan works out the operations that the pending instances still need.
+func (r *run) plan() (err error) {
 	have := r.Ledger.Inventory()
 	goal := r.request.Goal(have.Fingerprint)
-	if !have.Fingerprint.Equal(r.reviewed.Fingerprint) && !have.Fingerprint.Equal(goal.Fingerprint) {
-		return nil, errDeployedElsewhere
+	if !have.Fingerprint.Equal(r.expected) && !have.Fingerprint.Equal(goal.Fingerprint) {
+		return errDeployedElsewhere
 	}
+	goal.Pinned = false // The instances that a pin leaves behind are not pending.
 	goal.Instances = maps.Clone(goal.Instances)
-	maps.DeleteFunc(goal.Instances, func(pair Pair, _ Overrides) bool { return !r.pending[pair] })
+	maps.DeleteFunc(goal.Instances, func(pair Pair, _ Spec) bool { return !r.pending[pair] })
 	maps.DeleteFunc(have.Instances, func(pair Pair, _ Instance) bool { return !r.pending[pair] })
 
-	operations, err := Plan(have, goal)
+	r.unsent, err = Plan(have, goal)
 	if errors.Is(err, ErrNoInstance) {
-		err = errors.New("someone else has deployed or deleted the instances that were to take the new template and variables; make a new plan")
+		err = errors.New("someone else has deployed or deleted the instances that were to take the new template " +
+			"and variables; make a new plan")
 	}
-	return operations, err
+	return err
 }
 
-// errOvertaken marks a request that never arrived, and that must be planned again because others have worked on the set since.
-var errOvertaken = errors.New("the request was lost, and someone else has started an operation since")
-
-// start sends an operation, and returns its id even if the reply is lost.
-func (r *run) start(ctx context.Context, op Operation) (id string, err error) {
-	request, err := r.describe(ctx, op)
+// carryOut sends an operation, waits for its end and judges it. After a refusal that may pass, it only waits.
+func (r *run) carryOut(ctx context.Context, op Operation) error {
+	seen := len(r.history)
+	id, err := r.start(ctx, op)
 	if err != nil {
-		return "", err
+		r.refusals++
+		if mayPass := rfs.RefusedForStatus(err) || errors.Is(err, errOvertaken); !mayPass || r.refusals == maxAttempts {
+			return r.explainRefusal(op, err)
+		}
+		err = r.Settle(ctx)
+	} else {
+		err = r.follow(ctx, id, op)
 	}
-	overtaken := false
-	err = r.Client.SendOnce(ctx, rfs.Write{
-		Send: func(ctx context.Context) (err error) {
-			if overtaken {
-				return errOvertaken
-			}
-			id, err = r.Client.StartOperation(ctx, r.Ref, request)
-			return err
-		},
-		Arrived: func(ctx context.Context) (_ bool, err error) {
-			id, overtaken, err = r.findStarted(ctx, request)
-			return id != "", err
-		},
-	})
-	if err == nil {
-		r.Ledger.record(id, op, r.request.Goal(r.Ledger.content).Fingerprint)
+	if err != nil {
+		return waitError(id, err)
 	}
-	return id, err
+	if len(r.history) != seen {
+		r.refusals = 0
+	}
+	return nil
 }
 
-func (r *run) describe(ctx context.Context, op Operation) (request rfs.OperationRequest, err error) {
-	request = rfs.OperationRequest{Action: op.Action, Preferences: r.request.Preferences}
-	if len(request.Preferences.RegionOrder) > 0 {
-		request.Preferences.RegionOrder = op.Regions
+// follow waits for the end of an operation, and judges it.
+func (r *run) follow(ctx context.Context, id string, op Operation) error {
+	r.wave, r.unsent = &op.Wave, r.unsent[1:]
+	report := r.newReport(id, op)
+	if err := r.settleAfter(ctx, ownOperation{id: id, accounts: op.Accounts, whileRunning: report.poll}); err != nil {
+		return err
 	}
-	if request.Targets, err = r.targets(ctx, op); err != nil {
-		return request, err
-	}
-	if op.Action == rfs.DeploySet {
-		request.Payload, err = r.request.Source.Pack(ctx)
-	}
-	if op.Overrides != nil && (op.Action == rfs.UpdateInstances || len(op.Overrides.values) > 0) {
-		inherited, err := content.ParseHeld(r.Metadata.Vars)
-		if err != nil {
-			return request, err
-		}
-		maps.DeleteFunc(inherited, func(name string, _ cty.Value) bool { return op.Overrides.digests.certain(name) })
-		request.Overrides = &rfs.VarOverrides{VarsBody: op.Overrides.values.Encode(), Inherited: slices.Sorted(maps.Keys(inherited))}
-	}
-	return request, err
-}
-
-// targets names exactly the operation's pairs. A service-managed set must be given units too, and
-// reaches only the accounts in them; after a creation it takes only units that a creation named.
-// Creating through the root therefore keeps every instance within reach, wherever its account moves.
-func (r *run) targets(ctx context.Context, op Operation) (rfs.Targets, error) {
-	targets := rfs.Targets{Regions: op.Regions, Accounts: op.Accounts}
-	if r.Metadata.PermissionModel != rfs.ServiceManaged {
-		return targets, nil
-	}
-	root, err := r.Client.Session().Organization().Root(ctx)
-	targets.Units, targets.Filter = []string{root}, rfs.FilterIntersection
-	if op.Action != rfs.CreateInstances && !slices.Contains(r.Metadata.Units, root) {
-		targets.Units = r.Metadata.Units
-	}
-	return targets, err
-}
-
-// findStarted looks for the operation of a request whose reply was lost, among those that are new.
-func (r *run) findStarted(ctx context.Context, request rfs.OperationRequest) (id string, anyNew bool, err error) {
-	for op, err := range r.Client.SetOperations(ctx, r.Ref) {
-		if err != nil {
-			return "", anyNew, err
-		}
-		if _, known := r.operation(op.ID); known {
-			break
-		}
-		anyNew = true
-		if op.Action != request.Action && op.Action != rfs.DeployInstances {
-			continue
-		}
-		targets, err := r.Client.OperationTargets(ctx, r.Ref, op.ID)
-		if err != nil {
-			return "", anyNew, err
-		}
-		if sameItems(targets.Regions, request.Targets.Regions) && sameItems(targets.Accounts, request.Targets.Accounts) {
-			return op.ID, anyNew, nil
-		}
-	}
-	return "", anyNew, nil
-}
-
-func sameItems(a, b []string) bool {
-	return slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
+	report.end()
+	r.judge(id, op)
+	return nil
 }

@@ -120,7 +120,7 @@ func TestALedgerTellsNothingOfASecretThatOnlyRFSShowed(t *testing.T) {
 		c.instances[overriding] = "b=other"
 		w.must(w.apply(w.Context(), c))
 		request := w.request(c)
-		sums := []string{request.Source.Fingerprint.Vars["b"], request.Instances[ParsePair(overriding)].digests["b"]}
+		sums := []string{request.Source.Fingerprint.Vars["b"], request.Instances[ParsePair(overriding)].Overrides.digests["b"]}
 
 		w.ledger = nil
 		wrong := config{vars: "b=guess", instances: maps.Clone(c.instances)}
@@ -150,26 +150,80 @@ func TestAnInstanceDeployedBetweenTwoOtherDeploymentsIsOutdated(t *testing.T) {
 	})
 }
 
-func TestASetWithoutALedgerIsTakenAsItIs(t *testing.T) {
+func TestAnAdoptedInstanceIsCurrentOnlyIfTheHistoryShowsIt(t *testing.T) {
 	underEachReading(t, func(w *world) {
 		c := config{vars: "a=1 b=1", instances: grid(2, 2)}
-		overriding := regions[0] + "/" + account(0)
-		c.instances[overriding] = "a=2"
+		c.instances[regions[0]+"/"+account(0)] = "a=2"
 		w.must(w.apply(w.Context(), c))
 		w.ledger = nil
 		w.wantConverged(c)
 
+		c.version++
+		addresses := slices.Sorted(maps.Keys(c.instances))
+		payload := rfs.Payload{TemplateBody: c.template(), VarsBody: values(c.vars).Encode()}
+		w.colleague(rfs.OperationRequest{Action: rfs.DeploySet, Targets: targetOf(addresses[0]), Payload: payload})
+		time.Sleep(time.Minute)
+		w.ledger = nil
+		if touched, err := w.plan(c); !slices.Equal(touched, addresses[1:]) {
+			w.Errorf("only %s has the new template, and the plan touches %v (%v)", addresses[0], touched, err)
+		}
+		w.must(w.apply(w.Context(), c))
+
 		w.ledger = nil
 		w.mock.Inject(rfsmock.Fault{Operation: "ShowStackInstance", Kind: rfsmock.GatewayNotFound, Count: rfsmock.Always})
-		w.must(w.with(func(set *Set) error {
-			err := set.Refresh(w.Context())
-			if len(set.Assumed) != len(c.instances) {
-				w.Errorf("all overrides are hidden, and only %v are said to be assumed", set.Assumed)
+		if touched, err := w.plan(c); !slices.Equal(touched, addresses) {
+			w.Errorf("all overrides are hidden, and the plan touches %v (%v)", touched, err)
+		}
+	})
+}
+
+func TestOldOverridesThatRFSHidesComeFromTheLastRequest(t *testing.T) {
+	underEachReading(t, func(w *world) {
+		at := regions[0] + "/" + account(0)
+		w.must(w.apply(w.Context(), config{declares: "a", vars: "a=1", instances: layout{at: "a=2"}}))
+		w.mock.Inject(rfsmock.Fault{Operation: "ShowStackInstance", Kind: rfsmock.GatewayNotFound, Count: rfsmock.Always})
+		renamed := config{declares: "c", vars: "c=1", instances: layout{at: "c=2"}}
+		_, err := w.plan(renamed)
+		w.wantError(err, `neither state nor RFS shows its value of "a"`, "Two applies")
+
+		request := w.request(renamed)
+		request.EarlierValues = append(request.EarlierValues, values("a=2"))
+		w.must(w.with(func(set *Set) error { return set.Apply(w.Context(), request) }))
+		w.wantConverged(renamed)
+	})
+}
+
+func TestAFailedPreparationIsTriedAgain(t *testing.T) {
+	underEachReading(t, func(w *world) {
+		x, y := regions[0]+"/"+account(0), regions[0]+"/"+account(1)
+		w.must(w.apply(w.Context(), config{declares: "a", vars: "a=1", instances: layout{x: "a=2", y: "a=2"}}))
+		literal := config{declares: " ", instances: layout{x: "", y: ""}}
+		for _, call := range []string{"DeployStackSet", "UpdateStackInstances"} {
+			fail := func() { w.mock.FailInstance(regions[0], account(0), "no agency") }
+			w.mock.Inject(rfsmock.Fault{Operation: call, Callback: fail})
+			w.wantError(w.apply(w.Context(), literal), "no agency")
+			w.mock.FailInstance(regions[0], account(0), "")
+			if call == "DeployStackSet" {
+				w.wantWrites("CreateStackInstance", "DeployStackSet")
 			}
-			return err
-		}))
-		if touched, _ := w.plan(c); !slices.Equal(touched, []string{overriding}) {
-			w.Errorf("the plan touches %v, want just the instance that needs an override", touched)
+		}
+		w.must(w.apply(w.Context(), literal))
+		w.wantConverged(literal)
+	})
+}
+
+func TestProgressNamesEachInstanceAsItEnds(t *testing.T) {
+	underEachReading(t, func(w *world) {
+		w.slowDown()
+		start, endedAt := time.Now(), []time.Duration{}
+		w.progress = func(message string) {
+			if strings.Contains(message, " of 3)") {
+				endedAt = append(endedAt, time.Since(start).Round(time.Minute))
+			}
+		}
+		w.must(w.apply(w.Context(), config{instances: grid(1, 3)}))
+		if !slices.Equal(endedAt, []time.Duration{time.Minute, 2 * time.Minute, 3 * time.Minute}) {
+			w.Errorf("each instance takes a minute, and they were reported after %v", endedAt)
 		}
 	})
 }

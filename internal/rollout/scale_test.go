@@ -1,12 +1,35 @@
 package rollout
 
 import (
+	"fmt"
 	"testing"
 	"testing/synctest"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
 )
+
+func TestARolloutWithOverridesOfItsOwnForEachInstanceReceivesLinearly(t *testing.T) {
+	t.Parallel()
+	received := func(instances int) (bytes int) {
+		synctest.Test(t, func(t *testing.T) {
+			w := newWorld(t, rfsmock.Readings{})
+			c := config{vars: "a=1", instances: layout{}}
+			for n := range instances {
+				c.instances[regions[0]+"/"+account(n)] = fmt.Sprint("a=", n)
+			}
+			w.must(w.apply(t.Context(), c))
+			for _, request := range w.mock.Requests() {
+				bytes += request.BytesSent
+			}
+		})
+		return bytes
+	}
+	// The first ten operations are cheaper, since the history does not fill a page yet.
+	if few, many := received(50), received(150); many > few*7/2 {
+		t.Errorf("50 instances take %d bytes, and 150 take %d", few, many)
+	}
+}
 
 // It is not parallel, because it counts the allocations of the whole process.
 func TestAPlanGrowsLinearly(t *testing.T) {

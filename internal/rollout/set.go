@@ -21,6 +21,8 @@ type Set struct {
 	// Ledger is nil for a set of which nothing is known, until Create or Refresh. Every method
 	// keeps it true, also when it fails, so callers store it whatever the outcome.
 	Ledger *Ledger
+	// Progress, if set, is told of each wave, operation and instance as it ends. That costs further polls.
+	Progress func(message string)
 
 	// The rest is filled in by Refresh and Settle.
 
@@ -29,9 +31,6 @@ type Set struct {
 	Busy bool
 	// Template is the set's own, if there was a reason to fetch it and it can be parsed.
 	Template *template.Template
-	// Assumed lists the instances of a set without a ledger that are taken on trust, because RFS
-	// hides their overrides or because the set was deployed again after them.
-	Assumed []Pair
 
 	history   []rfs.SetOperation // newest first
 	instances map[Pair]rfs.StackInstance
@@ -45,27 +44,43 @@ func (s *Set) Refresh(ctx context.Context) error {
 	}
 	err := s.readHistory(ctx)
 	if err == nil {
-		err = s.readInstances(ctx)
+		err = s.readInstances(ctx, nil)
 	}
 	return err
 }
 
 // Settle waits until nothing is running on the set, and then reads it.
-func (s *Set) Settle(ctx context.Context) error { return s.settleAfter(ctx, "") }
+func (s *Set) Settle(ctx context.Context) error { return s.settleAfter(ctx, ownOperation{}) }
 
-// settleAfter also waits for an operation to appear in the history, unless its id is empty.
-func (s *Set) settleAfter(ctx context.Context, operationID string) error {
+// ownOperation is an operation that was started while the set was idle and freshly read. The zero value is none.
+type ownOperation struct {
+	id           string
+	accounts     []string
+	whileRunning func(context.Context)
+}
+
+// settleAfter also waits for an operation to appear in the history.
+func (s *Set) settleAfter(ctx context.Context, own ownOperation) error {
+	seen := len(s.history)
 	return s.Client.Wait(ctx, func(ctx context.Context) (bool, error) {
 		if err := s.readHistory(ctx); err != nil {
 			return false, errors.Join(err, s.checkStillOurs(ctx, err))
 		}
-		if _, listed := s.operation(operationID); s.operating() || operationID != "" && !listed {
+		_, listed := s.operation(own.id)
+		if listed && s.operating() {
+			own.whileRunning(ctx)
+		}
+		if s.operating() || own.id != "" && !listed {
 			return false, nil
 		}
 		if err := s.readMetadata(ctx); err != nil {
 			return false, err
 		}
-		if err := s.readInstances(ctx); err != nil {
+		accounts := own.accounts
+		if othersOperated := len(s.history) > seen+1; othersOperated {
+			accounts = nil
+		}
+		if err := s.readInstances(ctx, accounts); err != nil {
 			return false, err
 		}
 		return !s.Busy, nil
@@ -88,12 +103,29 @@ func (s *Set) readMetadata(ctx context.Context) error {
 	return err
 }
 
+// readHistory reads only as far back as something may have changed, so that a poll does not grow with the rollout.
 func (s *Set) readHistory(ctx context.Context) error {
-	history, err := rfs.Collect(s.Client.SetOperations(ctx, s.Ref))
-	if err == nil {
-		s.history = history
+	settled := len(s.history) // s.history[settled:] have all ended
+	for settled > 0 && !s.history[settled-1].Status.Busy() {
+		settled--
 	}
-	return err
+	listing := s.Client.RecentSetOperations
+	if settled == len(s.history) {
+		listing = s.Client.SetOperations
+	}
+	var history []rfs.SetOperation
+	for op, err := range listing(ctx, s.Ref) {
+		if err != nil {
+			return err
+		}
+		if settled < len(s.history) && op.ID == s.history[settled].ID {
+			history = append(history, s.history[settled:]...)
+			break
+		}
+		history = append(history, op)
+	}
+	s.history = history
+	return nil
 }
 
 func (s *Set) operation(id string) (rfs.SetOperation, bool) {
@@ -107,14 +139,32 @@ func (s *Set) operating() bool {
 	return slices.ContainsFunc(s.history, func(op rfs.SetOperation) bool { return op.Status.Busy() })
 }
 
-// readInstances lists the instances and brings the ledger up to date, or leaves it as it was.
-func (s *Set) readInstances(ctx context.Context) error {
+// smallShare is the part of a set's instances, one in so many, up to which it pays to ask for single accounts.
+const smallShare = 8
+
+// listInstances returns all instances. Those outside accounts, unless that is nil, may be as they were last read.
+func (s *Set) listInstances(ctx context.Context, accounts []string) ([]rfs.StackInstance, error) {
+	if accounts == nil || len(accounts)*smallShare > len(s.instances) {
+		return rfs.Collect(s.Client.StackInstances(ctx, s.Ref))
+	}
+	listed, err := s.Client.StackInstancesIn(ctx, s.Ref, accounts)
+	for pair, instance := range s.instances {
+		if _, read := slices.BinarySearch(accounts, pair.Account); !read {
+			listed = append(listed, instance)
+		}
+	}
+	return listed, err
+}
+
+// readInstances brings the ledger up to date, or leaves it as it was. accounts are sorted, and as for listInstances.
+func (s *Set) readInstances(ctx context.Context, accounts []string) error {
+	listed, err := s.listInstances(ctx, accounts)
+	if err != nil {
+		return err
+	}
 	past := newTimeline(s.history)
 	instances, busy := map[Pair]rfs.StackInstance{}, s.operating() || s.Metadata.Status == rfs.SetBusy
-	for instance, err := range s.Client.StackInstances(ctx, s.Ref) {
-		if err != nil {
-			return err
-		}
+	for _, instance := range listed {
 		op := past.operations[instance.OperationID]
 		if op.Action == rfs.DeleteInstances && instance.Status == rfs.InstanceComplete {
 			busy = true // deleted, and about to leave the list

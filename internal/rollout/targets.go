@@ -17,9 +17,9 @@ type Target struct {
 	Accounts    []string
 	AccountsURI string
 	// Filter says how the listed accounts combine with those in the organizational Units.
-	Units     []string
-	Filter    rfs.AccountFilter
-	Overrides Overrides
+	Units  []string
+	Filter rfs.AccountFilter
+	Spec
 }
 
 // TargetError is a fault of one named target.
@@ -32,10 +32,11 @@ func (e *TargetError) Error() string { return fmt.Sprintf("target %q: %v", e.Tar
 func (e *TargetError) Unwrap() error { return e.Err }
 
 // Resolve returns the instances that targets ask for, as the organization and the account lists
-// stand now. Targets may overlap if they agree.
-func Resolve(ctx context.Context, session *cloud.Session, targets map[string]Target) (map[Pair]Overrides, error) {
+// stand now. Targets may overlap if their overrides agree. An instance then goes in the earliest of their waves,
+// so that a canary need not be taken out of its unit.
+func Resolve(ctx context.Context, session *cloud.Session, targets map[string]Target) (map[Pair]Spec, error) {
 	organization := session.Organization()
-	instances := map[Pair]Overrides{}
+	instances := map[Pair]Spec{}
 	selectedBy := map[Pair]string{}
 	for _, name := range slices.Sorted(maps.Keys(targets)) {
 		target := targets[name]
@@ -44,10 +45,14 @@ func Resolve(ctx context.Context, session *cloud.Session, targets map[string]Tar
 			return nil, &TargetError{name, err}
 		}
 		for _, pair := range (Rectangle{target.Regions, accounts}).Pairs() {
-			if other, ok := instances[pair]; ok && !maps.Equal(other.digests, target.Overrides.digests) {
-				return nil, &TargetError{name, fmt.Errorf("it selects %s, as the target %q does, but with other variables", pair, selectedBy[pair])}
+			other, selected := instances[pair]
+			if selected && !maps.Equal(other.Overrides.digests, target.Overrides.digests) {
+				err := fmt.Errorf("it selects %s, as the target %q does, but with other variables", pair, selectedBy[pair])
+				return nil, &TargetError{name, err}
 			}
-			instances[pair], selectedBy[pair] = target.Overrides, name
+			if !selected || target.Wave < other.Wave {
+				instances[pair], selectedBy[pair] = target.Spec, name
+			}
 		}
 	}
 	return instances, nil

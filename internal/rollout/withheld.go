@@ -18,10 +18,25 @@ func (d Digests) withhold(known Digests, operation string) Digests {
 	return kept
 }
 
+func isWithheld(sum string) bool { return strings.HasPrefix(sum, withheldMark) }
+
+// at tells the withheld overrides of one instance from other values that the same operation has marked.
+func (r Revision) at(pair Pair) Revision {
+	if r.Overrides.withholdsAny(r.Overrides) {
+		r.Overrides = maps.Clone(r.Overrides)
+		for name, sum := range r.Overrides {
+			if isWithheld(sum) {
+				r.Overrides[name] = sum + " at " + pair.String()
+			}
+		}
+	}
+	return r
+}
+
 // withholdsAny reports whether the value of one of the given variables is withheld.
 func (d Digests) withholdsAny(given Digests) bool {
 	for name := range given {
-		if strings.HasPrefix(d[name], withheldMark) {
+		if isWithheld(d[name]) {
 			return true
 		}
 	}
@@ -32,7 +47,7 @@ func (d Digests) withholdsAny(given Digests) bool {
 func (d Digests) recognize(marks, held, given Digests) Digests {
 	recognized := maps.Clone(d)
 	for name, sum := range d {
-		if strings.HasPrefix(sum, withheldMark) && sum == marks[name] && held.certain(name) && held[name] == given[name] {
+		if isWithheld(sum) && sum == marks[name] && held.certain(name) && held[name] == given[name] {
 			recognized[name] = given[name]
 		}
 	}
@@ -44,8 +59,8 @@ func (d Digests) recognize(marks, held, given Digests) Digests {
 func (s *Set) Recognize(ctx context.Context, request Request) error {
 	ledger, given := s.Ledger, request.Goal(s.Ledger.content).Fingerprint.Vars
 	var overriding []Pair
-	for pair, overrides := range request.Instances {
-		if ledger.entries[pair].Revision.Overrides.withholdsAny(overrides.digests) {
+	for pair, spec := range request.Instances {
+		if ledger.entries[pair].Revision.Overrides.withholdsAny(spec.Overrides.digests) {
 			overriding = append(overriding, pair)
 		}
 	}
@@ -76,7 +91,8 @@ func (s *Set) Recognize(ctx context.Context, request Request) error {
 	}
 	for i, pair := range overriding {
 		e := ledger.entries[pair]
-		e.Revision.Overrides = e.Revision.Overrides.recognize(e.Revision.Overrides, overrides[i], request.Instances[pair].digests)
+		marked, wanted := e.Revision.Overrides, request.Instances[pair].Overrides.digests
+		e.Revision.Overrides = marked.recognize(marked, overrides[i], wanted)
 		ledger.entries[pair] = e
 	}
 	return nil

@@ -1,11 +1,13 @@
 package rollout
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/cloud"
@@ -34,14 +36,35 @@ func (noEngine) Apply(context.Context, engine.Input) (*engine.Result, error) {
 
 // config is what a user has written.
 type config struct {
-	version     int
+	version int
+	// declares has the one-letter names of the template's variables, of which b is sensitive. It defaults to "abc".
+	declares    string
 	vars        string
 	instances   layout
+	waves       map[string]int64
+	abandoned   []string
 	preferences rfs.Preferences
 }
 
 func (c config) template() string {
-	return fmt.Sprintf("variable \"a\" { default = \"\" }\nvariable \"b\" {\n  default   = \"\"\n  sensitive = true\n}\nvariable \"c\" { default = \"v%d\" }\n", c.version)
+	text := fmt.Sprintf("output \"version\" {\n  value = %d\n}\n", c.version)
+	for _, name := range strings.TrimSpace(cmp.Or(c.declares, "abc")) {
+		text += fmt.Sprintf("variable \"%c\" {\n  default   = \"\"\n  sensitive = %t\n}\n", name, name == 'b')
+	}
+	return text
+}
+
+// runs describes what an instance with these overrides runs, as running does.
+func (c config) runs(overrides string) string {
+	vars := map[string]string{}
+	for name, value := range values(c.vars + " " + overrides) {
+		vars[name] = `"` + value.AsString() + `"`
+	}
+	return running(rfsmock.StackInstance{Template: c.template(), Vars: vars})
+}
+
+func running(instance rfsmock.StackInstance) string {
+	return fmt.Sprint(instance.Template, instance.Vars)
 }
 
 // world is a user with a state file, and a mocked cloud. It lives in a synctest bubble.
@@ -51,8 +74,9 @@ type world struct {
 	client      *rfs.Client
 	permissions rfs.PermissionModel
 
-	ref    rfs.SetRef
-	ledger []byte
+	ref      rfs.SetRef
+	ledger   []byte
+	progress func(string)
 }
 
 func newWorld(t *testing.T, readings rfsmock.Readings) *world {
@@ -78,7 +102,7 @@ func (w *world) must(err error) {
 
 // with runs one step of Terraform: it reads the state before, and writes it after, whatever the outcome.
 func (w *world) with(step func(*Set) error) error {
-	set := &Set{Client: w.client, Ref: w.ref}
+	set := &Set{Client: w.client, Ref: w.ref, Progress: w.progress}
 	if w.ledger != nil {
 		w.must(json.Unmarshal(w.ledger, &set.Ledger))
 	}
@@ -93,14 +117,19 @@ func (w *world) with(step func(*Set) error) error {
 func (w *world) request(c config) Request {
 	parsed, err := template.Parse("main.tf", []byte(c.template()))
 	w.must(err)
-	request := Request{Instances: map[Pair]Overrides{}, Preferences: c.preferences, Source: &Source{
+	request := Request{Instances: map[Pair]Spec{}, Abandoned: map[Pair]bool{}, Preferences: c.preferences}
+	for _, address := range c.abandoned {
+		request.Abandoned[ParsePair(address)] = true
+	}
+	request.Source = &Source{
 		Fingerprint: NewFingerprint(parsed.SHA256(), parsed, values(c.vars)),
+		Values:      values(c.vars),
 		Pack: func(context.Context) (rfs.Payload, error) {
 			return rfs.Payload{TemplateBody: c.template(), VarsBody: values(c.vars).Encode()}, nil
 		},
-	}}
+	}
 	for address, overrides := range c.instances {
-		request.Instances[ParsePair(address)] = NewOverrides(parsed, values(overrides))
+		request.Instances[ParsePair(address)] = Spec{NewOverrides(parsed, values(overrides)), c.waves[address]}
 	}
 	return request
 }
@@ -111,6 +140,9 @@ func (w *world) plan(c config) (touched []string, err error) {
 		w.must(set.Refresh(w.Context()))
 		w.must(set.Recognize(w.Context(), w.request(c)))
 		operations, err := Plan(set.Ledger.Inventory(), w.request(c).Goal(Fingerprint{}))
+		if err == nil {
+			err = set.CheckInterim(w.Context(), w.request(c), operations)
+		}
 		for _, op := range operations {
 			for _, pair := range op.Pairs() {
 				touched = append(touched, pair.String())
@@ -138,7 +170,10 @@ func (w *world) apply(ctx context.Context, c config) error {
 }
 
 func (w *world) destroy(ctx context.Context) error {
-	err := w.with(func(set *Set) error { return set.Destroy(ctx, rfs.Preferences{}) })
+	err := w.with(func(set *Set) error {
+		_, err := set.Destroy(ctx, Request{})
+		return err
+	})
 	if err == nil {
 		w.ref.ID, w.ledger = "", nil
 	}
@@ -151,12 +186,9 @@ func (w *world) differing(c config) []string {
 	instances := w.mock.StackInstances(setName)
 	for address, instance := range instances {
 		overrides, wanted := c.instances[address]
-		vars := map[string]string{}
-		for name, value := range values(c.vars + " " + overrides) {
-			vars[name] = `"` + value.AsString() + `"`
-		}
-		if !wanted || instance.Status != string(rfs.InstanceComplete) || instance.Template != c.template() ||
-			!maps.Equal(instance.Vars, vars) || !slices.Equal(instance.Overridden, slices.Sorted(maps.Keys(values(overrides)))) {
+		asWanted := running(instance) == c.runs(overrides) &&
+			slices.Equal(instance.Overridden, slices.Sorted(maps.Keys(values(overrides))))
+		if !wanted || instance.Status != string(rfs.InstanceComplete) || !asWanted {
 			addresses = append(addresses, address)
 		}
 	}

@@ -1,0 +1,93 @@
+package rollout
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// UnsafeError is an edit that one rollout cannot make without giving an instance a mixture of old and new,
+// or taking one ahead of its wave. It says how two applies get there.
+type UnsafeError struct {
+	Reason string
+	// The first apply makes the edit, except that the set keeps Variables, and Instance, if any, its overrides of them.
+	// Without Variables, the first apply makes none of it, other than adding the instance Added.
+	Variables []string
+	Instance  *Pair
+	Added     *Pair
+}
+
+func (e *UnsafeError) Error() string {
+	return fmt.Sprintf("no order of operations is safe for this edit. %s\n\nTwo applies get there:\n\n"+
+		"1. %s\n2. Make the rest of the edit.", e.Reason, e.firstApply())
+}
+
+func (e *UnsafeError) firstApply() string {
+	switch {
+	case e.Added != nil:
+		return fmt.Sprintf("Add the instance %s to targets, and change nothing else.", e.Added)
+	case len(e.Variables) == 0:
+		return "Apply the template, the variables and the overrides that the set was last given, with no edit."
+	}
+	quoted := make([]string, len(e.Variables))
+	for i, name := range e.Variables {
+		quoted[i] = strconv.Quote(name)
+	}
+	names := strings.Join(quoted, ", ")
+	edit := fmt.Sprintf("Make this edit, but keep %s declared in the template, even if unused, and set in vars.", names)
+	if e.Instance != nil {
+		edit += fmt.Sprintf(" In target_vars, keep the present overrides of %s for %s.", names, e.Instance)
+	}
+	return edit
+}
+
+const contentNeedsInstance = "RFS takes a new template or new variables only by deploying an instance that exists"
+
+func (p *planner) noCarrier() error {
+	unsafe := &UnsafeError{Reason: contentNeedsInstance +
+		", and each of those is in a later wave, is abandoned, or is to be deleted."}
+	if unfinished := p.unfinished(); len(unfinished) > 0 {
+		unsafe.Added = &unfinished[0]
+		return unsafe
+	}
+	return errors.New(contentNeedsInstance + ", and none is left that can take them; add one first, or undo that change")
+}
+
+// noRoute explains why a candidate cannot be the carrier. cause is nil if the ledger says so.
+func (p *planner) noRoute(pair Pair, cause error) error {
+	overrides := p.overrides(pair)
+	if overrides.anyDoubtful() {
+		return &UnsafeError{Reason: fmt.Sprintf("%s, and it is not known what %s overrides.", contentNeedsInstance, pair)}
+	}
+	why := "its last deployment did not succeed, or the set no longer has its content"
+	if cause != nil {
+		why = cause.Error()
+	}
+	changing := slices.DeleteFunc(slices.Sorted(maps.Keys(overrides)), func(name string) bool {
+		return overrides[name] == p.wanted[pair].Overrides.digests[name]
+	})
+	return &UnsafeError{
+		Reason: fmt.Sprintf("%s, and %s would get them with its old overrides. Clearing those first takes a deployment "+
+			"of what it runs now, but %s.", contentNeedsInstance, pair, why),
+		Variables: changing, Instance: &pair,
+	}
+}
+
+// cannotClear explains why an instance cannot lose its overrides before the set's last variable goes.
+func (p *planner) cannotClear(pair Pair) error {
+	unsafe := &UnsafeError{
+		Reason: fmt.Sprintf("RFS clears overrides only while the set has a variable, so %s would have to be deployed "+
+			"first, as it is now. It is in a later wave, or what it runs cannot be deployed again.", pair),
+		Variables: slices.Sorted(maps.Keys(p.overrides(pair))),
+	}
+	// The first apply needs a carrier too.
+	candidates := p.candidates()
+	canCarry := func(pair Pair) bool { return len(p.overrides(pair)) == 0 || p.oldContent(pair) != nil }
+	if len(candidates) > 0 && !slices.ContainsFunc(candidates, canCarry) {
+		unsafe.Instance, unsafe.Variables = &candidates[0], slices.Sorted(maps.Keys(p.overrides(candidates[0])))
+	}
+	return unsafe
+}
