@@ -32,6 +32,8 @@ type account struct {
 	stacks  stackMemory
 	// stackSets holds the records of the sets that were refreshed, by location.
 	stackSets syncMap[string, stackSetRecord]
+	// stackSetConfigs holds the configurations that were planned, by id. An update is given one without ignore_changes.
+	stackSetConfigs syncMap[string, *stackSetModel]
 	// lastApplied passes from the deletion of an execution plan to the creation of its successor, by the stack's location.
 	lastApplied syncMap[string, deploy.AppliedPlan]
 }

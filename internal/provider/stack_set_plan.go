@@ -44,6 +44,9 @@ func planStackSet(ctx context.Context, op *operation, step *change[stackSetModel
 	if record.Ledger == nil {
 		return errors.New("its state was moved and has not been refreshed since; plan without -refresh=false")
 	}
+	if op.account != nil {
+		op.stackSetConfigs.store(step.prior.ID.ValueString(), step.config)
+	}
 	return planRollout(ctx, op, step, record.Ledger)
 }
 

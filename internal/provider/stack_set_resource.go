@@ -66,6 +66,10 @@ func updateStackSet(ctx context.Context, op *operation, step *change[stackSetMod
 	if _, err := op.getPrivate(ctx, recordKey, &record); err != nil {
 		return err
 	}
+	var planned bool
+	if step.config, planned = op.stackSetConfigs.load(step.prior.ID.ValueString()); !planned {
+		return errors.New("nothing was changed, because Terraform has not planned the stack set in this run")
+	}
 	intent, needed, err := confirmPlan(ctx, op, step, record.Ledger)
 	if err != nil {
 		return err

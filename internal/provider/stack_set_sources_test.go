@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
 )
 
@@ -18,22 +19,21 @@ func TestStackSetReadsDirectoriesAndLinks(t *testing.T) {
 	s.Use(s.mock.Service, `artifact_bucket = "artifacts"`)
 	s.Write("baseline/main.tf", "variable \"cidr\" {}\nmodule \"network\" {\n  source = \"./network\"\n  cidr   = var.cidr\n}\n")
 	s.Write("baseline/network/main.tf", setTemplate)
-	put := func(key, text string) string { return s.mock.PutObject("inputs", key, []byte(text)) }
 	configure := func(template, vars, accounts string) {
 		s.setWith(fmt.Sprintf(selfManaged+`
 			%s
 			vars_uri = %q
 			targets  = { all = { regions = ["cn-north-4"], domain_ids_uri = %q } }`, template, vars, accounts))
 	}
-	vars := put("baseline.tfvars", `cidr = "10.0.0.0/16"`)
-	configure(fmt.Sprintf("template_dir = %q", filepath.Join(s.Dir, "baseline")), vars, put("accounts.csv", member(1)))
+	vars := s.put("baseline.tfvars", `cidr = "10.0.0.0/16"`)
+	configure(fmt.Sprintf("template_dir = %q", filepath.Join(s.Dir, "baseline")), vars, s.put("accounts.csv", member(1)))
 	s.rollsOut("+north/1")
 
 	// The list is edited in Excel, at the same address.
-	accounts := put("accounts.csv", "\ufeff"+member(1)+",\r\n\r\n"+member(2)+",\r\n")
+	accounts := s.put("accounts.csv", "\ufeff"+member(1)+",\r\n\r\n"+member(2)+",\r\n")
 	s.rollsOut("+north/2")
 
-	link := put("baseline.tf", setTemplate)
+	link := s.put("baseline.tf", setTemplate)
 	configure(fmt.Sprintf("template_uri = %q", link), vars, accounts)
 	s.rollsOut("~north/1 ~north/2")
 
@@ -61,7 +61,7 @@ func TestStackSetReadsDirectoriesAndLinks(t *testing.T) {
 	passOn(vars)
 	s.rollsOut("+north/1", "Cannot read the template_uri")
 	s.ExpectNoChanges()
-	passOn(put("other.tfvars", `cidr = "10.1.0.0/16"`))
+	passOn(s.put("other.tfvars", `cidr = "10.1.0.0/16"`))
 	s.rollsOut("~north/1")
 	s.hasCIDR(north, 1, "10.1.0.0/16")
 	s.Write("main.tf", strings.Replace(s.Read("main.tf"), "targets ", `target_vars = { all = { cidr = "10.9.0.0/16" } }`+"\ntargets", 1))
@@ -83,4 +83,108 @@ func TestStackSetTakesANewSignatureBesideAnUnknownTarget(t *testing.T) {
 		s.Apply()
 	}
 	s.sent("CreateStackInstance")
+}
+
+// linked configures two instances whose template and variables are behind links.
+func (s *setStory) linked(template, vars string, more ...string) {
+	s.setWith(fmt.Sprintf(selfManaged+`
+		template_uri = %q
+		vars_uri     = %q
+		targets      = { all = { regions = ["cn-north-4"], domain_ids = [local.id[1], local.id[2]] } }
+		%s`, template, vars, strings.Join(more, "\n")))
+}
+
+func (s *setStory) put(key, text string) string { return s.mock.PutObject("inputs", key, []byte(text)) }
+
+func TestAnEmptiedFileOfVariablesDeploysNoDefaults(t *testing.T) {
+	t.Parallel()
+	s := newSetStory(t, withoutEngine)
+	template, vars := s.put("main.tf", `variable "size" { default = 0 }`), s.put("main.tfvars", "size = 2")
+	s.linked(template, vars)
+	s.Apply()
+	s.put("main.tfvars", "")
+	s.Run("plan").Fails(`Cannot plan stack set "baseline"`, "vars_uri: the file sets no variable")
+
+	s.put("main.tfvars", "# Exported on Monday\n")
+	s.Config(fmt.Sprintf("resource \"rfs_stack\" \"main\" {\nname = \"main\"\ntemplate_uri = %q\nvars_uri = %q\n}", template, vars))
+	s.Run("plan").Fails(`Cannot plan stack "main"`, "vars_uri: the file sets no variable")
+}
+
+func TestStackSetUnderIgnoreChangesStaysAsItIs(t *testing.T) {
+	t.Parallel()
+	s := newSetStory(t, withoutEngine)
+	template, vars := s.put("main.tf", setTemplate), s.put("main.tfvars", `cidr = "10.0.0.0/16"`)
+	s.linked(template, vars, "lifecycle { ignore_changes = all }")
+	s.Apply()
+
+	s.put("main.tf", setTemplate+"# edited\n")
+	s.put("main.tfvars", `cidr = "10.1.0.0/16"`)
+	s.ExpectNoChanges()
+
+	// A colleague tries something on one instance. It is neither undone nor taken to the other.
+	theirs := rfs.Payload{TemplateBody: setTemplate + "# theirs\n", VarsBody: `cidr = "10.3.0.0/16"`}
+	s.elsewhere(rfs.OperationRequest{Action: rfs.DeploySet, Targets: inNorth(1), Payload: theirs})
+	s.Apply().Says("No changes", "has not reached 1 instance")
+	s.ExpectNoChanges()
+
+	// Where only the content is ignored, a new instance gets what the set holds.
+	s.linked(template, vars, "lifecycle { ignore_changes = [template_sha256, vars_uri_sha256] }")
+	s.Write("main.tf", strings.Replace(s.Read("main.tf"), "local.id[2]", "local.id[2], local.id[3]", 1))
+	s.rollsOut("+north/3")
+	s.hasCIDR(north, 3, "10.3.0.0/16")
+
+	s.linked(template, vars)
+	s.rollsOut("~north/1 ~north/2 -north/3")
+	s.hasCIDR(north, 1, "10.1.0.0/16")
+}
+
+func TestStackSetKeepsItsDirectoryUnderIgnoreChanges(t *testing.T) {
+	t.Parallel()
+	s := newSetStory(t, withoutEngine)
+	s.setWith(fmt.Sprintf(selfManaged+`
+		template_dir = %q
+		vars         = { cidr = "10.0.0.0/16" }
+		targets      = { all = { regions = ["cn-north-4"], domain_ids = [local.id[1]] } }
+		lifecycle { ignore_changes = all }`, filepath.Join(s.Dir, "baseline")))
+	s.Apply()
+	s.Write("baseline/main.tf", setTemplate+"# edited\n")
+	s.ExpectNoChanges()
+	theirs := rfs.Payload{TemplateBody: setTemplate + "# theirs\n", VarsBody: `cidr = "10.3.0.0/16"`}
+	s.elsewhere(rfs.OperationRequest{Action: rfs.DeploySet, Targets: inNorth(1), Payload: theirs})
+	s.ExpectNoChanges()
+}
+
+func TestStackSetTakesALinkThatBecomesReadableAfterThePlan(t *testing.T) {
+	t.Parallel()
+	s := newSetStory(t, withoutEngine)
+	unreadable := func() {
+		s.mock.Inject(rfsmock.Fault{
+			Operation: "GetObject", Kind: rfsmock.Refused, Status: http.StatusForbidden, Count: rfsmock.Always,
+		})
+	}
+	readableAtApply := func(want string) {
+		plan := s.plans(want)
+		plan.Says("Cannot read the template_uri")
+		s.mock.ClearFaults()
+		s.Apply(plan.File)
+		s.ExpectNoChanges()
+	}
+	template := s.put("main.tf", setTemplate)
+	s.linked(template, s.put("first.tfvars", `cidr = "10.0.0.0/16"`))
+	unreadable()
+	readableAtApply("+north/1 +north/2")
+
+	// Links that were passed on unread are not new content once they can be read.
+	s.linked(s.put("second.tf", setTemplate), s.put("second.tfvars", `cidr = "10.1.0.0/16"`))
+	unreadable()
+	s.Apply()
+	s.Write("main.tf", strings.Replace(s.Read("main.tf"), "local.id[2]", "local.id[2], local.id[3]", 1))
+	readableAtApply("+north/3")
+	s.put("second.tfvars", `cidr = "10.2.0.0/16"`)
+	s.rollsOut("~north/1 ~north/2 ~north/3")
+
+	// A link that has expired is of no use to RFS either.
+	s.put("third.tfvars", `cidr = "10.3.0.0/16"`)
+	s.linked(template, s.mock.SignedLink("inputs", "third.tfvars", -time.Minute))
+	s.Run("plan").Fails("vars_uri: the link has expired")
 }

@@ -1,6 +1,7 @@
 package provider_test
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/cloud"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine"
 )
 
 const (
@@ -51,6 +53,15 @@ func newSetStory(t *testing.T, configure ...func(*rfsmock.Config)) *setStory {
 	s := &setStory{t, m.Workspace(factory), m}
 	s.Write("baseline/main.tf", setTemplate)
 	return s
+}
+
+// withoutEngine lets every stack succeed at once, for a story about which instances are deployed.
+func withoutEngine(config *rfsmock.Config) { config.Engine = idleEngine{} }
+
+type idleEngine struct{ engine.Runner }
+
+func (idleEngine) Apply(context.Context, engine.Input) (*engine.Result, error) {
+	return &engine.Result{}, nil
 }
 
 // set configures the set with the template in baseline/, and these arguments.

@@ -202,7 +202,7 @@ func TestPlanGivesTwoAppliesWhereNoOrderIsSafe(t *testing.T) {
 			from: goalOf("v1", "a=1", layout{"n/x": "a=2"}),
 			to:   goalOf("v2", "a=1", layout{"n/z": "a=3"}),
 		},
-		`keep "a" declared in the template, even if unused, and set in vars.` + "\n2.": {
+		`1. Make this edit, but keep "a" declared in the template and set in vars.`: {
 			from: goalOf("v1", "a=1", layout{"n/x": "a=2", "n/y": "a=3"}),
 			to:   goalOf("v2", "", layout{"n/x": "", "n/y": "@1"}),
 		},

@@ -37,7 +37,8 @@ func (e *UnsafeError) firstApply() string {
 		quoted[i] = strconv.Quote(name)
 	}
 	names := strings.Join(quoted, ", ")
-	edit := fmt.Sprintf("Make this edit, but keep %s declared in the template, even if unused, and set in vars.", names)
+	edit := fmt.Sprintf("Make this edit, but keep %s declared in the template and set in vars. "+
+		"Where the template still uses one, give it the value that it is to end up with.", names)
 	if e.Instance != nil {
 		edit += fmt.Sprintf(" In target_vars, keep the present overrides of %s for %s.", names, e.Instance)
 	}
@@ -53,7 +54,11 @@ func (p *planner) noCarrier() error {
 		unsafe.Added = &unfinished[0]
 		return unsafe
 	}
-	return errors.New(contentNeedsInstance + ", and none is left that can take them; add one first, or undo that change")
+	if leaving := sortedPairs(p.have.Instances); len(leaving) > 0 {
+		unsafe.Variables = p.overrides(leaving[0]).outside(p.goal.Fingerprint.Vars)
+		return unsafe
+	}
+	return errors.New(contentNeedsInstance + ", and all are abandoned; add one first")
 }
 
 // noRoute explains why a candidate cannot be the carrier. cause is nil if the ledger says so.
@@ -85,8 +90,11 @@ func (p *planner) cannotClear(pair Pair) error {
 	}
 	// The first apply needs a carrier too.
 	candidates := p.candidates()
+	if len(candidates) == 0 {
+		return p.noCarrier()
+	}
 	canCarry := func(pair Pair) bool { return len(p.overrides(pair)) == 0 || p.oldContent(pair) != nil }
-	if len(candidates) > 0 && !slices.ContainsFunc(candidates, canCarry) {
+	if !slices.ContainsFunc(candidates, canCarry) {
 		unsafe.Instance, unsafe.Variables = &candidates[0], slices.Sorted(maps.Keys(p.overrides(candidates[0])))
 	}
 	return unsafe
