@@ -25,14 +25,25 @@ resource "rfs_stack_set" "baseline" {
     alert_emails       = var.alert_emails
   }
 
+  # A change reaches the canaries first, and the members only if all of those succeed.
+  # The canaries are members too: an instance goes in the earliest wave that selects it.
   targets = {
+    canaries = {
+      wave                    = 0
+      regions                 = slice(var.regions, 0, 1)
+      organizational_unit_ids = [var.root_id]
+      domain_id_filter_type   = "INTERSECTION"
+      domain_ids              = var.canary_accounts
+    }
     members = {
+      wave                    = 1
       regions                 = var.regions
       organizational_unit_ids = [var.root_id]
       domain_id_filter_type   = "DIFFERENCE"
       domain_ids              = var.sandbox_accounts
     }
     sandboxes = {
+      wave                    = 1
       regions                 = slice(var.regions, 0, 1)
       organizational_unit_ids = [var.root_id]
       domain_id_filter_type   = "INTERSECTION"
@@ -44,7 +55,9 @@ resource "rfs_stack_set" "baseline" {
     sandboxes = { log_retention_days = 7 }
   }
 
-  # One region at a time, five accounts at once, and a stop at the fifth failure in a region.
+  abandoned_instances = var.abandoned_instances
+
+  # Within a wave: one region at a time, five accounts at once, and a stop at the fifth failure in a region.
   operation_preferences = {
     region_order            = var.regions
     max_concurrent_count    = 5

@@ -4,9 +4,20 @@ variable "root_id" {
 }
 
 variable "regions" {
-  description = "The regions, in the order of the rollout. Sandboxes get only the first."
+  description = "The regions, in the order of the rollout. Sandboxes and the canary wave get only the first."
   type        = list(string)
   default     = ["cn-east-3", "cn-north-4"]
+}
+
+variable "canary_accounts" {
+  description = "The ids of the accounts that get each change first. They must not be sandboxes."
+  type        = list(string)
+}
+
+variable "abandoned_instances" {
+  description = "The instances of closed accounts, as region/account, which are left alone."
+  type        = list(string)
+  default     = []
 }
 
 variable "sandbox_accounts" {

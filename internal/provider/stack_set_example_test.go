@@ -1,6 +1,7 @@
 package provider_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -22,11 +23,12 @@ func TestStackSetOrganizationBaselineExample(t *testing.T) {
 		s.Write(file, inPlace.Replace(string(text)))
 	}
 	s.Write("provider.tf", s.mock.ProviderBlock())
-	s.Write("terraform.tfvars", `root_id = "`+rfsmock.RootID+`"`+"\n"+`sandbox_accounts = ["`+member(2)+`"]`)
+	s.Write("terraform.tfvars", fmt.Sprintf("root_id = %q\nsandbox_accounts = [%q]\ncanary_accounts = [%q]",
+		rfsmock.RootID, member(2), member(1)))
 	s.mock.PlaceAccount(member(1), s.mock.AddUnit(rfsmock.RootID, "workloads"))
 	s.mock.PlaceAccount(member(2), rfsmock.RootID)
 
-	s.Apply()
+	s.Apply().Says("Wave 0, 1 instance: "+east+"/"+member(1), "Wave 1, 2 instances")
 	var retention []string
 	for address, instance := range s.mock.StackInstances("organization-baseline") {
 		retention = append(retention, shortAddress(address)+"="+instance.Vars["log_retention_days"])

@@ -46,7 +46,7 @@ func (p *planner) startsWithDeployment() bool {
 func (p *planner) candidates() []Pair {
 	existing := sortedPairs(p.have.Instances)
 	if !slices.ContainsFunc(existing, p.stays) {
-		return slices.DeleteFunc(existing, func(pair Pair) bool { return !p.hasSuccessor(pair) })
+		return slices.DeleteFunc(existing, func(pair Pair) bool { return !p.mayCarryBeforeDeletion(pair) })
 	}
 	mustWait := p.mustWait()
 	candidates := slices.DeleteFunc(existing, func(pair Pair) bool { return !p.stays(pair) || mustWait(pair) })
@@ -82,15 +82,18 @@ func (p *planner) inLaterWave(pair Pair, unfinished []Pair) bool {
 	return len(unfinished) > 0 && p.wanted[pair].Wave > p.wanted[unfinished[0]].Wave
 }
 
-// hasSuccessor reports whether an instance that is to be deleted can take the new content as it is,
-// because a wanted one has the same overrides, or none is wanted.
-func (p *planner) hasSuccessor(pair Pair) bool {
+// mayCarryBeforeDeletion reports whether an instance that is not wanted can take the new content with its overrides:
+// a wanted one has the same, none is wanted, or it changes nothing.
+func (p *planner) mayCarryBeforeDeletion(pair Pair) bool {
+	overrides := p.overrides(pair)
 	for _, spec := range p.wanted {
-		if maps.Equal(spec.Overrides.digests, p.overrides(pair)) {
+		if maps.Equal(spec.Overrides.digests, overrides) {
 			return true
 		}
 	}
-	return len(p.wanted) == 0 && p.goal.Fingerprint.takes(p.overrides(pair))
+	old := p.oldContent(pair)
+	unchanged := old != nil && old.Equal(p.goal.Fingerprint.with(overrides))
+	return p.goal.Fingerprint.takes(overrides) && (len(p.wanted) == 0 || unchanged)
 }
 
 // oldContent returns the template and the values that an instance runs, or nil if they cannot be deployed again.

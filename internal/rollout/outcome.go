@@ -108,6 +108,9 @@ func (r *run) judgeInstance(id string, op Operation, pair Pair) {
 	case instance.Status != rfs.InstanceComplete:
 		cause := r.request.Redactor.Message(instance.StatusMessage)
 		r.failed[pair] = cmp.Or(cause, "RFS gives no cause for the status "+string(instance.Status)+".")
+		if before := r.reviewed.Instances[pair].Status; before == instance.Status || op.Action == rfs.DeleteInstances {
+			r.failed[pair] += "\nIf the account is closed, apply a configuration that names the instance in abandoned_instances."
+		}
 	}
 }
 

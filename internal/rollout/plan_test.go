@@ -167,6 +167,12 @@ func TestPlan(t *testing.T) {
 			to:   goalOf("v2", "", layout{"n/z": ""}),
 			want: []string{"deploy [n] [x]", "create [n] [z] {}", "delete [n] [x y]"},
 		},
+		"operations that keep the order anyway are not split": {
+			from:  goalOf("v1", "", layout{"n/x": "", "e/x": "", "e/y": "", "s/y": ""}),
+			to:    goalOf("v2", "", layout{"n/x": "", "e/x": "", "e/y": "", "s/y": ""}),
+			order: []string{"n", "e", "s"},
+			want:  []string{"deploy [n e] [x]", "deploy [e s] [y]"},
+		},
 		"regions follow their order within and across calls": {
 			from:  goalOf("v1", "", nil),
 			to:    goalOf("v1", "", layout{"e/x": "", "n/x": "", "w/x": "", "s/y": ""}),

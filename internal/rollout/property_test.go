@@ -72,9 +72,7 @@ func newStory(t *testing.T, random *rand.Rand) *story {
 		readings.FailedCreationUnlisted = random.IntN(2) == 0
 	}
 	s := &story{world: newWorld(t, readings), random: random, config: config{declares: " ", instances: layout{}}}
-	for _, call := range writeCalls {
-		s.mock.Inject(rfsmock.Fault{Operation: call, Count: rfsmock.Always, Callback: func() { s.watch.beforeOperation() }})
-	}
+	s.beforeEachOperation(func() { s.watch.beforeOperation() })
 	if s.oneIn(3) {
 		s.permissions = rfs.ServiceManaged
 		outer := s.mock.AddUnit(rfsmock.RootID, "outer")
@@ -127,18 +125,18 @@ func (s *story) step() {
 		s.meddle()
 	}
 	s.edit()
-	if !s.prepare() {
-		return
-	}
+	s.prepare()
 	switch s.random.IntN(3) {
 	case 0:
 		s.applyUntilInterrupted()
-		if s.oneIn(4) && s.prepare() {
+		if s.oneIn(4) {
+			s.prepare()
 			s.converge(s.config)
 		}
 	case 1:
 		s.applyWithFailures(some(s, s.differing(s.config)))
-		if s.oneIn(2) && s.prepare() {
+		if s.oneIn(2) {
+			s.prepare()
 			s.converge(s.config)
 		}
 	default:
@@ -147,33 +145,31 @@ func (s *story) step() {
 }
 
 // prepare plans the configuration. If that is refused, it makes the first of the two applies that the error gives.
-// It reports whether the second can follow, which a set in good order always allows.
-func (s *story) prepare() bool {
+func (s *story) prepare() {
 	if s.ledger == nil {
-		return true
+		return
 	}
 	_, err := s.plan(s.config)
 	if errors.Is(err, ErrNoInstance) && len(s.mock.StackInstances(setName)) == 0 {
 		s.must(s.destroy(s.Context()))
-		return true
+		return
 	}
 	unsafe, refused := errors.AsType[*UnsafeError](err)
 	if !refused {
 		s.must(err)
-		return true
+		return
 	}
 	if s.settled && len(s.config.waves) == 0 && unsafe.Added == nil {
 		s.Fatalf("a set in good order and without waves was refused: %v", err)
 	}
-	first, settled := s.firstApply(unsafe), s.settled
+	first := s.firstApply(unsafe)
 	if _, err = s.plan(first); err == nil {
 		s.converge(first)
 		_, err = s.plan(s.config)
 	}
 	if err != nil {
-		s.Logf("STUCK settled=%v\nfirst: %v\nthen: %v", settled, unsafe, err)
+		s.Fatalf("%v\n\nThat advice leads to: %v", unsafe, err)
 	}
-	return err == nil
 }
 
 // firstApply follows the advice of an error.

@@ -193,6 +193,26 @@ func TestOldOverridesThatRFSHidesComeFromTheLastRequest(t *testing.T) {
 	})
 }
 
+func TestAdoptedSecretsAreRestatedEachToItsOwnInstance(t *testing.T) {
+	underEachReading(t, func(w *world) {
+		x, y := regions[0]+"/"+account(0), regions[0]+"/"+account(1)
+		c := config{declares: "b", vars: "b=1", instances: layout{x: "b=2", y: "b=3"}}
+		w.must(w.apply(w.Context(), c))
+		// One operation now stands behind all three secrets.
+		c.version++
+		w.must(w.apply(w.Context(), c))
+		w.ledger = nil
+
+		literal := config{declares: " ", instances: layout{x: "", y: ""}}
+		_, err := w.plan(literal)
+		w.must(err)
+		watch := newWatch(w, literal, nil)
+		w.beforeEachOperation(watch.beforeOperation)
+		w.must(w.apply(w.Context(), literal))
+		w.wantConverged(literal)
+	})
+}
+
 func TestAFailedPreparationIsTriedAgain(t *testing.T) {
 	underEachReading(t, func(w *world) {
 		x, y := regions[0]+"/"+account(0), regions[0]+"/"+account(1)
@@ -203,9 +223,6 @@ func TestAFailedPreparationIsTriedAgain(t *testing.T) {
 			w.mock.Inject(rfsmock.Fault{Operation: call, Callback: fail})
 			w.wantError(w.apply(w.Context(), literal), "no agency")
 			w.mock.FailInstance(regions[0], account(0), "")
-			if call == "DeployStackSet" {
-				w.wantWrites("CreateStackInstance", "DeployStackSet")
-			}
 		}
 		w.must(w.apply(w.Context(), literal))
 		w.wantConverged(literal)

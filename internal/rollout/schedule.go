@@ -12,14 +12,27 @@ import (
 var actionOrder = []rfs.SetAction{rfs.DeploySet, rfs.UpdateInstances, rfs.CreateInstances, rfs.DeleteInstances}
 
 // schedule covers sorted pairs with the operations that they need, so that no region starts before those ahead of it
-// in regionOrder are done. RFS keeps that order within an operation, so one may run on into the next region.
+// in regionOrder are done. RFS keeps that order only within an operation.
 func schedule(pairs []Pair, regionOrder []string, need func(Pair) Operation) []Operation {
+	sliced := sliceByRegion(pairs, regionOrder, need)
+	if len(regionOrder) == 0 || len(sliced) < 2 {
+		return sliced
+	}
+	whole, inOrder := arrange(batch(pairs, need), regionOrder)
+	// The first operation may have to bring the content that the others need.
+	if inOrder && len(whole) < len(sliced) && (sliced[0].Action != rfs.DeploySet || whole[0].Action == rfs.DeploySet) {
+		return whole
+	}
+	return sliced
+}
+
+// sliceByRegion makes operations for one region after the other. The last of one may run on into the next.
+func sliceByRegion(pairs []Pair, regionOrder []string, need func(Pair) Operation) (scheduled []Operation) {
 	byRank := make([][]Pair, len(regionOrder)+1)
 	for _, pair := range pairs {
 		i := rank(pair.Region, regionOrder)
 		byRank[i] = append(byRank[i], pair)
 	}
-	var scheduled []Operation
 	for _, ranked := range byRank {
 		operations := batch(ranked, need)
 		if len(scheduled) > 0 {
@@ -32,6 +45,22 @@ func schedule(pairs []Pair, regionOrder []string, need func(Pair) Operation) []O
 		scheduled = append(scheduled, operations...)
 	}
 	return scheduled
+}
+
+// arrange sorts operations and their regions, and reports whether that makes them keep the order as a whole.
+func arrange(operations []Operation, regionOrder []string) (_ []Operation, inOrder bool) {
+	compare := func(a, b string) int { return rank(a, regionOrder) - rank(b, regionOrder) }
+	for i, op := range operations {
+		operations[i].Regions = slices.SortedStableFunc(slices.Values(op.Regions), compare)
+	}
+	slices.SortStableFunc(operations, func(a, b Operation) int {
+		return cmp.Or(compare(a.Regions[0], b.Regions[0]), compare(a.Regions[len(a.Regions)-1], b.Regions[len(b.Regions)-1]))
+	})
+	var regions []string
+	for _, op := range operations {
+		regions = append(regions, op.Regions...)
+	}
+	return operations, slices.IsSortedFunc(regions, compare)
 }
 
 func always(op Operation) func(Pair) Operation { return func(Pair) Operation { return op } }

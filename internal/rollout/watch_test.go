@@ -26,6 +26,12 @@ func newWatch(w *world, goal config, interrupt context.CancelFunc) *watch {
 	return &watch{world: w, goal: goal, interrupt: interrupt, start: start, last: start}
 }
 
+func (w *world) beforeEachOperation(callback func()) {
+	for _, call := range writeCalls {
+		w.mock.Inject(rfsmock.Fault{Operation: call, Count: rfsmock.Always, Callback: callback})
+	}
+}
+
 // beforeOperation sees the outcome of the operation before, since they go one at a time. A nil watch sees nothing.
 func (w *watch) beforeOperation() {
 	if w == nil {

@@ -6,13 +6,14 @@ resource "rfs_stack_set" "baseline" {
   vars                  = { cidr = "10.0.0.0/16" }
 
   targets = {
-    production = {
-      regions    = ["cn-north-4", "cn-east-3"]
-      domain_ids = ["11111111111111111111111111111111", "22222222222222222222222222222222"]
-    }
     sandbox = {
       regions    = ["cn-east-3"]
       domain_ids = ["33333333333333333333333333333333"]
+    }
+    production = {
+      wave       = 1 # only after the sandbox has succeeded
+      regions    = ["cn-north-4", "cn-east-3"]
+      domain_ids = ["11111111111111111111111111111111", "22222222222222222222222222222222"]
     }
   }
 

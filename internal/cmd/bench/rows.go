@@ -27,6 +27,7 @@ var allRows = []row{
 	{name: "preview", measure: previewedUpdate, sleeps: true},
 	{name: "big-preview", measure: previewManyChanges},
 	{name: "stack-set", measure: rollOutStackSet},
+	{name: "stack-set-overrides", measure: rollOutOverrides, sleeps: true},
 	{name: "directory", measure: planDirectory},
 	{name: "shared-directory", measure: planSharedDirectory},
 	{name: "import", measure: importStacks},

@@ -26,16 +26,51 @@ func (t *trial) declareSet(accounts int) {
 	for i := range ids {
 		ids[i] = t.addAccount(i)
 	}
+	target := fmt.Sprintf(`{ regions = ["%s"], domain_ids = ["%s"] }`,
+		strings.Join(setRegions, `", "`), strings.Join(ids, `", "`))
+	t.writeSet("targets = { all = " + target + " }")
+}
+
+// declareOverrides writes a stack set with that many targets of one instance, each with overrides of its own.
+func (t *trial) declareOverrides(targets, edition int) {
+	var places, overrides strings.Builder
+	for i := range targets {
+		fmt.Fprintf(&places, "t%d = { regions = [%q], domain_ids = [%q] }\n", i, setRegions[0], t.addAccount(i))
+		fmt.Fprintf(&overrides, "t%d = { release = %d }\n", i, edition*1000+i)
+	}
+	t.writeSet(fmt.Sprintf("targets = {\n%s}\ntarget_vars = {\n%s}", &places, &overrides))
+}
+
+func (t *trial) writeSet(targets string) {
 	t.write("stack/main.tf", stackTemplate)
-	t.write("main.tf", fmt.Sprintf(`resource "rfs_stack_set" "baseline" {
+	t.write("main.tf", `resource "rfs_stack_set" "baseline" {
   name                  = "baseline"
   administration_agency = "admin"
   managed_agency        = "member"
   template_body         = file("stack/main.tf")
   vars                  = { release = 1 }
-  targets               = { all = { regions = ["%s"], domain_ids = ["%s"] } }
+  `+targets+`
 }
-`, strings.Join(setRegions, `", "`), strings.Join(ids, `", "`)))
+`)
+}
+
+// rollOutOverrides takes one operation for each target, so what is read after each must not grow with the set.
+func rollOutOverrides(b *bench) ([]line, error) {
+	type rollouts struct{ create, update sample }
+	size := scaled(b, 250)
+	small, large, err := grow(b, size, func(t *trial, targets int) (r rollouts) {
+		t.inventResources(1)
+		t.declareOverrides(targets, 1)
+		r.create = t.once("apply", "-auto-approve")
+		t.declareOverrides(targets, 2)
+		r.update = t.once("apply", "-auto-approve")
+		return r
+	})
+	work := english.Sprintf("a stack set of %d and %d targets, each with its own overrides", tenth(size), size)
+	return []line{
+		pair{growth, "Create " + work, small.create, large.create}.line(received, linear),
+		pair{growth, "Update " + work, small.update, large.update}.line(received, linear),
+	}, err
 }
 
 func rollOutStackSet(b *bench) ([]line, error) {
