@@ -37,18 +37,18 @@ func (m *stackActionModel) stackAction() *stackActionModel { return m }
 var continueDeploymentAction = &actionType[stackActionModel]{
 	name: "continue_deployment", failure: "Cannot continue the deployment of",
 	description: "Runs a failed deployment again, with the template and variables that RFS holds. The stack must be `DEPLOYMENT_FAILED`. " +
-		"It makes a preview first, and stops if that deletes or replaces anything.",
+		"It makes a preview first, and stops if that deletes or replaces anything, unless `preview_changes = false`.",
 	run: func(ctx context.Context, stack *deploy.Stack, _ *stackActionModel, safeguards deploy.Safeguards) (*deploy.Snapshot, error) {
-		return stack.ContinueDeployment(ctx, safeguards)
+		return stack.ContinueFailedDeployment(ctx, safeguards)
 	},
 }
 
 var continueRollbackAction = &actionType[stackActionModel]{
 	name: "continue_rollback", failure: "Cannot continue the rollback of",
 	description: "Runs a failed rollback again. The stack must be `ROLLBACK_FAILED`. " +
-		"RFS cannot preview a rollback, so this needs `preview_changes = false`.",
+		"RFS cannot preview a rollback, so this needs `preview_changes = false` and no `protected_resources`.",
 	run: func(ctx context.Context, stack *deploy.Stack, _ *stackActionModel, safeguards deploy.Safeguards) (*deploy.Snapshot, error) {
-		return stack.ContinueRollback(ctx, safeguards)
+		return stack.ContinueFailedRollback(ctx, safeguards)
 	},
 }
 
@@ -71,7 +71,7 @@ var applyExecutionPlanAction = &actionType[applyPlanModel]{
 	},
 	run: func(ctx context.Context, stack *deploy.Stack, model *applyPlanModel, safeguards deploy.Safeguards) (*deploy.Snapshot, error) {
 		plan := rfs.Ref{Name: model.PlanName.ValueString(), ID: model.PlanID.ValueString()}
-		return stack.ApplyPlan(ctx, deploy.Approval{Plan: plan, Safeguards: safeguards})
+		return stack.ApplyApprovedPlan(ctx, deploy.Approval{Plan: plan, Safeguards: safeguards})
 	},
 }
 
