@@ -16,7 +16,8 @@ func TestStackSetOrganizationBaselineExample(t *testing.T) {
 	s := newSetStory(t)
 	example, err := filepath.Abs("../../examples/organization-baseline")
 	s.must(err)
-	inPlace := strings.NewReplacer("${path.module}", filepath.ToSlash(example), `provider "rfs" {}`, "", "huaweicloud-rfs/rfs", acctest.ProviderAddress)
+	inPlace := strings.NewReplacer("${path.module}", filepath.ToSlash(example), `provider "rfs" {}`, "",
+		"huaweicloud-rfs/rfs", acctest.ProviderAddress)
 	for _, file := range []string{"main.tf", "variables.tf"} {
 		text, err := os.ReadFile(filepath.Join(example, file))
 		s.must(err)

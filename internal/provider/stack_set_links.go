@@ -26,7 +26,9 @@ type heldLinks struct {
 var errStillPassedOn = errors.New("it is passed on as it was at the last deployment")
 
 // reload returns content that is identified as the deployed one was, wherever its links lead to what RFS holds.
-func (h heldLinks) reload(ctx context.Context, first *content.Content, remote content.Remote) (*content.Content, error) {
+func (h heldLinks) reload(
+	ctx context.Context, first *content.Content, remote content.Remote,
+) (*content.Content, error) {
 	if h.ledger.Interim() {
 		return first, nil // What RFS holds is not what the links gave.
 	}

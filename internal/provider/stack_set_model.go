@@ -66,7 +66,8 @@ func (m *stackSetFactsModel) observeMetadata(set *rfs.StackSet) {
 	m.Description = respelt(m.Description, settings.Description)
 	m.InitialStackDescription = respelt(m.InitialStackDescription, settings.InitialStackDescription)
 	m.PermissionModel = types.StringValue(string(set.PermissionModel))
-	m.AdministrationAgency, m.ManagedAgency = stringOrNull(settings.AdministrationAgency), stringOrNull(settings.ManagedAgency)
+	m.AdministrationAgency = stringOrNull(settings.AdministrationAgency)
+	m.ManagedAgency = stringOrNull(settings.ManagedAgency)
 	m.EnableParallelOperations = types.BoolValue(settings.ParallelOperations)
 	m.CreatedAt = timeOrNull(set.CreatedAt)
 }

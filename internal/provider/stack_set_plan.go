@@ -30,7 +30,8 @@ func planStackSet(ctx context.Context, op *operation, step *change[stackSetModel
 		record.save(ctx, op, step.prior)
 		return planStackSetDeletion(op, &record, "Destroying")
 	case step.prior == nil:
-		// A record makes this the second half of a replacement. Terraform hides that of a tainted set, but has just refreshed it.
+		// A record makes this the second half of a replacement. Terraform hides that of a tainted set, but has just
+		// refreshed it.
 		if !hasRecord && op.account != nil {
 			record, _ = op.stackSets.load(step.planned.location())
 		}
@@ -51,7 +52,9 @@ func planStackSet(ctx context.Context, op *operation, step *change[stackSetModel
 }
 
 // planStackSetCreation plans a set that takes the place of the one in replaced, which may be empty.
-func planStackSetCreation(ctx context.Context, op *operation, step *change[stackSetModel], replaced *stackSetRecord) error {
+func planStackSetCreation(
+	ctx context.Context, op *operation, step *change[stackSetModel], replaced *stackSetRecord,
+) error {
 	if replaced.Location == step.planned.location() {
 		return fmt.Errorf("it cannot be replaced under its name, since RFS keeps a set that has abandoned instances, "+
 			"such as %s; give the new set another name", replaced.Abandoned[0])
@@ -94,7 +97,8 @@ func planRollout(ctx context.Context, op *operation, step *change[stackSetModel]
 	}
 	if step.prior != nil {
 		if changesContent && len(ledger.Inventory().Instances) == 0 {
-			op.warn(fmt.Sprintf("The empty %s is replaced", step.planned.subject()), sentence(rollout.ErrNoInstance)+". Only its id and its history are lost.")
+			op.warn(fmt.Sprintf("The empty %s is replaced", step.planned.subject()),
+				sentence(rollout.ErrNoInstance)+". Only its id and its history are lost.")
 			// What has changed may be in no attribute, as with a file behind a link.
 			step.planned.ID = types.StringUnknown()
 			step.replaceFor.Append(path.Root("id"))
@@ -122,7 +126,9 @@ func (m *stackSetModel) planHashes(config, prior *stackSetModel, wanted *content
 }
 
 // keepSpellings plans no change for a link that is only signed anew, or for JSON that is only spelt differently.
-func (m *stackSetModel) keepSpellings(ctx context.Context, op *operation, prior *stackSetModel, wanted *content.Content) {
+func (m *stackSetModel) keepSpellings(
+	ctx context.Context, op *operation, prior *stackSetModel, wanted *content.Content,
+) {
 	planned := m.content()
 	planned.keepLinks(prior.content())
 	planned.keepJSON(&prior.templateModel, wanted)
@@ -151,8 +157,9 @@ func checkNewContent(ctx context.Context, op *operation, prior *stackSetModel, i
 			return err
 		}
 		if dropped := intent.content.Dropped(prior.recorded(), set.Vars); dropped != "" {
-			return attributeError(content.InputVars, fmt.Errorf("the stack set holds a value for the sensitive variable %s, "+
-				"which a rollout would drop without the plan showing it. Give the value, or null to drop it on purpose", dropped))
+			return attributeError(content.InputVars, fmt.Errorf("the stack set holds a value for the sensitive "+
+				"variable %s, which a rollout would drop without the plan showing it. Give the value, or null to "+
+				"drop it on purpose", dropped))
 		}
 	}
 	return intent.checkSendable(op)
@@ -167,7 +174,8 @@ func planInstances(
 		planned.Instances = types.MapUnknown(types.StringType)
 		if step.prior != nil && len(step.prior.Instances.Elements()) > 0 {
 			op.warn(fmt.Sprintf("The targets of %s are not known until apply", planned.subject()),
-				"This plan cannot show which instances are deleted. With enable_deletion_protection, the apply deletes none.")
+				"This plan cannot show which instances are deleted. With enable_deletion_protection, the apply "+
+					"deletes none.")
 		}
 		return nil
 	}
@@ -201,7 +209,8 @@ func planDeletions(op *operation, planned *stackSetModel, deleted []rollout.Pair
 		return nil
 	}
 	if planned.EnableDeletionProtection.ValueBool() {
-		return fmt.Errorf("%w, and targets no longer selects %s:\n\n%s", errProtected, counted(len(deleted), "instance"), rollout.List(deleted))
+		return fmt.Errorf("%w, and targets no longer selects %s:\n\n%s", errProtected,
+			counted(len(deleted), "instance"), rollout.List(deleted))
 	}
 	op.warn(fmt.Sprintf("Updating %s deletes %s", planned.subject(), counted(len(deleted), "instance")),
 		"No target selects them, so their stacks and all resources in those are destroyed:\n\n"+rollout.List(deleted))
@@ -211,18 +220,21 @@ func planDeletions(op *operation, planned *stackSetModel, deleted []rollout.Pair
 func planStackSetDeletion(op *operation, record *stackSetRecord, verb string) error {
 	count := len(record.inventory().Instances)
 	if count > 0 && !record.Protected {
-		op.warn(fmt.Sprintf("%s %s deletes %s", verb, record.Subject, counted(count, "instance")), "Their stacks and all resources in those are destroyed.")
+		op.warn(fmt.Sprintf("%s %s deletes %s", verb, record.Subject, counted(count, "instance")),
+			"Their stacks and all resources in those are destroyed.")
 	}
 	if len(record.Abandoned) > 0 {
 		op.warn(fmt.Sprintf("%s %s leaves it in RFS", verb, record.Subject),
-			"RFS cannot delete a set that has instances, and this one has "+counted(len(record.Abandoned), "abandoned instance")+".")
+			"RFS cannot delete a set that has instances, and this one has "+
+				counted(len(record.Abandoned), "abandoned instance")+".")
 	}
 	return checkUnprotected(record.Protected, count)
 }
 
 func checkUnprotected(protected bool, instances int) error {
 	if protected && instances > 0 {
-		return fmt.Errorf("%w, and deleting the stack set would delete %s; apply enable_deletion_protection = false first", errProtected, counted(instances, "instance"))
+		return fmt.Errorf("%w, and deleting the stack set would delete %s; apply enable_deletion_protection = false "+
+			"first", errProtected, counted(instances, "instance"))
 	}
 	return nil
 }

@@ -36,7 +36,8 @@ func readStackSet(ctx context.Context, op *operation, state *stackSetModel) erro
 	}
 
 	if set.Busy {
-		op.warn(fmt.Sprintf("The %s is busy", state.subject()), "An operation is in progress. An apply will wait for it, and then do what is still needed.")
+		op.warn(fmt.Sprintf("The %s is busy", state.subject()),
+			"An operation is in progress. An apply will wait for it, and then do what is still needed.")
 	}
 	if adopting := record.Ledger == nil; adopting {
 		warnOfUnverified(op, state, set.Ledger.Inventory().Unverified())
@@ -63,7 +64,9 @@ func warnOfUnverified(op *operation, state *stackSetModel, pairs []rollout.Pair)
 
 // findStackSet refreshes a set. It returns rfs.StackSetGone only if no call identity finds the set,
 // with the credentials that last did: RFS may answer 404 to the wrong one.
-func findStackSet(ctx context.Context, op *operation, state *stackSetModel, ledger *rollout.Ledger) (*rollout.Set, error) {
+func findStackSet(
+	ctx context.Context, op *operation, state *stackSetModel, ledger *rollout.Ledger,
+) (*rollout.Set, error) {
 	if err := rfs.ValidateName(state.Name.ValueString()); err != nil {
 		return nil, err
 	}
@@ -80,7 +83,8 @@ func findStackSet(ctx context.Context, op *operation, state *stackSetModel, ledg
 			if err = otherErr; err == nil {
 				state.CallIdentity = other.CallIdentity
 				op.warn(fmt.Sprintf("The %s needs another call_identity", state.subject()),
-					fmt.Sprintf("These credentials reach it only with call_identity = %q. Make sure that the configuration says so.", cmp.Or(set.Ref.Identity, rfs.AsSelf)))
+					fmt.Sprintf("These credentials reach it only with call_identity = %q. Make sure that the "+
+						"configuration says so.", cmp.Or(set.Ref.Identity, rfs.AsSelf)))
 			}
 		}
 	}

@@ -97,7 +97,7 @@ func updateStackSet(ctx context.Context, op *operation, step *change[stackSetMod
 }
 
 // describeHeldContent corrects the planned content after a rollout that did not leave the set with it.
-// Interim variables are one instance's values. They stay out of state, from where ignore_changes would give them to all.
+// Interim variables are one instance's, and stay out of state: ignore_changes would give them to all.
 func (m *stackSetModel) describeHeldContent(prior *stackSetModel, set *rollout.Set, before *rollout.Ledger) {
 	held, interim := set.Ledger.Fingerprint(), set.Ledger.Interim()
 	if hasNewTemplate := held.Template != before.Fingerprint().Template; interim && hasNewTemplate {
@@ -112,7 +112,9 @@ func (m *stackSetModel) describeHeldContent(prior *stackSetModel, set *rollout.S
 
 // confirmPlan reads the configuration once more, and refuses if the outcome is not the planned one.
 // needed says whether there is an operation to send.
-func confirmPlan(ctx context.Context, op *operation, step *change[stackSetModel], ledger *rollout.Ledger) (intent *stackSetIntent, needed bool, err error) {
+func confirmPlan(
+	ctx context.Context, op *operation, step *change[stackSetModel], ledger *rollout.Ledger,
+) (intent *stackSetIntent, needed bool, err error) {
 	if intent, err = step.config.intent(ctx, op, step.prior, ledger); err != nil {
 		return nil, false, err
 	}
@@ -164,7 +166,8 @@ func deleteStackSet(ctx context.Context, op *operation, state *stackSetModel) er
 
 	have := set.Ledger.Inventory().Without(state.abandoned())
 	if succeeded := have.Succeeded(); tainted && succeeded > 0 {
-		return stackSetTaint.refusal(fmt.Errorf("it has %s that succeeded, which a replacement would destroy", counted(succeeded, "instance")))
+		return stackSetTaint.refusal(fmt.Errorf("it has %s that succeeded, which a replacement would destroy",
+			counted(succeeded, "instance")))
 	}
 	if err := checkUnprotected(state.EnableDeletionProtection.ValueBool(), len(have.Instances)); err != nil {
 		return err
@@ -179,14 +182,15 @@ func deleteStackSet(ctx context.Context, op *operation, state *stackSetModel) er
 	})
 	if len(left) > 0 {
 		op.warn(fmt.Sprintf("The %s stays in RFS", state.subject()),
-			"Its other instances are deleted, and Terraform has forgotten it. RFS cannot delete it, and its name stays "+
-				"taken, while it has these abandoned instances:\n\n"+rollout.List(left))
+			"Its other instances are deleted, and Terraform has forgotten it. RFS cannot delete it, and its "+
+				"name stays taken, while it has these abandoned instances:\n\n"+rollout.List(left))
 	}
 	return err
 }
 
 func moveStackSet(old officialState, state *stackSetModel) {
-	state.ID, state.Name, state.CallIdentity = old.text("stack_set_id"), old.text("stack_set_name"), old.text("call_identity")
+	state.ID, state.Name = old.text("stack_set_id"), old.text("stack_set_name")
+	state.CallIdentity = old.text("call_identity")
 	state.PermissionModel, state.EnableDeletionProtection = old.text("permission_model"), types.BoolValue(false)
 	// The refresh fills in the settings, and reads the agency in the form that it has here.
 	state.AdministrationAgency = old.text("administration_agency_urn")
@@ -196,5 +200,6 @@ func moveStackSet(old officialState, state *stackSetModel) {
 }
 
 func listStackSets(ctx context.Context, op *operation, scope *stackSetModel) iter.Seq2[string, error] {
-	return namesOf(op.client.StackSets(ctx, callIdentity(scope.CallIdentity)), func(set rfs.StackSetSummary) string { return set.Name })
+	sets := op.client.StackSets(ctx, callIdentity(scope.CallIdentity))
+	return namesOf(sets, func(set rfs.StackSetSummary) string { return set.Name })
 }

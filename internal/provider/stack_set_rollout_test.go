@@ -28,7 +28,8 @@ func TestStackSetKeepsABucketWhileItsVariableIsEdited(t *testing.T) {
 		s.Write("baseline/main.tf", template)
 		arguments := `targets = { all = { regions = ["cn-north-4"], domain_ids = [local.id[1], local.id[2]] } }`
 		if variable != "" {
-			arguments += fmt.Sprintf("\nvars = { %s = %q }\ntarget_vars = { all = { %[1]s = %[3]q } }", variable, placeholder, name)
+			arguments += fmt.Sprintf("\nvars = { %s = %q }\ntarget_vars = { all = { %[1]s = %[3]q } }", variable,
+				placeholder, name)
 		}
 		s.set(selfManaged + "\n" + arguments)
 	}
@@ -161,7 +162,8 @@ func TestStackSetRecoversFromACanaryThatFailsWithItsOwnValues(t *testing.T) {
 	configure("cidr", `cidr = "unset"`, `cidr = "10.9.0.0/16"`)
 	s.TryApply().Fails("The template is broken")
 	configure("range", `range = "unset"`, `range = "10.1.0.0/16"`)
-	s.Run("plan").Fails("No order of operations is safe", `keep the present overrides of "cidr" for `+north+"/"+member(1))
+	s.Run("plan").Fails("No order of operations is safe",
+		`keep the present overrides of "cidr" for `+north+"/"+member(1))
 }
 
 func TestStackSetGoesOnWithoutAnAccountThatHasLeft(t *testing.T) {

@@ -180,8 +180,15 @@ func TestStackSetTakesALinkThatBecomesReadableAfterThePlan(t *testing.T) {
 	s.Apply()
 	s.Write("main.tf", strings.Replace(s.Read("main.tf"), "local.id[2]", "local.id[2], local.id[3]", 1))
 	readableAtApply("+north/3")
+
+	// A file that turns out to have changed is deployed only by a plan that has seen it.
 	s.put("second.tfvars", `cidr = "10.2.0.0/16"`)
-	s.rollsOut("~north/1 ~north/2 ~north/3")
+	s.Write("main.tf", strings.Replace(s.Read("main.tf"), "local.id[3]", "local.id[3], local.id[4]", 1))
+	unreadable()
+	plan := s.plans("+north/4")
+	s.mock.ClearFaults()
+	s.TryApply(plan.File).Fails("inconsistent final plan")
+	s.rollsOut("~north/1 ~north/2 ~north/3 +north/4")
 
 	// A link that has expired is of no use to RFS either.
 	s.put("third.tfvars", `cidr = "10.3.0.0/16"`)

@@ -51,11 +51,14 @@ func isSet(value attr.Value) bool { return !value.IsNull() && !value.IsUnknown()
 func (m *stackSetModel) checkPermissions(serviceManaged bool) error {
 	switch {
 	case serviceManaged && (isSet(m.AdministrationAgency) || isSet(m.ManagedAgency)):
-		return errors.New("RFS makes the agencies of a SERVICE_MANAGED set itself: remove administration_agency and managed_agency")
+		return errors.New("RFS makes the agencies of a SERVICE_MANAGED set itself: remove administration_agency and " +
+			"managed_agency")
 	case !serviceManaged && (m.AdministrationAgency.IsNull() || m.ManagedAgency.IsNull()):
-		return errors.New(`a SELF_MANAGED set needs administration_agency and managed_agency; to let RFS make them, set permission_model = "SERVICE_MANAGED"`)
+		return errors.New(`a SELF_MANAGED set needs administration_agency and managed_agency; ` +
+			`to let RFS make them, set permission_model = "SERVICE_MANAGED"`)
 	case !serviceManaged && callIdentity(m.CallIdentity) != "":
-		return attributeError("call_identity", errors.New("a delegated administrator can work only on a SERVICE_MANAGED set"))
+		return attributeError("call_identity",
+			errors.New("a delegated administrator can work only on a SERVICE_MANAGED set"))
 	}
 	return nil
 }
@@ -67,15 +70,18 @@ func (t targetModel) check(serviceManaged bool) error {
 	case isSet(t.DomainIDs) && isSet(t.DomainIDsURI):
 		return errors.New("has both domain_ids and domain_ids_uri; keep one")
 	case !serviceManaged && (isSet(t.OrganizationalUnitIDs) || isSet(t.DomainIDFilterType)):
-		return errors.New(`can have organizational_unit_ids or domain_id_filter_type only with permission_model = "SERVICE_MANAGED"`)
+		return errors.New(`can have organizational_unit_ids or domain_id_filter_type ` +
+			`only with permission_model = "SERVICE_MANAGED"`)
 	case !serviceManaged && unlisted:
 		return errors.New("needs domain_ids or domain_ids_uri")
 	case !serviceManaged:
 	case t.OrganizationalUnitIDs.IsNull():
-		return errors.New("needs organizational_unit_ids, since the set is SERVICE_MANAGED; to pick single accounts, give the root's id and the filter type INTERSECTION")
+		return errors.New("needs organizational_unit_ids, since the set is SERVICE_MANAGED; to pick single " +
+			"accounts, give the root's id and the filter type INTERSECTION")
 	case t.DomainIDFilterType.IsUnknown():
 	case filter == rfs.FilterNone && listed:
-		return errors.New("lists accounts beside its units, so it needs a domain_id_filter_type: INTERSECTION, DIFFERENCE or UNION")
+		return errors.New("lists accounts beside its units, so it needs a domain_id_filter_type: INTERSECTION, " +
+			"DIFFERENCE or UNION")
 	case filter != rfs.FilterNone && unlisted:
 		return fmt.Errorf("has the filter type %s, so it needs domain_ids or domain_ids_uri", filter)
 	}
@@ -86,7 +92,8 @@ func checkPreferences(p rfs.Preferences) error {
 	if len(p.RegionOrder) > 0 && p.RegionConcurrency == rfs.ParallelRegions {
 		return errors.New("region_order needs the region_concurrency_type SEQUENTIAL")
 	}
-	if p.ToleranceMode == rfs.SoftTolerance || p.ConcurrencyCount == nil || p.TolerancePercent != nil && *p.TolerancePercent > 0 {
+	hasPercentage := p.TolerancePercent != nil && *p.TolerancePercent > 0
+	if p.ToleranceMode == rfs.SoftTolerance || p.ConcurrencyCount == nil || hasPercentage {
 		return nil
 	}
 	if *p.ConcurrencyCount > *cmp.Or(p.ToleranceCount, new(int64))+1 {
@@ -96,7 +103,8 @@ func checkPreferences(p rfs.Preferences) error {
 	return nil
 }
 
-// checkTargetVars holds the overrides against the targets and the set's content. allNamed says that content lacks no variable.
+// checkTargetVars holds the overrides against the targets and the set's content. allNamed says that content lacks no
+// variable.
 func (m *stackSetModel) checkTargetVars(wanted *content.Content, allNamed bool) error {
 	targets, targetVars, overrides := m.Targets.Elements(), attributesOf(m.TargetVars), m.overrides()
 	for _, target := range sortedKeys(targetVars) {
@@ -126,9 +134,11 @@ func checkOverrides(overrides template.Values, wanted *content.Content, allNamed
 		switch _, given := wanted.Values[name]; {
 		case given || !allNamed:
 		case slices.ContainsFunc(wanted.Unread, isVarsURI):
-			return fmt.Errorf("RFS can override only a variable that the set gives a value, and vars_uri, which may give %q, cannot be read: renew that link", name)
+			return fmt.Errorf("RFS can override only a variable that the set gives a value, and vars_uri, which may "+
+				"give %q, cannot be read: renew that link", name)
 		default:
-			return fmt.Errorf("RFS can override only a variable that the set gives a value, and a default in the template is none: add %q to vars", name)
+			return fmt.Errorf("RFS can override only a variable that the set gives a value, and a default in the "+
+				"template is none: add %q to vars", name)
 		}
 	}
 	// Without a link every variable travels inline, and RFS limits the text that an instance ends up with.
@@ -138,7 +148,8 @@ func checkOverrides(overrides template.Values, wanted *content.Content, allNamed
 	}
 	maps.Copy(merged, overrides)
 	if cty.ObjectVal(merged).IsWhollyKnown() && len(merged.Encode()) > template.MaxInlineBytes {
-		return fmt.Errorf("with these overrides the variables come to more than the %d bytes that RFS takes", template.MaxInlineBytes)
+		return fmt.Errorf("with these overrides the variables come to more than the %d bytes that RFS takes",
+			template.MaxInlineBytes)
 	}
 	return nil
 }

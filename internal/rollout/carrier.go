@@ -74,7 +74,8 @@ func (p *planner) mustWait() func(Pair) bool {
 	unfinished := p.unfinished()
 	firstExisting := slices.IndexFunc(unfinished, p.exists)
 	return func(pair Pair) bool {
-		return p.inLaterWave(pair, unfinished) || firstExisting >= 0 && p.compareTurns(pair, unfinished[firstExisting]) > 0
+		overtakes := firstExisting >= 0 && p.compareTurns(pair, unfinished[firstExisting]) > 0
+		return overtakes || p.inLaterWave(pair, unfinished)
 	}
 }
 

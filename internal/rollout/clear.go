@@ -14,33 +14,35 @@ func (p *planner) clearLastOverrides() error {
 		return nil
 	}
 	unfinished := p.unfinished()
-	groups, contents := map[string][]Pair{}, map[string]*Fingerprint{}
+	groups := map[string][]Pair{}
 	for _, pair := range sortedPairs(p.wanted) {
 		if len(p.overrides(pair)) == 0 {
 			continue
 		}
-		old := p.oldContent(pair)
-		if old == nil || p.inLaterWave(pair, unfinished) {
+		switch old := p.oldContent(pair); {
+		case old == nil, p.inLaterWave(pair, unfinished):
 			return p.cannotClear(pair)
-		}
-		key := old.key()
-		if old.Equal(p.have.Fingerprint) {
-			key = "" // The set has their values already, so they go first.
-		} else if p.overrides(pair).anyDoubtful() {
+		case old.Equal(p.have.Fingerprint):
+			groups[""] = append(groups[""], pair) // The set has their values already, so they go first.
+		case p.overrides(pair).anyDoubtful():
 			return p.cannotClear(pair)
+		default:
+			groups[old.key()] = append(groups[old.key()], pair)
 		}
-		groups[key], contents[key] = append(groups[key], pair), old
 	}
-
 	for _, key := range slices.Sorted(maps.Keys(groups)) {
-		pairs := groups[key]
-		restate := Operation{Action: rfs.DeploySet, Wave: p.wanted[pairs[0]].Wave, Interim: contents[key], Restates: true}
-		if key != "" {
-			restate.Rectangle = Rectangle{[]string{pairs[0].Region}, []string{pairs[0].Account}}
-			p.prepare(restate)
-		}
-		drop := Operation{Action: rfs.UpdateInstances, Wave: restate.Wave, Overrides: &Overrides{}, Restates: true}
-		p.prepare(schedule(pairs, p.goal.RegionOrder, always(drop))...)
+		p.clearOverrides(groups[key])
 	}
 	return nil
+}
+
+// clearOverrides is for instances of one wave that run the same content.
+func (p *planner) clearOverrides(pairs []Pair) {
+	first := pairs[0]
+	wave := p.wanted[first].Wave
+	if old := p.oldContent(first); !old.Equal(p.have.Fingerprint) {
+		p.prepare(Operation{Action: rfs.DeploySet, Rectangle: first.alone(), Wave: wave, Interim: old, Restates: true})
+	}
+	update := Operation{Action: rfs.UpdateInstances, Wave: wave, Overrides: &Overrides{}, Restates: true}
+	p.prepare(schedule(pairs, p.goal.RegionOrder, always(update))...)
 }

@@ -11,7 +11,7 @@ import (
 
 // assigned returns assignments such as "a=1 b=2" with another value for a name, or without the name for no value.
 func assigned(assignments, name, value string) string {
-	kept := slices.DeleteFunc(strings.Fields(assignments), func(assignment string) bool { return assignment[:1] == name })
+	kept := slices.DeleteFunc(strings.Fields(assignments), func(other string) bool { return other[:1] == name })
 	if value != "" {
 		kept = append(kept, name+"="+value)
 	}

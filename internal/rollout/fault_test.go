@@ -45,7 +45,8 @@ func TestAFaultAtEveryCall(t *testing.T) {
 
 		calls := len(w.mock.Requests())
 		w.mock.ClearFaults()
-		if deployments, deletions := len(w.mock.Runs(rfsmock.Deployment)), len(w.mock.Runs(rfsmock.Deletion)); deployments != 6 || deletions != 4 {
+		deployments, deletions := len(w.mock.Runs(rfsmock.Deployment)), len(w.mock.Runs(rfsmock.Deletion))
+		if deployments != 6 || deletions != 4 {
 			w.Errorf("%d deployments and %d deletions ran, want 6 and 4", deployments, deletions)
 		}
 		if sets, err := rfs.Collect(w.client.StackSets(w.Context(), "")); len(sets) > 0 || err != nil {

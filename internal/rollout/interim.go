@@ -45,7 +45,7 @@ func (p valuePool) find(digests Digests) (values template.Values, missing string
 	return values, ""
 }
 
-// CheckInterim makes sure that the interim content of a plan's operations can be sent. It reads RFS only if there is any.
+// CheckInterim makes sure that the interim content of a plan can be sent. It reads RFS only if there is any.
 func (s *Set) CheckInterim(ctx context.Context, request Request, operations []Operation) error {
 	pool := valuePool{}
 	for _, op := range operations {

@@ -12,7 +12,9 @@ import (
 const maxAttempts = 4
 
 // Create makes the set, without instances.
-func (s *Set) Create(ctx context.Context, permissions rfs.PermissionModel, settings rfs.SetSettings, source Source) error {
+func (s *Set) Create(
+	ctx context.Context, permissions rfs.PermissionModel, settings rfs.SetSettings, source Source,
+) error {
 	content, err := source.Pack(ctx)
 	if err != nil {
 		return err
@@ -39,7 +41,8 @@ func (s *Set) Configure(ctx context.Context, settings rfs.SetSettings) error {
 		err = s.readMetadata(ctx)
 	}
 	if err == nil && current() != settings {
-		err = errors.New("RFS accepted the new settings and kept an old one; it may be unable to clear a description, so give another text")
+		err = errors.New("RFS accepted the new settings and kept an old one; it may be unable to clear a " +
+			"description, so give another text")
 	}
 	return err
 }

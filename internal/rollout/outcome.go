@@ -34,7 +34,8 @@ func (e *Incomplete) Error() string {
 	var paragraphs []string
 	for _, cause := range slices.Sorted(maps.Keys(byCause)) {
 		pairs := byCause[cause]
-		paragraphs = append(paragraphs, fmt.Sprintf("%s failed:\n%s\n%s", count(len(pairs)), list(pairs, len(pairs)), cause))
+		paragraphs = append(paragraphs,
+			fmt.Sprintf("%s failed:\n%s\n%s", count(len(pairs)), list(pairs, len(pairs)), cause))
 	}
 	if e.Stopped != "" {
 		paragraphs = append(paragraphs, e.Stopped)
@@ -102,14 +103,17 @@ func (r *run) judgeInstance(id string, op Operation, pair Pair) {
 	case !exists:
 		r.failed[pair] = "RFS lists no such instance after the operation, and gives no cause." + r.reachAdvice()
 	case instance.OperationID != id:
-		r.failed[pair] = "RFS left the instance out of the operation, or another operation followed it." + r.reachAdvice()
+		r.failed[pair] = "RFS left the instance out of the operation, or another operation followed it." +
+			r.reachAdvice()
 	case instance.Status == rfs.InstanceCancelled:
 		r.skipped = append(r.skipped, pair)
 	case instance.Status != rfs.InstanceComplete:
 		cause := r.request.Redactor.Message(instance.StatusMessage)
 		r.failed[pair] = cmp.Or(cause, "RFS gives no cause for the status "+string(instance.Status)+".")
-		if before := r.reviewed.Instances[pair].Status; before == instance.Status || op.Action == rfs.DeleteInstances {
-			r.failed[pair] += "\nIf the account is closed, apply a configuration that names the instance in abandoned_instances."
+		failedAgain := r.reviewed.Instances[pair].Status == instance.Status
+		if failedAgain || op.Action == rfs.DeleteInstances {
+			r.failed[pair] += "\nIf the account is closed, apply a configuration that names the instance in " +
+				"abandoned_instances."
 		}
 	}
 }
@@ -126,7 +130,8 @@ func (r *run) endWave() {
 	}
 	r.reportWave("failed")
 	if len(r.unsent) > 0 {
-		r.stopped = fmt.Sprintf("The rollout stopped after wave %d. The failure tolerance holds only within a wave.", *r.wave)
+		r.stopped = fmt.Sprintf("The rollout stopped after wave %d. The failure tolerance holds only within a wave.",
+			*r.wave)
 	}
 }
 

@@ -107,7 +107,8 @@ func TestPlan(t *testing.T) {
 			from: goalOf("v1", "", layout{"n/x": "", "n/y": ""}),
 			to:   goalOf("v2", "a=1", layout{"n/x": "a=2", "n/y": "a=3"}),
 			want: []string{
-				"deploy [n] [x] v2 with own values", `update [n] [x] {a="2"}`, "deploy [n] [x]", `update [n] [y] {a="3"}`,
+				"deploy [n] [x] v2 with own values", `update [n] [x] {a="2"}`, "deploy [n] [x]",
+				`update [n] [y] {a="3"}`,
 			},
 		},
 		"a variable that all override is renamed": {
@@ -115,7 +116,8 @@ func TestPlan(t *testing.T) {
 			to:   goalOf("v2", "b=1", layout{"n/x": "b=2", "n/y": "b=3"}),
 			want: []string{
 				"deploy [n] [x] v1 with own values as before", "update [n] [x] {} as before",
-				"deploy [n] [x] v2 with own values", `update [n] [x] {b="2"}`, "deploy [n] [x]", `update [n] [y] {b="3"}`,
+				"deploy [n] [x] v2 with own values", `update [n] [x] {b="2"}`, "deploy [n] [x]",
+				`update [n] [y] {b="3"}`,
 			},
 		},
 		"the set's value changes, and the old one is pinned": {
@@ -241,7 +243,8 @@ func TestPlanLeavesAbandonedInstancesAlone(t *testing.T) {
 
 func TestPlanNeedsAnInstanceForNewContent(t *testing.T) {
 	t.Parallel()
-	if _, err := Plan(reached(goalOf("v1", "", nil)), goalOf("v2", "", layout{"n/x": ""})); !errors.Is(err, ErrNoInstance) {
+	_, err := Plan(reached(goalOf("v1", "", nil)), goalOf("v2", "", layout{"n/x": ""}))
+	if !errors.Is(err, ErrNoInstance) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -93,13 +93,15 @@ func (s *story) meddle() {
 	if len(addresses) == 0 || s.units != nil {
 		return
 	}
-	request := rfs.OperationRequest{Action: rfs.DeleteInstances, Targets: targetOf(addresses[s.random.IntN(len(addresses))])}
+	request := rfs.OperationRequest{Action: rfs.DeleteInstances,
+		Targets: targetOf(addresses[s.random.IntN(len(addresses))])}
 	switch held := s.heldVars(); s.random.IntN(4) {
 	case 0:
 		request.Action, request.Targets = rfs.CreateInstances, targetOf(regions[0]+"/"+account(storyAccounts))
 	case 1:
 		request.Action = rfs.DeploySet
-		request.Payload = rfs.Payload{TemplateBody: config{version: -1, declares: "abcd"}.template(), VarsBody: held.Encode()}
+		request.Payload = rfs.Payload{TemplateBody: config{version: -1, declares: "abcd"}.template(),
+			VarsBody: held.Encode()}
 	case 2:
 		// A sensitive override of theirs is refused, not undone.
 		if names := slices.Sorted(maps.Keys(held)); len(names) > 0 && names[0] != "b" {

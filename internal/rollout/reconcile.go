@@ -39,7 +39,8 @@ func (s *Set) reconcile(ctx context.Context, past timeline, instances map[Pair]r
 	if old == nil {
 		old = NewLedger(Fingerprint{})
 	}
-	ledger := &Ledger{old.content, past.deployment, old.former, old.deployedElsewhere, make(map[Pair]entry, len(instances))}
+	ledger := &Ledger{old.content, past.deployment, old.former, old.deployedElsewhere,
+		make(map[Pair]entry, len(instances))}
 	if s.Ledger == nil || old.deployment != past.deployment {
 		held, err := s.readContent(ctx)
 		if err != nil {

@@ -19,6 +19,8 @@ func ParsePair(address string) Pair {
 	return Pair{region, account}
 }
 
+func (p Pair) alone() Rectangle { return Rectangle{[]string{p.Region}, []string{p.Account}} }
+
 func sortedPairs[V any](m map[Pair]V) []Pair {
 	return slices.SortedFunc(maps.Keys(m), comparePairs)
 }

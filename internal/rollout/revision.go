@@ -91,7 +91,8 @@ func (r Revision) key() string {
 }
 
 func (r Revision) equal(other Revision) bool {
-	return r.Inherited == other.Inherited && maps.Equal(r.Secrets, other.Secrets) && maps.Equal(r.Overrides, other.Overrides)
+	return r.Inherited == other.Inherited && maps.Equal(r.Secrets, other.Secrets) &&
+		maps.Equal(r.Overrides, other.Overrides)
 }
 
 // Overrides are the variables in which an instance is to differ from its set.

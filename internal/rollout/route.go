@@ -13,7 +13,7 @@ import (
 // deploys the new template with its new values as the set's, gives it its new overrides, and deploys the set's own.
 func (p *planner) route(pair Pair) []Operation {
 	spec := p.wanted[pair]
-	blank := Operation{Rectangle: Rectangle{[]string{pair.Region}, []string{pair.Account}}, Wave: spec.Wave}
+	blank := Operation{Rectangle: pair.alone(), Wave: spec.Wave}
 	if p.keepsOverrides(pair) || !p.stays(pair) {
 		blank.Action = rfs.DeploySet
 		return []Operation{blank}

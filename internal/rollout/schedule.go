@@ -54,7 +54,8 @@ func arrange(operations []Operation, regionOrder []string) (_ []Operation, inOrd
 		operations[i].Regions = slices.SortedStableFunc(slices.Values(op.Regions), compare)
 	}
 	slices.SortStableFunc(operations, func(a, b Operation) int {
-		return cmp.Or(compare(a.Regions[0], b.Regions[0]), compare(a.Regions[len(a.Regions)-1], b.Regions[len(b.Regions)-1]))
+		return cmp.Or(compare(a.Regions[0], b.Regions[0]),
+			compare(a.Regions[len(a.Regions)-1], b.Regions[len(b.Regions)-1]))
 	})
 	var regions []string
 	for _, op := range operations {

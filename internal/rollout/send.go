@@ -114,7 +114,8 @@ func (r *run) findStarted(ctx context.Context, request rfs.OperationRequest) (id
 		if err != nil {
 			return "", anyNew, err
 		}
-		if sameItems(targets.Regions, request.Targets.Regions) && sameItems(targets.Accounts, request.Targets.Accounts) {
+		sent := request.Targets
+		if sameItems(targets.Regions, sent.Regions) && sameItems(targets.Accounts, sent.Accounts) {
 			return op.ID, anyNew, nil
 		}
 	}

@@ -47,7 +47,8 @@ func Resolve(ctx context.Context, session *cloud.Session, targets map[string]Tar
 		for _, pair := range (Rectangle{target.Regions, accounts}).Pairs() {
 			other, selected := instances[pair]
 			if selected && !maps.Equal(other.Overrides.digests, target.Overrides.digests) {
-				err := fmt.Errorf("it selects %s, as the target %q does, but with other variables", pair, selectedBy[pair])
+				err := fmt.Errorf("it selects %s, as the target %q does, but with other variables", pair,
+					selectedBy[pair])
 				return nil, &TargetError{name, err}
 			}
 			if !selected || target.Wave < other.Wave {
@@ -58,7 +59,9 @@ func Resolve(ctx context.Context, session *cloud.Session, targets map[string]Tar
 	return instances, nil
 }
 
-func (t Target) accounts(ctx context.Context, session *cloud.Session, organization *cloud.Organization) ([]string, error) {
+func (t Target) accounts(
+	ctx context.Context, session *cloud.Session, organization *cloud.Organization,
+) ([]string, error) {
 	listed := t.Accounts
 	if t.AccountsURI != "" {
 		data, err := session.Download(ctx, t.AccountsURI, MaxAccountListSize)

@@ -65,7 +65,8 @@ func (p *planner) noCarrier() error {
 func (p *planner) noRoute(pair Pair, cause error) error {
 	overrides := p.overrides(pair)
 	if overrides.anyDoubtful() {
-		return &UnsafeError{Reason: fmt.Sprintf("%s, and it is not known what %s overrides.", contentNeedsInstance, pair)}
+		return &UnsafeError{Reason: fmt.Sprintf("%s, and it is not known what %s overrides.", contentNeedsInstance,
+			pair)}
 	}
 	why := "its last deployment did not succeed, or the set no longer has its content"
 	if cause != nil {
@@ -75,8 +76,8 @@ func (p *planner) noRoute(pair Pair, cause error) error {
 		return overrides[name] == p.wanted[pair].Overrides.digests[name]
 	})
 	return &UnsafeError{
-		Reason: fmt.Sprintf("%s, and %s would get them with its old overrides. Clearing those first takes a deployment "+
-			"of what it runs now, but %s.", contentNeedsInstance, pair, why),
+		Reason: fmt.Sprintf("%s, and %s would get them with its old overrides. Clearing those first takes a "+
+			"deployment of what it runs now, but %s.", contentNeedsInstance, pair, why),
 		Variables: changing, Instance: &pair,
 	}
 }

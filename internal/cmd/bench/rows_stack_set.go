@@ -11,7 +11,8 @@ var (
 		"af-south-1", "ap-southeast-1", "ap-southeast-2", "ap-southeast-3", "cn-east-3",
 		"cn-north-4", "cn-south-1", "la-north-2", "me-east-1", "sa-brazil-1",
 	}
-	setOperations = calls("operations", "CreateStackInstance", "UpdateStackInstances", "DeleteStackInstance", "DeployStackSet")
+	setOperations = calls("operations", "CreateStackInstance", "UpdateStackInstances", "DeleteStackInstance",
+		"DeployStackSet")
 )
 
 func (t *trial) addAccount(i int) (domainID string) {
@@ -95,6 +96,7 @@ func rollOutStackSet(b *bench) ([]line, error) {
 		single(plan, small.plan, wallTime, atMost(1)),
 		single(plan, small.plan, requests, atMost(10)),
 	}
-	lines = append(lines, growthLines("Plan without changes, a stack set of %s instances", size, small.plan, large.plan)...)
+	lines = append(lines,
+		growthLines("Plan without changes, a stack set of %s instances", size, small.plan, large.plan)...)
 	return append(lines, growthLines("`data.rfs_stack_set`, %s instances", size, small.read, large.read)...), err
 }
