@@ -47,15 +47,13 @@ const (
 		target_vars = { sandbox = { cidr = "10.9.0.0/16" } }`
 )
 
-func importSet(id string) string {
-	return fmt.Sprintf("import {\n  to = %s\n  id = %q\n}", setAddress, id)
-}
+const importSet = "import {\n  to = " + setAddress + "\n  id = \"baseline\"\n}"
 
 func TestStackSetImportTouchesNothing(t *testing.T) {
 	t.Parallel()
 	s := newSetStory(t)
 	s.madeInTheConsole()
-	s.set(consoleSettings+`vars = { cidr = "10.0.0.0/16" }`+consoleTargets, importSet("baseline"), `
+	s.set(consoleSettings+`vars = { cidr = "10.0.0.0/16" }`+consoleTargets, importSet, `
 		data "rfs_stack_set" "main" { name = rfs_stack_set.main.name }
 		data "rfs_stack_sets" "all" {}
 		data "rfs_stack_set_operations" "main" { stack_set_name = "baseline" }
@@ -126,7 +124,7 @@ func TestStackSetWithoutInstancesKeepsASecretThatWasNotImported(t *testing.T) {
 	s := newSetStory(t)
 	s.madeWithASecret()
 	configure := func(password string) {
-		s.set(serviceManaged+"\n"+`vars = { cidr = "10.0.0.0/16", `+password+" }", importSet("baseline"))
+		s.set(serviceManaged+"\n"+`vars = { cidr = "10.0.0.0/16", `+password+" }", importSet)
 	}
 	configure("")
 	s.Run("plan").Fails(`a value for the sensitive variable "password"`, "null to drop it")

@@ -214,7 +214,7 @@ func TestStackSetImportRedeploysWhatARolloutDidNotReach(t *testing.T) {
 	s.Write("baseline/main.tf", setTemplate+"# second edition\n")
 	payload := rfs.Payload{TemplateBody: s.Read("baseline/main.tf"), VarsBody: `cidr = "10.0.0.0/16"`}
 	s.elsewhere(rfs.OperationRequest{Action: rfs.DeploySet, Targets: inNorth(1), Payload: payload})
-	s.set(consoleSettings+`vars = { cidr = "10.0.0.0/16" }`+consoleTargets, importSet("baseline"))
+	s.set(consoleSettings+`vars = { cidr = "10.0.0.0/16" }`+consoleTargets, importSet)
 	s.rollsOut("~north/2", `"UNVERIFIED" ->`, "Cannot verify 1 instance")
 }
 
@@ -231,7 +231,7 @@ func TestStackSetImportKeepsASensitiveOverride(t *testing.T) {
 		s.set(fmt.Sprintf(serviceManaged+`
 			vars    = { cidr = "10.0.0.0/16", password = sensitive("planted-secret") }
 			targets = { all = { regions = ["cn-north-4"], organizational_unit_ids = [%q] } }
-			%s`, rfsmock.RootID, overrides), importSet("baseline"))
+			%s`, rfsmock.RootID, overrides), importSet)
 	}
 	configure("")
 	s.Run("plan").Fails(`the sensitive variable "password"`, north+"/"+member(1)).DoesNotSay("own-secret")

@@ -165,12 +165,17 @@ func (s *story) prepare() {
 		s.Fatalf("a set in good order and without waves was refused: %v", err)
 	}
 	first := s.firstApply(unsafe)
-	if _, err = s.plan(first); err == nil {
-		s.converge(first)
-		_, err = s.plan(s.config)
+	if _, err := s.plan(first); err != nil {
+		s.Fatalf("%v\n\nThat first apply fails: %v", unsafe, err)
 	}
-	if err != nil {
-		s.Fatalf("%v\n\nThat advice leads to: %v", unsafe, err)
+	s.converge(first)
+	// The rest may empty the set, or meet a second obstacle in the set's last variable.
+	if len(s.config.instances) == 0 || unsafe.Added != nil && s.config.vars == "" {
+		s.prepare()
+	}
+	if s.ledger != nil {
+		_, err = s.plan(s.config)
+		s.must(err)
 	}
 }
 

@@ -47,11 +47,12 @@ type config struct {
 }
 
 func (c config) template() string {
-	text := fmt.Sprintf("output \"version\" {\n  value = %d\n}\n", c.version)
+	var text strings.Builder
+	fmt.Fprintf(&text, "output \"version\" {\n  value = %d\n}\n", c.version)
 	for _, name := range strings.TrimSpace(cmp.Or(c.declares, "abc")) {
-		text += fmt.Sprintf("variable \"%c\" {\n  default   = \"\"\n  sensitive = %t\n}\n", name, name == 'b')
+		fmt.Fprintf(&text, "variable \"%c\" {\n  default   = \"\"\n  sensitive = %t\n}\n", name, name == 'b')
 	}
-	return text
+	return text.String()
 }
 
 // runs describes what an instance with these overrides runs, as running does.
