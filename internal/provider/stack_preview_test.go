@@ -13,7 +13,7 @@ import (
 )
 
 // shopTemplate replaces its database when the zone changes, and updates its firewall when the note does.
-const shopTemplate = `
+const shopTemplate = rfsProviders + `
 variable "zone" { default = "a" }
 variable "note" { default = "first" }
 
@@ -268,9 +268,9 @@ func TestPreviewsCanBeSwitchedOff(t *testing.T) {
 func TestATemplateThatRFSCannotPlanFailsThePlanButNotADestroy(t *testing.T) {
 	t.Parallel()
 	m, w := deployedShop(t)
-	w.Write("shop.hcl", shopTemplate+`output "broken" { value = huaweicloud_vpc.missing.id }`)
+	w.Write("shop.hcl", shopTemplate+`output "broken" { value = tonumber("large") }`)
 
-	w.Run("plan").Fails("RFS could not plan the template", "undeclared resource", "terraform destroy -refresh=false")
+	w.Run("plan").Fails("RFS could not plan the template", "Invalid function argument", "terraform destroy -refresh=false")
 	if plans := shopStack(t, m).Plans; len(plans) > 0 {
 		t.Errorf("the failed preview was left behind: %+v", plans)
 	}
@@ -284,7 +284,7 @@ func TestAPreviewShowsKeysAndNoValues(t *testing.T) {
 	t.Parallel()
 	const secret = "hunter2-Tr0ub4dor"
 	_, w := deployedShop(t)
-	w.Write("shop.hcl", shopTemplate+keyedTemplate+`resource "huaweicloud_vpc" "main" { tags = { (var.note) = var.note } }`)
+	w.Write("shop.hcl", shopTemplate+keyedDatabases+`resource "huaweicloud_vpc" "main" { tags = { (var.note) = var.note } }`)
 	w.Write("terraform.tfvars", fmt.Sprintf("note = %q", secret))
 	w.Config(shop(`vars = { note = var.note, dbs = ["prod"] }`) + `variable "note" { sensitive = true }`)
 
