@@ -93,17 +93,40 @@ func stackInstanceFrom(instance model.StackInstance) StackInstance {
 	}
 }
 
-// ErrOverridesHidden means that RFS did not show what an instance overrides. It does not mean that the instance is gone.
+// ErrOverridesHidden means that RFS did not show what an instance overrides. The instance may well exist.
 var ErrOverridesHidden = errors.New("RFS does not show the instance's overrides")
+
+// addressRounds is how often an instance is asked for before its overrides count as hidden, which gets it redeployed.
+const addressRounds = 3
+
+var errAddressRefused = errors.New("RFS takes no spelling of the instance's address")
 
 // InstanceOverrides reads the variables in which an instance differs from its set.
 func (c *Client) InstanceOverrides(ctx context.Context, set SetRef, region, account string) (Vars, error) {
+	for round := range addressRounds {
+		// A spell of 404s at the gateway looks like a refusal. A call whose route is certain waits that out.
+		if round > 0 {
+			if _, err := c.StackSet(ctx, set); err != nil {
+				return Vars{}, err
+			}
+		}
+		if vars, err := c.showOverrides(ctx, set, region, account); !errors.Is(err, errAddressRefused) {
+			return vars, err
+		}
+	}
+	return Vars{}, ErrOverridesHidden
+}
+
+func (c *Client) showOverrides(ctx context.Context, set SetRef, region, account string) (Vars, error) {
 	// The address holds an escaped slash, which the SDK can send only unescaped or escaped twice.
 	// RFS does not document which of the two it takes. A refusal is an answer here, so it is not retried.
-	show := requiring(api.ShowStackInstance, func(reply *model.ShowStackInstanceResponse) *string { return &reply.StackSetName })
+	setName := func(reply *model.ShowStackInstanceResponse) *string { return &reply.StackSetName }
+	show := requiring(api.ShowStackInstance, setName)
 	withSlash := func(call *cloud.Call) { call.SlashInPath = true }
 	for _, slash := range []string{"%2F", "/"} {
-		request := &model.ShowStackInstanceRequest{StackSetName: set.Name, StackSetId: optional(set.ID), StackInstanceAddr: region + slash + account}
+		request := &model.ShowStackInstanceRequest{
+			StackSetName: set.Name, StackSetId: optional(set.ID), StackInstanceAddr: region + slash + account,
+		}
 		enumOf(&request.CallIdentity, set.Identity)
 		reply, err := call(ctx, c, show, request, withSlash, once)
 		if errors.Is(err, ErrTransient) && !unroutable(err) {
@@ -117,7 +140,7 @@ func (c *Client) InstanceOverrides(ctx context.Context, set SetRef, region, acco
 		}
 		return overridesFrom(value(reply.VarOverrides))
 	}
-	return Vars{}, ErrOverridesHidden
+	return Vars{}, errAddressRefused
 }
 
 // overridesFrom reads an object whose keys RFS does not document. What it cannot read is hidden, not empty.
