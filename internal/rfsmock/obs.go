@@ -30,6 +30,7 @@ var obsOperations = []operation{
 	{"PutObject", "PUT /{bucket}/{key...}", http.StatusOK, (*Server).putObject},
 	{"GetObject", "GET /{bucket}/{key...}", http.StatusOK, (*Server).getObject},
 	{"GetObjectMetadata", "HEAD /{bucket}/{key...}", http.StatusOK, (*Server).getObject},
+	{"GetBucketMetadata", "HEAD /{bucket}", http.StatusOK, (*Server).getBucketMetadata},
 }
 
 // CreateBucket gives the first account an empty bucket in a region, unless the bucket exists.
@@ -106,6 +107,17 @@ func (s *Server) getObject(c *call) (any, error) {
 		return nil, err
 	}
 	return objectReply(data, data), nil
+}
+
+func (s *Server) getBucketMetadata(c *call) (any, error) {
+	b, err := s.bucket(c.PathValue("bucket"))
+	if err != nil {
+		return nil, err
+	}
+	if c.caller == nil || c.caller.DomainID != b.owner || !c.caller.may(c) {
+		return nil, errAccessDenied
+	}
+	return &reply{status: http.StatusOK, header: http.Header{"X-Obs-Bucket-Location": {b.region}}}, nil
 }
 
 func objectReply(content, body []byte) *reply {
