@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"regexp"
+	"strings"
 	"time"
 
 	"github.com/huaweicloud/huaweicloud-sdk-go-obs/obs"
@@ -17,9 +19,12 @@ const linkLifetime = 12 * time.Hour
 
 var bucketPattern = regexp.MustCompile(`^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$`)
 
-// ValidateBucket checks the name of an OBS bucket, which becomes part of a host name.
+// bucketIn returns the name that a bucket has in a region.
+func bucketIn(region, bucket string) string { return strings.ReplaceAll(bucket, "{region}", region) }
+
+// ValidateBucket checks the name of an OBS bucket, which becomes part of a host name. It may hold {region}.
 func ValidateBucket(name string) error {
-	if !bucketPattern.MatchString(name) {
+	if !bucketPattern.MatchString(bucketIn("any", name)) {
 		return fmt.Errorf("%q is not a bucket's name: that has 3 to 63 lower-case letters, digits, dots and hyphens", name)
 	}
 	return nil
@@ -27,12 +32,48 @@ func ValidateBucket(name string) error {
 
 type object struct{ region, bucket, key string }
 
+// CheckBucket refuses a bucket that lies in another region, from where RFS reads nothing. It passes one that does not
+// tell where it lies: that takes a right of its own, and the bucket may be made later in the same apply.
+func (s *Session) CheckBucket(ctx context.Context, region, bucket string) error {
+	bucket = bucketIn(region, bucket)
+	if err := cmp.Or(ValidateRegion(region), ValidateBucket(bucket)); err != nil {
+		return err
+	}
+	target := object{region: region, bucket: bucket}
+	location, _ := s.locations.get(ctx, target, func() (string, error) { return s.locate(ctx, target) })
+	if location != "" && location != region {
+		return fmt.Errorf("the bucket %q is in %s, and RFS in %s reads only from its own region; "+
+			"make a bucket in each region, and put {region} into the name", bucket, location, region)
+	}
+	return ctx.Err()
+}
+
+func (s *Session) locate(ctx context.Context, target object) (location string, err error) {
+	call := Call{Operation: "GetBucketMetadata", Service: OBS, Region: target.region, Meaning: obsMeaning, as: s.keys}
+	err = s.retry(ctx, call, func(x *exchange) error {
+		client, err := s.obsClient(target.region, x.credentials, x)
+		if err != nil {
+			return err
+		}
+		metadata, err := client.GetBucketMetadata(&obs.GetBucketMetadataInput{Bucket: target.bucket})
+		if err == nil {
+			location = metadata.Location
+		}
+		return err
+	})
+	if errors.Is(err, ErrForbidden) {
+		return "", nil // remembered, since it would be the same each time
+	}
+	return location, err
+}
+
 // Upload stores data as a private object and gives a signed link to it. The key must follow from the data: a session
 // uploads to each key once.
 func (s *Session) Upload(ctx context.Context, region, bucket, key string, data []byte) (link string, err error) {
-	if err := cmp.Or(ValidateRegion(region), ValidateBucket(bucket)); err != nil {
+	if err := s.CheckBucket(ctx, region, bucket); err != nil {
 		return "", err
 	}
+	bucket = bucketIn(region, bucket)
 	target := object{region, bucket, key}
 	_, err = s.uploads.get(ctx, target, func() (struct{}, error) { return struct{}{}, s.put(ctx, target, data) })
 	if err != nil {

@@ -20,10 +20,11 @@ type Session struct {
 	caller principal
 	keys   identity // the caller's, for OBS, which takes no token
 
-	projects memo[string, string] // by region
-	account  memo[struct{}, string]
-	uploads  memo[object, struct{}]
-	pacers   sync.Map // lane => *pacer
+	projects  memo[string, string] // by region
+	account   memo[struct{}, string]
+	uploads   memo[object, struct{}]
+	locations memo[object, string] // of buckets
+	pacers    sync.Map             // lane => *pacer
 }
 
 // Attempt describes one HTTP exchange, with nothing in it that could be secret.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -27,7 +28,9 @@ func (c *Content) checkVariables() (faults InputErrors) {
 		}
 	}
 	// A missing sensitive variable is left to CheckDeployable: an imported stack holds it, but cannot show it.
-	c.addMissingVariables(&faults, false)
+	if !c.addAutoVariables(&faults) {
+		c.addMissingVariables(&faults, false)
+	}
 	return faults
 }
 
@@ -68,15 +71,33 @@ func (c *Content) addMissingVariables(faults *InputErrors, sensitive bool) {
 	}
 }
 
+// addAutoVariables refuses to deploy a default where Terraform would take another value from a file that is not sent.
+func (c *Content) addAutoVariables(faults *InputErrors) (added bool) {
+	if c.Template == nil || !c.allVariablesNamed() {
+		return false
+	}
+	variables, _ := c.Template.AutoVariables()
+	for _, auto := range variables {
+		_, given := c.inputOf[auto.Name]
+		if given || !declares(c.Template, auto.Name) || c.Template.IsDefault(auto.Name, auto.Value) {
+			continue
+		}
+		added = true
+		faults.add(InputTemplateDir, fmt.Errorf("%s sets the variable %q, but no tfvars file is sent; pass it on with "+
+			"vars_body = file(%q), or give the variable in vars", auto.File, auto.Name, filepath.ToSlash(auto.File)))
+	}
+	return added
+}
+
 func (c *Content) allVariablesNamed() bool {
-	return !c.Source.Partial && (c.Source.VarsURI == "" || c.varsURIRead())
+	return !c.Source.Partial && !c.Source.Undeployed && (c.Source.VarsURI == "" || c.varsURIRead())
 }
 
 // CheckDeployable finds what stands in the way of sending the content, given the bucket for what does not fit inline.
 func (c *Content) CheckDeployable(bucket string) error {
 	var faults InputErrors
 	c.addMissingVariables(&faults, true)
-	if c.needsUpload() && bucket == "" {
+	if c.NeedsUpload() && bucket == "" {
 		faults.add(cmp.Or(c.Source.templateInput(), InputTemplateSHA256), errNoBucket)
 	}
 	if c.Source.VarsURISHA256 != "" && c.Source.VarsURI != "" && !c.varsURIRead() {
@@ -88,5 +109,5 @@ func (c *Content) CheckDeployable(bucket string) error {
 var errOtherVarsFile = errors.New("the file behind vars_uri cannot be read or has another hash, so nothing can be deployed; " +
 	"to deploy the file as it is now, remove this argument, and take it out of ignore_changes")
 
-var errNoBucket = errors.New("this template cannot be sent inline, which takes one text of up to 51,200 bytes and no local modules; " +
-	"set the provider's artifact_bucket, so that it is uploaded as a zip")
+var errNoBucket = errors.New("this template cannot be sent inline, which takes one text of up to 51,200 bytes " +
+	"after porting, and no local modules; set the provider's artifact_bucket, so that it is uploaded as a zip")

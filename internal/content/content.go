@@ -3,6 +3,7 @@
 package content
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"maps"
@@ -21,6 +22,8 @@ type Content struct {
 	Values template.Values
 	// Unread says which links could not be read. They are passed on as they are.
 	Unread InputErrors
+	// Warnings are for a plan to show.
+	Warnings []Warning
 	// VarsURISHA256 identifies the file behind Source.VarsURI, and is empty unless Values has its variables.
 	VarsURISHA256 string
 
@@ -30,6 +33,10 @@ type Content struct {
 	varsBody string
 	// templateIsHeld means that the template was taken from RFS, because the source's is not the pinned one.
 	templateIsHeld bool
+	// awaitsValues means that the template names files by variables that are not known yet, and so has no hash yet.
+	awaitsValues bool
+	// heldTemplate is that of the Remote.
+	heldTemplate func(context.Context) ([]byte, error)
 }
 
 // HasTemplate reports whether the source names a template at all.
@@ -38,9 +45,9 @@ func (c *Content) HasTemplate() bool { return c.Source.templateInput() != "" || 
 // MayImport reports whether even a first deployment may find resources that exist already, and replace them.
 func (c *Content) MayImport() bool { return c.Template == nil || c.Template.HasImports() }
 
-// TemplateSHA256 is empty if the template has not been read.
+// TemplateSHA256 is empty if the template has not been read, or if it is not known yet which files it reads.
 func (c *Content) TemplateSHA256() string {
-	if c.Template == nil {
+	if c.Template == nil || c.awaitsValues {
 		return ""
 	}
 	return c.Template.SHA256()

@@ -16,6 +16,9 @@ func (c *Content) Forecast() (*Content, error) {
 	if c.Template == nil || c.Source.VarsURI != "" && !c.varsURIRead() {
 		return nil, errors.New("a link cannot be read")
 	}
+	if c.awaitsValues {
+		return nil, errors.New("it is not known yet which files the template reads")
+	}
 	forecast := *c
 	forecast.Values, forecast.Source.Secrets, forecast.inputOf = maps.Clone(c.Values), maps.Clone(c.Source.Secrets), maps.Clone(c.inputOf)
 	unknown := template.Values{}

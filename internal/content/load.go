@@ -2,8 +2,12 @@ package content
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
@@ -17,19 +21,26 @@ type Remote struct {
 
 // Load reads a source and checks all that can be checked without the service. Its error is InputErrors.
 func Load(ctx context.Context, source Source, remote Remote) (*Content, error) {
-	c := &Content{Source: source, Values: template.Values{}, inputOf: map[string]string{}}
+	c := &Content{Source: source, Values: template.Values{}, inputOf: map[string]string{}, heldTemplate: remote.HeldTemplate}
 	var faults InputErrors
-	faults.add(source.templateInput(), c.loadTemplate(ctx, remote.Links))
+	faults.add(source.templateInput(), c.readTemplate(ctx, remote.Links))
+	c.loadVariables(ctx, remote.Links, &faults)
+	if len(faults) == 0 {
+		faults.add(source.templateInput(), c.portTemplate(remote.Links))
+	}
 	if len(faults) == 0 {
 		faults.add(InputTemplateSHA256, c.pinTemplate(ctx, remote))
 	}
-	c.loadVariables(ctx, remote.Links, &faults)
 	if len(faults) == 0 {
 		faults = c.checkVariables()
 	}
 	if err := faults.orNil(); err != nil {
 		return nil, err
 	}
+	if !c.templateIsHeld {
+		c.Warnings = WarningsOf(c.Template)
+	}
+	c.warnOfUnusedValues()
 	return c, nil
 }
 
@@ -39,20 +50,31 @@ func Validate(ctx context.Context, source Source) error {
 	pin := source.TemplateSHA256
 	source.TemplateSHA256 = ""
 	c, err := Load(ctx, source, Remote{})
-	if err != nil || pin == "" || c.Template == nil || pin == c.TemplateSHA256() {
-		return err
+	if err != nil {
+		return UnlessAbsent(err)
 	}
-	var faults InputErrors
-	faults.add(InputTemplateSHA256, errNotPinned(pin, c.TemplateSHA256()))
-	return faults
+	if found := c.TemplateSHA256(); pin != "" && found != "" && pin != found {
+		return InputErrors{{InputTemplateSHA256, errNotPinned(pin, found)}}
+	}
+	return nil
 }
 
-func (c *Content) loadTemplate(ctx context.Context, links Downloader) (err error) {
+// UnlessAbsent leaves it to the plan to report files that are not there. Terraform also validates before a destroy,
+// which needs none of them.
+func UnlessAbsent(err error) error {
+	faults, ok := errors.AsType[InputErrors](err)
+	if !ok {
+		return err
+	}
+	return slices.DeleteFunc(faults, func(fault InputError) bool { return template.OnlyAbsent(fault.Err) }).orNil()
+}
+
+func (c *Content) readTemplate(ctx context.Context, links Downloader) (err error) {
 	switch c.Source.templateInput() {
 	case InputTemplateBody:
 		c.Template, err = template.Parse(InputTemplateBody, []byte(c.Source.TemplateBody))
 	case InputTemplateDir:
-		c.Template, err = template.LoadDir(c.Source.TemplateDir)
+		c.Template, err = readDir(c.Source.TemplateDir, c.Source.AsWritten)
 	case InputTemplateURI:
 		var data []byte
 		if data, err = c.download(ctx, links, InputTemplateURI, c.Source.TemplateURI); data != nil {
@@ -65,15 +87,50 @@ func (c *Content) loadTemplate(ctx context.Context, links Downloader) (err error
 	return c.Template.Check()
 }
 
+// readDir reads a directory, which brings its remote modules along unless it is to be sent as written.
+func readDir(dir string, asWritten bool) (*template.Template, error) {
+	if asWritten {
+		return template.LoadDirAsWritten(dir)
+	}
+	return template.LoadDir(dir)
+}
+
+func (c *Content) portTemplate(links Downloader) error {
+	if c.Template == nil || c.Source.AsWritten {
+		return nil
+	}
+	c.Template = c.Template.Port(c.argument)
+	linkAwaitsPlan := c.Source.VarsURI != "" && links == nil
+	valuesToCome := c.Source.Partial || linkAwaitsPlan || !cty.ObjectVal(c.Values).IsWhollyKnown()
+	c.awaitsValues = valuesToCome && c.Template.NeedsArguments()
+	return c.Template.Check()
+}
+
+// argument is a template.Arguments.
+func (c *Content) argument(name string) cty.Value {
+	value, isPlain := c.Values[name]
+	_, isGiven := c.inputOf[name]
+	switch {
+	case isPlain:
+		return value
+	case isGiven || !c.allVariablesNamed() && !c.Source.Undeployed:
+		return cty.DynamicVal
+	}
+	return cty.NilVal
+}
+
 // pinTemplate takes the template that RFS holds, if that is the pinned one and the source's is not.
 func (c *Content) pinTemplate(ctx context.Context, remote Remote) error {
 	pin, found := c.Source.TemplateSHA256, c.TemplateSHA256()
-	if pin == "" || pin == found {
+	// Anyone can write a seal, so only what RFS holds already is believed to be what its seal says.
+	sealed := c.Template != nil && c.Template.IsSealed()
+	if pin == "" || pin == found && !sealed {
 		return nil
 	}
-	c.Template, c.Unread = nil, nil
-	if remote.Links == nil {
-		return nil // Only RFS can tell.
+	c.Template = nil
+	c.Unread = slices.DeleteFunc(c.Unread, func(link InputError) bool { return link.Input == InputTemplateURI })
+	if remote.Links == nil || c.awaitsValues {
+		return nil // Only RFS, or the apply, can tell.
 	}
 	if remote.HeldTemplate != nil {
 		data, err := remote.HeldTemplate(ctx)
@@ -89,6 +146,10 @@ func (c *Content) pinTemplate(ctx context.Context, remote Remote) error {
 }
 
 func errNotPinned(pin, found string) error {
+	if found == pin {
+		return errors.New("the configured template has been ported already, so its hash is only what it says of itself; " +
+			"pin the files that it was ported from, or remove the argument")
+	}
 	if found == "" {
 		return fmt.Errorf("only the template with the hash %s may be deployed, and the configured one cannot be read", pin)
 	}

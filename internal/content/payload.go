@@ -2,6 +2,7 @@ package content
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 
@@ -24,16 +25,41 @@ func (c *Content) Payload(ctx context.Context, client *rfs.Client, bucket string
 	if err != nil {
 		return rfs.Payload{}, err
 	}
+	if c, err = c.withHeldLineEnds(ctx); err != nil {
+		return rfs.Payload{}, err
+	}
 	body, fits := c.inlineTemplate()
 	switch {
 	case fits:
 		payload.TemplateBody = body
-	case c.needsUpload():
+	case c.NeedsUpload():
 		payload.TemplateURI, err = Upload(ctx, client, bucket, c.Template)
 	default:
 		payload.TemplateURI = c.Source.TemplateURI
 	}
 	return payload, err
+}
+
+// withHeldLineEnds sends again the template that RFS holds, if the source differs from it only in line ends. That is
+// no change to a plan, so it must not change the value of a heredoc either.
+func (c *Content) withHeldLineEnds(ctx context.Context) (*Content, error) {
+	if c.Template == nil || c.templateIsHeld || c.heldTemplate == nil || !c.Template.HasHeredocs() {
+		return c, nil
+	}
+	data, err := c.heldTemplate(ctx)
+	if errors.Is(err, rfs.ErrNotFound) || errors.Is(err, rfs.ErrNoTemplate) {
+		return c, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("reading the deployed template, to keep the line ends of its heredocs: %w", err)
+	}
+	held, hash := template.DecodeHeld("the deployed template", data)
+	portedAlike := held != nil && held.IsSealed() == (c.Template.IsRewritten() || c.Template.IsSealed())
+	if !portedAlike || hash != c.Template.SHA256() || held.SameLineEnds(c.Template) {
+		return c, nil
+	}
+	kept := *c
+	kept.Template, kept.templateIsHeld = held, true
+	return &kept, nil
 }
 
 // Upload puts a template into the bucket as a zip that is named by its hash, and returns a pre-signed link.
@@ -42,7 +68,7 @@ func Upload(ctx context.Context, client *rfs.Client, bucket string, packed *temp
 	if err != nil {
 		return "", err
 	}
-	link, err := client.Session().Upload(ctx, client.Region(), bucket, artifactPrefix+packed.Archive().SHA256()+".zip", archive)
+	link, err := client.Session().Upload(ctx, client.Region(), bucket, artifactPrefix+sha256Of(string(archive))+".zip", archive)
 	if err != nil {
 		return "", fmt.Errorf("artifact_bucket: %w", err)
 	}
@@ -56,10 +82,15 @@ func (c *Content) inlineTemplate() (body string, fits bool) {
 	return c.Template.Inline()
 }
 
-func (c *Content) needsUpload() bool {
+// NeedsUpload reports whether the template goes through the artifact bucket.
+func (c *Content) NeedsUpload() bool {
 	_, fits := c.inlineTemplate()
-	linked := c.Source.TemplateURI != "" && !c.templateIsHeld
-	return c.Template != nil && !fits && !linked
+	return c.Template != nil && !fits && !c.LinkServes()
+}
+
+// LinkServes reports whether the source's link leads to just what is to be sent.
+func (c *Content) LinkServes() bool {
+	return c.Source.TemplateURI != "" && !c.templateIsHeld && (c.Template == nil || !c.Template.IsRewritten())
 }
 
 // variablesPayload puts all values into one tfvars text, which unlike vars_structure takes every type and name.

@@ -13,6 +13,7 @@ const (
 	InputTemplateDir    = "template_dir"
 	InputTemplateURI    = "template_uri"
 	InputTemplateSHA256 = "template_sha256"
+	InputPortTemplate   = "port_template"
 	InputVars           = "vars"
 	InputVarsBody       = "vars_body"
 	InputVarsURI        = "vars_uri"
@@ -24,6 +25,8 @@ const (
 // Source says where a template and its variables come from. At most one of the first three fields is set.
 type Source struct {
 	TemplateBody, TemplateDir, TemplateURI string
+	// AsWritten means that the template is not ported.
+	AsWritten bool
 
 	Vars              template.Values
 	VarsBody, VarsURI string
@@ -37,6 +40,8 @@ type Source struct {
 
 	// Partial means that more variables will be known later.
 	Partial bool
+	// Undeployed means that the template is only stored or read, so that its variables are left open.
+	Undeployed bool
 }
 
 // Pinned reports whether a configuration pins any content, as it does under ignore_changes.
@@ -80,6 +85,6 @@ func (s Source) Digest() string {
 	if s.SecretsVersion != nil {
 		version = fmt.Sprint(*s.SecretsVersion)
 	}
-	return ShortHash(s.TemplateBody, s.TemplateDir, LinkAddress(s.TemplateURI),
+	return ShortHash(s.TemplateBody, s.TemplateDir, LinkAddress(s.TemplateURI), fmt.Sprint(s.AsWritten),
 		s.Vars.Encode(), s.VarsBody, LinkAddress(s.VarsURI), version, fmt.Sprint(s.Encrypted))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -19,6 +20,7 @@ type templateModel struct {
 	TemplateDir    types.String `tfsdk:"template_dir"`
 	TemplateURI    types.String `tfsdk:"template_uri"`
 	TemplateSHA256 types.String `tfsdk:"template_sha256"`
+	PortTemplate   types.Bool   `tfsdk:"port_template"`
 }
 
 // varsModel holds the variables that state may show.
@@ -40,6 +42,9 @@ type contentModel struct {
 	templateModel
 	varsModel
 	secretsModel
+
+	// undeployed is as in content.Source.
+	undeployed bool
 }
 
 func (m *templateModel) hasTemplate() bool {
@@ -47,7 +52,7 @@ func (m *templateModel) hasTemplate() bool {
 }
 
 func (m *templateModel) templateKnown() bool {
-	return whollyKnown(m.TemplateBody, m.TemplateDir, m.TemplateURI, m.TemplateSHA256)
+	return whollyKnown(m.TemplateBody, m.TemplateDir, m.TemplateURI, m.TemplateSHA256, m.PortTemplate)
 }
 
 func (m *contentModel) contentKnown() bool {
@@ -60,6 +65,8 @@ func (m *contentModel) source() content.Source {
 		TemplateBody: m.TemplateBody.ValueString(),
 		TemplateDir:  m.TemplateDir.ValueString(),
 		TemplateURI:  m.TemplateURI.ValueString(),
+		AsWritten:    !boolOr(m.PortTemplate, true),
+		Undeployed:   m.undeployed,
 		Vars:         valuesOf(m.Vars),
 		VarsBody:     m.VarsBody.ValueString(),
 		VarsURI:      m.VarsURI.ValueString(),
@@ -68,6 +75,9 @@ func (m *contentModel) source() content.Source {
 
 		SecretsVersion: m.VarsWOVersion.ValueInt64Pointer(),
 		TemplateSHA256: m.TemplateSHA256.ValueString(),
+	}
+	if m.PortTemplate.IsUnknown() {
+		source.TemplateBody, source.TemplateDir, source.TemplateURI = "", "", "" // It is not known what they come to.
 	}
 	for _, input := range []attr.Value{m.Vars, m.VarsBody, m.VarsURI, m.VarsWO, m.EncryptedVars} {
 		source.Partial = source.Partial || !toCty(input).IsKnown()
@@ -96,18 +106,25 @@ func (m *contentModel) load(ctx context.Context, op *operation) (*content.Conten
 	return content.Load(ctx, m.source(), op.remote())
 }
 
-// plan loads a configuration's content for a plan, and says which of its links could not be read.
+// plan loads a configuration's content for a plan, and shows its warnings.
 func (m *contentModel) plan(ctx context.Context, op *operation, subject string) (*content.Content, error) {
 	wanted, err := m.load(ctx, op)
 	if err == nil {
-		warnOfUnread(op, wanted, subject)
+		warnOfContent(op, wanted, subject)
 	}
 	return wanted, err
 }
 
-func warnOfUnread(op *operation, wanted *content.Content, subject string) {
+func warnOfContent(op *operation, wanted *content.Content, subject string) {
 	for _, unread := range wanted.Unread {
 		op.warnUnread(unread.Input, subject, unread.Err)
+	}
+	showWarnings(op, wanted.Warnings, subject)
+}
+
+func showWarnings(op *operation, warnings []content.Warning, subject string) {
+	for _, warning := range warnings {
+		op.warn(fmt.Sprintf(warning.Summary, subject), warning.Detail)
 	}
 }
 
@@ -119,18 +136,23 @@ func (m *contentModel) validate(ctx context.Context) error {
 	return content.Validate(ctx, m.source())
 }
 
-// plannedSHA256 is unknown for a template that has not been read.
+// plannedSHA256 is unknown for a template that has not been read, or whose files are not known yet.
 func plannedSHA256(wanted *content.Content) types.String {
-	if wanted.Template == nil {
+	if wanted.TemplateSHA256() == "" {
 		return types.StringUnknown()
 	}
 	return types.StringValue(wanted.TemplateSHA256())
 }
 
-// keepJSON plans the recorded spelling of a JSON template that has not changed. Where Terraform writes the configuration
-// of an import, it turns JSON into a call of jsonencode, which spells it differently.
-func (m *templateModel) keepJSON(prior *templateModel, wanted *content.Content) {
-	if !prior.TemplateBody.IsNull() && prior.TemplateSHA256.ValueString() == wanted.TemplateSHA256() && json.Valid([]byte(m.TemplateBody.ValueString())) {
+// keepSpelling plans the recorded text of a template that has not changed, where an import has spelt it otherwise:
+// RFS returns the ported text, and Terraform writes JSON into a configuration as a call of jsonencode.
+func (m *templateModel) keepSpelling(prior *templateModel, wanted *content.Content) {
+	unchanged := prior.TemplateSHA256.ValueString() == wanted.TemplateSHA256()
+	if !unchanged || prior.TemplateBody.IsNull() || m.TemplateBody.ValueString() == "" {
+		return
+	}
+	recorded, err := template.Parse(content.InputTemplateBody, []byte(prior.TemplateBody.ValueString()))
+	if json.Valid([]byte(m.TemplateBody.ValueString())) || err == nil && recorded.IsSealed() {
 		m.TemplateBody = prior.TemplateBody
 	}
 }

@@ -70,14 +70,15 @@ func planNewExecutionPlan(ctx context.Context, op *operation, planned *execution
 	if hasRecord := len(op.privateBytes(ctx, recordKey)) > 0; refreshed && !hasRecord {
 		op.setPrivate(ctx, lastAppliedKey, last)
 	}
-	return wanted.CheckDeployable(op.artifactBucket)
+	return checkDeployable(ctx, op, wanted)
 }
 
 // sameRequest compares all but the content.
 func (m *executionPlanModel) sameRequest(prior *executionPlanModel) bool {
 	sameStack := m.StackID.IsNull() || m.StackID.Equal(prior.StackID)
 	sameDescription := !m.Description.IsUnknown() && m.Description.ValueString() == prior.Description.ValueString()
-	return m.contentKnown() && sameStack && sameDescription
+	samePorting := boolOr(m.PortTemplate, true) == boolOr(prior.PortTemplate, true)
+	return m.contentKnown() && sameStack && sameDescription && samePorting
 }
 
 func (m *executionPlanModel) keepFacts(prior *executionPlanModel, wanted *content.Content) {

@@ -41,7 +41,9 @@ func createExecutionPlan(ctx context.Context, op *operation, step *change[execut
 	if err != nil {
 		return err
 	}
-	wanted, err := step.config.load(ctx, op)
+	remote := op.remote()
+	remote.HeldTemplate = func(ctx context.Context) ([]byte, error) { return op.client.StackTemplate(ctx, model.stackRef()) }
+	wanted, err := content.Load(ctx, step.config.source(), remote)
 	if err != nil {
 		return err
 	}

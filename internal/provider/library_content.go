@@ -22,6 +22,8 @@ type versionContent struct {
 	createdAt *types.String
 	// digest reads what a source or the service holds.
 	digest func(data []byte) digest
+	// portingUnknown means that port_template is not known yet.
+	portingUnknown bool
 }
 
 // digest is what state keeps of some content.
@@ -51,7 +53,7 @@ func (c versionContent) sources() []*types.String {
 }
 
 func (c versionContent) known() bool {
-	return !slices.ContainsFunc(c.sources(), func(source *types.String) bool { return source.IsUnknown() })
+	return !c.portingUnknown && !slices.ContainsFunc(c.sources(), (*types.String).IsUnknown)
 }
 
 // sourceless is true of an object that was imported, until its first apply.

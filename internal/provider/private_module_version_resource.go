@@ -25,7 +25,7 @@ var privateModuleVersionResource = &resourceType[moduleVersionModel]{
 
 	validate: func(ctx context.Context, op *operation, config *moduleVersionModel) error {
 		_, _, err := config.load(ctx, op)
-		return err
+		return content.UnlessAbsent(err)
 	},
 	plan:   planModuleVersion,
 	create: createModuleVersion,
@@ -45,6 +45,7 @@ type moduleVersionModel struct {
 	ModuleURI    types.String `tfsdk:"module_uri"`
 	ModuleSHA256 types.String `tfsdk:"module_sha256"`
 	ModuleSource types.String `tfsdk:"module_source"`
+	PortTemplate types.Bool   `tfsdk:"port_template"`
 }
 
 const moduleSourceDescription = "The `rf://` address to give as `source` in a template's `module` block."
@@ -55,13 +56,14 @@ func moduleVersionSchema(context.Context) schema.Schema {
 		Attributes: merged(moduleLibrary.versionAttributes("module_", validName), map[string]schema.Attribute{
 			"module_dir": schema.StringAttribute{
 				Optional: true,
-				MarkdownDescription: "A directory whose `.tf` and `.tf.json` files, with the local modules that they call, are zipped into the " +
-					"provider's `artifact_bucket`. Give this or `module_uri`.",
+				MarkdownDescription: "A directory whose `.tf` and `.tf.json` files, with the modules that they call and the files " +
+					"that they read, are zipped into the provider's `artifact_bucket`. Give this or `module_uri`.",
 				Validators: []validator.String{stringvalidator.LengthAtLeast(1), stringvalidator.ExactlyOneOf(path.MatchRoot("module_uri"))},
 			},
 			"module_uri":    linkAttribute("A link to the module in OBS. "+linkIsRead, ".zip"),
 			"module_sha256": schema.StringAttribute{Computed: true, MarkdownDescription: "Identifies the version's Terraform code, however it was zipped."},
 			"module_source": constantAttribute(moduleSourceDescription),
+			"port_template": portAttribute(),
 		}),
 	}
 }
@@ -76,7 +78,7 @@ func (m *moduleVersionModel) content() *versionContent {
 	}
 	return &versionContent{
 		sourceAttributes: sourceAttributes{dir: &m.ModuleDir, uri: &m.ModuleURI, sha256: &m.ModuleSHA256},
-		createdAt:        &m.CreatedAt, digest: moduleDigest,
+		createdAt:        &m.CreatedAt, digest: moduleDigest, portingUnknown: m.PortTemplate.IsUnknown(),
 	}
 }
 
@@ -92,23 +94,32 @@ func moduleDigest(data []byte) digest {
 	return opaqueDigest(data)
 }
 
-// load returns the module of a directory, and the hash of either source. That is empty if the source is not known yet,
-// or is a link that was not read.
+// load returns the module if it has to be uploaded, and the hash of either source. That is empty if the source is not
+// known yet, or is a link that was not read.
 func (m *moduleVersionModel) load(ctx context.Context, op *operation) (local *template.Template, sha256 string, err error) {
-	if dir := m.ModuleDir.ValueString(); dir != "" {
-		if local, err = template.LoadDir(dir); err != nil {
+	asWritten := !boolOr(m.PortTemplate, true)
+	switch dir, link := m.ModuleDir.ValueString(), m.ModuleURI.ValueString(); {
+	case m.PortTemplate.IsUnknown():
+	case dir != "":
+		if local, err = content.LoadModule(dir, asWritten); err != nil {
 			return nil, "", attributeError("module_dir", err)
 		}
-		return local, local.SHA256(), attributeError("module_dir", local.Check())
-	}
-	if link := m.ModuleURI.ValueString(); link != "" {
-		data, err := readLink(ctx, op, "module_uri", link, "version "+m.Version.String()+" of private module "+m.ModuleName.String())
+		return local, local.SHA256(), nil
+	case link != "":
+		data, err := readLink(ctx, op, "module_uri", link, m.subject())
 		if data == nil {
 			return nil, "", err
 		}
-		return nil, moduleDigest(data).sha256, attributeError("module_uri", template.CheckModuleZip("module_uri", data))
+		if local, err = content.PortModuleZip("module_uri", data, asWritten); local != nil {
+			return local, local.SHA256(), nil
+		}
+		return nil, moduleDigest(data).sha256, attributeError("module_uri", err)
 	}
 	return nil, "", nil
+}
+
+func (m *moduleVersionModel) subject() string {
+	return "version " + m.Version.String() + " of private module " + m.ModuleName.String()
 }
 
 func planModuleVersion(ctx context.Context, op *operation, c *change[moduleVersionModel]) error {
@@ -119,6 +130,7 @@ func planModuleVersion(ctx context.Context, op *operation, c *change[moduleVersi
 	if err != nil {
 		return err
 	}
+	showWarnings(op, content.WarningsOf(local), c.planned.subject())
 	changed := c.planned.content().plan(c.prior.content(), sha256)
 	if c.prior != nil {
 		c.replaceFor.Append(c.planned.child().planReplacement(c.prior.child(), "module_")...)
@@ -132,11 +144,16 @@ func planModuleVersion(ctx context.Context, op *operation, c *change[moduleVersi
 	if c.config.content().linkExpired(sha256) && (c.replacing() || c.prior == nil && moduleLibrary.childExists(ctx, op, c.planned.child())) {
 		return errLinkExpired
 	}
-	// Found at apply, this would come after the old version is gone.
-	if local != nil && (changed || c.replacing()) && op.account != nil && op.artifactBucket == "" {
-		return attributeError("module_dir", errors.New("RFS takes a module only as a zip on OBS; set the provider's artifact_bucket, so that it is uploaded"))
+	// Found at apply, these would come after the old version is gone.
+	switch uploads := local != nil && (changed || c.replacing()); {
+	case !uploads || op.account == nil:
+		return nil
+	case op.artifactBucket == "":
+		return errors.New("RFS takes a module only as a zip on OBS; set the provider's artifact_bucket, " +
+			"so that a directory or a ported module is uploaded")
+	default:
+		return op.checkBucket(ctx)
 	}
-	return nil
 }
 
 func warnOfRepublishing(op *operation, id types.String, codeKnown bool) {

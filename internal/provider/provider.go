@@ -107,7 +107,8 @@ func (p *rfsProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *
 			"artifact_bucket": schema.StringAttribute{
 				Optional: true,
 				MarkdownDescription: "An OBS bucket, in the region of the stacks, for templates and modules that cannot be " +
-					"sent inline. A plan may upload to it. Defaults to `" + artifactBucketVariable + "`.",
+					"sent inline. `{region}` in the name stands for that region. A plan may upload to it. " +
+					"Defaults to `" + artifactBucketVariable + "`.",
 				Validators: []validator.String{checkedBy(cloud.ValidateBucket)},
 			},
 			"preview_values": schema.BoolAttribute{Optional: true, MarkdownDescription: previewValuesDescription + " Defaults to `false`."},

@@ -24,7 +24,7 @@ func (m *stackModel) planCreation(config *stackModel, goal deploy.Goal, changes 
 func (m *stackModel) planUpdate(config, prior *stackModel, goal deploy.Goal, plan *deploy.Plan) {
 	m.ProjectID, m.CreatedAt = prior.ProjectID, prior.CreatedAt
 	m.keepLinks(&prior.contentModel)
-	m.keepJSON(&prior.templateModel, goal.Content)
+	m.keepSpelling(&prior.templateModel, goal.Content)
 	if plan.Step == deploy.Keep {
 		m.planSameContent(config, prior, goal)
 		return

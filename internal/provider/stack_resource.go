@@ -63,7 +63,7 @@ func planStack(ctx context.Context, op *operation, step *change[stackModel]) err
 	if err != nil {
 		return err
 	}
-	warnOfUnread(op, goal.Content, planned.subject())
+	warnOfContent(op, goal.Content, planned.subject())
 	if step.prior == nil {
 		return planStackCreation(ctx, op, step, goal)
 	}
@@ -80,6 +80,9 @@ func planStack(ctx context.Context, op *operation, step *change[stackModel]) err
 	if errors.Is(err, deploy.ErrChanged) {
 		err = cmp.Or(checkProject(ctx, op, &step.prior.ProjectID), err)
 	}
+	if err == nil && plan.Step != deploy.Keep {
+		err = checkBucketFor(ctx, op, goal.Content)
+	}
 	if err != nil {
 		return err
 	}
@@ -94,6 +97,9 @@ func planStack(ctx context.Context, op *operation, step *change[stackModel]) err
 func planStackCreation(ctx context.Context, op *operation, step *change[stackModel], goal deploy.Goal) error {
 	planned := step.planned
 	if err := checkSuccessor(ctx, op, goal); err != nil {
+		return err
+	}
+	if err := checkBucketFor(ctx, op, goal.Content); err != nil {
 		return err
 	}
 	changes, err := op.stack(ctx, planned.ref()).PlanCreation(goal)

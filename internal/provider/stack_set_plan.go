@@ -79,8 +79,9 @@ func planRollout(ctx context.Context, op *operation, step *change[stackSetModel]
 	for _, unread := range intent.unread {
 		op.warnUnread(unread.Input, step.planned.subject(), unread.Err)
 	}
+	showWarnings(op, intent.content.Warnings, step.planned.subject())
 	step.planned.TemplateSHA256 = types.StringUnknown()
-	if intent.content.Template != nil || intent.request.Source != nil {
+	if intent.content.TemplateSHA256() != "" || intent.request.Source != nil {
 		step.planned.TemplateSHA256 = stringOrNull(intent.content.TemplateSHA256())
 	}
 	step.planned.TemplateSHA256 = configuredOr(step.config.TemplateSHA256, step.planned.TemplateSHA256)
@@ -109,7 +110,7 @@ func planRollout(ctx context.Context, op *operation, step *change[stackSetModel]
 func (m *stackSetModel) keepSpellings(ctx context.Context, op *operation, prior *stackSetModel, wanted *content.Content) {
 	planned := m.content()
 	planned.keepLinks(prior.content())
-	planned.keepJSON(&prior.templateModel, wanted)
+	planned.keepSpelling(&prior.templateModel, wanted)
 	m.setContent(planned)
 
 	// Each target stands alone, since others may become known between the plan and the apply.
@@ -139,7 +140,7 @@ func checkNewContent(ctx context.Context, op *operation, prior *stackSetModel, w
 				"which a rollout would drop without the plan showing it. Give the value, or null to drop it on purpose", dropped))
 		}
 	}
-	return wanted.CheckDeployable(op.artifactBucket)
+	return checkDeployable(ctx, op, wanted)
 }
 
 // planInstances shows each instance that is added, redeployed or deleted.

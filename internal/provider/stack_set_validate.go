@@ -36,7 +36,7 @@ func validateStackSet(ctx context.Context, op *operation, config *stackSetModel)
 	}
 	wanted, err := config.content().load(ctx, op)
 	if err != nil {
-		return err
+		return content.UnlessAbsent(err)
 	}
 	allNamed := !wanted.Source.Partial && wanted.Source.VarsURI == ""
 	return config.checkTargetVars(wanted, allNamed)

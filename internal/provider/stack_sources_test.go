@@ -108,18 +108,18 @@ func TestStackBadDirectoriesFailValidation(t *testing.T) {
 	w.Write("syntax/main.tf", moduleCaller)
 	w.Write("syntax/modules/vpc/main.tf", "\n\nvariable {")
 	w.Write("gbk/main.tf", "# \xcd\xf8\xc2\xe7\n")
-	w.Write("empty/README.md", "")
 	w.Write("large/main.tf", strings.Repeat("#\n", template.MaxBytes))
 	w.Write("deep/main.tf", "locals { a = "+strings.Repeat("[", 1000)+strings.Repeat("]", 1000)+" }")
 	for i := range template.MaxFiles + 1 {
 		w.Write(fmt.Sprintf("many/%d.tf", i), "# nothing")
 	}
 	w.Write("linked/main.tf", vpcTemplate)
-	mustSucceed(t, os.Symlink(filepath.Join(w.Dir, "provider.tf"), filepath.Join(w.Dir, "linked", "outside.tf")))
+	w.Write("key.pem", "")
+	mustSucceed(t, os.Symlink(filepath.Join(w.Dir, "key.pem"), filepath.Join(w.Dir, "linked", "outside.tf")))
 
 	stacks := map[string]badStack{}
 	for dir, says := range map[string]string{
-		"syntax": "modules/vpc/main.tf:3:", "gbk": "UTF-8", "empty": ".tf", "absent": "no such", "large": "limit of 1 MB",
+		"syntax": "modules/vpc/main.tf:3:", "gbk": "UTF-8", "large": "limit of 1 MB",
 		"deep": "128", "many": "limit of 100 files", "linked": "outside.tf",
 	} {
 		stacks[dir] = badStack{dirArgument(w, dir), says}

@@ -66,7 +66,7 @@ func (m *libraryTemplateModel) content() *versionContent {
 	}
 	return &versionContent{
 		sourceAttributes: m.attributes(),
-		createdAt:        &m.VersionCreatedAt, digest: templateDigest,
+		createdAt:        &m.VersionCreatedAt, digest: templateDigest, portingUnknown: m.PortTemplate.IsUnknown(),
 	}
 }
 
@@ -80,7 +80,7 @@ func templateDigest(data []byte) digest {
 
 // withoutVariables is the content of a template that is not being deployed, so that its variables are left open.
 func (m *templateModel) withoutVariables() *contentModel {
-	model := &contentModel{templateModel: *m, varsModel: varsModel{Vars: types.DynamicUnknown()}}
+	model := &contentModel{templateModel: *m, undeployed: true}
 	model.TemplateSHA256 = types.StringNull() // A library template cannot be pinned.
 	return model
 }
@@ -108,7 +108,7 @@ func planLibraryTemplate(ctx context.Context, op *operation, c *change[libraryTe
 	}
 	if !changed {
 		c.planned.Version, c.planned.ConsoleFormSHA256 = c.prior.Version, c.prior.ConsoleFormSHA256
-		c.planned.keepJSON(&c.prior.templateModel, wanted)
+		c.planned.keepSpelling(&c.prior.templateModel, wanted)
 		return nil
 	}
 	c.planned.Version, c.planned.ConsoleFormSHA256 = types.StringUnknown(), plannedForm(op, wanted)
@@ -119,7 +119,7 @@ func planLibraryTemplate(ctx context.Context, op *operation, c *change[libraryTe
 		op.warn(fmt.Sprintf("Template %s is stored without its .extension file", c.planned.Name),
 			"Only a zip can carry that file, from which the console builds its form. Set the provider's artifact_bucket to upload one.")
 	}
-	return wanted.CheckDeployable(op.artifactBucket)
+	return checkDeployable(ctx, op, wanted)
 }
 
 // loadTemplateDraft reads the template again, and uploads it if need be.
@@ -138,7 +138,7 @@ func loadTemplateDraft(ctx context.Context, op *operation, c *change[libraryTemp
 		var request rfs.Payload
 		request, err = wanted.Payload(ctx, op.client, op.artifactBucket)
 		draft.Body, draft.URI = request.TemplateBody, request.TemplateURI
-	case wanted.Source.TemplateURI != "":
+	case wanted.LinkServes():
 		draft.URI = wanted.Source.TemplateURI
 	default:
 		draft.URI, err = content.Upload(ctx, op.client, op.artifactBucket, wanted.Template)

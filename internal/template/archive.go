@@ -13,6 +13,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"testing/fstest"
 	"time"
 
 	"golang.org/x/text/unicode/norm"
@@ -162,4 +163,27 @@ func (a Archive) list(dir string, wanted func(string) bool) (names []string, _ e
 	return names, nil
 }
 
-func (a Archive) read(name string, _ int) (string, error) { return a[name], nil }
+func (a Archive) read(name string, _ int) (string, error) {
+	content, found := a[name]
+	if !found {
+		return "", fs.ErrNotExist
+	}
+	return content, nil
+}
+
+func (a Archive) readConfig(name string, limit int) (string, error) { return a.read(name, limit) }
+
+func (Archive) real(name string) string { return name }
+
+func (Archive) holds(_, name string) bool { return fs.ValidPath(name) }
+
+// below serves only to list files, so they are empty.
+func (a Archive) below(dir string) fs.FS {
+	files := fstest.MapFS{}
+	for name := range a {
+		if inside, isInside := strings.CutPrefix(name, strings.TrimPrefix(dir+"/", "./")); isInside {
+			files[inside] = &fstest.MapFile{}
+		}
+	}
+	return files
+}

@@ -56,11 +56,19 @@ var (
 
 // template returns the one Template of these contents, so that its hash and zip are computed once.
 func (c contents) template() *Template {
-	key := fmt.Appendf(nil, "%q %d %q %q", c.name, c.origin, c.form, c.problems)
+	key := fmt.Appendf(nil, "%q %d %q %q %q", c.name, c.origin, c.form, c.problems, c.warnings)
+	key = fmt.Appendf(key, "%q %t %q %q", c.treeID, c.vendoring, c.origins, c.realDirs)
 	size := len(c.form)
+	for _, f := range c.autoVars {
+		key = fmt.Appendf(key, "%q %q", f.label, f.raw)
+		size += len(f.raw)
+	}
 	for _, f := range c.files {
 		key = fmt.Appendf(key, "%q %q %s", f.path, f.label, f.sum[:])
 		size += len(f.raw)
 	}
-	return templateCache.get(sha256.Sum256(key), size, func() *Template { return assemble(c) })
+	return templateCache.get(sha256.Sum256(key), size, func() *Template {
+		c.files = asWritten(c.files)
+		return assemble(c, mergeModules(c.files))
+	})
 }

@@ -1,23 +1,33 @@
 package template
 
 import (
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template/port"
 )
 
-// Check reports what RFS forbids or limits. It is apart from reading, since a template that the service
+// Check reports what RFS cannot run. It is apart from reading, since a template that the service
 // already holds must stay readable.
 func (t *Template) Check() error { return t.check() }
 
+// Warnings reports what RFS is documented to refuse, which may differ by site or go out of date, and files that are
+// left out. They are in reading order.
+func (t *Template) Warnings() Problems { return t.warn() }
+
 func (t *Template) findProblems() error {
-	problems := slices.Concat(t.problems, t.checkCalls(), t.checkDepth())
+	problems := slices.Concat(t.problems, t.porting.errors, t.checkCalls(), t.checkCycles())
+	size := 0
 	for _, f := range t.files {
-		problems = append(problems, f.forbidden...)
+		problems, size = append(problems, f.forbidden...), size+len(f.sent)
+	}
+	if size > MaxBytes {
+		problems = append(problems, problemf(t.name, 0, "once it is ported, is larger than the limit of 1 MB (%d bytes)", MaxBytes)...)
 	}
 	if !slices.ContainsFunc(t.files, func(f packedFile) bool { return strings.TrimSpace(f.text) != "" }) {
 		problems = append(problems, problemf(t.name, 0, "the template is empty")...)
@@ -25,43 +35,81 @@ func (t *Template) findProblems() error {
 	return problems.asError()
 }
 
+func (t *Template) findWarnings() Problems {
+	warnings := slices.Concat(t.warnings, t.porting.warnings, t.checkModuleCount(), t.checkDepth())
+	if t.porting.hash == "" {
+		warnings = append(warnings, portProblems(port.Unported(t.portModules()))...)
+	}
+	for _, f := range t.files {
+		warnings = append(warnings, f.warnings...)
+	}
+	return warnings.inReadingOrder()
+}
+
 func (t *Template) checkCalls() (problems Problems) {
-	count := 0
-	for _, dir := range slices.Sorted(maps.Keys(t.modules)) {
-		for _, call := range t.modules[dir].calls {
-			if count++; count == MaxModules+1 {
-				problems = append(problems, call.problemf("is one more than the limit of %d modules", MaxModules)...)
-			}
+	for dir, m := range t.modules {
+		for _, call := range m.calls {
 			switch target, local := call.target(dir); {
-			case !local && !call.private():
+			case call.remote() && !t.vendoring:
 				// The source is not repeated: such addresses often carry a token.
-				problems = append(problems, call.problemf("has a remote source; RFS takes only local paths (./ or ../) and private modules (rf://)")...)
+				problems = append(problems, call.problemf("has a remote source; RFS takes only local paths (./ or ../) and "+
+					"private modules (rf://), and a copy is sent only from a template_dir, with port_template on")...)
 			case local && t.origin == fromText:
 				problems = append(problems, call.problemf("is in another directory, which a single file cannot bring along; use template_dir")...)
 			case local && t.modules[target] == nil:
-				problems = append(problems, call.problemf("is missing: the template has no .tf or .tf.json file in %q", call.source)...)
+				missing := call.problemf("is missing: the template has no .tf or .tf.json file in %q", call.source)
+				problems = append(problems, missing.because(fs.ErrNotExist)...)
 			}
 		}
 	}
 	return problems
 }
 
+func (t *Template) checkCycles() (problems Problems) {
+	entered, left := map[string]bool{}, map[string]bool{}
+	var enter func(dir string)
+	enter = func(dir string) {
+		entered[dir] = true
+		for _, call := range t.modules[dir].calls {
+			switch target, local := call.target(dir); {
+			case !local || t.modules[target] == nil || left[target]:
+			case entered[target]:
+				problems = append(problems, call.problemf("leads back to a module that calls it")...)
+			default:
+				enter(target)
+			}
+		}
+		left[dir] = true
+	}
+	enter(rootDir)
+	return problems
+}
+
+func (t *Template) checkModuleCount() Problems {
+	var calls []moduleCall
+	for _, dir := range slices.Sorted(maps.Keys(t.modules)) {
+		calls = append(calls, t.modules[dir].calls...)
+	}
+	if len(calls) <= MaxModules {
+		return nil
+	}
+	return calls[MaxModules].problemf("is one more than the limit of %d modules", MaxModules)
+}
+
 // checkDepth goes down level by level, so that it also ends for modules that call each other.
 func (t *Template) checkDepth() (problems Problems) {
-	level := map[string]*module{rootDir: t.modules[rootDir]}
+	level := map[string]bool{rootDir: true}
 	for range MaxModuleDepth {
-		next := map[string]*module{}
-		for dir, m := range level {
-			for _, call := range m.calls {
-				if target, local := call.target(dir); local && t.modules[target] != nil {
-					next[target] = t.modules[target]
-				}
+		next := map[string]bool{}
+		for dir := range level {
+			for _, target := range t.LocalCalls(dir) {
+				next[target] = true
 			}
 		}
 		level = next
 	}
-	for _, m := range level {
-		for _, call := range m.calls {
+	for dir := range level {
+		for _, call := range t.modules[dir].calls {
 			problems = append(problems, call.problemf("is nested deeper than the limit of %d levels of modules", MaxModuleDepth)...)
 		}
 	}
@@ -72,44 +120,8 @@ func (r *fileReader) forbid(at hcl.Range, format string, args ...any) {
 	r.forbidden = append(r.forbidden, problemf(r.label, at.Start.Line, format, args...)...)
 }
 
-func (r *fileReader) forbidCall(at hcl.Range, call *hclsyntax.FunctionCallExpr) {
-	r.forbid(at, "RFS does not allow the function %s; pass its result in as a variable", call.Name)
-}
-
 func (r *fileReader) checkCount(count *hcl.Attribute) {
 	if n, ok := r.constant(count, cty.Number); ok && n.GreaterThan(cty.NumberIntVal(MaxCount)).True() {
-		r.forbid(count.Range, "count is above the limit of %d", MaxCount)
+		r.warnings = append(r.warnings, problemf(r.label, count.Range.Start.Line, "count is above the limit of %d", MaxCount)...)
 	}
-}
-
-// checkFunctions looks for banned functions in a block. In JSON it skips the named attributes, which
-// Terraform takes as plain text.
-func (r *fileReader) checkFunctions(body hcl.Body, plainText ...string) {
-	if native, ok := body.(*hclsyntax.Body); ok {
-		for _, call := range bannedCalls(native) {
-			r.forbidCall(call.NameRange, call)
-		}
-		return
-	}
-	attributes, _ := body.JustAttributes()
-	for name, attr := range attributes {
-		if !slices.Contains(plainText, name) {
-			r.checkJSON(attr.Expr)
-		}
-	}
-}
-
-var bannedFunctions = []string{
-	"abspath", "basename", "dirname", "pathexpand", "templatefile",
-	"file", "filebase64", "filebase64sha256", "filebase64sha512", "fileexists",
-	"filemd5", "fileset", "filesha1", "filesha256", "filesha512",
-}
-
-func bannedCalls(root hclsyntax.Node) (calls []*hclsyntax.FunctionCallExpr) {
-	visit(root, func(node hclsyntax.Node) {
-		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok && slices.Contains(bannedFunctions, call.Name) {
-			calls = append(calls, call)
-		}
-	})
-	return calls
 }

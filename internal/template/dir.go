@@ -2,7 +2,6 @@ package template
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -11,65 +10,71 @@ import (
 	"strings"
 )
 
-// LoadDir reads the .tf, .tf.json and .extension files of a directory, with the local modules that it
-// calls, and nothing else. It reads them afresh each time, but parses only what has changed.
-func LoadDir(dir string) (*Template, error) {
-	root, err := os.OpenRoot(dir)
+// LoadDir reads the .tf, .tf.json and .extension files of a directory, with the modules that it calls: local ones, and
+// the copies that "terraform get" has made of remote ones. It reads them afresh each time, but parses only what has changed.
+func LoadDir(dir string) (*Template, error) { return loadDir(dir, true) }
+
+// LoadDirAsWritten is LoadDir without the copies of remote modules.
+func LoadDirAsWritten(dir string) (*Template, error) { return loadDir(dir, false) }
+
+func loadDir(dir string, vendoring bool) (*Template, error) {
+	root, err := realPath(dir + string(filepath.Separator) + ".")
 	if err != nil {
-		return nil, problemf(dir, 0, "cannot be read as a directory: %v", cause(err))
+		return nil, problemf(dir, 0, "cannot be read as a directory: %v", cause(err)).because(err)
 	}
-	d := &directory{folders: []folder{{rootDir, root}}}
-	defer d.close()
-	return load(contents{name: dir, origin: fromDirectory}, d)
+	return load(contents{name: dir, origin: fromDirectory, tree: directory(root), treeID: root}, vendoring)
 }
 
-// directory is the tree of a template on disk. Its first folder is the template's own, and the others are
-// modules outside it. A link is followed only within its folder.
-type directory struct{ folders []folder }
+// directory is the tree of a template on disk, by the absolute path of its root, in which there is no link.
+type directory string
 
-type folder struct {
-	path string
-	root *os.Root
-}
-
-func (d *directory) close() {
-	for _, f := range d.folders {
-		_ = f.root.Close() // only read from
+func realPath(name string) (string, error) {
+	absolute, err := filepath.EvalSymlinks(name)
+	if err != nil || filepath.IsAbs(absolute) {
+		return absolute, err
 	}
-}
-
-// find returns the innermost open folder that holds a path, and the path inside it.
-func (d *directory) find(name string) (root *os.Root, inside string) {
-	for _, f := range d.folders {
-		rel, err := filepath.Rel(filepath.FromSlash(f.path), filepath.FromSlash(name))
-		first, _, _ := strings.Cut(rel, string(filepath.Separator))
-		if err == nil && first != ".." && (root == nil || len(rel) < len(inside)) {
-			root, inside = f.root, rel
-		}
-	}
-	return root, inside
-}
-
-func (d *directory) open(dir string) (*os.File, error) {
-	if root, inside := d.find(dir); root != nil {
-		// The suffix makes anything but a directory fail at once, where opening a pipe would block.
-		f, err := root.Open(inside + string(filepath.Separator) + ".")
-		if err != nil {
-			return nil, explainLink(root, inside, err)
-		}
-		return f, nil
-	}
-	// Not filepath.Join: if the template's directory is reached by a link, ".." is its real parent.
-	root, err := os.OpenRoot(d.folders[0].root.Name() + string(filepath.Separator) + filepath.FromSlash(dir))
+	working, err := os.Getwd()
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	d.folders = append(d.folders, folder{dir, root})
-	return root.Open(".")
+	// Not filepath.Abs: if the working directory was reached by a link, ".." is its real parent.
+	return filepath.EvalSymlinks(working + string(filepath.Separator) + absolute)
 }
 
-func (d *directory) list(dir string, wanted func(string) bool) (names []string, err error) {
-	f, err := d.open(dir)
+func (d directory) onDisk(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(string(d), filepath.FromSlash(name))
+}
+
+// real follows the links in as much of a path as exists.
+func (d directory) real(name string) string {
+	existing, rest := d.onDisk(name), ""
+	for filepath.Dir(existing) != existing {
+		if target, err := filepath.EvalSymlinks(existing); err == nil {
+			existing = target
+			break
+		}
+		existing, rest = filepath.Dir(existing), filepath.Join(filepath.Base(existing), rest)
+	}
+	relative, err := filepath.Rel(string(d), filepath.Join(existing, rest))
+	if err != nil {
+		return filepath.Join(existing, rest) // on another drive
+	}
+	return filepath.ToSlash(relative)
+}
+
+func (d directory) holds(dir, name string) bool {
+	relative, err := filepath.Rel(d.onDisk(d.real(dir)), d.onDisk(d.real(name)))
+	return err == nil && filepath.IsLocal(relative)
+}
+
+func (d directory) below(dir string) fs.FS { return os.DirFS(d.onDisk(dir)) }
+
+func (d directory) list(dir string, wanted func(string) bool) (names []string, err error) {
+	// The suffix makes anything but a directory fail at once, where opening a pipe would block.
+	f, err := os.Open(d.onDisk(dir) + string(filepath.Separator) + ".")
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil // Check names the module block that leads here
 	} else if err != nil {
@@ -78,39 +83,30 @@ func (d *directory) list(dir string, wanted func(string) bool) (names []string, 
 	defer func() { _ = f.Close() }()
 	const batch = 1024
 	for len(names) <= MaxFiles {
-		found, err := f.Readdirnames(batch)
+		found, err := f.ReadDir(batch)
 		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return nil, err
 		}
-		for _, name := range found {
-			if wanted(name) && !d.isDir(path.Join(dir, name)) {
-				names = append(names, name)
+		for _, entry := range found {
+			if wanted(entry.Name()) && !entry.IsDir() {
+				names = append(names, entry.Name())
 			}
 		}
 	}
 	return names, nil
 }
 
-func (d *directory) isDir(name string) bool {
-	root, inside := d.find(name)
-	info, err := root.Lstat(inside)
-	return err == nil && info.IsDir()
-}
-
-// read fails for a link that leads out. To skip it would deploy the template without the file's
-// resources, and so delete them.
-func (d *directory) read(name string, limit int) (string, error) {
-	root, inside := d.find(name)
-	info, err := root.Stat(inside)
+func (d directory) read(name string, limit int) (string, error) {
+	info, err := os.Stat(d.onDisk(name))
 	if err != nil {
-		return "", explainLink(root, inside, err)
+		return "", err
 	}
 	if !info.Mode().IsRegular() {
 		return "", errors.New("it is not a regular file")
 	}
-	f, err := root.Open(inside)
+	f, err := os.Open(d.onDisk(name))
 	if err != nil {
 		return "", err
 	}
@@ -122,11 +118,17 @@ func (d *directory) read(name string, limit int) (string, error) {
 	return content.String(), err
 }
 
-func explainLink(root *os.Root, name string, err error) error {
-	if _, notLink := root.Readlink(name); notLink != nil {
-		return err
+// readConfig fails for a link to something that is not Terraform's code. To skip it would deploy the template without
+// the file's resources, and so delete them.
+func (d directory) readConfig(name string, limit int) (string, error) {
+	if info, err := os.Lstat(d.onDisk(name)); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		target := d.real(name)
+		isNear := d.holds(rootDir, name) || d.holds(path.Dir(name), name)
+		if isPrivate(target) || !isNear && !isConfig(path.Base(target)) {
+			return "", errors.New("it is a link to a file that is neither .tf nor .tf.json, and that may be private")
+		}
 	}
-	return fmt.Errorf("it is a link, and only relative links that stay inside the directory are followed: %w", cause(err))
+	return d.read(name, limit)
 }
 
 // cause strips the system call and the path from an error, since a Problem names the file already.

@@ -61,27 +61,31 @@ func TestOnlyTheTemplateIsTakenFromADirectory(t *testing.T) {
 
 func TestLinks(t *testing.T) {
 	t.Parallel()
-	for _, c := range []struct{ name, link, target, refused string }{
-		{"file inside", "root/a.tf", "notes/a.txt", ""},
-		{"file outside", "root/a.tf", "../secret/a.tf", "a.tf"},
-		{"module outside", "root/m", "../secret", "m"},
-		{"out of a module above the root", "shared/a.tf", "../secret/a.tf", "a.tf"},
+	for _, c := range []struct{ name, link, target, sentAs, refused string }{
+		{name: "any file inside", link: "root/a.tf", target: "notes/a.txt", sentAs: "a.tf"},
+		{name: "a .tf file outside", link: "root/a.tf", target: "../far/away/a.tf", sentAs: "a.tf"},
+		{name: "from a module above the root", link: "shared/a.tf", target: "../far/away/a.tf", sentAs: "_up1/shared/a.tf"},
+		{name: "a module outside", link: "root/m", target: "../far/away", sentAs: "m/a.tf"},
+		{name: "the neighbour of a module outside", link: "root/m", target: "../far/away", sentAs: "_up1/far/next/a.tf"},
+		{name: "another file outside", link: "root/a.tf", target: "../far/key.pem", refused: "it is a link"},
+		{name: "variables inside", link: "root/a.tf", target: "prod.tfvars", refused: "it is a link"},
+		{name: "nothing", link: "root/a.tf", target: "gone.tf", refused: "no such file"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
+			const linked = "# linked\n"
 			dir := writeDir(t, Archive{
-				"root/main.tf": call("../shared"), "root/notes/a.txt": "# linked", "shared/main.tf": "", "secret/a.tf": "# secret",
+				"root/main.tf": call("../shared"), "root/more.tf": `module "n" { source = "./m" }`, "shared/main.tf": "",
+				"root/notes/a.txt": linked, "root/prod.tfvars": "# secret", "far/key.pem": "# secret",
+				"far/away/a.tf": linked, "far/away/b.tf": call("../next"), "far/next/a.tf": linked,
 			})
-			if c.refused == "m" {
-				wantEqual(t, os.WriteFile(filepath.Join(dir, "root/main.tf"), []byte(call("./m")), 0o600), nil)
-			}
 			if err := os.Symlink(c.target, filepath.Join(dir, c.link)); err != nil {
 				t.Skip(err)
 			}
 			got, err := LoadDir(filepath.Join(dir, "root"))
 			if c.refused != "" {
-				wantError(t, err, c.refused+": cannot be read", "it is a link")
+				wantError(t, err, "a.tf: cannot be read", c.refused)
 			} else {
-				wantEqual(t, must(got, err).Archive()["a.tf"], "# linked\n")
+				wantEqual(t, must(got, err).Archive()[c.sentAs], linked)
 			}
 		})
 	}
@@ -103,7 +107,7 @@ func TestModulesAboveTheRootMoveIntoThePackage(t *testing.T) {
 	wantEqual(t, got.Check(), nil)
 	wantEqual(t, got.Archive(), Archive{
 		"main.tf":                   script + call("./_up2"),
-		"dns.tf.json":               `{"module": {"dns": {"source": "./_up1/dns"}}}` + "\n",
+		"dns.tf.json":               `{"module": {"dns": {"source": "./_up1/dns"}}}`,
 		"_up1/dns/main.tf":          call("../../_up2/modules/tags"),
 		"_up2/main.tf":              call("./modules/tags"),
 		"_up2/modules/tags/main.tf": "locals {\n  a = 1\n}\n",
@@ -117,7 +121,8 @@ func TestModulesAboveTheRootMoveIntoThePackage(t *testing.T) {
 	}
 	copied := must(LoadDir(filepath.Join(writeDir(t, onWindows), "elsewhere/envs/prod")))
 	wantEqual(t, copied.SHA256(), got.SHA256())
-	wantEqual(t, must(copied.Zip()), must(got.Zip()))
+	wantEqual(t, copied.Archive()["_up2/main.tf"], savedForms["CRLF"](call("./modules/tags")))
+	wantOneHash(t, copied)
 }
 
 // State holds these hashes, so a change of them would redeploy every stack.
@@ -199,7 +204,7 @@ func TestDirectoryProblemsNameTheUsersFile(t *testing.T) {
 		"syntax":         {Archive{"a.tf": "\n!", "b.tf.json": "{\n\n!}"}, []string{"a.tf:2:", "b.tf.json:3:"}},
 		"in a module":    {Archive{"a.tf": call("./m"), "m/b.tf": `locals { a = file(1) }`}, []string{filepath.Join("m", "b.tf:1:")}},
 		"missing module": {Archive{"a.tf": call("../gone")}, []string{"a.tf:2:", `module "m" is missing`}},
-		"module cycle":   {Archive{"a.tf": call("./m"), "m/b.tf": call("../")}, []string{"limit of 3 levels"}},
+		"module cycle":   {Archive{"a.tf": call("./m"), "m/b.tf": call("../")}, []string{"b.tf:2:", "leads back"}},
 		"no template":    {Archive{"sub/a.tf": ""}, []string{"no .tf or .tf.json file"}},
 		"blueprint":      {Archive{"blueprint.yaml": "tosca_definitions_version: 1"}, []string{"blueprint.yaml:1:", "AOS"}},
 	} {

@@ -113,7 +113,7 @@ func (t variableType) convertExactly(v cty.Value) cty.Value {
 
 func problemsOf(findings []eval.Finding) (problems Problems) {
 	for _, finding := range findings {
-		problems = append(problems, Problem(finding))
+		problems = append(problems, Problem{File: finding.File, Line: finding.Line, Message: finding.Message})
 	}
 	return problems
 }

@@ -7,14 +7,17 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template/port"
 )
 
-// file is what the provider needs to know of one .tf or .tf.json file. It keeps no syntax tree.
+// file is what the provider needs to know of one .tf or .tf.json file. It keeps little of the syntax tree.
 type file struct {
 	fileKey
-	text string // cleaned
+	text string // as written
 	sum  [sha256.Size]byte
 
 	variables []variableBlock
@@ -26,6 +29,8 @@ type file struct {
 	imports   bool     // has import blocks
 	rebinds   bool     // has blocks that can put another object at an address: import, moved or removed
 	forbidden Problems // valid Terraform that RFS refuses
+	warnings  Problems
+	portable  *port.File
 }
 
 type fileKey struct {
@@ -51,7 +56,7 @@ var (
 		blockOf("output", "name"), blockOf("check", "name"), blockOf("import"), blockOf("moved"), blockOf("removed"))
 	terraformSchema = schemaOf(nil, blockOf("backend", "type"), blockOf("cloud"))
 	resourceSchema  = schemaOf([]string{"count", "for_each"}, blockOf("provisioner", "type"))
-	moduleSchema    = schemaOf([]string{"source", "count"})
+	moduleSchema    = schemaOf([]string{"source", "version", "count"})
 	outputSchema    = schemaOf([]string{"value", "sensitive"})
 
 	commentedJSON = regexp.MustCompile(`^(\s*(#|//).*\n)+\s*\{`)
@@ -59,16 +64,12 @@ var (
 )
 
 func parseFile(key fileKey) (*file, error) {
-	raw := []byte(key.raw)
-	text, err := CleanText(key.label, raw)
+	text, err := writtenText(key.label, key.raw)
 	if err != nil {
 		return nil, err
 	}
-	if text == key.raw {
-		text = key.raw // one copy in the cache instead of two
-	}
 	f := &file{
-		fileKey: key, text: text, sum: sha256.Sum256(raw),
+		fileKey: key, text: text, sum: sha256.Sum256([]byte(key.raw)),
 		locals: map[string]*idRecipe{}, resources: map[string]repetition{},
 	}
 	r := fileReader{file: f}
@@ -80,6 +81,7 @@ func parseFile(key fileKey) (*file, error) {
 	if version := content.Attributes[blueprintKey]; version != nil {
 		return nil, legacyBlueprint(f.label, version.Range.Start.Line)
 	}
+	f.portable = port.Scan(port.Source{Text: text, JSON: f.json, ParseString: r.parseString}, content.Blocks)
 	for _, block := range content.Blocks {
 		r.block(block)
 	}
@@ -97,7 +99,7 @@ func (f *file) explain(syntax Problems) Problems {
 	if commentedJSON.MatchString(f.text) {
 		return problemf(f.label, 1, `JSON does not allow comments; use a property named "//"`)
 	}
-	if bareFileName.MatchString(f.text) {
+	if bareFileName.MatchString(clean(f.text)) {
 		return problemf(f.label, 1, "this is the name of a file, not its content; read it with file()")
 	}
 	return syntax
@@ -159,7 +161,6 @@ func (r *fileReader) block(block *hcl.Block) {
 		for name, attr := range attributes {
 			r.locals[name] = recipeOf(r.native(attr.Expr))
 		}
-		r.checkFunctions(block.Body)
 	case "resource":
 		r.resource(block)
 	case "module":
@@ -170,9 +171,6 @@ func (r *fileReader) block(block *hcl.Block) {
 		r.rebinds = true
 		r.imports = r.imports || block.Type == "import"
 		r.move(block)
-		r.checkFunctions(block.Body)
-	default:
-		r.checkFunctions(block.Body)
 	}
 }
 
@@ -188,23 +186,25 @@ func (r *fileReader) resource(block *hcl.Block) {
 	for _, provisioner := range content.Blocks {
 		r.forbid(provisioner.DefRange, "RFS does not allow provisioners")
 	}
-	r.checkFunctions(block.Body)
 	r.checkCount(content.Attributes["count"])
 }
 
 func (r *fileReader) module(block *hcl.Block) {
 	attributes := pick(block.Body, moduleSchema).Attributes
-	r.checkFunctions(block.Body, "source", "version")
 	r.checkCount(attributes["count"])
-	if source, ok := r.constant(attributes["source"], cty.String); ok {
-		at := attributes["source"].Expr.Range()
-		r.calls = append(r.calls, moduleCall{name: block.Labels[0], source: source.AsString(), at: at})
+	source, ok := r.constant(attributes["source"], cty.String)
+	if !ok {
+		return
 	}
+	call := moduleCall{name: block.Labels[0], source: source.AsString(), at: attributes["source"].Expr.Range()}
+	if version, ok := r.constant(attributes["version"], cty.String); ok {
+		call.version, call.versionAt = version.AsString(), &attributes["version"].Range
+	}
+	r.calls = append(r.calls, call)
 }
 
 func (r *fileReader) output(block *hcl.Block) {
 	attributes := pick(block.Body, outputSchema).Attributes
-	r.checkFunctions(block.Body, "description")
 	output := outputBlock{name: block.Labels[0], sensitive: r.constantBool(attributes["sensitive"])}
 	if value := attributes["value"]; value != nil {
 		output.hasValue, output.recipe = true, recipeOf(r.native(value.Expr))
@@ -214,11 +214,22 @@ func (r *fileReader) output(block *hcl.Block) {
 
 // evaluate returns the value of an expression, which is unknown if it needs a context or too much work.
 func (r *fileReader) evaluate(expr hcl.Expression) cty.Value {
+	if native, ok := expr.(hclsyntax.Expression); ok && needsContext(native) {
+		return cty.DynamicVal // The evaluator rewrites what it is given, and others read this one too.
+	}
 	v, diags := r.evaluator.value(expr)
 	if diags.HasErrors() {
 		return cty.DynamicVal
 	}
 	return v
+}
+
+func needsContext(expr hclsyntax.Expression) (needs bool) {
+	visit(expr, func(node hclsyntax.Node) {
+		_, isCall := node.(*hclsyntax.FunctionCallExpr)
+		needs = needs || isCall
+	})
+	return needs || len(expr.Variables()) > 0
 }
 
 // constant returns the value of an attribute that needs no context, converted as Terraform would:

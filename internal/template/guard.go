@@ -17,7 +17,7 @@ var (
 )
 
 // spacedMarker matches a slip that hcl reports only as an invalid expression.
-var spacedMarker = regexp.MustCompile(`^<<-?[\pL\pN_-]+[ \t]+\n`)
+var spacedMarker = regexp.MustCompile(`^<<-?[\pL\pN_-]+[ \t]+\r?\n`)
 
 const faultSpacedMarker = "there is white space after the marker that opens this heredoc, " +
 	"which Terraform does not allow"

@@ -3,6 +3,7 @@ package template
 import (
 	"fmt"
 	"maps"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -107,6 +108,10 @@ func (w *recipeWriter) all(kind string, in scope, parts ...hclsyntax.Expression)
 }
 
 func (w *recipeWriter) literal(v cty.Value) bool {
+	// A heredoc may be deployed with the line ends that RFS holds, and not with these.
+	if v.Type() == cty.String && !v.IsNull() && strings.Contains(v.AsString(), "\n") {
+		return false
+	}
 	if v.Type() == cty.Number && v.IsKnown() && !v.IsNull() {
 		w.printf("%s ", v.AsBigFloat().Text('p', 0)) // exact, and far quicker than decimal
 	} else {

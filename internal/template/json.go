@@ -6,9 +6,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// jsonComment is the key under which Terraform's JSON syntax keeps a comment.
-const jsonComment = "//"
-
 // native returns an expression of either syntax as an HCL syntax tree, so that one analysis serves both.
 // It returns nil for a JSON string that does not parse.
 func (r *fileReader) native(expr hcl.Expression) hclsyntax.Expression {
@@ -41,32 +38,15 @@ func (r *fileReader) native(expr hcl.Expression) hclsyntax.Expression {
 	return native
 }
 
-// checkJSON parses the strings in a JSON value, and checks the functions that they call.
-func (r *fileReader) checkJSON(expr hcl.Expression) {
-	if elements, ok := jsonArray(expr); ok {
-		for _, element := range elements {
-			r.checkJSON(element)
-		}
-	} else if pairs, ok := jsonObject(expr); ok {
-		for _, pair := range pairs {
-			if key, _ := jsonString(pair.Key); key != jsonComment {
-				r.checkJSON(pair.Key)
-				r.checkJSON(pair.Value)
-			}
-		}
-	} else if text, ok := jsonString(expr); ok {
-		// A JSON string sits on one line, whatever newlines its content has.
-		at := expr.Range()
-		native, diags := r.guard.parseJSONTemplate(text, at)
-		if diags.HasErrors() {
-			diags[0].Subject = &at
-			r.syntax = append(r.syntax, firstError(r.label, diags, true)...)
-			return
-		}
-		for _, call := range bannedCalls(native) {
-			r.forbidCall(at, call)
-		}
+// parseString parses the content of a JSON string for package port, which sees every one that Terraform evaluates.
+func (r *fileReader) parseString(content string, at hcl.Range) hclsyntax.Expression {
+	native, diags := r.guard.parseJSONTemplate(content, at)
+	if diags.HasErrors() {
+		diags[0].Subject = &at // A JSON string sits on one line, whatever newlines its content has.
+		r.syntax = append(r.syntax, firstError(r.label, diags, true)...)
+		return nil
 	}
+	return native
 }
 
 func jsonArray(expr hcl.Expression) ([]hcl.Expression, bool) {

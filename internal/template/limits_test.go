@@ -56,9 +56,6 @@ func TestInputPastALimitIsRefusedCheaply(t *testing.T) {
 	huge := writeDir(t, Archive{"a.tf": ""})
 	wantEqual(t, os.Truncate(filepath.Join(huge, "a.tf"), 256<<20), nil)
 	tooMany := manyFiles(MaxFiles+1, func(int) string { return "#" })
-	chain := Archive{"a.tf": call("./m"), "m/a.tf": call("./m"), "m/m/a.tf": call("./m"), "m/m/m/a.tf": "#"}
-	wantEqual(t, refusal(LoadDir(writeDir(t, chain))), nil)
-	chain["m/m/m/a.tf"] = call("rf://m")
 
 	for name, c := range map[string]struct {
 		read  func() error
@@ -73,8 +70,6 @@ func TestInputPastALimitIsRefusedCheaply(t *testing.T) {
 		"files in a zip":    {zipped(tooMany), "100 files"},
 		"name":              {zipped(Archive{repeat("网", 85) + ".tf": ""}), "255 bytes"},
 		"path":              {zipped(Archive{repeat("a/", 1024) + "a.tf": ""}), "2048 bytes"},
-		"modules":           {text(numbered(MaxModules+1, "module \"m%d\" { source = \"rf://m\" }\n")), "50 modules"},
-		"module depth":      {dir(writeDir(t, chain)), "3 levels"},
 		"brackets":          {local(repeat("[", many)), "128 levels"},
 		"blocks":            {text(repeat("a {\n", many)), "128 levels"},
 		"interpolations":    {local(repeat(`"${`, many)), "128 levels"},

@@ -2,11 +2,13 @@ package template
 
 import (
 	"errors"
+	"io/fs"
 	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -17,29 +19,45 @@ type tree interface {
 	list(dir string, wanted func(name string) bool) ([]string, error)
 	// read returns the content of a file. It may stop once that exceeds the limit.
 	read(name string, limit int) (string, error)
+	// readConfig is read for a file that is sent whole.
+	readConfig(name string, limit int) (string, error)
+	// real returns a path with its links followed.
+	real(name string) string
+	// holds reports whether a path lies in a directory, once the links of both are followed.
+	holds(dir, name string) bool
+	below(dir string) fs.FS
 }
 
-// loader gathers the root module of a tree and the local modules that it calls.
+// loader gathers the root module of a tree and the modules that it calls.
 type loader struct {
 	contents
-	tree         tree
 	count, bytes int // of the files read so far
+	manifest     func() map[string]installedModule
+	// copies gives the directory of each remote module.
+	copies map[callID]string
 }
 
-func load(c contents, from tree) (*Template, error) {
-	l := loader{contents: c, tree: from}
+type callID struct{ dir, name, source string }
+
+// stop is a directory, with the names of the first calls that led to it.
+type stop struct{ dir, key string }
+
+func load(c contents, vendoring bool) (*Template, error) {
+	c.vendoring, c.origins, c.realDirs = vendoring, map[string]string{}, map[string]string{}
+	l := &loader{contents: c, copies: map[callID]string{}}
+	l.manifest = sync.OnceValue(l.readManifest)
 	seen := map[string]bool{rootDir: true}
-	for queue := []string{rootDir}; len(queue) > 0; queue = queue[1:] {
-		files, err := l.module(queue[0])
+	for queue := []stop{{dir: rootDir}}; len(queue) > 0; queue = queue[1:] {
+		files, err := l.module(queue[0].dir)
 		if err != nil {
 			return nil, err
 		}
 		l.files = append(l.files, files...)
 		for _, call := range mergeCalls(files) {
 			// Calls beyond the limit are not followed; Check reports them.
-			if target, local := call.target(queue[0]); local && !seen[target] && len(seen) <= MaxFiles {
-				seen[target] = true
-				queue = append(queue, target)
+			if next := l.follow(queue[0], call); next.dir != "" && !seen[next.dir] && len(seen) <= MaxFiles {
+				seen[next.dir] = true
+				queue = append(queue, next)
 			}
 		}
 	}
@@ -58,6 +76,31 @@ func load(c contents, from tree) (*Template, error) {
 	return l.template(), nil
 }
 
+// follow returns where a call leads. Its directory is empty if that is no part of the template.
+func (l *loader) follow(from stop, call moduleCall) stop {
+	next := stop{key: strings.TrimPrefix(from.key+"."+call.name, ".")}
+	if call.remote() && l.vendoring {
+		var problems Problems
+		next.dir, problems = l.vendored(next.key, call)
+		l.copies[callID{from.dir, call.name, call.source}], l.problems = next.dir, append(l.problems, problems...)
+	} else {
+		next.dir, _ = l.localTarget(from.dir, call)
+	}
+	return next
+}
+
+// localTarget is where a local call leads. As in Terraform, ".." is the parent of what a linked module really is.
+func (l *loader) localTarget(dir string, call moduleCall) (string, bool) {
+	spelt, local := call.target(dir)
+	if !local {
+		return "", false
+	}
+	if actual, _ := call.target(l.tree.real(dir)); l.tree.real(actual) != l.tree.real(spelt) {
+		return actual, true
+	}
+	return spelt, true
+}
+
 // module reads one directory. The limits are settled before any of its files is parsed.
 func (l *loader) module(dir string) ([]packedFile, error) {
 	names, err := l.tree.list(dir, func(name string) bool { return isConfig(name) || name == formName && dir == rootDir })
@@ -68,11 +111,13 @@ func (l *loader) module(dir string) ([]packedFile, error) {
 		return nil, tooManyFiles(l.name)
 	}
 	slices.Sort(names)
+	l.realDirs[packagePath(dir)] = l.tree.real(dir)
+	l.noteStrays(dir)
 	var files []packedFile
 	var keys []fileKey
 	for _, name := range names {
 		name = path.Join(dir, name)
-		raw, err := l.tree.read(name, MaxBytes-l.bytes)
+		raw, err := l.tree.readConfig(name, MaxBytes-l.bytes)
 		if err != nil {
 			return nil, l.unreadable(name, err)
 		}
@@ -123,7 +168,7 @@ func (l *loader) noTemplate() Problems {
 			return problems
 		}
 	}
-	return problemf(l.name, 0, "has no .tf or .tf.json file at its top level")
+	return problemf(l.name, 0, "has no .tf or .tf.json file at its top level").because(fs.ErrNotExist)
 }
 
 func (l *loader) label(name string) string { return filepath.Join(l.name, filepath.FromSlash(name)) }

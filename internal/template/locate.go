@@ -11,7 +11,7 @@ import (
 var position = regexp.MustCompile(`([\pL\pM\pN_./-]+\.tf(?:\.json)?)( line |:)(\d+)(,\d+(?:-\d+(?:,\d+)?)?)?`)
 
 // Locate rewrites the files and lines in a message of the service to those that the user wrote. It takes
-// the template to have been sent inline if it fits, unless it came as a zip.
+// the template to have been sent inline if it fits, unless it is a zip that has not been through porting.
 func (t *Template) Locate(message string) string {
 	return position.ReplaceAllStringFunc(message, func(reference string) string {
 		parts := position.FindStringSubmatch(reference)
@@ -23,18 +23,26 @@ func (t *Template) Locate(message string) string {
 		case line == 0:
 			return f.label
 		default:
-			return f.label + parts[2] + strconv.Itoa(line)
+			return f.label + parts[2] + strconv.Itoa(f.originalLine(line))
 		}
 	})
 }
 
+// originalLine returns the line of the user's file that a line of what was sent comes from.
+func (f *packedFile) originalLine(line int) int {
+	if len(f.edits) == 0 {
+		return line
+	}
+	return min(f.edits.OriginalLine(f.text, line), strings.Count(withFinalLineEnd(f.text), "\n"))
+}
+
 // source returns the file behind a position in what was sent, and the line in it, or 0 if that is lost.
-func (t *Template) source(name string, line int) (*file, int) {
+func (t *Template) source(name string, line int) (*packedFile, int) {
 	sent, inline := t.inline()
-	if t.origin == fromZip || t.origin == fromDirectory && !inline {
+	if t.origin == fromZip && t.porting.hash == "" || t.origin != fromText && !inline {
 		for _, f := range t.files {
 			if f.path == name {
-				return f.file, line
+				return &f, line
 			}
 		}
 		return nil, 0
@@ -44,14 +52,14 @@ func (t *Template) source(name string, line int) (*file, int) {
 		return nil, 0
 	}
 	if text, _ := t.text(); inline && sent != text {
-		return t.files[0].file, 0 // minified
+		return &t.files[0], 0 // minified
 	}
 	for _, f := range t.files[:len(t.files)-1] {
-		length := strings.Count(f.text, "\n")
+		length := strings.Count(withFinalLineEnd(f.sent), "\n")
 		if line <= length {
-			return f.file, line
+			return &f, line
 		}
 		line -= length
 	}
-	return t.files[len(t.files)-1].file, line
+	return &t.files[len(t.files)-1], line
 }

@@ -30,6 +30,7 @@ func (f packedFile) isOverride() bool {
 
 // module is the files of one directory, merged.
 type module struct {
+	files     []packedFile // the override files last
 	variables map[string]Variable
 	outputs   map[string]outputBlock
 	locals    map[string]*idRecipe
@@ -40,10 +41,11 @@ type module struct {
 // mergeFiles follows Terraform: override files come last, and replace only the arguments that they set.
 func mergeFiles(files []packedFile) *module {
 	m := &module{
+		files:     overridesLast(files),
 		variables: map[string]Variable{}, outputs: map[string]outputBlock{},
 		locals: map[string]*idRecipe{}, resources: map[string]repetition{}, calls: mergeCalls(files),
 	}
-	for _, f := range overridesLast(files) {
+	for _, f := range m.files {
 		for _, block := range f.variables {
 			v, ok := m.variables[block.name]
 			if !ok {
@@ -96,6 +98,9 @@ type moduleCall struct {
 	name   string
 	source string
 	at     hcl.Range // of the source
+
+	version   string
+	versionAt *hcl.Range // of the whole argument
 }
 
 // target returns the directory that a call from dir leads to, if its source is a local path.
@@ -107,7 +112,11 @@ func (c moduleCall) target(dir string) (target string, local bool) {
 	return path.Join(dir, source), true
 }
 
-func (c moduleCall) private() bool { return strings.HasPrefix(c.source, "rf://") }
+// remote reports whether the module is neither local nor private, but in a registry or a repository.
+func (c moduleCall) remote() bool {
+	_, local := c.target(rootDir)
+	return !local && !strings.HasPrefix(c.source, "rf://")
+}
 
 func (c moduleCall) problemf(format string, args ...any) Problems {
 	return problemf(c.at.Filename, c.at.Start.Line, "module %q "+format, append([]any{c.name}, args...)...)

@@ -2,6 +2,7 @@ package template
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"path"
 	"slices"
@@ -11,20 +12,20 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// SHA256 identifies what the template deploys. It is the same for the template, its inline text and its
-// zip, and blind to a byte order mark, line ends, the final newline and the spelling of JSON. It leaves out
-// the .extension file, which only the console reads.
+// SHA256 identifies what the user wrote. It is the same for the template, its inline text and its zip, ported or
+// not, and blind to a byte order mark, line ends, the final newline and the spelling of JSON. It leaves out the
+// .extension file, which only the console reads.
 func (t *Template) SHA256() string { return t.sha256() }
 
 // Inline returns the text to send as template_body, if the template can be one text and that fits. The
 // .extension file stays behind: no deployment reads it, and it would make a small folder need a bucket.
 func (t *Template) Inline() (string, bool) { return t.inline() }
 
-// Text returns the whole template as one text of any length, if it can be one. A single file is returned
-// as it was read.
+// Text returns the whole template as one text of any length, if it can be one. A single file that has not
+// been rewritten is returned as it was read.
 func (t *Template) Text() (string, bool) {
 	text, ok := t.text()
-	if ok && len(t.files) == 1 {
+	if ok && len(t.files) == 1 && !t.IsRewritten() {
 		return t.files[0].raw, true
 	}
 	return text, ok
@@ -38,7 +39,7 @@ func (t *Template) Zip() ([]byte, error) {
 
 // Archive returns the template's files as they are sent, the .extension file among them.
 func (t *Template) Archive() Archive {
-	archive := t.configFiles()
+	archive := archiveOf(t.files)
 	if t.HasConsoleForm() {
 		archive[formName] = t.form
 	}
@@ -56,23 +57,41 @@ func (t *Template) ConsoleFormSHA256() string {
 	return Archive{formName: t.form}.SHA256()
 }
 
-func (t *Template) configFiles() Archive {
-	archive := Archive{}
+// HasHeredocs reports whether the template may have any. Their values are where line ends matter.
+func (t *Template) HasHeredocs() bool {
+	return slices.ContainsFunc(t.files, func(f packedFile) bool { return !f.json && strings.Contains(f.text, "<<") })
+}
+
+// SameLineEnds reports whether two templates with one hash also agree in what that is blind to.
+func (t *Template) SameLineEnds(other *Template) bool { return t.countCRLF() == other.countCRLF() }
+
+func (t *Template) countCRLF() (count int) {
 	for _, f := range t.files {
-		archive[f.path] = f.text
+		count += strings.Count(withFinalLineEnd(f.sent), "\r\n")
+	}
+	return count
+}
+
+func archiveOf(files []packedFile) Archive {
+	archive := Archive{}
+	for _, f := range files {
+		archive[f.path] = f.sent
 	}
 	return archive
 }
 
 // joinFiles makes one text of a flat directory. Terraform merges the files of a module as if they were
 // one, several terraform blocks included; only override files depend on being files of their own.
-func (t *Template) joinFiles() (string, bool) {
-	texts := make([]string, len(t.files))
-	for i, f := range t.files {
-		if path.Dir(f.path) != rootDir || f.isOverride() || f.json && len(t.files) > 1 {
+func joinFiles(files []packedFile) (string, bool) {
+	texts := make([]string, len(files))
+	for i, f := range files {
+		if path.Dir(f.path) != rootDir || f.isOverride() || f.json && len(files) > 1 {
 			return "", false
 		}
-		texts[i] = f.text
+		texts[i] = withFinalLineEnd(f.sent)
+	}
+	if len(files) == 1 {
+		return files[0].sent, true
 	}
 	return strings.Join(texts, ""), true
 }
@@ -90,10 +109,18 @@ func (t *Template) fitInline() (string, bool) {
 }
 
 func (t *Template) digest() string {
-	if text, ok := t.text(); ok {
-		return hexSum(canonical(text, t.files[0].json))
+	if stated := cmp.Or(t.porting.hash, t.sealedHash()); stated != "" {
+		return stated
 	}
-	return t.configFiles().SHA256()
+	return digestOf(t.files)
+}
+
+// digestOf identifies what is sent of files.
+func digestOf(files []packedFile) string {
+	if text, ok := joinFiles(files); ok {
+		return hexSum(canonical(clean(text), files[0].json))
+	}
+	return archiveOf(files).SHA256()
 }
 
 // canonical returns the spelling of a clean text that is hashed. It is in Unicode's composed form, which

@@ -2,7 +2,9 @@ package template
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 )
@@ -12,6 +14,8 @@ type Problem struct {
 	File    string
 	Line    int // 0 if the fault is with the whole file
 	Message string
+	// Absent means that a file or a directory is not there, which a later step may mend.
+	Absent bool
 }
 
 func (p Problem) String() string {
@@ -40,6 +44,20 @@ func (ps Problems) Error() string {
 
 func problemf(file string, line int, format string, args ...any) Problems {
 	return Problems{{File: file, Line: line, Message: fmt.Sprintf(format, args...)}}
+}
+
+// because notes whether the problems come from something that does not exist.
+func (ps Problems) because(err error) Problems {
+	for i := range ps {
+		ps[i].Absent = errors.Is(err, fs.ErrNotExist)
+	}
+	return ps
+}
+
+// OnlyAbsent reports whether nothing is wrong but that files are not there.
+func OnlyAbsent(err error) bool {
+	problems, ok := errors.AsType[Problems](err)
+	return ok && !slices.ContainsFunc(problems, func(p Problem) bool { return !p.Absent })
 }
 
 // asError returns the problems in reading order, or nil if there are none.

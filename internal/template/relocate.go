@@ -6,12 +6,18 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template/edit"
 )
 
 // packagePath returns the place in the package of a path that is relative to the root module. A zip has
-// no room above its root, so "../../modules/vpc" becomes "_up2/modules/vpc". Only what the template
-// itself spells out is used, never the names of the directories around it.
+// no room above its root, so "../../modules/vpc" becomes "_up2/modules/vpc", and Terraform's own directory is
+// no place for a module's source. Only what the template itself spells out is used, never the names of the
+// directories around it. Hashes in state rest on these names.
 func packagePath(name string) string {
+	if inside, isVendored := strings.CutPrefix(name, vendorDir); isVendored {
+		return "_modules/" + inside
+	}
 	segments := strings.Split(name, "/")
 	ups := 0
 	for ups < len(segments) && segments[ups] == ".." {
@@ -25,18 +31,17 @@ func packagePath(name string) string {
 
 // relocate moves the modules from outside the root into the package, and points their callers at them.
 func (l *loader) relocate() error {
-	origins := map[string]string{} // directory in the package -> directory that it was read from
 	for _, f := range l.files {
 		dir := path.Dir(f.path)
-		if other, taken := origins[packagePath(dir)]; taken && other != dir {
+		if other, taken := l.origins[packagePath(dir)]; taken && other != dir {
 			return problemf(l.name, 0, "modules %q and %q need the same place in the package; rename the one inside", dir, other)
 		}
-		origins[packagePath(dir)] = dir
+		l.origins[packagePath(dir)] = dir
 	}
 	for i, f := range l.files {
 		l.files[i].path = packagePath(f.path)
-		if text := f.withRelocatedSources(origins); text != f.text {
-			rewritten, err := readFile(fileKey{f.label, text, f.json})
+		if edits := l.relocateCalls(f); len(edits) > 0 {
+			rewritten, err := readFile(fileKey{f.label, edits.Apply(f.text), f.json})
 			if err != nil {
 				return err
 			}
@@ -46,14 +51,16 @@ func (l *loader) relocate() error {
 	return nil
 }
 
-// withRelocatedSources returns the file's text with new module sources, and every line where it was.
-func (f packedFile) withRelocatedSources(origins map[string]string) string {
+// relocateCalls gives a file's module blocks their new sources, and leaves every line where it was.
+func (l *loader) relocateCalls(f packedFile) (edits edit.Edits) {
 	dir := path.Dir(f.path)
-	var changes edits
 	for _, call := range f.calls {
-		target, local := call.target(dir)
+		target, local := l.localTarget(dir, call)
+		if !local {
+			target = l.copies[callID{dir, call.name, call.source}]
+		}
 		moved := packagePath(target)
-		if unchanged, _ := call.target(packagePath(dir)); !local || unchanged == moved || origins[moved] != target {
+		if unchanged, _ := call.target(packagePath(dir)); target == "" || unchanged == moved || l.origins[moved] != target {
 			continue
 		}
 		source, _ := filepath.Rel(packagePath(dir), moved) // cannot fail: both are inside the package
@@ -61,12 +68,12 @@ func (f packedFile) withRelocatedSources(origins map[string]string) string {
 			source = "./" + source
 		}
 		lineEnds := strings.Repeat("\n", call.at.End.Line-call.at.Start.Line)
-		changes = append(changes, edit{span{call.at.Start.Byte, call.at.End.Byte}, string(f.quote(source)) + lineEnds})
+		edits = append(edits, edit.Replace(call.at, string(f.quote(source))+lineEnds))
+		if !local && call.versionAt != nil {
+			edits = append(edits, edit.Remove(f.text, f.json, *call.versionAt)...) // A local module has none.
+		}
 	}
-	if len(changes) == 0 {
-		return f.text
-	}
-	return string(changes.apply(f.text))
+	return edits
 }
 
 func (f *file) quote(s string) []byte {

@@ -51,10 +51,14 @@ func (g *guard) parseJSONTemplate(text string, at hcl.Range) (hclsyntax.Expressi
 	if !strings.Contains(text, "${") && !strings.Contains(text, "%{") {
 		return &hclsyntax.LiteralValueExpr{Val: cty.StringVal(text), SrcRange: at}, nil
 	}
-	if diags := g.check(text, templateText, at.Start); diags.HasErrors() {
+	return g.parseTemplate(text, at.Filename, hcl.Pos{Line: at.Start.Line, Column: 1})
+}
+
+func (g *guard) parseTemplate(text, name string, start hcl.Pos) (hclsyntax.Expression, hcl.Diagnostics) {
+	if diags := g.check(text, templateText, start); diags.HasErrors() {
 		return nil, diags
 	}
-	return hclsyntax.ParseTemplate([]byte(text), at.Filename, at.Start)
+	return hclsyntax.ParseTemplate([]byte(text), name, start)
 }
 
 // parseJSONExpression parses the content of a JSON string as a bare expression, such as a type.

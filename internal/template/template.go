@@ -1,4 +1,4 @@
-// Package template reads, checks and packs RFS templates and their variables.
+// Package template reads, checks, ports and packs RFS templates and their variables.
 //
 // Reading is lenient: it picks out what the provider needs, and leaves what it does not understand for
 // the service to judge. Templates are immutable and cached by content, so callers simply read again.
@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template/edit"
 )
 
 // Template is a root module together with the local modules that it calls.
@@ -19,12 +21,16 @@ type Template struct {
 	contents
 	modules map[string]*module // by directory in the package
 
-	text    func() (string, bool)
-	inline  func() (string, bool)
-	sha256  func() string
-	zip     func() ([]byte, error)
-	check   func() error
-	outputs func() []Output
+	portings portings
+
+	text       func() (string, bool)
+	inline     func() (string, bool)
+	sha256     func() string
+	sealedHash func() string
+	zip        func() ([]byte, error)
+	check      func() error
+	warn       func() Problems
+	outputs    func() []Output
 
 	evaluable func() evaluable
 }
@@ -36,6 +42,17 @@ type contents struct {
 	files    []packedFile
 	form     string   // the root's .extension file, if there is one
 	problems Problems // faults of the packaging, which Check reports
+	warnings Problems
+	autoVars []fileKey
+
+	// tree has the files that functions may name, and is nil for a single text. treeID tells it from every other.
+	tree      tree
+	treeID    string
+	vendoring bool // remote modules were looked for in the tree
+	// These give, for each directory in the package, where it was read from, and that again with its links followed.
+	origins, realDirs map[string]string
+
+	porting porting
 }
 
 // origin is the form that a template came in.
@@ -51,6 +68,18 @@ const (
 type packedFile struct {
 	*file
 	path string
+	// sent is the file's text with the edits of porting, and perhaps a seal.
+	sent  string
+	edits edit.Edits
+}
+
+// asWritten returns files that are sent as they are.
+func asWritten(files []packedFile) []packedFile {
+	written := make([]packedFile, len(files))
+	for i, f := range files {
+		written[i] = packedFile{file: f.file, path: f.path, sent: f.text}
+	}
+	return written
 }
 
 const rootDir = "."
@@ -68,7 +97,8 @@ func Parse(name string, text []byte) (*Template, error) {
 	if packed.file, err = readFile(fileKey{name, string(text), isJSON(packed.path)}); err != nil {
 		return nil, err
 	}
-	return contents{name: name, origin: fromText, files: []packedFile{packed}}.template(), nil
+	c := contents{name: name, origin: fromText, files: []packedFile{packed}, realDirs: map[string]string{rootDir: rootDir}}
+	return c.template(), nil
 }
 
 // Decode reads what a link or the service returns: a zip, or the text of one file.
@@ -80,7 +110,9 @@ func Decode(name string, data []byte) (*Template, error) {
 	if err != nil {
 		return nil, err
 	}
-	return load(contents{name: name, origin: fromZip, problems: archive.variableFiles(name)}, archive)
+	c := contents{name: name, origin: fromZip, problems: archive.variableFiles(name)}
+	c.tree, c.treeID = archive, hexSum(string(data))
+	return load(c, false)
 }
 
 // DecodeHeld is Decode for what RFS holds already, which must stay readable whatever someone has deployed.
@@ -93,20 +125,27 @@ func DecodeHeld(name string, data []byte) (held *Template, hash string) {
 	return nil, hex.EncodeToString(sum[:])
 }
 
-func assemble(c contents) *Template {
-	t := &Template{contents: c, modules: map[string]*module{}}
+func mergeModules(files []packedFile) map[string]*module {
 	byDir := map[string][]packedFile{}
-	for _, f := range c.files {
+	for _, f := range files {
 		byDir[path.Dir(f.path)] = append(byDir[path.Dir(f.path)], f)
 	}
+	modules := map[string]*module{}
 	for dir, files := range byDir {
-		t.modules[dir] = mergeFiles(files)
+		modules[dir] = mergeFiles(files)
 	}
-	t.text = sync.OnceValues(t.joinFiles)
+	return modules
+}
+
+func assemble(c contents, modules map[string]*module) *Template {
+	t := &Template{contents: c, modules: modules}
+	t.text = sync.OnceValues(func() (string, bool) { return joinFiles(t.files) })
 	t.inline = sync.OnceValues(t.fitInline)
 	t.sha256 = sync.OnceValue(t.digest)
 	t.zip = sync.OnceValues(func() ([]byte, error) { return t.Archive().Zip(t.name) })
+	t.sealedHash = sync.OnceValue(func() string { return sealedHash(asWritten(t.files)) })
 	t.check = sync.OnceValue(t.findProblems)
+	t.warn = sync.OnceValue(t.findWarnings)
 	t.outputs = sync.OnceValue(t.resolveOutputs)
 	t.evaluable = sync.OnceValue(t.makeEvaluable)
 	return t

@@ -23,12 +23,12 @@ func must[T any](v T, err error) T {
 
 func parse(text string) *Template { return must(Parse("body", []byte(text))) }
 
-// refusal returns the error of reading and checking a template.
+// refusal returns the error of reading, porting and checking a template.
 func refusal(t *Template, err error) error {
 	if err != nil {
 		return err
 	}
-	return t.Check()
+	return t.Port(NoArguments).Check()
 }
 
 func wantError(t *testing.T, err error, parts ...string) {
@@ -87,7 +87,11 @@ func TestHowATemplateWasSavedMakesNoDifference(t *testing.T) {
 				wantEqual(t, saved.SHA256(), parse(clean).SHA256())
 				wantEqual(t, saved.Outputs(), parse(clean).Outputs())
 				sent, _ := saved.Inline()
-				wantEqual(t, sent, clean)
+				if form == "BOM" || form == "CR" { // which RFS or Terraform would refuse
+					wantEqual(t, sent, clean)
+				} else {
+					wantEqual(t, sent, save(clean))
+				}
 				text, _ := saved.Text()
 				wantEqual(t, text, save(clean))
 				_, declared := saved.Variable("名称")
@@ -161,11 +165,10 @@ func TestRefusals(t *testing.T) {
 		{"JSON cloud", "{\"terraform\": [{\n\"cloud\": {}}]}", "body:2:", "cloud"},
 		{"remote module", "module \"m\" {\n  source = \"git::https://SECRET@example.com/m\"\n}", "body:2:", "remote source"},
 		{"local module", "module \"m\" {\n  source = \"./m\"\n}", "body:2:", "template_dir"},
-		{"count", "resource \"a\" \"b\" {\n  count = 1025\n}", "body:2:", "1024"},
-		{"function", "resource \"a\" \"b\" {\n  c {\n    d = \"x${trim(file(\"y\"))}\"\n  }\n}", "body:3:", "function file;"},
-		{"function in validation", "variable \"a\" {\n  validation {\n    condition = fileexists(var.a)\n  }\n}", "body:3:", "fileexists"},
-		{"function in JSON", "{\"data\": {\"a\": {\"b\": {\"c\": [{\n\"d\": \"\\n${abspath(\\\"y\\\")}\"}]}}}}", "body:2:", "abspath"},
-		{"function in a long heredoc", "locals {\n  a = <<EOT\n" + strings.Repeat("$x\n", 200) + "${dirname(1)}\nEOT\n}", "body:203:", "dirname"},
+		{"function", "resource \"a\" \"b\" {\n  c {\n    d = \"x${trim(file(\"y\"))}\"\n  }\n}", "body:3:", "file: a single text has no files"},
+		{"function in validation", "variable \"a\" {\n  validation {\n    condition = fileexists(\"x\") || var.a\n  }\n}", "body:3:", "fileexists"},
+		{"function in JSON", "{\"data\": {\"a\": {\"b\": {\"c\": [{\n\"d\": \"\\n${filemd5(\\\"y\\\")}\"}]}}}}", "body:2:", "filemd5"},
+		{"function in a long heredoc", "locals {\n  a = <<EOT\n" + strings.Repeat("$x\n", 200) + "${filesha1(1)}\nEOT\n}", "body:203:", "filesha1"},
 		{"unquoted default", "{\"variable\": {\"a\": {\n\"default\": SECRET}}}", "body:2:", "keyword"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

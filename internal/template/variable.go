@@ -52,7 +52,7 @@ func (b variableBlock) applyTo(v Variable) Variable {
 	return v
 }
 
-var variableSchema = schemaOf([]string{"type", "default", "sensitive", "nullable"}, blockOf("validation"))
+var variableSchema = schemaOf([]string{"type", "default", "sensitive", "nullable"})
 
 func (r *fileReader) variable(block *hcl.Block) {
 	content := pick(block.Body, variableSchema)
@@ -72,9 +72,6 @@ func (r *fileReader) variable(block *hcl.Block) {
 		}
 	}
 	r.variables = append(r.variables, v)
-	for _, validation := range content.Blocks {
-		r.checkFunctions(validation.Body)
-	}
 }
 
 // CheckValue reports a variable that the template does not declare, or a value that does not suit it.

@@ -1,0 +1,175 @@
+package template
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template/port"
+)
+
+// Arguments returns the value that a variable of the root module is given. That is cty.NilVal if it is given none.
+type Arguments func(name string) cty.Value
+
+// NoArguments leaves every variable at its default.
+func NoArguments(string) cty.Value { return cty.NilVal }
+
+// porting is what sets a ported template apart from the one that it was made from.
+type porting struct {
+	// hash is empty for a template that has not been ported.
+	hash             string
+	errors, warnings Problems
+	unresolved       bool
+}
+
+// keptPortings is how many are remembered for one template. They differ only where a path depends on a variable.
+const keptPortings = 8
+
+// portings remembers the latest ones of a template, with what each has asked.
+type portings struct {
+	mu     sync.Mutex
+	latest []remembered
+}
+
+type remembered struct {
+	answers map[question]answer
+	ported  *Template
+}
+
+// Port returns the template as RFS can run it. Only what is sent differs: its declarations, its files and its hash are
+// still the user's, except that the hash also covers the files that were inlined. Check reports what could not be ported.
+// The arguments matter only to the paths of files.
+func (t *Template) Port(arguments Arguments) *Template {
+	if t.Check() != nil {
+		return t
+	}
+	t.portings.mu.Lock()
+	defer t.portings.mu.Unlock()
+	for _, earlier := range t.portings.latest {
+		if t.stillHold(earlier.answers, arguments) {
+			return earlier.ported
+		}
+	}
+	h := &host{template: t, values: arguments, answers: map[question]answer{}}
+	ported := t.portWith(h)
+	kept := t.portings.latest[:min(len(t.portings.latest), keptPortings-1)]
+	t.portings.latest = append([]remembered{{h.answers, ported}}, kept...)
+	return ported
+}
+
+func (t *Template) stillHold(answers map[question]answer, arguments Arguments) bool {
+	now := host{template: t, values: arguments}
+	// The values come first, so that no file is read which these values do not name.
+	for _, ofValues := range []bool{true, false} {
+		for q, earlier := range answers {
+			if (q.topic == ofArgument) == ofValues && !now.lookUp(q).equal(earlier) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (t *Template) portWith(h *host) *Template {
+	result := port.Port(t.portModules(), h, MaxBytes)
+	c := t.contents
+	c.porting = porting{
+		hash: t.SHA256(), errors: portProblems(result.Errors), warnings: portProblems(result.Warnings),
+		unresolved: result.Unresolved,
+	}
+	if inlined := h.filesDigest(); inlined != "" {
+		c.porting.hash = hexSum(c.porting.hash + "\n" + inlined)
+	}
+	c.files = slices.Clone(c.files)
+	for i, f := range c.files {
+		if edits := result.Edits[f.portable]; len(edits) > 0 {
+			c.files[i].edits, c.files[i].sent = edits, edits.Apply(f.text)
+		}
+	}
+	if len(result.Edits) > 0 {
+		seal(c.files, c.porting.hash)
+	}
+	return assemble(c, t.modules)
+}
+
+// portModules returns the root module first.
+func (t *Template) portModules() []*port.Module {
+	byDir := map[string]*port.Module{}
+	for dir, m := range t.modules {
+		byDir[dir] = &port.Module{Dir: t.realDirs[dir], Calls: map[string]*port.Module{}, Variable: m.variableValue}
+		for _, f := range m.files {
+			byDir[dir].Files = append(byDir[dir].Files, f.portable)
+		}
+	}
+	modules := []*port.Module{byDir[rootDir]}
+	for _, dir := range slices.Sorted(maps.Keys(byDir)) {
+		for name, target := range t.LocalCalls(dir) {
+			byDir[dir].Calls[name] = byDir[target]
+		}
+		if dir != rootDir {
+			modules = append(modules, byDir[dir])
+		}
+	}
+	return modules
+}
+
+// variableValue is unknown for a sensitive variable, since a path shows in messages and in the ported template.
+func (m *module) variableValue(name string, given cty.Value) cty.Value {
+	v, declared := m.variables[name]
+	usesDefault := given == cty.NilVal || given.IsNull() && !v.Nullable
+	if !declared || v.Sensitive || usesDefault && v.Required {
+		return cty.DynamicVal
+	}
+	if usesDefault {
+		given = *v.fallback
+	}
+	return v.valueType.convertExactly(asLiteral(given, cty.DynamicPseudoType))
+}
+
+func portProblems(findings []port.Finding) (problems Problems) {
+	for _, finding := range findings {
+		problems = append(problems, Problem(finding))
+	}
+	return problems
+}
+
+// NeedsArguments reports whether porting has left a file function because its path was not known.
+// With more values the template, and its hash, may be another.
+func (t *Template) NeedsArguments() bool { return t.porting.unresolved }
+
+// IsRewritten reports whether what is sent differs from the user's files.
+func (t *Template) IsRewritten() bool {
+	return slices.ContainsFunc(t.files, func(f packedFile) bool { return len(f.edits) > 0 })
+}
+
+// SourceFile is a .tf or .tf.json file as the user wrote it, but for the sources of its module calls, which all lead
+// to directories of the package unless they are private modules. Its lines are the user's.
+type SourceFile struct {
+	// Label is what messages call the file.
+	Label string
+	Text  string
+}
+
+// SourceFiles returns the files of all modules before porting, by their paths in the package. The root module's
+// directory is ".".
+func (t *Template) SourceFiles() map[string]SourceFile {
+	files := map[string]SourceFile{}
+	for _, f := range t.files {
+		files[f.path] = SourceFile{f.label, f.text}
+	}
+	return files
+}
+
+// LocalCalls returns the directories in the package that the module in dir calls, by the names of the calls.
+// It lacks the modules that are no part of the template.
+func (t *Template) LocalCalls(dir string) map[string]string {
+	targets := map[string]string{}
+	for _, call := range t.modules[dir].calls {
+		if target, local := call.target(dir); local && t.modules[target] != nil {
+			targets[call.name] = target
+		}
+	}
+	return targets
+}
