@@ -86,6 +86,7 @@ func planRollout(ctx context.Context, op *operation, step *change[stackSetModel]
 	for _, unread := range intent.unread {
 		op.warnUnread(unread.Input, step.planned.subject(), unread.Err)
 	}
+	showWarnings(op, intent.content.Warnings, step.planned.subject())
 
 	source := intent.request.Source
 	changesContent := ledger == nil || source == nil || !ledger.Fingerprint().Equal(source.Fingerprint)
@@ -131,7 +132,7 @@ func (m *stackSetModel) keepSpellings(
 ) {
 	planned := m.content()
 	planned.keepLinks(prior.content())
-	planned.keepJSON(&prior.templateModel, wanted)
+	planned.keepSpelling(&prior.templateModel, wanted)
 	m.setContent(planned)
 
 	// Each target stands alone, since others may become known between the plan and the apply.
@@ -162,7 +163,7 @@ func checkNewContent(ctx context.Context, op *operation, prior *stackSetModel, i
 				"drop it on purpose", dropped))
 		}
 	}
-	return intent.checkSendable(op)
+	return intent.checkSendable(ctx, op)
 }
 
 // planInstances shows each instance that is added, redeployed or deleted.
@@ -186,7 +187,7 @@ func planInstances(
 	}
 	planned.Instances = plan.instances
 	if op.client != nil && slices.ContainsFunc(plan.operations, hasAction(rfs.DeploySet)) {
-		if err := intent.checkSendable(op); err != nil {
+		if err := intent.checkSendable(ctx, op); err != nil {
 			return err
 		}
 		if err := step.prior.set(ctx, op, ledger).CheckInterim(ctx, intent.request, plan.operations); err != nil {
