@@ -16,10 +16,11 @@ func (s *Server) SetRules(stack string, rules engine.Rules) {
 }
 
 func (s *Server) rulesFor(st *stack) engine.Rules {
-	if rules, ok := s.rules[st.name]; ok {
-		return rules
+	rules, ok := s.rules[st.name]
+	if !ok {
+		rules = s.rules[""]
 	}
-	return s.rules[""]
+	return withTroubles(rules, s.scenario.troublesOf(st))
 }
 
 func (s *Server) forgetDrift(st *stack) {

@@ -1,6 +1,6 @@
 // Package rfsmock is a strict stand-in for Huawei Cloud's Resource Formation Service, with the
 // little of IAM, OBS and Organizations that its clients need. It checks signatures, rights, fields
-// and limits, keeps everything in memory, and hands every plan and deployment to a real Terraform
+// and limits, keeps everything in memory or in a directory, and hands every plan and deployment to a real Terraform
 // or OpenTofu through package engine.
 //
 // It was written from Huawei's SDK and documentation, never compared with the service. Where those

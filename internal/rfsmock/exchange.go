@@ -69,13 +69,14 @@ func (s *Server) exchange(r *http.Request) (*reply, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.rereadScenario()
 	svc, op := route(r)
 	c := &call{Request: r, operation: op.name, body: body, query: r.URL.Query()}
 	entry := &Request{Operation: op.name, Stack: c.stackName(), Method: r.Method, URL: r.URL, Header: r.Header, Body: body}
 
 	var fault Fault
 	var latency time.Duration
-	s.locked(func() {
+	s.lockedForLog(func() {
 		fault, latency = s.takeFault(entry), s.config.Latency
 		entry.Time, entry.Fault, c.fault = s.now(), fault.Kind, fault.Kind
 		s.requests = append(s.requests, entry)
@@ -87,12 +88,15 @@ func (s *Server) exchange(r *http.Request) (*reply, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := s.SaveState(); err != nil {
+		answer = errorReply(internalError.with("The mock cannot save its state: %v", err))
+	}
 	answer.header.Set("X-Request-Id", strings.ReplaceAll(uuid.NewString(), "-", ""))
 	answer.header.Set("Content-Length", strconv.Itoa(len(answer.body)+answer.missing))
 	if r.Method == http.MethodHead {
 		answer.body = nil
 	}
-	s.locked(func() {
+	s.lockedForLog(func() {
 		answer.header.Set("Date", s.now().UTC().Format(http.TimeFormat))
 		entry.Status, entry.Code, entry.BytesSent = answer.status, answer.code, len(answer.body)
 	})
@@ -114,6 +118,7 @@ func (s *Server) dispatch(svc service, op operation, c *call) *reply {
 		}
 		return answer
 	}
+	s.unsaved = s.unsaved || c.writes()
 	earlierRuns := len(s.runs)
 	result, err := op.handle(s, c)
 	for _, r := range s.runs[earlierRuns:] {

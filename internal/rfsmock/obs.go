@@ -185,6 +185,7 @@ func (s *Server) redirectTo(fileName string, data []byte) *reply {
 func (s *Server) publish(fileName string, data []byte) (link string) {
 	key := uuid.NewString() + "/" + fileName
 	s.buckets[contentBucket].objects[key] = object{data: data}
+	s.unsaved = true // though the call may only read
 	return s.signLink(s.credentials[contentAccessKey], contentBucket, key, 5*time.Minute)
 }
 

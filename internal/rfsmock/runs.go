@@ -129,10 +129,11 @@ func (s *Server) perform(r *run, work step) outcome {
 	if work.destroy {
 		act = engine.Runner.Destroy
 	}
-	result, err := runEngine(s.ctx, r.config, act, input)
+	result, err := s.runThroughTroubles(r, act, input)
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.unsaved = true
 	if err != nil {
 		return s.fail(r, "Internal error: "+err.Error())
 	}

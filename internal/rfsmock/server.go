@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/statedir"
 )
 
 // Config is how a Server behaves. The zero value is a service without delays or rate limits.
@@ -49,6 +50,7 @@ type Server struct {
 	mu        sync.Mutex
 	config    Config
 	url       string
+	address   string // on which it listens, or did before a restart
 	listener  *http.Server
 	requests  []*Request
 	faults    []*pendingFault
@@ -67,6 +69,11 @@ type Server struct {
 	organization organization
 	idTokens     []IDToken
 	buckets      map[string]*bucket
+
+	scenario     scenario
+	scenarioFile *scenarioFile // set before any request, and so read without mu
+	stateDir     *statedir.Dir
+	unsaved      bool // something may have changed since stateDir was written
 }
 
 // New returns a server with one account, whose keys are AccessKey and SecretKey. It opens no
@@ -102,7 +109,8 @@ func (s *Server) Listen(address string) error {
 	listener := &http.Server{Handler: s, ReadHeaderTimeout: time.Minute}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.url, s.listener = "http://"+socket.Addr().String(), listener
+	s.address, s.unsaved = socket.Addr().String(), true
+	s.url, s.listener = "http://"+s.address, listener
 	s.workers.Go(func() { _ = listener.Serve(socket) })
 	return nil
 }
@@ -176,6 +184,14 @@ func (s *Server) background(work func()) {
 
 // locked lets background work, which does not hold mu, take it for one step.
 func (s *Server) locked(step func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.unsaved = true
+	step()
+}
+
+// lockedForLog is locked for a step that changes nothing that a restart keeps.
+func (s *Server) lockedForLog(step func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	step()

@@ -47,6 +47,7 @@ type stack struct {
 	state          []byte
 	outputs        []engine.Output
 	resources      []engine.Resource
+	repairedDrift  []string             // the keys of a scenario's drift blocks
 	resourceEvents map[string]event     // the latest for each address
 	events         []event              // oldest first
 	eventsFrom     map[string]time.Time // by deployment id; see Readings.LateEvents

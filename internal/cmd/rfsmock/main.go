@@ -3,10 +3,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
 	"io"
+	"log"
 	"maps"
 	"os"
 	"os/signal"
@@ -31,7 +33,9 @@ func main() {
 func run(ctx context.Context, args []string, out io.Writer) error {
 	var config rfsmock.Config
 	flags := flag.NewFlagSet("rfsmock", flag.ExitOnError)
-	address := flags.String("listen", "127.0.0.1:0", "loopback `address` to listen on")
+	address := flags.String("listen", "", "loopback `address` to listen on (default: the last one of -state, or a free port)")
+	stateDir := flags.String("state", "", "`directory` that keeps everything over a restart")
+	scenario := flags.String("scenario", "", "`file` of buckets, accounts, rights and failures, which can be edited at any time")
 	bucket := flags.String("bucket", "artifacts", "`name` of an OBS bucket to create, for artifact_bucket")
 	otherReadings := flags.Bool("other-readings", false, "play the less likely reading of all that RFS leaves undocumented")
 	flags.DurationVar(&config.DeployDuration, "deploy-duration", 0, "least time that a deployment takes")
@@ -51,9 +55,22 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 
 	server := rfsmock.New(config)
 	defer server.Close()
+	var lastAddress string
+	if *stateDir != "" {
+		var err error
+		if lastAddress, err = server.KeepState(*stateDir); err != nil {
+			return fmt.Errorf("-state: %w", err)
+		}
+	}
 	server.CreateBucket(*bucket, rfsmock.Region)
-	if err := server.Listen(*address); err != nil {
+	if err := server.FollowScenario(*scenario, log.New(os.Stderr, "rfsmock: ", 0)); err != nil {
 		return err
+	}
+	if err := server.Listen(cmp.Or(*address, lastAddress, "127.0.0.1:0")); err != nil {
+		return fmt.Errorf("%w: give another address with -listen", err)
+	}
+	if err := server.SaveState(); err != nil {
+		return fmt.Errorf("-state: %w", err)
 	}
 	var exports strings.Builder
 	environment := server.Environment()
@@ -65,5 +82,5 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 		return err
 	}
 	<-ctx.Done()
-	return nil
+	return server.SaveState()
 }

@@ -19,12 +19,7 @@ func TestServesAtThePrintedEndpointUntilStopped(t *testing.T) {
 		_ = out.Close()
 	}()
 
-	endpoint := ""
-	for lines := bufio.NewScanner(printed); endpoint == "" && lines.Scan(); {
-		if value, ok := strings.CutPrefix(lines.Text(), "export HW_RFS_ENDPOINT="); ok {
-			endpoint = strings.Trim(value, "'")
-		}
-	}
+	endpoint := printedEndpoint(t, bufio.NewScanner(printed))
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, endpoint+"/v3/projects", nil)
 	if err != nil {
 		t.Fatal(err)
@@ -41,4 +36,15 @@ func TestServesAtThePrintedEndpointUntilStopped(t *testing.T) {
 	if err := <-stopped; err != nil {
 		t.Error(err)
 	}
+}
+
+func printedEndpoint(t *testing.T, lines *bufio.Scanner) string {
+	t.Helper()
+	for lines.Scan() {
+		if value, ok := strings.CutPrefix(lines.Text(), "export HW_RFS_ENDPOINT="); ok {
+			return strings.Trim(value, "'")
+		}
+	}
+	t.Fatal("the mock did not start")
+	return ""
 }
