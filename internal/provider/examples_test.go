@@ -41,7 +41,9 @@ var exampleChecks = []exampleCheck{
 	{dirs: "actions/*", files: []string{"action*.tf"}, together: true, run: validateActionExamples},
 	{dirs: "list-resources/*", files: []string{"list-resource*.tfquery.hcl"}, together: true, run: queryExamples},
 	{dirs: "getting-started", files: []string{"*.tf", "*.tftest.hcl"}, run: testGettingStarted},
-	{dirs: "organization-baseline", files: []string{"*.tf"}, run: validateRootExample},
+	// The tests of cmd/rfsmock take these two through their scenarios.
+	{dirs: "organization-baseline", files: []string{"*.tf", "scenario.hcl", "member/*.tf"}, run: validateRootExample},
+	{dirs: "rehearsal", files: []string{"*.tf", "scenarios/*.hcl"}, run: validateRootExample},
 	{dirs: "secrets", files: []string{"*.tf"}, run: applySecretsExample},
 	{dirs: "stacks-of-stacks", files: []string{"*.tf", "busy-season.tfvars"}, run: applyStacksOfStacks},
 }

@@ -58,3 +58,8 @@ resource "huaweicloud_networking_secgroup" "closed" {
   description          = "Lets nothing in or out"
   delete_default_rules = true
 }
+
+output "vpc_id" {
+  description = "The account's network in this region."
+  value       = huaweicloud_vpc.baseline.id
+}

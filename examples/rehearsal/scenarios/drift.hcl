@@ -1,0 +1,4 @@
+drift "huaweicloud_vpc" {
+  stack = "network"
+  set   = { name = "renamed-in-the-console" }
+}

@@ -1,0 +1,3 @@
+hang "huaweicloud_vpc" {
+  on = ["update"]
+}

@@ -1,0 +1,1 @@
+rights = "read_only"
