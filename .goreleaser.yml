@@ -4,20 +4,36 @@ version: 2
 project_name: terraform-provider-rfs
 
 builds:
-  - binary: "{{ .ProjectName }}_v{{ .Version }}"
+  - &build
+    id: provider
+    binary: "{{ .ProjectName }}_v{{ .Version }}"
     env: [CGO_ENABLED=0]
     flags: [-trimpath]
     ldflags: ["-s -w -X main.version={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
     # On one line, which `make release-check` narrows to the platform that it runs on.
     targets: [darwin_amd64, darwin_arm64, freebsd_amd64, linux_amd64, linux_arm64, windows_amd64, windows_arm64]
+  - <<: *build
+    id: rfsmock
+    binary: rfsmock
+    main: ./internal/cmd/rfsmock
 
 archives:
-  - formats: [zip]
+  - id: provider
+    ids: [provider]
+    formats: [zip]
     name_template: "{{ .ProjectName }}_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
     files: [LICENSE]
+  # A tool's archive is no zip and lacks the project's name, so that no registry takes it for the provider.
+  - id: rfsmock
+    ids: [rfsmock]
+    formats: [tar.gz]
+    name_template: "rfsmock_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
+    files: [LICENSE, examples]
 
 checksum:
+  # The Terraform registry refuses a release whose checksums name anything but the provider's zips and manifest.
+  ids: [provider]
   algorithm: sha256
   name_template: "{{ .ProjectName }}_{{ .Version }}_SHA256SUMS"
   extra_files: &manifest
@@ -25,8 +41,14 @@ checksum:
       name_template: "{{ .ProjectName }}_{{ .Version }}_manifest.json"
 
 signs:
-  - artifacts: checksum
-    args: [--batch, --local-user, "{{ .Env.GPG_FINGERPRINT }}", --output, "${signature}", --detach-sign, "${artifact}"]
+  - id: checksums
+    artifacts: checksum
+    args: &gpg [--batch, --local-user, "{{ .Env.GPG_FINGERPRINT }}", --output, "${signature}", --detach-sign, "${artifact}"]
+  # The checksums leave the tools out, so each has a signature of its own.
+  - id: tools
+    artifacts: archive
+    ids: [rfsmock]
+    args: *gpg
 
 release:
   extra_files: *manifest

@@ -22,9 +22,9 @@ fail() {
 }
 
 # Starts the mock and keeps, for offline, the variables that point the provider at it.
+# Usage: start_mock PROGRAM [FLAG...]
 start_mock() {
-	go -C "$root" build -o "$scratch/rfsmock" ./internal/cmd/rfsmock
-	"$scratch/rfsmock" >"$scratch/mock.env" &
+	"$@" >"$scratch/mock.env" &
 	mock_pid=$!
 	until [[ -s $scratch/mock.env ]]; do
 		kill -0 "$mock_pid" 2>/dev/null || fail "The mock did not start."
