@@ -193,12 +193,14 @@ func (c exampleCheck) examples(t *testing.T) (examples []example) {
 	return examples
 }
 
+var leftBehind = regexp.MustCompile(`\.terraform|\.tfstate|mock-state/|mock\.env$|^rehearsal/scenario\.hcl$`)
+
 // readExample leaves out what running an example in place leaves behind, as .gitignore does.
 func readExample(t *testing.T, dir string) example {
 	t.Helper()
 	e, tree := example{dir, map[string]string{}}, os.DirFS(filepath.Join(examplesDir, dir))
 	err := fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || strings.Contains(name, ".terraform") || strings.Contains(name, ".tfstate") {
+		if err != nil || entry.IsDir() || leftBehind.MatchString(name) {
 			return err
 		}
 		text, err := fs.ReadFile(tree, name)

@@ -166,9 +166,10 @@ func TestRehearsingAnOrganization(t *testing.T) {
 	healthy := w.Read("scenario.hcl")
 
 	r.edit(strings.Replace(healthy, "# fail", "fail", 1))
-	w.TryApply().Says("cn-east-3/"+staging, "The account is in arrears").Succeeds()
+	w.TryApply().Fails("2 instances failed", "cn-east-3/"+staging, "The account is in arrears")
 	r.killAndRestart()
 	r.edit(healthy)
+	w.Run("untaint", "rfs_stack_set.baseline").Succeeds()
 	w.Apply().Says("1 changed").DoesNotSay("Warning")
 
 	member := r.workspace("organization-baseline/member", "member")
