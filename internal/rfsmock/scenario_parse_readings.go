@@ -1,12 +1,8 @@
 package rfsmock
 
 import (
-	"fmt"
 	"maps"
-	"reflect"
 	"slices"
-	"strconv"
-	"time"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/gohcl"
@@ -26,28 +22,8 @@ func (p *scenarioParser) parseReadings(block *readingsBlock) {
 		var text string
 		if problems := gohcl.DecodeExpression(setting.Expr, nil, &text); problems.HasErrors() {
 			p.problems = append(p.problems, problems...)
-		} else if err := p.readings.setByName(name, text); err != nil {
+		} else if err := p.readings.Set(name + "=" + text); err != nil {
 			p.refuse(setting.Range, "Invalid reading", "%v.", err)
 		}
 	}
-}
-
-func (r *Readings) setByName(name, text string) error {
-	field := reflect.ValueOf(r).Elem().FieldByName(name)
-	if !field.CanSet() {
-		return fmt.Errorf("there is no reading named %s", name)
-	}
-	var err error
-	switch into := field.Addr().Interface().(type) {
-	case *time.Duration:
-		*into, err = time.ParseDuration(text)
-	case *bool:
-		*into, err = strconv.ParseBool(text)
-	default:
-		_, err = fmt.Sscanln(text, into)
-	}
-	if err != nil {
-		return fmt.Errorf("%s cannot be %q", name, text)
-	}
-	return nil
 }

@@ -31,9 +31,9 @@ func TestABadScenarioNamesItsLine(t *testing.T) {
 		`drift "*" { stak = "a" }`:                                    `Did you mean "stack"?`,
 		`drift "*" { account = "a" }`:                                 `No account block is named "a"`,
 		`drift "*" { where = { tags = { a = 1 } } }`:                  `string required`,
-		`readings { Masked = true }`:                                  `no reading named Masked`,
-		`readings { LateStatus = 3 }`:                                 `LateStatus cannot be "3"`,
-		`readings { MaskedVars = "maybe" }`:                           `MaskedVars cannot be "maybe"`,
+		`readings { Masked = true }`:                                  `none of that name`,
+		`readings { LateStatus = 3 }`:                                 `missing unit`,
+		`readings { MaskedVars = "maybe" }`:                           `"MaskedVars=maybe"`,
 		`account "a" { ` + id + " }\n" + `account "b" { ` + id + ` }`: `is also on line 2`,
 	} {
 		_, err := parseScenario("s.hcl", "# first line\n"+text+"\n", Readings{})
