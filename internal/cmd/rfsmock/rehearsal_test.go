@@ -164,13 +164,15 @@ func TestRehearsingAnOrganization(t *testing.T) {
 	w := r.workspace("organization-baseline")
 	w.Env = []string{"TF_VAR_root_id=" + rfsmock.RootID}
 	healthy := w.Read("scenario.hcl")
+	r.edit(healthy)
+	w.Apply()
 
+	const change = `-var=alert_emails=["oncall@example.com"]`
 	r.edit(strings.Replace(healthy, "# fail", "fail", 1))
-	w.TryApply().Fails("2 instances failed", "cn-east-3/"+staging, "The account is in arrears")
+	w.TryApply(change).Fails("2 instances failed", "cn-east-3/"+staging, "The account is in arrears")
 	r.killAndRestart()
 	r.edit(healthy)
-	w.Run("untaint", "rfs_stack_set.baseline").Succeeds()
-	w.Apply().Says("1 changed").DoesNotSay("Warning")
+	w.Apply(change).Says("1 changed", "4 unchanged elements hidden")
 
 	member := r.workspace("organization-baseline/member", "member")
 	member.Apply("-var=account_id=" + production)
