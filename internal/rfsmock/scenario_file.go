@@ -98,7 +98,8 @@ func (f *scenarioFile) read() scenarioText {
 	if err != nil {
 		return scenarioText{problem: err.Error()}
 	}
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxScenarioBytes+1))
+	decoded := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
+	text, err := io.ReadAll(io.LimitReader(decoded, maxScenarioBytes+1))
 	switch err := cmp.Or(err, file.Close()); {
 	case err != nil:
 		return scenarioText{problem: err.Error()}

@@ -47,8 +47,10 @@ func parseScenario(path, text string, readings Readings) (scenario, error) {
 		return scenario{}, errors.Join(problems.Errs()...)
 	}
 	p := &scenarioParser{
-		scenario: scenario{readings: readings, denied: syntax.Denied},
-		unitIDs:  map[string]string{}, accountIDs: map[string]string{DomainName: DomainID}, declared: map[string]hcl.Range{},
+		scenario:   scenario{readings: readings, denied: syntax.Denied},
+		unitIDs:    map[string]string{},
+		accountIDs: map[string]string{DomainName: DomainID},
+		declared:   map[string]hcl.Range{},
 	}
 	p.rights = p.parseRights(syntax.Rights, syntax.RightsAt)
 	p.checkDenied(syntax.Denied, syntax.DeniedAt)
@@ -63,8 +65,9 @@ func parseScenario(path, text string, readings Readings) (scenario, error) {
 }
 
 func (p *scenarioParser) refuse(at hcl.Range, summary, format string, args ...any) {
-	problem := &hcl.Diagnostic{Severity: hcl.DiagError, Subject: &at, Summary: summary, Detail: fmt.Sprintf(format, args...)}
-	p.problems = append(p.problems, problem)
+	p.problems = append(p.problems, &hcl.Diagnostic{
+		Severity: hcl.DiagError, Subject: &at, Summary: summary, Detail: fmt.Sprintf(format, args...),
+	})
 }
 
 func (p *scenarioParser) checkOneOf(at hcl.Range, noun string, known []string, values ...string) {
@@ -104,7 +107,8 @@ func (p *scenarioParser) parseRights(name *string, at hcl.Range) Rights {
 func (p *scenarioParser) checkDenied(denied []string, at hcl.Range) {
 	var names []string
 	for _, op := range slices.Concat(
-		stackOperations, planOperations, analysisOperations, stackSetOperations, libraryOperations, organizationOperations,
+		stackOperations, planOperations, analysisOperations, stackSetOperations,
+		libraryOperations, organizationOperations,
 	) {
 		names = append(names, op.name)
 	}

@@ -69,7 +69,7 @@ func (p *scenarioParser) parseAccounts(blocks []accountBlock) {
 			p.refuse(block.IDAt, "Invalid id", "The id of an account is 32 digits or letters from a to f.")
 		}
 		if block.ID == DomainID || block.Name == DomainName {
-			p.refuse(block.NameAt, "Not a member account", "The management account is always there. Leave this block out.")
+			p.refuse(block.NameAt, "Not a member account", "The management account needs no block.")
 		}
 		p.accountIDs[block.Name] = block.ID
 
@@ -113,7 +113,7 @@ func (p *scenarioParser) parseBuckets(blocks []bucketBlock) {
 		p.checkUnique(block.NameAt, "bucket", block.Name)
 		p.checkOneOf(block.RegionAt, "region", regions, block.Region)
 		if !bucketNamePattern.MatchString(block.Name) {
-			p.refuse(block.NameAt, "Invalid name", "A bucket's name is 3 to 63 digits, lowercase letters, hyphens and dots.")
+			p.refuse(block.NameAt, "Invalid name", "Give 3 to 63 digits, lowercase letters, hyphens and dots.")
 		}
 		if block.Name == contentBucket || slices.Contains(apiVersions, block.Name) {
 			p.refuse(block.NameAt, "Invalid name", "The mock needs the name %q for itself.", block.Name)

@@ -26,7 +26,9 @@ type selection struct {
 
 var resourceTypePattern = regexp.MustCompile(`^[a-z0-9]+_[a-z0-9_]+$`)
 
-func (p *scenarioParser) parseSelection(resourceType string, at hcl.Range, body hcl.Body) (stackScope, engine.Selector) {
+func (p *scenarioParser) parseSelection(
+	resourceType string, at hcl.Range, body hcl.Body,
+) (stackScope, engine.Selector) {
 	var chosen selection
 	p.problems = append(p.problems, gohcl.DecodeBody(body, nil, &chosen)...)
 	if chosen.Region != "" {
@@ -38,7 +40,7 @@ func (p *scenarioParser) parseSelection(resourceType string, at hcl.Range, body 
 	case resourceType == "terraform_data":
 		p.refuse(at, "Invalid resource type", "Terraform runs terraform_data by itself, out of the mock's reach.")
 	case !resourceTypePattern.MatchString(resourceType):
-		p.refuse(at, "Invalid resource type", `Give a type such as "huaweicloud_vpc", or "*", and narrow it with where.`)
+		p.refuse(at, "Invalid resource type", `Give a type such as "huaweicloud_vpc", and narrow it with where.`)
 	}
 	domainID := p.lookUp(chosen.AccountAt, "account", p.accountIDs, chosen.Account)
 	return stackScope{chosen.Stack, domainID, chosen.Region}, engine.Selector{Type: resourceType, Where: chosen.Where}
@@ -51,7 +53,9 @@ var (
 	failingOperations = append([]string{string(engine.OpRead), string(engine.OpPlan)}, hangingOperations...)
 )
 
-func (p *scenarioParser) failRules(selector engine.Selector, on []string, at hcl.Range, message string) (rules []engine.Fail) {
+func (p *scenarioParser) failRules(
+	selector engine.Selector, on []string, at hcl.Range, message string,
+) (rules []engine.Fail) {
 	if len(on) == 0 {
 		p.refuse(at, "No operation", `Name at least one, as in ["create"].`)
 	}
@@ -91,7 +95,8 @@ func (p *scenarioParser) parseHangs(blocks []hangBlock) {
 	for _, block := range blocks {
 		scope, selector := p.parseSelection(block.Type, block.TypeAt, block.Selection)
 		p.checkOneOf(block.OnAt, "operation", hangingOperations, block.On...)
-		p.troubles = append(p.troubles, trouble{scope: scope, fails: p.failRules(selector, block.On, block.OnAt, hangSignal)})
+		rules := p.failRules(selector, block.On, block.OnAt, hangSignal)
+		p.troubles = append(p.troubles, trouble{scope: scope, fails: rules})
 	}
 }
 
@@ -107,9 +112,10 @@ type driftBlock struct {
 func (p *scenarioParser) parseDrifts(blocks []driftBlock) {
 	for _, block := range blocks {
 		scope, selector := p.parseSelection(block.Type, block.TypeAt, block.Selection)
-		drift := engine.Drift{Selector: selector, Set: p.parseAttributes(block.Set, block.SetAt), Vanished: block.Deleted}
+		attributes := p.parseAttributes(block.Set, block.SetAt)
+		drift := engine.Drift{Selector: selector, Set: attributes, Vanished: block.Deleted}
 		if changes := len(drift.Set) > 0; changes == block.Deleted {
-			p.refuse(block.TypeAt, "Invalid drift", "Give either set, as in set = { name = \"other\" }, or deleted = true.")
+			p.refuse(block.TypeAt, "Invalid drift", `Give either set = { name = "other" } or deleted = true.`)
 		}
 		key := fmt.Sprintf("%q %q %q", scope, selector, drift.Set)
 		p.troubles = append(p.troubles, trouble{scope: scope, drifts: []engine.Drift{drift}, driftKey: key})

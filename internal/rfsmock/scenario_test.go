@@ -57,7 +57,8 @@ func TestABadEditKeepsTheScenarioBeforeIt(t *testing.T) {
 		e.createEmpty().refused("403 RF.10012507")
 		e.equal("complaints about the file", strings.Count(e.log.String(), "cannot be read"), 2)
 
-		fromWindows, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("# 权限\r\ndenied = []\r\n")
+		utf16 := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+		fromWindows, err := utf16.NewEncoder().String("# 权限\r\ndenied = []\r\n")
 		e.must(err)
 		e.write(fromWindows)
 		e.createEmpty().ok()
@@ -68,7 +69,9 @@ func TestALinkMustBeToABucketInTheStacksRegion(t *testing.T) {
 	withEditor(t, func(e editor) {
 		e.edit(`bucket "templates" { region = "cn-east-3" }`)
 		link := e.mock.PutObject("templates", "main.tf", []byte(vpcTemplate))
-		create := func() answer { return e.create(model.CreateStackRequestBody{StackName: "network", TemplateUri: &link}) }
+		create := func() answer {
+			return e.create(model.CreateStackRequestBody{StackName: "network", TemplateUri: &link})
+		}
 		create().refused("400 RF.10011035")
 		e.edit("")
 		e.edit(`bucket "templates" { region = "cn-north-4" }`)
@@ -84,8 +87,8 @@ func TestAResourceHangsUntilItsBlockGoes(t *testing.T) {
 		deployment := e.deploy("").text("deployment_id")
 		e.edit(hang + "# an edit of something else")
 		e.equal("status", e.metadata().text("status"), "DEPLOYMENT_IN_PROGRESS")
-		started := e.events(deployment, "event_type==CREATION_IN_PROGRESS").rows("stack_events", "resource_name", "resource_key")
-		e.equal("under way", started, []string{"db orders"})
+		started := e.events(deployment, "event_type==CREATION_IN_PROGRESS")
+		e.equal("under way", started.rows("stack_events", "resource_name", "resource_key"), []string{"db orders"})
 		e.edit("")
 		e.equal("status", e.settled(), "DEPLOYMENT_COMPLETE")
 	})
@@ -122,9 +125,11 @@ func TestTroubleStaysInItsAccountAndRegion(t *testing.T) {
 			  region  = "cn-east-3"
 			}`, tenant(1)))
 		fails := func(account, region string) bool {
-			return e.mock.Colleague().In(account, region).Deploy("network", rfsmock.Content{Template: vpcTemplate}) != nil
+			colleague := e.mock.Colleague().In(account, region)
+			return colleague.Deploy("network", rfsmock.Content{Template: vpcTemplate}) != nil
 		}
-		got := []bool{fails(tenant(1), "cn-east-3"), fails(tenant(1), rfsmock.Region), fails(rfsmock.DomainID, "cn-east-3")}
-		e.equal("failures", got, []bool{true, false, false})
+		e.equal("there", fails(tenant(1), "cn-east-3"), true)
+		e.equal("in another region", fails(tenant(1), rfsmock.Region), false)
+		e.equal("in another account", fails(rfsmock.DomainID, "cn-east-3"), false)
 	})
 }

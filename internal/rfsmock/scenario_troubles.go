@@ -21,7 +21,8 @@ type stackScope struct{ name, domainID, region string }
 
 func (scope stackScope) holds(st *stack) bool {
 	fits := func(wanted, actual string) bool { return cmp.Or(wanted, actual) == actual }
-	return fits(scope.name, st.name) && fits(scope.domainID, st.project.account.id) && fits(scope.region, st.project.region)
+	inProject := fits(scope.domainID, st.project.account.id) && fits(scope.region, st.project.region)
+	return inProject && fits(scope.name, st.name)
 }
 
 // troublesOf leaves out the drift that the stack has been rid of.
@@ -38,13 +39,14 @@ func withTroubles(rules engine.Rules, troubles []trouble) engine.Rules {
 	return rules
 }
 
-// hangSignal is the error with which the engine shows that a run has reached a resource that hangs. Resources exist only
-// in a run's result, so the mock can drop that and start over later, and no Terraform has to be kept waiting.
+// hangSignal is the error with which the engine shows that a run has reached a resource that hangs. Resources exist
+// only in a run's result, so the mock can drop that and start over later, and no Terraform has to be kept waiting.
 const hangSignal = "rfsmock: this resource hangs"
 
 type engineChange = func(engine.Runner, context.Context, engine.Input) (*engine.Result, error)
 
-// runThroughTroubles applies or destroys. While a resource hangs, it waits for the next scenario. It is called without mu.
+// runThroughTroubles applies or destroys. While a resource hangs, it waits for the next scenario.
+// It is called without mu.
 func (s *Server) runThroughTroubles(r *run, change engineChange, input engine.Input) (*engine.Result, error) {
 	logged := map[string]bool{}
 	for {
@@ -84,7 +86,8 @@ func (s *Server) logHanging(r *run, result *engine.Result, logged map[string]boo
 			logged[address] = true
 			s.logEvent(r, event{
 				Type: eventActions[line.Action] + eventStages[line.Kind], Message: line.Message,
-				ResourceType: line.Resource.Type, ResourceName: line.Resource.Name, ResourceKey: plainText(line.Resource.Key),
+				ResourceType: line.Resource.Type, ResourceName: line.Resource.Name,
+				ResourceKey: plainText(line.Resource.Key),
 			})
 		}
 	}

@@ -38,7 +38,8 @@ func TestARestartKeepsEverything(t *testing.T) {
 	c.createEmpty().ok()
 	c.deploy("").ok()
 	c.settled()
-	c.must(c.mock.Colleague().CreatePlan("network", "next", rfsmock.Content{Template: vpcTemplate, VarsBody: `name = "green"`}))
+	green := rfsmock.Content{Template: vpcTemplate, VarsBody: `name = "green"`}
+	c.must(c.mock.Colleague().CreatePlan("network", "next", green))
 	c.createSet(ownAgencies, `"stack_set_description": ""`, `"vars_body": "name = \"red\""`).ok()
 	c.createInstances(into([]int{1}), `"operation_preferences": {"failure_tolerance_count": 0}`).ok()
 	c.mock.SettleStackSets()
@@ -77,7 +78,8 @@ func restartFailsWhatWasUnderWay(t *testing.T) {
 	c.mock.Hold("", rfsmock.Deployment, rfsmock.Deletion, rfsmock.Planning)
 	c.createEmpty().ok()
 	sdkCall(c, c.CreateExecutionPlan, model.CreateExecutionPlanRequest{
-		StackName: "network", Body: &model.CreateExecutionPlanRequestBody{ExecutionPlanName: "next", TemplateBody: new(vpcTemplate)},
+		StackName: "network",
+		Body:      &model.CreateExecutionPlanRequestBody{ExecutionPlanName: "next", TemplateBody: new(vpcTemplate)},
 	}).ok()
 	deployment := c.deploy("").text("deployment_id")
 	c.create(model.CreateStackRequestBody{StackName: "doomed"}).ok()
@@ -90,7 +92,8 @@ func restartFailsWhatWasUnderWay(t *testing.T) {
 
 	const cause = "The mock was stopped before this had ended"
 	c = keepingCaller(t, dir)
-	c.equal("stacks", c.list().rows("stacks", "status", "status_message"), []string{"DELETION_FAILED " + cause, "DEPLOYMENT_FAILED " + cause})
+	c.equal("stacks", c.list().rows("stacks", "status", "status_message"),
+		[]string{"DELETION_FAILED " + cause, "DEPLOYMENT_FAILED " + cause})
 	c.equal("errors", c.events(deployment, "event_type==ERROR").rows("stack_events", "event_message"), []string{cause})
 	network, _ := c.mock.Stack("network")
 	c.equal("the plan", network.Plans[0].Status, "CREATION_FAILED")
@@ -123,7 +126,8 @@ func TestStateThatCannotBeUsedIsLeftAlone(t *testing.T) {
 	file := filepath.Join(dir, "rfsmock.objects")
 	whole, err := os.ReadFile(file)
 	c.must(err)
-	for _, damaged := range []string{string(whole[:len(whole)/2]), strings.Replace(string(whole), "visibleFrom", "visibleTill", 1)} {
+	cut, renamed := string(whole[:len(whole)/2]), strings.Replace(string(whole), "visibleFrom", "visibleTill", 1)
+	for _, damaged := range []string{cut, renamed} {
 		c.must(os.WriteFile(file, []byte(damaged), 0o600))
 		refused(" is damaged, or is from another release of rfsmock")
 		left, err := os.ReadFile(file)
@@ -143,7 +147,8 @@ func BenchmarkSaveState(b *testing.B) {
 			mock.Hold("")
 			for n := range accounts {
 				mock.AddAccount(tenant(n), tenant(n))
-				if err := mock.Colleague().In(tenant(n), rfsmock.Region).StartDeploy("network", rfsmock.Content{Template: vpcTemplate}); err != nil {
+				colleague := mock.Colleague().In(tenant(n), rfsmock.Region)
+				if err := colleague.StartDeploy("network", rfsmock.Content{Template: vpcTemplate}); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -33,9 +33,9 @@ func main() {
 func run(ctx context.Context, args []string, out io.Writer) error {
 	var config rfsmock.Config
 	flags := flag.NewFlagSet("rfsmock", flag.ExitOnError)
-	address := flags.String("listen", "", "loopback `address` to listen on (default: the last one of -state, or a free port)")
+	address := flags.String("listen", "", "loopback `address` to listen on (default: that of -state, or a free port)")
 	stateDir := flags.String("state", "", "`directory` that keeps everything over a restart")
-	scenario := flags.String("scenario", "", "`file` of buckets, accounts, rights and failures, which can be edited at any time")
+	scenario := flags.String("scenario", "", "`file` of buckets, accounts, rights and failures, open to edits")
 	bucket := flags.String("bucket", "artifacts", "`name` of an OBS bucket to create, for artifact_bucket")
 	otherReadings := flags.Bool("other-readings", false, "play the less likely reading of all that RFS leaves undocumented")
 	flags.DurationVar(&config.DeployDuration, "deploy-duration", 0, "least time that a deployment takes")

@@ -86,7 +86,8 @@ func (r *rehearsal) killAndRestart() {
 
 // workspace holds a copy of an example, with each of its provider blocks pointed at the mock.
 func (r *rehearsal) workspace(dir string, aliases ...string) *acctest.Workspace {
-	endpoints := fmt.Sprintf("{ rfs = %[1]q, iam = %[1]q, sts = %[1]q, obs = %[1]q, organizations = %[1]q }", r.endpoint)
+	endpoints := fmt.Sprintf("{ rfs = %[1]q, iam = %[1]q, sts = %[1]q, obs = %[1]q, organizations = %[1]q }",
+		r.endpoint)
 	service := acctest.StartMock(r.t).With("endpoints", endpoints)
 	w := service.Workspace(func() (tfprotov6.ProviderServer, error) { return provider.NewServer("test"), nil })
 	r.must(os.CopyFS(w.Dir, os.DirFS(filepath.Join(examplesDir, dir))))
@@ -138,7 +139,8 @@ func TestRehearsingAHang(t *testing.T) {
 
 	r.edit(w.Read("scenarios/hang.hcl"))
 	apply := w.Start("apply", "-auto-approve", "-var=team=orders")
-	for deadline := time.Now().Add(3 * time.Minute); !r.holds("UPDATE_IN_PROGRESS"); time.Sleep(200 * time.Millisecond) {
+	deadline := time.Now().Add(3 * time.Minute)
+	for ; !r.holds("UPDATE_IN_PROGRESS"); time.Sleep(200 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("the update never began")
 		}
