@@ -93,12 +93,12 @@ func (r *rehearsal) workspace(dir string, aliases ...string) *acctest.Workspace 
 	r.must(os.CopyFS(w.Dir, os.DirFS(filepath.Join(examplesDir, dir))))
 	// The provider runs in the test's directory, and not in the CLI's.
 	w.Config(strings.ReplaceAll(w.Read("main.tf"), "${path.module}", "${abspath(path.module)}"))
-	overrides := service.ProviderBlock()
+	overrides := []string{service.ProviderBlock()}
 	for _, alias := range aliases {
-		overrides += service.ProviderBlock(fmt.Sprintf("alias = %q", alias))
+		overrides = append(overrides, service.ProviderBlock(fmt.Sprintf("alias = %q", alias)))
 	}
 	w.Write("provider.tf", "")
-	w.Write("mock_override.tf", overrides)
+	w.Write("mock_override.tf", strings.Join(overrides, ""))
 	return w
 }
 
