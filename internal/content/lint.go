@@ -30,6 +30,13 @@ func (c *Content) Lint() (warnings template.Problems, err error) {
 	return warnings, faults.orNil()
 }
 
+// ValidateWith holds the variables of a stack set, with one target's overrides, against the template's validations.
+func (c *Content) ValidateWith(overrides template.Values) error {
+	values := c.publicInputs()
+	maps.Copy(values, overrides)
+	return c.Template.Validate(values, !c.allVariablesNamed())
+}
+
 // publicInputs has an unknown value for each secret and each encrypted variable.
 func (c *Content) publicInputs() template.Values {
 	values := template.Values{}

@@ -56,6 +56,9 @@ type ResourceChange struct {
 	Before, After map[string]string
 
 	instance instance
+	// These are set only by Compare: its address before a move, and whether it stands for any number of instances.
+	formerly instance
+	isVague  bool
 	// reported is what RFS says of the attributes, secrets included.
 	reported []rfs.AttributeChange
 }

@@ -13,6 +13,11 @@ import (
 // Protection holds the patterns of protected_resources.
 type Protection []string
 
+// Adds reports whether it has a pattern that an earlier one lacks.
+func (p Protection) Adds(earlier Protection) bool {
+	return slices.ContainsFunc(p, func(pattern string) bool { return !slices.Contains(earlier, pattern) })
+}
+
 // Protected holds, for each pattern that has matched any, the sorted identities of its resources.
 type Protected map[string][]string
 

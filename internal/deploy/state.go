@@ -42,10 +42,9 @@ type Goal struct {
 }
 
 func (g Goal) addsSafeguards(applied State) bool {
-	isNew := func(pattern string) bool { return !slices.Contains(applied.Safeguards.Protection, pattern) }
 	addsRetention := g.Safeguards.Retain && !applied.Safeguards.Retain
 	addsDeletionProtection := g.Settings.DeletionProtection && !applied.Settings.DeletionProtection
-	return slices.ContainsFunc(g.Safeguards.Protection, isNew) || addsRetention || addsDeletionProtection
+	return g.Safeguards.Protection.Adds(applied.Safeguards.Protection) || addsRetention || addsDeletionProtection
 }
 
 func (g Goal) previews() bool {

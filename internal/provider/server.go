@@ -30,7 +30,7 @@ func NewServer(version string, options ...cloud.Option) tfprotov6.ProviderServer
 // UpgradeResourceState, which Terraform calls whenever it reads state, drops what a stack says of its last apply.
 // A plan would otherwise hide the changes that are like the last ones. Dropping them in a refresh would count as drift.
 func (s server) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
-	if req.TypeName == typePrefix+stackResource.name && req.RawState != nil {
+	if hasChanges := req.TypeName == typePrefix+stackResource.name || req.TypeName == typePrefix+stackSetResource.name; hasChanges && req.RawState != nil {
 		req.RawState.JSON = withoutAttributes(req.RawState.JSON, "changes", "receipt_id")
 	}
 	return s.frameworkServer.UpgradeResourceState(ctx, req)

@@ -88,15 +88,19 @@ func changesValue(changes deploy.Changes) types.List {
 	}
 	elements := make([]attr.Value, len(changes))
 	for i, change := range changes {
-		elements[i] = types.ObjectValueMust(changeType.AttrTypes, map[string]attr.Value{
-			"address":    types.StringValue(change.Address),
-			"action":     types.StringValue(string(change.Action)),
-			"attributes": stringList(change.Attributes),
-			"before":     stringMapOrNull(change.Before),
-			"after":      stringMapOrNull(change.After),
-		})
+		elements[i] = types.ObjectValueMust(changeType.AttrTypes, changeValues(change))
 	}
 	return types.ListValueMust(changeType, elements)
+}
+
+func changeValues(change deploy.ResourceChange) map[string]attr.Value {
+	return map[string]attr.Value{
+		"address":    types.StringValue(change.Address),
+		"action":     types.StringValue(string(change.Action)),
+		"attributes": stringList(change.Attributes),
+		"before":     stringMapOrNull(change.Before),
+		"after":      stringMapOrNull(change.After),
+	}
 }
 
 func stringMapOrNull(entries map[string]string) types.Map {

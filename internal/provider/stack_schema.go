@@ -120,21 +120,25 @@ func stackResultAttributes() map[string]schema.Attribute {
 			Computed: true,
 			MarkdownDescription: "What the plan does inside the stack: what a new stack creates, what a redeployment changes, or what `-replace` deletes. " +
 				"It is unknown where that is not certain, as in a forecast. State keeps it only until the next plan.",
-			NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
-				"address": schema.StringAttribute{Computed: true, MarkdownDescription: addressDescription},
-				"action":  schema.StringAttribute{Computed: true, MarkdownDescription: actionDescription},
-				"attributes": schema.ListAttribute{
-					Computed: true, ElementType: types.StringType,
-					MarkdownDescription: "The attributes that change in an update or a replacement.",
-				},
-				"before": schema.MapAttribute{
-					Computed: true, ElementType: types.StringType,
-					MarkdownDescription: "With `preview_values`, the old values of the arguments that a redeployment changes, as RFS writes them.",
-				},
-				"after": schema.MapAttribute{
-					Computed: true, ElementType: types.StringType, MarkdownDescription: "The new values, in the same way.",
-				},
-			}},
+			NestedObject: schema.NestedAttributeObject{Attributes: changeAttributes()},
+		},
+	}
+}
+
+func changeAttributes() map[string]schema.Attribute {
+	return map[string]schema.Attribute{
+		"address": schema.StringAttribute{Computed: true, MarkdownDescription: addressDescription},
+		"action":  schema.StringAttribute{Computed: true, MarkdownDescription: actionDescription},
+		"attributes": schema.ListAttribute{
+			Computed: true, ElementType: types.StringType,
+			MarkdownDescription: "The attributes that change in an update or a replacement.",
+		},
+		"before": schema.MapAttribute{
+			Computed: true, ElementType: types.StringType,
+			MarkdownDescription: "With `preview_values`, the old values of the arguments that a redeployment changes, as RFS writes them.",
+		},
+		"after": schema.MapAttribute{
+			Computed: true, ElementType: types.StringType, MarkdownDescription: "The new values, in the same way.",
 		},
 	}
 }

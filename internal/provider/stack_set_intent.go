@@ -170,6 +170,7 @@ func rolloutSource(op *operation, wanted *content.Content) *rollout.Source {
 	}
 	return &rollout.Source{
 		Fingerprint: rollout.NewFingerprint(wanted.TemplateSHA256(), wanted.Template, wanted.Values, unread...),
+		Template:    wanted.Template,
 		Values:      wanted.Values,
 		Pack: func(ctx context.Context) (rfs.Payload, error) {
 			return wanted.Payload(ctx, op.client, op.artifactBucket)

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rollout"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
@@ -32,6 +33,9 @@ type stackSetModel struct {
 	Targets                  types.Map     `tfsdk:"targets"`
 	TargetVars               types.Dynamic `tfsdk:"target_vars"`
 	OperationPreferences     types.Object  `tfsdk:"operation_preferences"`
+	PreviewValues            types.Bool    `tfsdk:"preview_values"`
+	ProtectedResources       types.Set     `tfsdk:"protected_resources"`
+	Changes                  types.List    `tfsdk:"changes"`
 	// Instances holds strings because Terraform and the framework are several times slower on objects.
 	Instances types.Map `tfsdk:"instances"`
 }
@@ -256,10 +260,18 @@ type stackSetRecord struct {
 	// Abandoned lists those instances that exist. Location is set only beside them.
 	Abandoned []string `json:"abandoned,omitempty"`
 	Location  string   `json:"location,omitempty"`
+	// These are set only with protected_resources.
+	Protection deploy.Protection `json:"protected_resources,omitempty"`
+	Ref        rfs.SetRef        `json:"ref,omitzero"`
+	Region     string            `json:"region,omitempty"`
 }
 
 func (r *stackSetRecord) save(ctx context.Context, op *operation, state *stackSetModel) {
 	r.Subject, r.Protected = state.subject(), state.EnableDeletionProtection.ValueBool()
+	r.Protection, r.Ref, r.Region = nil, rfs.SetRef{}, ""
+	if protection := knownStrings(state.ProtectedResources); len(protection) > 0 {
+		r.Protection, r.Ref, r.Region = protection, state.ref(), state.Region.ValueString()
+	}
 	r.Abandoned, r.Location = nil, ""
 	for _, pair := range r.inventory().Holding(state.abandoned()) {
 		r.Abandoned, r.Location = append(r.Abandoned, pair.String()), state.location()

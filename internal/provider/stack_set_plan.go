@@ -28,7 +28,8 @@ func planStackSet(ctx context.Context, op *operation, step *change[stackSetModel
 	case step.planned == nil:
 		// Delete takes a missing record to mean a taint.
 		record.save(ctx, op, step.prior)
-		return planStackSetDeletion(op, &record, "Destroying")
+		record.Ref, record.Region = step.prior.ref(), step.prior.Region.ValueString()
+		return planStackSetDeletion(ctx, op, &record, "Destroying")
 	case step.prior == nil:
 		// A record makes this the second half of a replacement. Terraform hides that of a tainted set, but has just
 		// refreshed it.
@@ -40,7 +41,9 @@ func planStackSet(ctx context.Context, op *operation, step *change[stackSetModel
 		step.replaceFor.Append(path.Root("permission_model"))
 	}
 	if step.replacing() {
-		return planStackSetDeletion(op, &record, "Replacing") // Terraform asks again, as for a creation.
+		record.Ref, record.Region = step.prior.ref(), step.prior.Region.ValueString()
+		record.Protection = append(record.Protection, knownStrings(step.planned.ProtectedResources)...)
+		return planStackSetDeletion(ctx, op, &record, "Replacing") // Terraform asks again, as for a creation.
 	}
 	if record.Ledger == nil {
 		return errors.New("its state was moved and has not been refreshed since; plan without -refresh=false")
@@ -59,7 +62,7 @@ func planStackSetCreation(
 		return fmt.Errorf("it cannot be replaced under its name, since RFS keeps a set that has abandoned instances, "+
 			"such as %s; give the new set another name", replaced.Abandoned[0])
 	}
-	if err := planStackSetDeletion(op, replaced, "Replacing"); err != nil {
+	if err := planStackSetDeletion(ctx, op, replaced, "Replacing"); err != nil {
 		return err
 	}
 	if err := planRollout(ctx, op, step, nil); err != nil {
@@ -171,6 +174,7 @@ func planInstances(
 	ctx context.Context, op *operation, step *change[stackSetModel], intent *stackSetIntent, ledger *rollout.Ledger,
 ) error {
 	planned := step.planned
+	planned.Changes = types.ListUnknown(setChangeType)
 	if !intent.placesKnown {
 		planned.Instances = types.MapUnknown(types.StringType)
 		if step.prior != nil && len(step.prior.Instances.Elements()) > 0 {
@@ -202,7 +206,15 @@ func planInstances(
 		plan.warnOfInstancesLeftBehind(op, planned.subject())
 		plan.warnOfUnseenOverrides(op, step.prior)
 	}
-	return planDeletions(op, planned, plan.instancesIn(hasAction(rfs.DeleteInstances)))
+	if err := planDeletions(op, planned, plan.instancesIn(hasAction(rfs.DeleteInstances))); err != nil {
+		return err
+	}
+	if !intent.valuesKnown {
+		op.warn("No preview inside "+planned.subject(), "Some of its inputs are not known until apply. "+
+			"The apply checks protected_resources before it deploys anything.")
+		return nil
+	}
+	return planSetChanges(ctx, op, step, intent, ledger, plan.operations)
 }
 
 func planDeletions(op *operation, planned *stackSetModel, deleted []rollout.Pair) error {
@@ -218,7 +230,7 @@ func planDeletions(op *operation, planned *stackSetModel, deleted []rollout.Pair
 	return nil
 }
 
-func planStackSetDeletion(op *operation, record *stackSetRecord, verb string) error {
+func planStackSetDeletion(ctx context.Context, op *operation, record *stackSetRecord, verb string) error {
 	count := len(record.inventory().Instances)
 	if count > 0 && !record.Protected {
 		op.warn(fmt.Sprintf("%s %s deletes %s", verb, record.Subject, counted(count, "instance")),
@@ -229,7 +241,10 @@ func planStackSetDeletion(op *operation, record *stackSetRecord, verb string) er
 			"RFS cannot delete a set that has instances, and this one has "+
 				counted(len(record.Abandoned), "abandoned instance")+".")
 	}
-	return checkUnprotected(record.Protected, count)
+	if err := checkUnprotected(record.Protected, count); err != nil {
+		return err
+	}
+	return previewSetDeletion(ctx, op, record)
 }
 
 func checkUnprotected(protected bool, instances int) error {

@@ -47,7 +47,7 @@ func createStackSet(ctx context.Context, op *operation, step *change[stackSetMod
 	}
 	state.ID = types.StringValue(set.Ref.ID)
 
-	err = set.Apply(ctx, intent.request)
+	err = rollOut(ctx, set, intent.request)
 	if set.Metadata != nil {
 		state.CreatedAt = timeOrNull(set.Metadata.CreatedAt)
 	}
@@ -82,7 +82,7 @@ func updateStackSet(ctx context.Context, op *operation, step *change[stackSetMod
 		}
 	}
 	if needed {
-		err = set.Apply(ctx, intent.request)
+		err = rollOut(ctx, set, intent.request)
 	}
 
 	// Whatever became of the rollout, the instances attribute says what is left to do.
@@ -93,6 +93,15 @@ func updateStackSet(ctx context.Context, op *operation, step *change[stackSetMod
 	*step.prior = *state
 	record = stackSetRecord{Ledger: set.Ledger}
 	record.save(ctx, op, state)
+	return err
+}
+
+// rollOut leaves in the ledger what the next preview has to start from.
+func rollOut(ctx context.Context, set *rollout.Set, request rollout.Request) error {
+	have := set.Ledger.Inventory()
+	goals := request.Goal(have.Fingerprint).Revisions(have)
+	err := set.Apply(ctx, request)
+	set.Ledger.Announce(goals)
 	return err
 }
 
@@ -130,6 +139,7 @@ func confirmPlan(
 func (m *stackSetModel) concludeRollout(wanted *content.Content, ledger *rollout.Ledger, outcome error) {
 	m.TemplateSHA256 = knownOr(m.TemplateSHA256, stringOrNull(wanted.TemplateSHA256()))
 	m.VarsURISHA256 = knownOr(m.VarsURISHA256, stringOrNull(wanted.VarsURISHA256))
+	m.Changes = knownOr(m.Changes, types.ListNull(setChangeType))
 	actual := m.shownInstances(ledger)
 	if outcome != nil {
 		m.Instances = actual
@@ -171,6 +181,13 @@ func deleteStackSet(ctx context.Context, op *operation, state *stackSetModel) er
 	}
 	if err := checkUnprotected(state.EnableDeletionProtection.ValueBool(), len(have.Instances)); err != nil {
 		return err
+	}
+	if protection := knownStrings(state.ProtectedResources); tainted && len(protection) > 0 {
+		record = stackSetRecord{Ledger: set.Ledger}
+		record.save(ctx, op, state)
+		if err := previewSetDeletion(ctx, op, &record); err != nil {
+			return err // Without a refresh, no plan has seen the set.
+		}
 	}
 	if len(have.Instances) > 0 {
 		_ = set.ReadTemplate(ctx) // It says which values are secret. Without it, all are hidden.

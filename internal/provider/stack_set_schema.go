@@ -45,7 +45,7 @@ func stackSetSchema(ctx context.Context) schema.Schema {
 			"The set owns its instances, and an apply touches only those that differ. RFS keeps a set's " +
 			"variables in clear.",
 		Attributes: merged(templateAttributes(true), pinAttributes(), varsAttributes(), stackSetSettingAttributes(),
-			rolloutAttributes()),
+			rolloutAttributes(), setPreviewAttributes()),
 		Blocks: map[string]schema.Block{
 			"timeouts": timeouts.Block(ctx, timeouts.Opts{
 				Create: true, Read: true, Update: true, Delete: true,

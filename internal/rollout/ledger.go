@@ -18,6 +18,8 @@ type Ledger struct {
 	former            *Fingerprint
 	deployedElsewhere bool
 	entries           map[Pair]entry
+	// announced holds what the last plan was to bring an instance to, if its rollout stopped before that.
+	announced map[Pair]Revision
 }
 
 // NewLedger returns the ledger of a set that has just been created with this content.
@@ -126,6 +128,7 @@ type storedLedger struct {
 	Former            *Fingerprint  `json:"former,omitempty"`
 	DeployedElsewhere bool          `json:"deployed_elsewhere,omitempty"`
 	Groups            []storedGroup `json:"groups,omitempty"`
+	Announced         []storedGroup `json:"announced,omitempty"`
 }
 
 type storedGroup struct {
@@ -138,18 +141,27 @@ func (l *Ledger) MarshalJSON() ([]byte, error) {
 	stored := storedLedger{
 		Fingerprint: l.content, Deployment: l.deployment, Former: l.former, DeployedElsewhere: l.deployedElsewhere,
 	}
+	announced := map[Pair]entry{}
+	for pair, revision := range l.announced {
+		announced[pair] = entry{Revision: revision}
+	}
+	stored.Groups, stored.Announced = grouped(l.entries), grouped(announced)
+	return json.Marshal(stored)
+}
+
+func grouped(entries map[Pair]entry) (groups []storedGroup) {
 	index := map[[5]string]int{}
-	for _, pair := range sortedPairs(l.entries) {
-		e := l.entries[pair]
+	for _, pair := range sortedPairs(entries) {
+		e := entries[pair]
 		key := e.key()
 		if _, ok := index[key]; !ok {
-			index[key] = len(stored.Groups)
-			stored.Groups = append(stored.Groups, storedGroup{entry: e})
+			index[key] = len(groups)
+			groups = append(groups, storedGroup{entry: e})
 		}
-		group := &stored.Groups[index[key]]
+		group := &groups[index[key]]
 		group.Instances = append(group.Instances, pair.String())
 	}
-	return json.Marshal(stored)
+	return groups
 }
 
 // UnmarshalJSON is the inverse of MarshalJSON.
@@ -158,10 +170,16 @@ func (l *Ledger) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, &stored); err != nil {
 		return err
 	}
-	*l = Ledger{stored.Fingerprint, stored.Deployment, stored.Former, stored.DeployedElsewhere, map[Pair]entry{}}
+	*l = Ledger{stored.Fingerprint, stored.Deployment, stored.Former, stored.DeployedElsewhere,
+		map[Pair]entry{}, map[Pair]Revision{}}
 	for _, group := range stored.Groups {
 		for _, address := range group.Instances {
 			l.entries[ParsePair(address)] = group.entry
+		}
+	}
+	for _, group := range stored.Announced {
+		for _, address := range group.Instances {
+			l.announced[ParsePair(address)] = group.Revision
 		}
 	}
 	return nil

@@ -42,6 +42,9 @@ func Touched(operations []Operation) map[Pair]bool {
 	return touched
 }
 
+// TouchedInOrder is Touched as a list.
+func TouchedInOrder(operations []Operation) []Pair { return sortedPairs(Touched(operations)) }
+
 // Plan returns the operations that take a set to its goal, in the order to send them. After each, every instance runs
 // its old template with its old values or its new template with its new values. If no order does that, the error is
 // an *UnsafeError. Deletions come last, so that a rollout that stops halfway has destroyed nothing.

@@ -3,6 +3,7 @@ package rollout
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -40,7 +41,7 @@ func (s *Set) reconcile(ctx context.Context, past timeline, instances map[Pair]r
 		old = NewLedger(Fingerprint{})
 	}
 	ledger := &Ledger{old.content, past.deployment, old.former, old.deployedElsewhere,
-		make(map[Pair]entry, len(instances))}
+		make(map[Pair]entry, len(instances)), maps.Clone(old.announced)}
 	if s.Ledger == nil || old.deployment != past.deployment {
 		held, err := s.readContent(ctx)
 		if err != nil {
@@ -82,6 +83,7 @@ func (s *Set) reconcile(ctx context.Context, past timeline, instances map[Pair]r
 		}
 	}
 	for i, pair := range touched {
+		delete(ledger.announced, pair) // Someone else has dealt with it.
 		instance := instances[pair]
 		shown := overrides[i].withhold(old.entries[pair].Revision.Overrides, instance.OperationID)
 		revision := ledger.content.inferRevision(shown, past.current[instance.OperationID])

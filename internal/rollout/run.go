@@ -13,7 +13,9 @@ import (
 // Source is content that can be sent to RFS.
 type Source struct {
 	Fingerprint Fingerprint
-	Values      template.Values
+	// Template is nil if it could not be read.
+	Template *template.Template
+	Values   template.Values
 	// Pack returns it as a request holds it. It is called for each request, since links expire.
 	Pack func(context.Context) (rfs.Payload, error)
 }
@@ -30,6 +32,7 @@ type Request struct {
 	Preferences rfs.Preferences
 
 	// EarlierValues are the variables and overrides of the last request, which instances may have to be given again.
+	// The set's own come first.
 	EarlierValues []template.Values
 	// ArtifactBucket takes the set's old template, if that must be sent again and does not fit inline.
 	ArtifactBucket string

@@ -15,21 +15,25 @@ import (
 
 // Evaluate works out what can be known of the template with these variables. partial means that more may be given.
 func (t *Template) Evaluate(values Values, partial bool) *eval.Evaluation {
+	return t.sent().evaluate(values, partial)
+}
+
+func (e evaluable) evaluate(values Values, partial bool) *eval.Evaluation {
 	inputs := eval.Inputs{Values: map[string]cty.Value{}, Partial: partial}
 	for name, value := range values {
 		inputs.Values[name] = asLiteral(value, cty.DynamicPseudoType) // as the service reads it
 	}
-	return eval.Evaluate(t.evaluable().modules[rootDir], inputs)
+	return eval.Evaluate(e.modules[rootDir], inputs)
 }
 
 // Lint finds what Terraform refuses whatever the variables are, and warns of what RFS is said to refuse.
 func (t *Template) Lint() (warnings Problems, err error) {
-	return t.evaluable().warnings, t.evaluable().errors.asError()
+	return t.written().warnings, t.written().errors.asError()
 }
 
 // Validate reports the validation blocks that these variables are known to fail.
 func (t *Template) Validate(values Values, partial bool) error {
-	return problemsOf(t.Evaluate(values, partial).FailedValidations()).asError()
+	return problemsOf(t.written().evaluate(values, partial).FailedValidations()).asError()
 }
 
 // evaluable is a template as package eval reads it. It is made only when asked for, since it keeps syntax trees.
@@ -38,9 +42,9 @@ type evaluable struct {
 	errors, warnings Problems
 }
 
-func (t *Template) makeEvaluable() evaluable {
+func (t *Template) makeEvaluable(packed []packedFile) evaluable {
 	e := evaluable{modules: map[string]*eval.Module{}}
-	files := evaluableFiles(overridesLast(t.files))
+	files := evaluableFiles(overridesLast(packed))
 	for dir, m := range t.modules {
 		variables := map[string]eval.Variable{}
 		for name, variable := range m.variables {
@@ -48,11 +52,9 @@ func (t *Template) makeEvaluable() evaluable {
 		}
 		e.modules[dir] = eval.NewModule(files[dir], variables)
 	}
-	for dir, m := range t.modules {
-		for _, call := range m.calls {
-			if target, local := call.target(dir); local {
-				e.modules[dir].Calls[call.name] = e.modules[target]
-			}
+	for dir := range t.modules {
+		for name, target := range t.LocalCalls(dir) {
+			e.modules[dir].Calls[name] = e.modules[target]
 		}
 	}
 	for _, dir := range slices.Sorted(maps.Keys(e.modules)) {
@@ -70,7 +72,8 @@ func evaluableFiles(files []packedFile) map[string][]*eval.File {
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, f := range files {
 		group.Go(func() error {
-			parsed[i] = evaluableCache.get(f.fileKey, len(f.raw), func() *eval.File { return eval.ReadFile(f.parseAgain(), f.text) })
+			key := fileKey{f.label, f.sent, f.json}
+			parsed[i] = evaluableCache.get(key, len(f.sent), func() *eval.File { return eval.ReadFile(parseAgain(key), f.sent) })
 			return nil
 		})
 	}

@@ -22,12 +22,11 @@ type file struct {
 
 	variables []variableBlock
 	outputs   []outputBlock
-	locals    map[string]*idRecipe
-	resources map[string]repetition // by "type.name"
+	resources []string // "type.name"
 	calls     []moduleCall
 	moves     []Move
-	imports   bool     // has import blocks
-	rebinds   bool     // has blocks that can put another object at an address: import, moved or removed
+	imports   bool // has import blocks
+
 	forbidden Problems // valid Terraform that RFS refuses
 	warnings  Problems
 	portable  *port.File
@@ -55,9 +54,9 @@ var (
 		blockOf("resource", "type", "name"), blockOf("data", "type", "name"), blockOf("module", "name"),
 		blockOf("output", "name"), blockOf("check", "name"), blockOf("import"), blockOf("moved"), blockOf("removed"))
 	terraformSchema = schemaOf(nil, blockOf("backend", "type"), blockOf("cloud"))
-	resourceSchema  = schemaOf([]string{"count", "for_each"}, blockOf("provisioner", "type"))
+	resourceSchema  = schemaOf([]string{"count"}, blockOf("provisioner", "type"))
 	moduleSchema    = schemaOf([]string{"source", "version", "count"})
-	outputSchema    = schemaOf([]string{"value", "sensitive"})
+	outputSchema    = schemaOf([]string{"sensitive"})
 
 	commentedJSON = regexp.MustCompile(`^(\s*(#|//).*\n)+\s*\{`)
 	bareFileName  = regexp.MustCompile(`^[^\s"{=]+\.(tf|json|zip)\n$`)
@@ -70,7 +69,6 @@ func parseFile(key fileKey) (*file, error) {
 	}
 	f := &file{
 		fileKey: key, text: text, sum: sha256.Sum256([]byte(key.raw)),
-		locals: map[string]*idRecipe{}, resources: map[string]repetition{},
 	}
 	r := fileReader{file: f}
 	body, problems := r.parse()
@@ -119,10 +117,9 @@ func legacyBlueprint(name string, line int) Problems {
 // fileReader fills a file from its blocks.
 type fileReader struct {
 	*file
-	guard       guard
-	recipeGuard guard // counts apart, since the JSON strings of recipes are parsed a second time
-	evaluator   evaluator
-	syntax      Problems // errors in the expressions inside JSON strings
+	guard     guard
+	evaluator evaluator
+	syntax    Problems // errors in the expressions inside JSON strings
 }
 
 func (r *fileReader) parse() (hcl.Body, Problems) {
@@ -156,11 +153,6 @@ func (r *fileReader) block(block *hcl.Block) {
 		}
 	case "variable":
 		r.variable(block)
-	case "locals":
-		attributes, _ := block.Body.JustAttributes()
-		for name, attr := range attributes {
-			r.locals[name] = recipeOf(r.native(attr.Expr))
-		}
 	case "resource":
 		r.resource(block)
 	case "module":
@@ -168,7 +160,6 @@ func (r *fileReader) block(block *hcl.Block) {
 	case "output":
 		r.output(block)
 	case "import", "moved", "removed":
-		r.rebinds = true
 		r.imports = r.imports || block.Type == "import"
 		r.move(block)
 	}
@@ -176,13 +167,7 @@ func (r *fileReader) block(block *hcl.Block) {
 
 func (r *fileReader) resource(block *hcl.Block) {
 	content := pick(block.Body, resourceSchema)
-	repeated := single
-	if content.Attributes["count"] != nil {
-		repeated = counted
-	} else if content.Attributes["for_each"] != nil {
-		repeated = keyed
-	}
-	r.resources[block.Labels[0]+"."+block.Labels[1]] = repeated
+	r.resources = append(r.resources, block.Labels[0]+"."+block.Labels[1])
 	for _, provisioner := range content.Blocks {
 		r.forbid(provisioner.DefRange, "RFS does not allow provisioners")
 	}
@@ -205,11 +190,7 @@ func (r *fileReader) module(block *hcl.Block) {
 
 func (r *fileReader) output(block *hcl.Block) {
 	attributes := pick(block.Body, outputSchema).Attributes
-	output := outputBlock{name: block.Labels[0], sensitive: r.constantBool(attributes["sensitive"])}
-	if value := attributes["value"]; value != nil {
-		output.hasValue, output.recipe = true, recipeOf(r.native(value.Expr))
-	}
-	r.outputs = append(r.outputs, output)
+	r.outputs = append(r.outputs, outputBlock{name: block.Labels[0], sensitive: r.constantBool(attributes["sensitive"])})
 }
 
 // evaluate returns the value of an expression, which is unknown if it needs a context or too much work.

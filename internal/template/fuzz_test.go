@@ -8,6 +8,9 @@ import (
 func exercise(t *testing.T, tpl *Template) {
 	tpl.Outputs()
 	tpl.ResourceNames()
+	if tpl.Check() == nil {
+		tpl.Evaluate(nil, false).Instances()
+	}
 	tpl.Locate("main.tf line 3, m/a.tf:99999999999999999999")
 	for _, v := range tpl.Variables() {
 		tpl.SameValue(v.Name, value(`{a = [1, {}]}`), value(`[{}, "1"]`))
@@ -19,7 +22,7 @@ func exercise(t *testing.T, tpl *Template) {
 
 func FuzzTemplate(f *testing.F) {
 	for _, seed := range []string{
-		chineseHCL, chineseJSON, typedVariables, call("./m"), idResources + `output "o" { value = {for k, s in subnet.keyed : k => s.id} }`,
+		chineseHCL, chineseJSON, typedVariables, call("./m"), `resource "subnet" "keyed" { for_each = { a = 1 } }` + "\n" + `output "o" { value = {for k, s in subnet.keyed : k => s.id} }`,
 		`{"resource": [{"a": {"b": {"count": "2", "c": ["${file(\"%{if a}b%{endif}\")}"]}}}], "variable": {"v": {"type": "list(any)"}}}`,
 		"locals {\n a = <<-EOT\n $ %\n ${a}\nEOT\n}",
 	} {

@@ -1,7 +1,7 @@
 package template
 
 import (
-	"maps"
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -33,8 +33,6 @@ type module struct {
 	files     []packedFile // the override files last
 	variables map[string]Variable
 	outputs   map[string]outputBlock
-	locals    map[string]*idRecipe
-	resources map[string]repetition
 	calls     []moduleCall
 }
 
@@ -43,7 +41,7 @@ func mergeFiles(files []packedFile) *module {
 	m := &module{
 		files:     overridesLast(files),
 		variables: map[string]Variable{}, outputs: map[string]outputBlock{},
-		locals: map[string]*idRecipe{}, resources: map[string]repetition{}, calls: mergeCalls(files),
+		calls: mergeCalls(files),
 	}
 	for _, f := range m.files {
 		for _, block := range f.variables {
@@ -54,13 +52,8 @@ func mergeFiles(files []packedFile) *module {
 			m.variables[block.name] = block.applyTo(v)
 		}
 		for _, block := range f.outputs {
-			m.outputs[block.name] = block.over(m.outputs[block.name])
-		}
-		maps.Copy(m.locals, f.locals)
-		for name, repeated := range f.resources {
-			if repeated != single || m.resources[name] == 0 {
-				m.resources[name] = repeated
-			}
+			block.sensitive = cmp.Or(block.sensitive, m.outputs[block.name].sensitive)
+			m.outputs[block.name] = block
 		}
 	}
 	return m

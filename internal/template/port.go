@@ -22,6 +22,8 @@ type porting struct {
 	hash             string
 	errors, warnings Problems
 	unresolved       bool
+	// inlined means that the content of files stands in its expressions.
+	inlined bool
 }
 
 // keptPortings is how many are remembered for one template. They differ only where a path depends on a variable.
@@ -80,7 +82,7 @@ func (t *Template) portWith(h *host) *Template {
 		unresolved: result.Unresolved,
 	}
 	if inlined := h.filesDigest(); inlined != "" {
-		c.porting.hash = hexSum(c.porting.hash + "\n" + inlined)
+		c.porting.hash, c.porting.inlined = hexSum(c.porting.hash+"\n"+inlined), true
 	}
 	c.files = slices.Clone(c.files)
 	for i, f := range c.files {

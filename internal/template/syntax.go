@@ -37,12 +37,12 @@ func parseJSON(name, text string) (hcl.Body, hcl.Diagnostics) {
 }
 
 // parseAgain parses a file that has been read, and so has passed the guard.
-func (f *file) parseAgain() hcl.Body {
+func parseAgain(f fileKey) hcl.Body {
 	if f.json {
-		parsed, _ := hcljson.Parse([]byte(f.text), f.label)
+		parsed, _ := hcljson.Parse([]byte(f.raw), f.label)
 		return parsed.Body
 	}
-	parsed, _ := hclsyntax.ParseConfig([]byte(f.text), f.label, hcl.InitialPos)
+	parsed, _ := hclsyntax.ParseConfig([]byte(f.raw), f.label, hcl.InitialPos)
 	return parsed.Body
 }
 

@@ -32,7 +32,8 @@ type Template struct {
 	warn       func() Problems
 	outputs    func() []Output
 
-	evaluable func() evaluable
+	// written is the user's files, and sent is what RFS runs.
+	written, sent func() evaluable
 }
 
 // contents is what a loader found.
@@ -146,8 +147,12 @@ func assemble(c contents, modules map[string]*module) *Template {
 	t.sealedHash = sync.OnceValue(func() string { return sealedHash(asWritten(t.files)) })
 	t.check = sync.OnceValue(t.findProblems)
 	t.warn = sync.OnceValue(t.findWarnings)
-	t.outputs = sync.OnceValue(t.resolveOutputs)
-	t.evaluable = sync.OnceValue(t.makeEvaluable)
+	t.outputs = sync.OnceValue(t.listOutputs)
+	t.written = sync.OnceValue(func() evaluable { return t.makeEvaluable(asWritten(t.files)) })
+	t.sent = t.written
+	if t.porting.inlined {
+		t.sent = sync.OnceValue(func() evaluable { return t.makeEvaluable(t.files) })
+	}
 	return t
 }
 
@@ -172,7 +177,9 @@ func (t *Template) Outputs() []Output { return slices.Clone(t.outputs()) }
 func (t *Template) ResourceNames() (names []string, complete bool) {
 	complete = true
 	for dir, m := range t.modules {
-		names = slices.AppendSeq(names, maps.Keys(m.resources))
+		for _, f := range m.files {
+			names = append(names, f.resources...)
+		}
 		for _, call := range m.calls {
 			if target, local := call.target(dir); !local || t.modules[target] == nil {
 				complete = false

@@ -1,0 +1,104 @@
+package deploy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rollout"
+)
+
+// RolloutOptions are a stack set's settings for its preview.
+type RolloutOptions struct {
+	Protection Protection
+	// HasNewPatterns means that an unfinished rollout was not checked against all of them.
+	HasNewPatterns bool
+	ShowValues     bool
+}
+
+// RolloutPreview is what a rollout does inside the stacks of a set.
+type RolloutPreview struct {
+	Groups []InstanceGroup
+	// Unseen are the instances of which that is not known.
+	Unseen []rollout.Pair
+}
+
+// InstanceGroup holds the instances that get the same changes.
+type InstanceGroup struct {
+	Pairs   []rollout.Pair
+	Changes Changes
+	// resumed is as in rollout.Transition.
+	resumed bool
+}
+
+// PreviewRollout refuses operations that may destroy a protected resource, or of which that cannot be told.
+func PreviewRollout(
+	ctx context.Context, set *rollout.Set, request rollout.Request, operations []rollout.Operation, options RolloutOptions,
+) (preview RolloutPreview, err error) {
+	transitions, err := set.Transitions(ctx, request, operations)
+	switch {
+	case errors.Is(err, rfs.StackSetGone):
+		return preview, nil
+	case errors.Is(err, rfs.ErrForbidden):
+		transitions = []rollout.Transition{{Pairs: rollout.TouchedInOrder(operations), Unknown: true}}
+	case err != nil:
+		return preview, fmt.Errorf("reading what the instances run: %w", err)
+	}
+	index := map[string]int{}
+	for _, transition := range transitions {
+		if transition.Unknown || transition.Resumed && options.HasNewPatterns {
+			preview.Unseen = append(preview.Unseen, transition.Pairs...)
+			continue
+		}
+		changes := Compare(transition, options.ShowValues)
+		if err := options.Protection.CheckCompared(changes); err != nil {
+			return preview, fmt.Errorf("%w. It concerns:\n\n%s", err, rollout.List(transition.Pairs))
+		}
+		key := fmt.Sprint(changes, transition.Resumed)
+		if _, grouped := index[key]; !grouped {
+			index[key] = len(preview.Groups)
+			preview.Groups = append(preview.Groups, InstanceGroup{Changes: changes, resumed: transition.Resumed})
+		}
+		group := &preview.Groups[index[key]]
+		group.Pairs = append(group.Pairs, transition.Pairs...)
+	}
+	if len(preview.Unseen) > 0 && len(options.Protection) > 0 {
+		return preview, fmt.Errorf("protected_resources cannot be checked, because it is not known what these instances "+
+			"run or will run:\n\n%s\n\nTo go on all the same, take it out for this apply", rollout.List(preview.Unseen))
+	}
+	return preview, nil
+}
+
+// maxGroupsShown keeps the preview of a set whose every instance is different readable.
+const maxGroupsShown = 20
+
+// String is empty if no resource changes.
+func (p RolloutPreview) String() string {
+	var paragraphs []string
+	anyUpdate := false
+	for _, group := range p.Groups {
+		var effects []string
+		if len(group.Changes) > 0 {
+			effects = append(effects, group.Changes.String())
+		}
+		if group.resumed {
+			effects = append(effects, "They also get what the plan of an unfinished rollout has shown.")
+		}
+		if len(effects) > 0 {
+			paragraphs = append(paragraphs, fmt.Sprintf("%s, in each of:\n%s\n\n%s",
+				group.Changes.Summary(), rollout.List(group.Pairs), strings.Join(effects, "\n\n")))
+		}
+		anyUpdate = anyUpdate || group.Changes.Counts()[Update] > 0
+	}
+	if extra := len(paragraphs) - maxGroupsShown; extra > 0 {
+		paragraphs = append(slices.Clip(paragraphs[:maxGroupsShown]), fmt.Sprintf("The set's changes list %d more groups.", extra))
+	}
+	if anyUpdate {
+		paragraphs = append(paragraphs, "RFS cannot preview a stack set, so this compares the old template with the new. "+
+			"Any change may replace its resource.")
+	}
+	return strings.Join(paragraphs, "\n\n")
+}

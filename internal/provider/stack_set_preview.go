@@ -1,0 +1,147 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rollout"
+)
+
+// maxPlacesListed bounds the instances that one element of changes names, since Terraform is slow over long lists.
+const maxPlacesListed = 20
+
+var setChangeType = types.ObjectType{AttrTypes: merged(changeType.AttrTypes, map[string]attr.Type{
+	"instances":      types.ListType{ElemType: types.StringType},
+	"instance_count": types.Int64Type,
+})}
+
+func setPreviewAttributes() map[string]schema.Attribute {
+	return map[string]schema.Attribute{
+		"preview_values":      previewValuesAttribute(),
+		"protected_resources": protectedResourcesAttribute("no rollout or deletion may delete, or change in any way"),
+		"changes": schema.ListNestedAttribute{
+			Computed: true,
+			MarkdownDescription: "What the plan does inside the set's stacks, as far as the old and the new template tell. " +
+				"An `update` may turn out to be a replacement. State keeps it only until the next plan.",
+			NestedObject: schema.NestedAttributeObject{Attributes: merged(changeAttributes(), map[string]schema.Attribute{
+				"instances": schema.ListAttribute{
+					Computed: true, ElementType: types.StringType,
+					MarkdownDescription: fmt.Sprintf("The first %d instances that it concerns, as `region/domain_id`.", maxPlacesListed),
+				},
+				"instance_count": schema.Int64Attribute{Computed: true, MarkdownDescription: "How many instances it concerns."},
+			})},
+		},
+	}
+}
+
+// previewRollout shows what operations do inside the stacks, and returns that as changes.
+// Those are unknown if they are not known for every instance.
+func previewRollout(
+	ctx context.Context, op *operation, subject string, set *rollout.Set, request rollout.Request,
+	operations []rollout.Operation, options deploy.RolloutOptions,
+) (types.List, error) {
+	unknown := types.ListUnknown(setChangeType)
+	preview, err := deploy.PreviewRollout(ctx, set, request, operations, options)
+	if err != nil {
+		return unknown, err
+	}
+	if len(preview.Unseen) > 0 {
+		op.warn(fmt.Sprintf("No preview inside %s of %s", counted(len(preview.Unseen), "instance"), subject),
+			"It is not known what these run, or will run. They may have failed, or been deployed by someone else, "+
+				"or a link may be unreadable:\n\n"+rollout.List(preview.Unseen))
+	}
+	if text := preview.String(); text != "" {
+		op.warn("Inside "+subject, text)
+	}
+	if len(preview.Unseen) > 0 {
+		return unknown, nil
+	}
+	var elements []attr.Value
+	for _, group := range preview.Groups {
+		places := make([]string, min(len(group.Pairs), maxPlacesListed))
+		for i := range places {
+			places[i] = group.Pairs[i].String()
+		}
+		for _, change := range group.Changes {
+			elements = append(elements, types.ObjectValueMust(setChangeType.AttrTypes, merged(changeValues(change), map[string]attr.Value{
+				"instances": stringList(places), "instance_count": types.Int64Value(int64(len(group.Pairs))),
+			})))
+		}
+	}
+	return types.ListValueMust(setChangeType, elements), nil
+}
+
+// planSetChanges plans the changes of a rollout whose instances and values are known.
+func planSetChanges(
+	ctx context.Context, op *operation, step *change[stackSetModel], intent *stackSetIntent, ledger *rollout.Ledger,
+	operations []rollout.Operation,
+) (err error) {
+	planned := step.planned
+	protection := deploy.Protection(knownStrings(planned.ProtectedResources))
+	if err := protection.CheckNamed(intent.content); err != nil {
+		return attributeError("protected_resources", err)
+	}
+	switch {
+	case len(operations) == 0:
+		planned.Changes = types.ListNull(setChangeType)
+		return nil
+	case op.client == nil && ledger != nil, !whollyKnown(planned.PreviewValues):
+		return nil
+	}
+	if err := lintRollout(op, planned.subject(), intent.content, step.config); err != nil {
+		return err
+	}
+	owner := planned
+	if step.prior != nil {
+		owner = step.prior
+	}
+	options := deploy.RolloutOptions{Protection: protection, ShowValues: op.showsValues(planned.PreviewValues)}
+	options.HasNewPatterns = protection.Adds(knownStrings(owner.ProtectedResources))
+	planned.Changes, err = previewRollout(ctx, op, planned.subject(), owner.set(ctx, op, ledger), intent.request, operations, options)
+	return err
+}
+
+// lintRollout checks the template, and the values of each target.
+func lintRollout(op *operation, subject string, wanted *content.Content, config *stackSetModel) error {
+	if wanted.Template == nil {
+		return nil
+	}
+	warnings, err := wanted.Template.Lint()
+	if len(warnings) > 0 {
+		op.warn("RFS may refuse the template of "+subject, warnings.Error())
+	}
+	if err != nil {
+		return err
+	}
+	var failures []string
+	overrides := config.overrides()
+	for _, target := range sortedKeys(config.Targets.Elements()) {
+		if err := wanted.ValidateWith(overrides[target]); err != nil {
+			failures = append(failures, fmt.Sprintf("for the target %q, %v", target, err))
+		}
+	}
+	if len(failures) > 0 {
+		return errors.New(strings.Join(failures, "\n"))
+	}
+	return nil
+}
+
+// previewSetDeletion shows the resources that go with a set, and refuses to delete a protected one.
+func previewSetDeletion(ctx context.Context, op *operation, record *stackSetRecord) error {
+	if op.account == nil || record.Ledger == nil || record.Ref.ID == "" {
+		return nil
+	}
+	set := &rollout.Set{Client: op.clientFor(record.Region), Ref: record.Ref, Ledger: record.Ledger}
+	request := rollout.Request{Abandoned: pairsOf(record.Abandoned)}
+	deletions := rollout.Deletions(record.Ledger.Inventory(), request.Goal(record.Ledger.Fingerprint()))
+	_, err := previewRollout(ctx, op, record.Subject, set, request, deletions, deploy.RolloutOptions{Protection: record.Protection})
+	return err
+}
