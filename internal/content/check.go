@@ -60,7 +60,7 @@ func (c *Content) checkVariable(name string) error {
 }
 
 func (c *Content) addMissingVariables(faults *InputErrors, sensitive bool) {
-	if c.Template == nil || !c.allVariablesNamed() {
+	if c.Template == nil || !c.AllVariablesNamed() {
 		return
 	}
 	for _, variable := range c.Template.Variables() {
@@ -73,7 +73,7 @@ func (c *Content) addMissingVariables(faults *InputErrors, sensitive bool) {
 
 // addAutoVariables refuses to deploy a default where Terraform would take another value from a file that is not sent.
 func (c *Content) addAutoVariables(faults *InputErrors) (added bool) {
-	if c.Template == nil || !c.allVariablesNamed() {
+	if c.Template == nil || !c.AllVariablesNamed() {
 		return false
 	}
 	variables, _ := c.Template.AutoVariables()
@@ -89,7 +89,8 @@ func (c *Content) addAutoVariables(faults *InputErrors) (added bool) {
 	return added
 }
 
-func (c *Content) allVariablesNamed() bool {
+// AllVariablesNamed is false while further variables may be given.
+func (c *Content) AllVariablesNamed() bool {
 	return !c.Source.Partial && !c.Source.Undeployed && (c.Source.VarsURI == "" || c.varsURIRead())
 }
 

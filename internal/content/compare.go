@@ -76,7 +76,7 @@ func (c *Content) dropsVariable(have, shown template.Values) bool {
 	candidates := maps.Clone(shown)
 	for name, value := range have {
 		// What state does not show may be from a link that cannot be read now.
-		if _, visible := shown[name]; visible || isPublic(c.Template, name) && c.allVariablesNamed() {
+		if _, visible := shown[name]; visible || isPublic(c.Template, name) && c.AllVariablesNamed() {
 			candidates[name] = value
 		}
 	}
@@ -105,7 +105,7 @@ func (c *Content) sameEncrypted(recorded Recorded, held rfs.Vars) bool {
 // Dropped names, for a message, the sensitive variables that RFS holds, the content lacks, and no plan could show going.
 // With a link that was not read, nothing can be said.
 func (c *Content) Dropped(recorded Recorded, held rfs.Vars) string {
-	if c.Template == nil || !c.allVariablesNamed() {
+	if c.Template == nil || !c.AllVariablesNamed() {
 		return ""
 	}
 	have, shown := readableValues(held), recorded.Values()

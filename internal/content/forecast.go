@@ -59,7 +59,7 @@ func (c *Content) Evaluate() *eval.Evaluation {
 	if c.Template == nil {
 		return nil
 	}
-	return c.Template.Evaluate(c.publicInputs(), !c.allVariablesNamed())
+	return c.Template.Evaluate(c.publicInputs(), !c.AllVariablesNamed())
 }
 
 // Evaluate is nil if the template or the variables cannot be read. It knows the value of no sensitive variable.

@@ -25,7 +25,7 @@ func (c *Content) Lint() (warnings template.Problems, err error) {
 				values[name] = secret
 			}
 		}
-		faults.add(cmp.Or(c.Source.VariablesInput(), c.Source.templateInput()), c.Template.Validate(values, !c.allVariablesNamed()))
+		faults.add(cmp.Or(c.Source.VariablesInput(), c.Source.templateInput()), c.Template.Validate(values, !c.AllVariablesNamed()))
 	}
 	return warnings, faults.orNil()
 }
@@ -34,7 +34,7 @@ func (c *Content) Lint() (warnings template.Problems, err error) {
 func (c *Content) ValidateWith(overrides template.Values) error {
 	values := c.publicInputs()
 	maps.Copy(values, overrides)
-	return c.Template.Validate(values, !c.allVariablesNamed())
+	return c.Template.Validate(values, !c.AllVariablesNamed())
 }
 
 // publicInputs has an unknown value for each secret and each encrypted variable.

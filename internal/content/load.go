@@ -113,7 +113,7 @@ func (c *Content) argument(name string) cty.Value {
 	switch {
 	case isPlain:
 		return value
-	case isGiven || !c.allVariablesNamed() && !c.Source.Undeployed:
+	case isGiven || !c.AllVariablesNamed() && !c.Source.Undeployed:
 		return cty.DynamicVal
 	}
 	return cty.NilVal

@@ -19,7 +19,7 @@ func Compare(transition rollout.Transition, showValues bool) Changes {
 		if deployed.Template == nil {
 			return eval.Evaluate(eval.NewModule(nil, nil), eval.Inputs{})
 		}
-		return deployed.Template.Evaluate(deployed.Values, false)
+		return deployed.Template.Evaluate(deployed.Values, deployed.Partial)
 	}
 	changes := Changes{}
 	for _, difference := range eval.Compare(evaluate(transition.Before), evaluate(transition.After)) {

@@ -45,8 +45,14 @@ func (m *stackSetModel) intent(
 			return nil, err
 		}
 	}
+	if !intent.valuesKnown && wanted.Template != nil && m.templateKnown() {
+		intent.request.Forecast = m.forecast(wanted)
+	}
 	if err := intent.resolveTargets(ctx, op, m); err != nil {
 		return nil, err
+	}
+	if prior != nil {
+		intent.request.EarlierValues = prior.givenValues()
 	}
 	if op.client == nil || intent.request.Source == nil {
 		return intent, nil
@@ -58,7 +64,6 @@ func (m *stackSetModel) intent(
 	}
 	// A failure may also quote what an instance ran before.
 	intent.request.Redactor = intent.request.Redactor.With(prior.givenVars()...)
-	intent.request.EarlierValues = prior.givenValues()
 	return intent, prior.set(ctx, op, ledger).Recognize(ctx, intent.request)
 }
 
@@ -92,6 +97,7 @@ func (i *stackSetIntent) resolveTargets(ctx context.Context, op *operation, conf
 		if op.client == nil && (target.AccountsURI != "" || len(target.Units) > 0) {
 			return nil
 		}
+		target.Overrides = rollout.ForecastOverrides(overrides[name])
 		if i.valuesKnown {
 			target.Overrides = rollout.NewOverrides(i.content.Template, overrides[name])
 		}

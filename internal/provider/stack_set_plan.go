@@ -209,11 +209,6 @@ func planInstances(
 	if err := planDeletions(op, planned, plan.instancesIn(hasAction(rfs.DeleteInstances))); err != nil {
 		return err
 	}
-	if !intent.valuesKnown {
-		op.warn("No preview inside "+planned.subject(), "Some of its inputs are not known until apply. "+
-			"The apply checks protected_resources before it deploys anything.")
-		return nil
-	}
 	return planSetChanges(ctx, op, step, intent, ledger, plan.operations)
 }
 

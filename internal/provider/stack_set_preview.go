@@ -58,10 +58,12 @@ func previewRollout(
 			"It is not known what these run, or will run. They may have failed, or been deployed by someone else, "+
 				"or a link may be unreadable:\n\n"+rollout.List(preview.Unseen))
 	}
-	if text := preview.String(); text != "" {
+	if text := preview.String(); text != "" && request.Forecast != nil {
+		op.warn("Forecast for "+subject, text+"\n\nSome of its values are not known until apply, which may do less than this.")
+	} else if text != "" {
 		op.warn("Inside "+subject, text)
 	}
-	if len(preview.Unseen) > 0 {
+	if len(preview.Unseen) > 0 || request.Forecast != nil {
 		return unknown, nil
 	}
 	var elements []attr.Value
@@ -79,7 +81,16 @@ func previewRollout(
 	return types.ListValueMust(setChangeType, elements), nil
 }
 
-// planSetChanges plans the changes of a rollout whose instances and values are known.
+// forecast is what is known of the set's content. While it is unknown what a target overrides, so is every variable.
+func (m *stackSetModel) forecast(wanted *content.Content) *rollout.Deployed {
+	forecast := &rollout.Deployed{Template: wanted.Template, Values: wanted.Values, Partial: !wanted.AllVariablesNamed()}
+	if !toCty(m.TargetVars).IsKnown() || len(m.overrides()) < len(attributesOf(m.TargetVars)) {
+		forecast.Values, forecast.Partial = nil, true
+	}
+	return forecast
+}
+
+// planSetChanges plans the changes of a rollout whose instances are known. They stay unknown while values are.
 func planSetChanges(
 	ctx context.Context, op *operation, step *change[stackSetModel], intent *stackSetIntent, ledger *rollout.Ledger,
 	operations []rollout.Operation,
@@ -90,7 +101,11 @@ func planSetChanges(
 		return attributeError("protected_resources", err)
 	}
 	switch {
-	case len(operations) == 0:
+	case !intent.valuesKnown && intent.request.Forecast == nil:
+		op.warn("No preview inside "+planned.subject(), "Its template is not known until apply, so this plan cannot show "+
+			"what the rollout deletes. The apply checks protected_resources before it deploys anything.")
+		return nil
+	case intent.valuesKnown && len(operations) == 0:
 		planned.Changes = types.ListNull(setChangeType)
 		return nil
 	case op.client == nil && ledger != nil, !whollyKnown(planned.PreviewValues):

@@ -83,10 +83,13 @@ func TestStackSetRefusesAnyChangeToAProtectedResource(t *testing.T) {
 	s.set(previewedSet("audit", "10.1.0.0/16", `protected_resources = ["huaweicloud_rds_instance.primary"]`))
 	s.Run("plan").Fails("the template has no resource that matches")
 
-	t.Log("a value that is unknown at plan is checked at apply")
+	t.Log("a value that is unknown until apply")
 	s.set(strings.Replace(previewedSet("audit", "late", protectDatabase), `"late"`, "terraform_data.late.output", 1),
 		`resource "terraform_data" "late" { input = "10.2.0.0/16" }`)
-	s.TryApply().Fails(`No preview inside stack set "baseline"`, "protected_resources forbids")
+	refused()
+	s.set(strings.Replace(previewedSet("audit", "10.1.0.0/16", protectDatabase), `split(" ", "audit")`, "terraform_data.late.output", 1),
+		`resource "terraform_data" "late" { input = ["access"] }`)
+	s.Plan().Says(`Forecast for stack set "baseline"`, `- huaweicloud_obs_bucket.logs["audit"]`, "+ huaweicloud_obs_bucket.logs[*]")
 
 	t.Log("a rollout that fails at the canary can be mended, although RFS no longer has the old template")
 	s.Write("baseline/main.tf", previewedSetTemplate+`resource "huaweicloud_identity_role" "broken" {}`)

@@ -81,5 +81,5 @@ func (c *contents) find(ctx context.Context, pair Pair, revision *Revision) (Dep
 	if missing != "" {
 		return Deployed{}, nil
 	}
-	return Deployed{c.candidates[i].template, values}, nil
+	return Deployed{Template: c.candidates[i].template, Values: values}, nil
 }

@@ -106,6 +106,9 @@ func NewOverrides(t *template.Template, values template.Values) Overrides {
 	return Overrides{values, digestValues(t, values)}
 }
 
+// ForecastOverrides takes values that may be unknown, and serves only a Request with a Forecast.
+func ForecastOverrides(values template.Values) Overrides { return Overrides{values: values} }
+
 // within keeps the overrides of the variables in vars.
 func (o Overrides) within(vars Digests) Overrides {
 	kept := Overrides{maps.Clone(o.values), maps.Clone(o.digests)}

@@ -24,6 +24,8 @@ type Source struct {
 type Request struct {
 	// Source is nil to keep the set's template and variables.
 	Source *Source
+	// Forecast stands in for it, in Transitions, while some of the set's or the instances' values are unknown.
+	Forecast *Deployed
 	// These are as in Goal.
 	Pinned, Unmanaged bool
 	Instances         map[Pair]Spec

@@ -3,6 +3,9 @@ package rollout
 import (
 	"cmp"
 	"context"
+	"maps"
+
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
@@ -11,6 +14,8 @@ import (
 type Deployed struct {
 	Template *template.Template
 	Values   template.Values
+	// Partial means that further variables may be given.
+	Partial bool
 }
 
 // Transition is what a rollout does to a group of instances that are alike.
@@ -30,15 +35,23 @@ func (s *Set) Transitions(ctx context.Context, request Request, operations []Ope
 		have = s.Ledger.Inventory()
 	}
 	touched := Touched(operations)
+	if request.Forecast != nil {
+		for pair := range request.Goal(have.Fingerprint).wanted(have) {
+			touched[pair] = true
+		}
+	}
 	contents, err := s.knownContents(ctx, request, len(have.Holding(touched)) > 0)
 	if err != nil {
 		return nil, err
 	}
 
 	var transitions []Transition
-	goals, index := request.Goal(have.Fingerprint).Revisions(have), map[[3]string]int{}
+	goals, index := request.Goal(have.Fingerprint).Revisions(have), map[[4]string]int{}
 	for _, pair := range sortedPairs(touched) {
 		way := s.wayOf(pair, have, goals)
+		if request.Forecast != nil && way.goal != nil {
+			way.goal, way.forecast = nil, request.forecastFor(pair)
+		}
 		if _, grouped := index[way.key()]; !grouped {
 			transition, err := contents.transition(ctx, pair, way)
 			if err != nil {
@@ -52,10 +65,24 @@ func (s *Set) Transitions(ctx context.Context, request Request, operations []Ope
 	return transitions, nil
 }
 
+// forecastFor takes every variable for unknown in an instance whose overrides are someone else's.
+func (r Request) forecastFor(pair Pair) Deployed {
+	if r.Unmanaged {
+		return Deployed{Template: r.Forecast.Template, Partial: true}
+	}
+	forecast := *r.Forecast
+	forecast.Values = template.Values{}
+	maps.Copy(forecast.Values, r.Forecast.Values)
+	maps.Copy(forecast.Values, r.Instances[pair].Overrides.values)
+	return forecast
+}
+
 // way holds the revisions between which an instance moves. Each is nil if there is none.
 type way struct {
 	// running is the zero revision for an instance of which that is in doubt.
 	running, announced, goal *Revision
+	// forecast stands in for a goal whose values are not all known.
+	forecast Deployed
 }
 
 func (s *Set) wayOf(pair Pair, have Inventory, goals map[Pair]Revision) (w way) {
@@ -71,7 +98,10 @@ func (s *Set) wayOf(pair Pair, have Inventory, goals map[Pair]Revision) (w way) 
 	return w
 }
 
-func (w way) key() (key [3]string) {
+func (w way) key() (key [4]string) {
+	if w.forecast.Template != nil {
+		key[3] = cty.ObjectVal(w.forecast.Values).GoString()
+	}
 	for i, revision := range []*Revision{w.running, w.announced, w.goal} {
 		if revision != nil {
 			key[i] = revision.key()
@@ -90,7 +120,9 @@ func (c *contents) transition(ctx context.Context, pair Pair, w way) (t Transiti
 			return t, err
 		}
 	}
-	t.After, err = c.find(ctx, pair, w.goal)
+	if t.After = w.forecast; w.goal != nil {
+		t.After, err = c.find(ctx, pair, w.goal)
+	}
 	t.Unknown = w.running != nil && t.Before.Template == nil || w.goal != nil && t.After.Template == nil
 	return t, err
 }
