@@ -41,7 +41,9 @@ var exampleChecks = []exampleCheck{
 	{dirs: "actions/*", files: []string{"action*.tf"}, together: true, run: validateActionExamples},
 	{dirs: "list-resources/*", files: []string{"list-resource*.tfquery.hcl"}, together: true, run: queryExamples},
 	{dirs: "getting-started", files: []string{"*.tf", "*.tftest.hcl"}, run: testGettingStarted},
-	{dirs: "organization-baseline", files: []string{"*.tf"}, run: validateRootExample},
+	// The tests of cmd/rfsmock take these two through their scenarios.
+	{dirs: "organization-baseline", files: []string{"*.tf", "scenario.hcl", "member/*.tf"}, run: validateRootExample},
+	{dirs: "rehearsal", files: []string{"*.tf", "scenarios/*.hcl"}, run: validateRootExample},
 	{dirs: "secrets", files: []string{"*.tf"}, run: applySecretsExample},
 	{dirs: "stacks-of-stacks", files: []string{"*.tf", "busy-season.tfvars"}, run: applyStacksOfStacks},
 }
@@ -191,12 +193,14 @@ func (c exampleCheck) examples(t *testing.T) (examples []example) {
 	return examples
 }
 
+var leftBehind = regexp.MustCompile(`\.terraform|\.tfstate|mock-state/|mock\.env$|^rehearsal/scenario\.hcl$`)
+
 // readExample leaves out what running an example in place leaves behind, as .gitignore does.
 func readExample(t *testing.T, dir string) example {
 	t.Helper()
 	e, tree := example{dir, map[string]string{}}, os.DirFS(filepath.Join(examplesDir, dir))
 	err := fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || strings.Contains(name, ".terraform") || strings.Contains(name, ".tfstate") {
+		if err != nil || entry.IsDir() || leftBehind.MatchString(name) {
 			return err
 		}
 		text, err := fs.ReadFile(tree, name)

@@ -11,7 +11,7 @@ import (
 
 // bucketTemplate names a bucket that must never be destroyed.
 func bucketTemplate(name, variables string) string {
-	return variables + `
+	return rfsProviders + variables + `
 resource "huaweicloud_obs_bucket" "logs" {
   bucket = ` + name + `
   lifecycle {
