@@ -9,9 +9,9 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
 )
 
-// bucketTemplate names a bucket that must never be destroyed.
+// bucketTemplate names a bucket that must never be destroyed. It names no provider, so RFS holds it ported.
 func bucketTemplate(name, variables string) string {
-	return rfsProviders + variables + `
+	return variables + `
 resource "huaweicloud_obs_bucket" "logs" {
   bucket = ` + name + `
   lifecycle {
