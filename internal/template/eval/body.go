@@ -30,18 +30,29 @@ func attributesOf(body hcl.Body, names ...string) hcl.Attributes {
 }
 
 func pickArguments(body hcl.Body, names ...string) map[string]hclsyntax.Expression {
+	return nativeArguments(attributesOf(body, names...))
+}
+
+func nativeArguments(attributes hcl.Attributes) map[string]hclsyntax.Expression {
 	arguments := map[string]hclsyntax.Expression{}
-	for name, attribute := range attributesOf(body, names...) {
+	for name, attribute := range attributes {
 		arguments[name] = native(attribute.Expr)
 	}
 	return arguments
 }
 
-// argumentsOf reads the body of a resource, a module call or a provider.
-func argumentsOf(body hcl.Body) map[string]hclsyntax.Expression {
-	arguments := nestedArguments(body)
-	for _, name := range []string{"lifecycle", "provisioner", "connection"} {
-		delete(arguments, name)
+// argumentsOf reads a resource, a data source, a module call or a provider.
+func argumentsOf(block *hcl.Block) map[string]hclsyntax.Expression {
+	var arguments map[string]hclsyntax.Expression
+	if kind(block.Type) == moduleKind {
+		arguments = plainArguments(block.Body)
+	} else {
+		arguments = nestedArguments(block.Body)
+	}
+	delete(arguments, "lifecycle")
+	if kind(block.Type) == resourceKind { // Elsewhere these are names like any other.
+		delete(arguments, "provisioner")
+		delete(arguments, "connection")
 	}
 	// These name providers, which are not values.
 	for _, name := range []string{"provider", "providers"} {
@@ -60,6 +71,12 @@ func providerNames(syntax hclsyntax.Expression) string {
 	return strings.Join(names, " ") + textOf(valueOf(prepare(syntax, false), new(meter).context()))
 }
 
+// plainArguments reads a body that has no nested blocks, so that in JSON no name means anything special.
+func plainArguments(body hcl.Body) map[string]hclsyntax.Expression {
+	attributes, _ := body.JustAttributes()
+	return nativeArguments(attributes)
+}
+
 func nestedArguments(body hcl.Body) map[string]hclsyntax.Expression {
 	arguments := map[string]hclsyntax.Expression{}
 	written, isNative := body.(*hclsyntax.Body)
@@ -69,6 +86,12 @@ func nestedArguments(body hcl.Body) map[string]hclsyntax.Expression {
 		for name, attribute := range attributes {
 			arguments[name] = nativeWithBlocks(name, attribute.Expr)
 		}
+		for _, group := range elementsOf(arguments["dynamic"]) {
+			for label, loop := range entriesOf(group) {
+				addBlock(arguments, label, loop)
+			}
+		}
+		delete(arguments, "dynamic")
 		return arguments
 	}
 	for name, attribute := range written.Attributes {
@@ -79,14 +102,26 @@ func nestedArguments(body hcl.Body) map[string]hclsyntax.Expression {
 		if name == "dynamic" && len(block.Labels) == 1 {
 			name, value = block.Labels[0], dynamicBlock(block.Labels[0], value)
 		}
-		list, started := arguments[name].(*hclsyntax.TupleConsExpr)
-		if !started {
-			list = &hclsyntax.TupleConsExpr{SrcRange: block.Range()}
-			arguments[name] = list
-		}
-		list.Exprs = append(list.Exprs, value)
+		addBlock(arguments, name, value)
 	}
 	return arguments
+}
+
+func addBlock(arguments map[string]hclsyntax.Expression, blockType string, block hclsyntax.Expression) {
+	blocks := append(elementsOf(arguments[blockType]), block)
+	arguments[blockType] = &hclsyntax.TupleConsExpr{Exprs: blocks, SrcRange: blocks[0].Range()}
+}
+
+// elementsOf takes blocks as JSON has them: none, one, or a list.
+func elementsOf(blocks hclsyntax.Expression) []hclsyntax.Expression {
+	switch list := blocks.(type) {
+	case nil:
+		return nil
+	case *hclsyntax.TupleConsExpr:
+		return list.Exprs
+	default:
+		return []hclsyntax.Expression{blocks}
+	}
 }
 
 // dynamicBlock turns the body of a dynamic block into the loop that it stands for.
@@ -161,11 +196,16 @@ func nativeWithBlocks(name string, expr hcl.Expression) hclsyntax.Expression {
 		return literal(cty.NullVal(cty.String), expr.Range()) // a comment
 	}
 	syntax := nativeWith(expr, nativeWithBlocks)
-	if entries := entriesOf(syntax); name == "dynamic" && len(entries) > 0 {
-		for label, body := range entries {
-			entries[label] = dynamicBlock(label, body)
+	if name != "dynamic" {
+		return syntax
+	}
+	for _, group := range elementsOf(syntax) {
+		if byLabel, ok := group.(*hclsyntax.ObjectConsExpr); ok {
+			for i, item := range byLabel.Items {
+				label, _ := item.KeyExpr.Value(nil)
+				byLabel.Items[i].ValueExpr = dynamicBlock(textOf(label), item.ValueExpr)
+			}
 		}
-		return objectOf(entries, expr.Range())
 	}
 	return syntax
 }

@@ -29,11 +29,11 @@ func (m *Module) Check() (errors, warnings []Finding) {
 		if d.kind == providerKind && !m.usesByDefault(d) {
 			continue // Terraform does not look at a provider that nothing needs.
 		}
-		for _, argument := range d.arguments {
-			errors = append(errors, m.checkReferences(argument)...)
+		for name, argument := range d.arguments {
+			errors = append(errors, m.checkReferences(argument, name != "depends_on")...)
 		}
 		for _, v := range d.validations {
-			errors = append(errors, m.checkReferences(v.condition)...)
+			errors = append(errors, m.checkReferences(v.condition, true)...)
 		}
 		if called := m.Calls[d.name()]; d.kind == moduleKind && called != nil {
 			errors = append(errors, called.checkCall(d)...)
@@ -52,7 +52,8 @@ func (m *Module) usesByDefault(provider *declaration) bool {
 // builtInRoots start the references that name no declaration, or one of a kind that is not read here.
 var builtInRoots = []string{"count", "each", "self", "path", "terraform", "tofu", "ephemeral", "action"}
 
-func (m *Module) checkReferences(e *expression) (errors []Finding) {
+// checkReferences lets an output be missing unless Terraform computes the expression, which it does not for depends_on.
+func (m *Module) checkReferences(e *expression, isComputed bool) (errors []Finding) {
 	for _, reference := range e.references {
 		address, d := addressOf(reference), m.declarationOf(reference)
 		isComplete := strings.Count(address, ".")+1 == addressLength(reference)
@@ -60,7 +61,7 @@ func (m *Module) checkReferences(e *expression) (errors []Finding) {
 		case !isComplete || slices.Contains(builtInRoots, reference.RootName()):
 		case d == nil:
 			errors = append(errors, findingAt(reference.SourceRange(), "%s is not declared in this module", address))
-		case m.lacksOutput(d, reference) && !maySkipOperands(e.syntax):
+		case isComputed && m.lacksOutput(d, reference) && !maySkipOperands(e.syntax):
 			output := reference[2].(hcl.TraverseAttr).Name
 			errors = append(errors, findingAt(reference.SourceRange(), "%s has no output %q", address, output))
 		}

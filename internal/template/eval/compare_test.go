@@ -176,3 +176,13 @@ resource "a" "third" {
 		}
 	}
 }
+
+func TestASensitiveVariableIsFollowedIntoADynamicBlockInJSON(t *testing.T) {
+	t.Parallel()
+	const dynamic = `{"rule": {"for_each": [1], "content": {"key": "${upper(var.password)}"}}}`
+	for _, blocks := range []string{dynamic, "[" + dynamic + "]"} {
+		resource := evaluate(t, `{"variable": {"password": {"sensitive": true}},
+			"resource": {"a": {"b": {"rule": {"key": "plain"}, "dynamic": `+blocks+`}}}}`, `password = "secret"`, "").Instances()[0]
+		expectEqual(t, blocks, resource.MayBeSensitive("rule"), true)
+	}
+}

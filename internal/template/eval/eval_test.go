@@ -113,6 +113,7 @@ func TestLintFindsWhatTerraformWouldRefuse(t *testing.T) {
 		strings.Replace(call, "\n}", "\n extra = 1\n}", 1):        `main.tf:4: module.m has no variable "extra"`,
 		call + `output "a" { value = try(module.m.di, 1) }`:       "",
 		`output "a" { value = [for var in [{ x = 1 }] : var.x] }`: "",
+		call + `resource "a" "b" { depends_on = [module.m.di] }`:  "",
 		`provider "unused" { region = var.nope }`:                 "",
 		`resource "a" "b" {
   provider = huaweicloud.other
@@ -131,6 +132,7 @@ func TestLintFindsWhatTerraformWouldRefuse(t *testing.T) {
 		`{"resource": {"a": {"b": {"//": "${x.y}", "depends_on": ["a.c"], "provider": "huaweicloud.other",
   "rule": [{"//": "${x.y}", "dynamic": {"port": [{"for_each": [1], "content": {"n": "${port.value}"}}]}}]}}},
   "variable": {"v": {"default": "${plain.text}"}}}`: "",
+		`{"resource": {"a": {"b": {"dynamic": [{"port": {"for_each": [1], "content": {"n": "${port.value}"}}}]}}}}`: "",
 	} {
 		got := ""
 		if _, err := read(t, filesOf(root, inner)).Lint(); err != nil {
@@ -138,6 +140,27 @@ func TestLintFindsWhatTerraformWouldRefuse(t *testing.T) {
 		}
 		expectEqual(t, root, got, want)
 	}
+}
+
+func TestAModuleTakesVariablesNamedLikeTheBlocksOfAResource(t *testing.T) {
+	t.Parallel()
+	const root = "module \"m\" {\n source = \"./inner\"\n connection = 1\n provisioner = 2\n}"
+	const inner = `variable "connection" {}
+variable "provisioner" { default = 0 }
+resource "a" "b" { sum = var.connection + var.provisioner }`
+	_, err := read(t, filesOf(root, inner)).Lint()
+	expectEqual(t, "error", err, nil)
+	expectEqual(t, "sum", asJSON(t, evaluate(t, root, "", inner).Instances()[0].Argument("sum")), "3")
+
+	call := evaluate(t, `{"module": {"m": {"source": "./inner", "dynamic": {"//": "text"}}}}`, "",
+		"variable \"dynamic\" {}\nresource \"a\" \"b\" { value = var.dynamic }")
+	expectEqual(t, "in JSON", asJSON(t, call.Instances()[0].Argument("value")), `{"//":"text"}`)
+}
+
+func TestWhetherNonsensitiveFailsIsUnknown(t *testing.T) {
+	t.Parallel()
+	const root = `resource "a" "b" { value = [nonsensitive(sensitive(1)), can(nonsensitive(1))] }`
+	expectEqual(t, "value", asJSON(t, evaluate(t, root, "", "").Instances()[0].Argument("value")), `[1,"?"]`)
 }
 
 func TestLintWarnsOfWhatRFSIsSaidToRefuse(t *testing.T) {

@@ -75,7 +75,8 @@ func prepare(syntax hclsyntax.Expression, tried bool) hclsyntax.Expression {
 	}
 	switch e := syntax.(type) {
 	case *hclsyntax.FunctionCallExpr:
-		return functionCall{e}
+		// Terraform 1.5 fails on nonsensitive of what is not sensitive, and values carry no such mark here.
+		return functionCall{FunctionCallExpr: e, undecided: tried && e.Name == "nonsensitive"}
 	case *hclsyntax.ConditionalExpr:
 		return conditional{e}
 	case *hclsyntax.ForExpr:
@@ -90,11 +91,16 @@ func prepare(syntax hclsyntax.Expression, tried bool) hclsyntax.Expression {
 }
 
 // functionCall is unknown, and no error, for a function that is not computed here.
-type functionCall struct{ *hclsyntax.FunctionCallExpr }
+type functionCall struct {
+	*hclsyntax.FunctionCallExpr
+
+	// undecided means that it matters whether the call fails, and that this cannot be told.
+	undecided bool
+}
 
 func (c functionCall) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	meter := meterIn(ctx)
-	if _, computed := functions[c.Name]; !computed || meter.spent() {
+	if _, computed := functions[c.Name]; !computed || c.undecided || meter.spent() {
 		return meter.charge(cty.DynamicVal), nil
 	}
 	call := *c.FunctionCallExpr

@@ -74,11 +74,11 @@ func ReadFile(body hcl.Body, text string) *File {
 			f.readLocals(block)
 		case "resource":
 			f.warnOfBannedType(block)
-			f.declare(block, block.Labels[0]+".", argumentsOf(block.Body)).readLifecycle(block.Body)
+			f.declare(block, block.Labels[0]+".", argumentsOf(block)).readLifecycle(block.Body)
 		case "data":
-			f.declare(block, "data."+block.Labels[0]+".", argumentsOf(block.Body))
+			f.declare(block, "data."+block.Labels[0]+".", argumentsOf(block))
 		case "module", "provider":
-			f.declare(block, block.Type+".", argumentsOf(block.Body))
+			f.declare(block, block.Type+".", argumentsOf(block))
 		case "output":
 			f.declare(block, "output.", pickArguments(block.Body, "value"))
 		case "moved", "import", "removed":
