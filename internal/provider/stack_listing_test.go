@@ -61,3 +61,30 @@ func TestABrokenTemplateStopsTheFirstPlanOfAChain(t *testing.T) {
 		`RFS may refuse the template of stack "banned"`, "template_body:6: RFS does not allow the resource type")
 	expectDeployments(t, m, map[string]int{})
 }
+
+func TestASetWithUnknownElementsHasNeitherLengthNorOrderYet(t *testing.T) {
+	t.Parallel()
+	m := acctest.StartMock(t)
+	w := m.Workspace(factory)
+	w.Write("shop.hcl", rfsProviders+`
+variable "names" { type = list(string) }
+resource "huaweicloud_vpc" "each" { count = length(var.names) }`)
+	w.Config(shop(`vars = { names = toset(["a", terraform_data.late.output]) }`) + `resource "terraform_data" "late" { input = "a" }`)
+	w.Apply().Says("+ huaweicloud_vpc.each[*]")
+}
+
+func TestANewStackIsCreatedWhenPreviewsTurnOutToBeOff(t *testing.T) {
+	t.Parallel()
+	const off = "preview_changes = terraform_data.late.output"
+	for name, settings := range map[string]struct{ provider, stack string }{"provider": {provider: off}, "stack": {stack: off}} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			m := acctest.StartMock(t)
+			w := m.Workspace(factory)
+			w.Use(m.Service, settings.provider)
+			w.Write("shop.hcl", shopTemplate)
+			w.Config(shop(settings.stack) + `resource "terraform_data" "late" { input = false }`)
+			w.Apply().Says(`Inside new stack "shop"`)
+		})
+	}
+}

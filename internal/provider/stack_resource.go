@@ -106,6 +106,9 @@ func planStackCreation(ctx context.Context, op *operation, step *change[stackMod
 	if err != nil {
 		return err
 	}
+	if op.client == nil || !step.config.optionsKnown() {
+		changes = nil // The apply may find that previews are off.
+	}
 	lost, err := lostInReplacement(ctx, op, planned)
 	if lost != nil {
 		changes = lost

@@ -52,7 +52,11 @@ func toCty(value attr.Value) cty.Value {
 		for i, element := range elements {
 			converted[i] = toCty(element)
 		}
-		return cty.TupleVal(converted)
+		tuple := cty.TupleVal(converted)
+		if _, isSet := value.(types.Set); isSet && len(elements) > 1 && !tuple.IsWhollyKnown() {
+			return cty.DynamicVal // Its elements may yet change places, or turn out to be the same.
+		}
+		return tuple
 	default:
 		panic(fmt.Sprintf("no schema holds a %T", value))
 	}
