@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
@@ -16,15 +17,18 @@ const (
 	maxUntidyPlans = 10
 )
 
+// deletionProbe does not exist. Deleting it shows whether we may delete a plan.
+var deletionProbe = rfs.Plan{Ref: rfs.Ref{Name: transientPrefix + "probe"}}
+
 // makeRoom deletes old previews ahead of a new one, and refuses one that could not be deleted when it must be.
 func (s *Stack) makeRoom(ctx context.Context, earlier ownPlans, transient bool) error {
 	beyond := func(plans ownPlans, kept int) ownPlans { return plans[min(kept, len(plans)):] }
 	previews := earlier.filter(func(plan rfs.Plan) bool { return !isReceipt(plan) })
+	lasting := previews.filter(func(plan rfs.Plan) bool { return !strings.HasPrefix(plan.Name, transientPrefix) })
 	stale := slices.Concat(
-		earlier.named(transientPrefix), beyond(previews, previewsKept-1), beyond(earlier.filter(isReceipt), receiptsKept-1))
+		earlier.named(transientPrefix), beyond(lasting, previewsKept-1), beyond(earlier.filter(isReceipt), receiptsKept-1))
 	if transient {
-		// Deleting a plan that does not exist shows whether we may delete one.
-		stale = append(stale, rfs.Plan{Ref: rfs.Ref{Name: transientPrefix + "probe"}})
+		stale = append(stale, deletionProbe)
 	}
 	switch err := s.deleteIdle(ctx, stale); {
 	case !errors.Is(err, rfs.ErrDenied):
