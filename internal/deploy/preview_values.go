@@ -43,13 +43,13 @@ func (b blocks) isPublic(i instance, attribute string) bool {
 // addValues gives the changes the values of their arguments. What a provider computes is left out: it may be a secret.
 func (p *Preview) addValues(before, after *eval.Evaluation, redactor content.Redactor) {
 	earlier, later := blocksOf(before), blocksOf(after)
-	show := func(values map[string]string, name string, value *string, isPublic bool) {
+	show := func(values map[string]string, attribute rfs.AttributeChange, value *string, isPublic bool) {
 		switch {
 		case value == nil:
 		case isPublic && *value != rfs.Masked:
-			values[name] = redactor.Value(*value)
+			values[attribute.Name] = redactor.Value(*value)
 		default:
-			values[name] = content.Hidden
+			values[argumentOf(attribute)] = content.Hidden // The rest of its name may be a key of the secret.
 		}
 	}
 	for i := range p.Changes {
@@ -60,8 +60,8 @@ func (p *Preview) addValues(before, after *eval.Evaluation, redactor content.Red
 			wasSet, isSet := earlier.configures(change.instance, argument), later.configures(change.instance, argument)
 			if MayChange(attribute) && (wasSet || isSet) && change.Action != Delete {
 				isPublic := later.isPublic(change.instance, argument)
-				show(change.Before, attribute.Name, attribute.Previous, isPublic && earlier.isPublic(change.instance, argument))
-				show(change.After, attribute.Name, attribute.Target, isPublic)
+				show(change.Before, attribute, attribute.Previous, isPublic && earlier.isPublic(change.instance, argument))
+				show(change.After, attribute, attribute.Target, isPublic)
 			}
 		}
 	}
