@@ -28,6 +28,13 @@ const (
 var validAgency = stringvalidator.RegexMatches(regexp.MustCompile(`^([^:]{1,64}|iam:\*?:[A-Za-z0-9-]{1,64}:agency:.{1,64})$`),
 	"must be an agency's name of up to 64 characters, or its URN, iam::ACCOUNT_ID:agency:NAME")
 
+var validAgencies = []validator.Map{
+	mapvalidator.SizeAtMost(maxAgencies),
+	mapvalidator.NoNullValues(),
+	mapvalidator.KeysAre(stringvalidator.LengthBetween(1, maxProviderNameLength)),
+	mapvalidator.ValueStringsAre(validAgency),
+}
+
 func stackSchema(ctx context.Context) schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "A stack: a Terraform template that RFS runs, with the resources that it creates. " +
@@ -54,12 +61,7 @@ func stackSettingAttributes() map[string]schema.Attribute {
 			Optional: true, ElementType: types.StringType,
 			MarkdownDescription: "The agency, by name or URN, that RFS acts as for each of the template's providers, such as " +
 				"`{ huaweicloud = \"rf_admin_trust\" }`. Without one, RFS acts with the caller's rights.",
-			Validators: []validator.Map{
-				mapvalidator.SizeAtMost(maxAgencies),
-				mapvalidator.NoNullValues(),
-				mapvalidator.KeysAre(stringvalidator.LengthBetween(1, maxProviderNameLength)),
-				mapvalidator.ValueStringsAre(validAgency),
-			},
+			Validators: validAgencies,
 		},
 		"enable_auto_rollback":       flagAttribute("Whether RFS returns to the last good deployment when one fails."),
 		"enable_deletion_protection": flagAttribute("Whether RFS refuses to delete the stack."),
