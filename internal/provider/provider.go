@@ -65,6 +65,7 @@ func (p *rfsProvider) DataSources(context.Context) []func() datasource.DataSourc
 		stackSetDataSource.dataSource,
 		stackSetsDataSource.dataSource,
 		stackSetOperationsDataSource.dataSource,
+		previewDataSource.dataSource,
 		executionPlanDataSource.dataSource,
 		executionPlansDataSource.dataSource,
 		templateDataSource.dataSource,

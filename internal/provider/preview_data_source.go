@@ -1,0 +1,140 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+)
+
+type previewModel struct {
+	regionModel
+	waitingModel
+	stackRefModel
+	templateModel
+	varsModel
+
+	Agencies types.Map    `tfsdk:"agencies"`
+	Changes  types.List   `tfsdk:"changes"`
+	Drift    types.List   `tfsdk:"drift"`
+	Prices   []priceModel `tfsdk:"prices"`
+}
+
+var previewDataSource = &dataSourceType[previewModel]{
+	name: "preview", noun: "the preview",
+	schema: previewSchema,
+	read:   readPreview,
+}
+
+// readPreview calls CreateExecutionPlan and DeleteExecutionPlan, and for a scratch stack CreateStack and DeleteStack.
+func readPreview(ctx context.Context, op *operation, model *previewModel) error {
+	given := &contentModel{templateModel: model.templateModel, varsModel: model.varsModel}
+	if err := given.validate(ctx); err != nil {
+		return err
+	}
+	wanted, err := given.plan(ctx, op, "the preview")
+	if err != nil {
+		return err
+	}
+	report, err := model.report(ctx, op, wanted)
+	if err != nil {
+		return err
+	}
+	// A data source has no write-only arguments, but Terraform stores what it returns, and not its configuration.
+	model.varsModel = varsModel{}
+	model.templateModel = templateModel{TemplateDir: model.TemplateDir, TemplateSHA256: stringOrNull(report.TemplateSHA256)}
+
+	model.Changes, model.Drift = changesValue(report.Changes), changesValue(report.Drift)
+	if report.Prices != nil {
+		model.Prices = pricesOf(report.Prices)
+	}
+	return nil
+}
+
+func (m *previewModel) report(ctx context.Context, op *operation, wanted *content.Content) (*deploy.Report, error) {
+	stack := op.stack(ctx, m.stackRef())
+	if m.StackName.IsNull() {
+		return stack.ReportOnScratch(ctx, wanted, knownEntries(m.Agencies))
+	}
+	report, err := stack.Report(ctx, wanted)
+	if err != nil {
+		return nil, fmt.Errorf("stack %s: %w", m.StackName, err)
+	}
+	m.StackID = types.StringValue(stack.Ref.ID)
+	return report, nil
+}
+
+const previewDescription = `What RFS would do with a template, and what has drifted in a stack. It deploys nothing.
+
+| With | It reports |
+|---|---|
+| ` + "`stack_name`" + ` | What has drifted in that stack, and what deploying its own template again would change |
+| ` + "`stack_name`" + ` and a template | The drift, and what that template would change and cost |
+| A template | What a new stack would create and cost. A template that RFS cannot plan is an error |
+
+Each read has RFS make an execution plan, and deletes it again, so it takes as long as RFS plans and needs the
+[rights for previews](../guides/iam-rights.md). It waits while the stack is busy. The previews and receipts of saved
+plans stay as they are.
+
+A template without a stack is planned on an empty scratch stack, which is named ` + "`tf-scratch-…`" + `, is never deployed, and
+is deleted after the read. If Terraform is killed, the next such read in the region deletes the scratch stack once the
+killed read's timeout and another 15 minutes have passed. A scratch stack that someone has deployed is left alone.
+
+State keeps neither the variables nor the template's text or link, so those arguments read as null. On a stack, a
+sensitive or encrypted variable that you do not give takes the value that the stack holds. If RFS does not reveal that
+value, the read fails, and you have to give the template and all of its variables.`
+
+func previewSchema() schema.Schema {
+	stackName := path.MatchRoot("stack_name")
+	stackID := stackIDAttribute()
+	stackID.Validators = append([]validator.String{stringvalidator.AlsoRequires(stackName)}, validID...)
+	attributes := map[string]schema.Attribute{
+		"stack_name": schema.StringAttribute{
+			Optional: true, MarkdownDescription: "The stack to preview. Without it, a template is needed.",
+			Validators: append([]validator.String{stringvalidator.AtLeastOneOf(
+				path.MatchRoot(content.InputTemplateBody),
+				path.MatchRoot(content.InputTemplateDir),
+				path.MatchRoot(content.InputTemplateURI),
+			)}, validName...),
+		},
+		"stack_id": stackID,
+		"agencies": schema.MapAttribute{
+			Optional: true, ElementType: types.StringType,
+			MarkdownDescription: "The agencies of the scratch stack, as on `rfs_stack`. A stack that exists has its own.",
+			Validators:          append([]validator.Map{mapvalidator.ConflictsWith(stackName)}, validAgencies...),
+		},
+		"changes": previewedChanges("What a deployment would do to each resource that it touches.", actionDescription),
+		"drift": previewedChanges("The resources that were changed outside RFS, from what RFS has recorded to what is real. "+
+			"It includes what a deployment would leave as it is.", "`update`, or `delete` for a resource that is gone."),
+		"prices": planFactAttributes()["prices"],
+	}
+	for name, attribute := range merged(templateAttributes(false), varsAttributes()) {
+		attributes[name] = attribute
+	}
+	return schema.Schema{MarkdownDescription: previewDescription, Attributes: attributes}
+}
+
+// previewedChanges goes with changesValue. Terraform does not say which inputs are sensitive, so all values are marked.
+func previewedChanges(description, actions string) schema.Attribute {
+	values := func(description string) schema.Attribute {
+		return schema.MapAttribute{
+			Computed: true, Sensitive: true, ElementType: types.StringType, MarkdownDescription: description,
+		}
+	}
+	return computedList(description, map[string]schema.Attribute{
+		"address":    computedString(addressDescription),
+		"action":     computedString(actions),
+		"attributes": computedStrings("The attributes that change in an update or a replacement."),
+		"before": values("The old values of the arguments that change and that the template sets, as RFS writes them. " +
+			"One that comes from a variable which the template marks `sensitive` is `" + content.Hidden + "`."),
+		"after": values("The new values, in the same way."),
+	})
+}
