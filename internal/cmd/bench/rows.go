@@ -26,6 +26,8 @@ var allRows = []row{
 	{name: "crowd", measure: deployCrowd},
 	{name: "preview", measure: previewedUpdate, sleeps: true},
 	{name: "big-preview", measure: previewManyChanges},
+	{name: "forecast", measure: planForecast},
+	{name: "listing", measure: listNewStacks},
 	{name: "stack-set", measure: rollOutStackSet},
 	{name: "directory", measure: planDirectory},
 	{name: "shared-directory", measure: planSharedDirectory},
