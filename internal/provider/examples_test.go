@@ -42,6 +42,7 @@ var exampleChecks = []exampleCheck{
 	{dirs: "list-resources/*", files: []string{"list-resource*.tfquery.hcl"}, together: true, run: queryExamples},
 	{dirs: "getting-started", files: []string{"*.tf", "*.tftest.hcl"}, run: testGettingStarted},
 	{dirs: "organization-baseline", files: []string{"*.tf"}, run: validateRootExample},
+	{dirs: "pull-requests", files: []string{"policy.rego", "summary/*.go"}, run: reviewPullRequests},
 	{dirs: "secrets", files: []string{"*.tf"}, run: applySecretsExample},
 	{dirs: "stacks-of-stacks", files: []string{"*.tf", "busy-season.tfvars"}, run: applyStacksOfStacks},
 }

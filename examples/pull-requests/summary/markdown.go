@@ -1,0 +1,192 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// summarize puts first what destroys something, in case the summary is cut short.
+func summarize(p plan, warnings []warning) string {
+	var destructive, rest []string
+	unlisted := 0
+	for _, s := range p.stacks {
+		if s.destroys() {
+			destructive = append(destructive, section(s, warnings))
+		} else {
+			rest = append(rest, section(s, warnings))
+		}
+		if s.unlisted() {
+			unlisted++
+		}
+	}
+	totals := fmt.Sprintf("- Stacks and stack sets that change: %d\n"+
+		"- Of those, with resources to delete or replace: **%d**\n"+
+		"- Of those, with changes that are not certain until apply: %d\n"+
+		"- Other resources that change, which only the plan shows: %d",
+		len(p.stacks), len(destructive), unlisted, p.others)
+	return strings.Join(slices.Concat([]string{"## Changes inside RFS stacks", totals}, destructive, rest), "\n\n") + "\n"
+}
+
+func section(s stack, warnings []warning) string {
+	parts := append([]string{"### " + codeSpan(s.address)}, verdicts(s)...)
+	if lines := changeLines(s.After.Changes); len(lines) > 0 {
+		parts = append(parts, codeBlock(lines))
+	}
+	for _, w := range warnings {
+		if !w.concerns(s) {
+			continue
+		}
+		if news := beyond(s.After.Changes, w.Detail); news != "" {
+			parts = append(parts, codeBlock(strings.Split(w.Summary+"\n\n"+news, "\n")))
+		}
+	}
+	return strings.Join(parts, "\n\n")
+}
+
+// verdicts say what the saved plan alone can tell.
+func verdicts(s stack) (sentences []string) {
+	switch {
+	case s.does("forget"):
+		sentences = append(sentences, "It leaves Terraform's state, and stays in RFS.")
+	case s.does("delete") && s.Before.Retain:
+		sentences = append(sentences, "It is deleted, and its resources are kept.")
+	case s.does("delete"):
+		sentences = append(sentences, "**It is destroyed, with everything in it.**")
+	}
+	switch {
+	case s.does("create") && s.does("delete"):
+		sentences = append(sentences, "A new one takes its place.")
+	case s.does("create"):
+		sentences = append(sentences, "It is new.")
+	}
+	switch {
+	case s.unlisted() && s.Unknown.ReceiptID:
+		sentences = append(sentences, "**Its deployment may delete or replace resources.** Only the plan's log has the forecast.")
+	case s.unlisted() && s.does("create"):
+		sentences = append(sentences, "The saved plan does not list what it will hold.")
+	case s.unlisted():
+		sentences = append(sentences, "**The saved plan has no preview of its deployment.**")
+	case !s.does("update"):
+	case s.resourceType == stackSetType:
+		sentences = append(sentences, "The stack set is updated. An update of a resource in it may turn out to be a replacement.")
+	case len(s.After.Changes) == 0:
+		sentences = append(sentences, "No resource in it changes.")
+	case s.destroys():
+		sentences = append(sentences, "**Its deployment deletes or replaces resources.**")
+	}
+	return sentences
+}
+
+// symbols are those of the provider's warnings.
+var symbols = map[string]string{"create": "  +", "update": "  ~", "replace": "-/+", "delete": "  -", "import": " <="}
+
+func (c change) headline() string {
+	return cmp.Or(symbols[c.Action], "  ? "+c.Action) + " " + c.Address
+}
+
+func changeLines(changes []change) []string {
+	var destructive, rest []string
+	for _, c := range changes {
+		if c.destroys() {
+			destructive = append(destructive, c.lines()...)
+		} else {
+			rest = append(rest, c.lines()...)
+		}
+	}
+	return append(destructive, rest...)
+}
+
+func (c change) lines() []string {
+	var names []string
+	for _, attribute := range c.Attributes {
+		if name, isName := attribute.(string); isName {
+			names = append(names, name)
+		}
+	}
+	lines := []string{c.headline()}
+	if len(names) > 0 {
+		lines[0] += " (" + strings.Join(names, ", ") + ")"
+	}
+	valued := slices.AppendSeq(slices.Collect(maps.Keys(c.Before)), maps.Keys(c.After))
+	slices.Sort(valued)
+	for _, name := range slices.Compact(valued) {
+		lines = append(lines, fmt.Sprintf("        %s = %s -> %s", name, valueIn(c.Before, name), valueIn(c.After, name)))
+	}
+	if len(c.Instances) > 0 {
+		lines = append(lines, "        in "+places(c.Instances))
+	}
+	return lines
+}
+
+func valueIn(values map[string]string, name string) string {
+	if value, isSet := values[name]; isSet {
+		return strconv.Quote(value)
+	}
+	return "null"
+}
+
+// maxPlacesShown keeps a set of thousands of instances readable.
+const maxPlacesShown = 10
+
+func places(instances []any) string {
+	var shown []string
+	for _, instance := range instances[:min(len(instances), maxPlacesShown)] {
+		shown = append(shown, fmt.Sprint(instance))
+	}
+	if more := len(instances) - len(shown); more > 0 {
+		shown = append(shown, fmt.Sprintf("%d more", more))
+	}
+	return strings.Join(shown, ", ")
+}
+
+// beyond leaves out the paragraph of a warning that repeats the list of changes.
+func beyond(listed []change, detail string) string {
+	return strings.Join(slices.DeleteFunc(strings.Split(detail, "\n\n"), func(paragraph string) bool {
+		first, _, _ := strings.Cut(paragraph, "\n")
+		return slices.ContainsFunc(listed, func(c change) bool {
+			return strings.HasPrefix(strings.TrimSpace(first)+" ", strings.TrimSpace(c.headline())+" ")
+		})
+	}), "\n\n")
+}
+
+// All text from a plan goes through codeSpan or codeBlock, inside which Markdown, HTML and mentions mean nothing.
+
+func codeSpan(text string) string {
+	fence := fenceFor(text, 1)
+	return fence + " " + oneLine(text) + " " + fence
+}
+
+func codeBlock(lines []string) string {
+	var text strings.Builder
+	for _, line := range lines {
+		text.WriteString(oneLine(line) + "\n")
+	}
+	fence := fenceFor(text.String(), 3)
+	return fence + "text\n" + text.String() + fence
+}
+
+// fenceFor is longer than any run of backticks in the text.
+func fenceFor(text string, length int) string {
+	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '`' }) {
+		length = max(length, len(run)+1)
+	}
+	return strings.Repeat("`", length)
+}
+
+// oneLine spells out the characters that would end a line or reorder it.
+func oneLine(text string) string {
+	var shown strings.Builder
+	for _, r := range text {
+		if unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
+			shown.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			shown.WriteRune(r)
+		}
+	}
+	return shown.String()
+}
