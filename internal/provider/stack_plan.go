@@ -24,7 +24,7 @@ func (m *stackModel) planCreation(config *stackModel, goal deploy.Goal, changes 
 func (m *stackModel) planUpdate(config, prior *stackModel, goal deploy.Goal, plan *deploy.Plan) {
 	m.ProjectID, m.CreatedAt = prior.ProjectID, prior.CreatedAt
 	m.keepLinks(&prior.contentModel)
-	m.keepJSON(&prior.templateModel, goal.Content)
+	m.keepSpelling(&prior.templateModel, goal.Content)
 	if plan.Step == deploy.Keep {
 		m.planSameContent(config, prior, goal)
 		return
@@ -88,15 +88,19 @@ func changesValue(changes deploy.Changes) types.List {
 	}
 	elements := make([]attr.Value, len(changes))
 	for i, change := range changes {
-		elements[i] = types.ObjectValueMust(changeType.AttrTypes, map[string]attr.Value{
-			"address":    types.StringValue(change.Address),
-			"action":     types.StringValue(string(change.Action)),
-			"attributes": stringList(change.Attributes),
-			"before":     stringMapOrNull(change.Before),
-			"after":      stringMapOrNull(change.After),
-		})
+		elements[i] = types.ObjectValueMust(changeType.AttrTypes, changeValues(change))
 	}
 	return types.ListValueMust(changeType, elements)
+}
+
+func changeValues(change deploy.ResourceChange) map[string]attr.Value {
+	return map[string]attr.Value{
+		"address":    types.StringValue(change.Address),
+		"action":     types.StringValue(string(change.Action)),
+		"attributes": stringList(change.Attributes),
+		"before":     stringMapOrNull(change.Before),
+		"after":      stringMapOrNull(change.After),
+	}
 }
 
 func stringMapOrNull(entries map[string]string) types.Map {

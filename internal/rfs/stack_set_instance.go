@@ -45,8 +45,35 @@ type StackInstance struct {
 
 // StackInstances lists the instances of a set.
 func (c *Client) StackInstances(ctx context.Context, set SetRef) iter.Seq2[StackInstance, error] {
+	return c.stackInstances(ctx, set, nil)
+}
+
+// accountsPerFilter keeps a filter within 512 characters. RFS documents no limit for it, and that one for a marker.
+const accountsPerFilter = 10
+
+// StackInstancesIn returns the instances of a set in some accounts.
+func (c *Client) StackInstancesIn(ctx context.Context, set SetRef, accounts []string) ([]StackInstance, error) {
+	var instances []StackInstance
+	for some := range slices.Chunk(accounts, accountsPerFilter) {
+		filter := "stack_domain_id==" + strings.Join(some, "|stack_domain_id==")
+		listed, err := Collect(c.stackInstances(ctx, set, &filter))
+		if errors.Is(err, ErrInvalid) {
+			listed, err = Collect(c.StackInstances(ctx, set)) // The filter only saves traffic.
+		}
+		if err != nil {
+			return nil, err
+		}
+		isOther := func(instance StackInstance) bool { return !slices.Contains(some, instance.Account) }
+		instances = append(instances, slices.DeleteFunc(listed, isOther)...)
+	}
+	return instances, nil
+}
+
+func (c *Client) stackInstances(ctx context.Context, set SetRef, filter *string) iter.Seq2[StackInstance, error] {
 	return paged(stackInstanceFrom, func(marker *string) (*[]model.StackInstance, *model.PageInfo, error) {
-		request := &model.ListStackInstancesRequest{StackSetName: set.Name, StackSetId: optional(set.ID), Marker: marker}
+		request := &model.ListStackInstancesRequest{
+			StackSetName: set.Name, StackSetId: optional(set.ID), Marker: marker, Filter: filter,
+		}
 		enumOf(&request.CallIdentity, set.Identity)
 		reply, err := call(ctx, c, api.ListStackInstances, request)
 		return value(reply).StackInstances, value(reply).PageInfo, err
@@ -66,17 +93,40 @@ func stackInstanceFrom(instance model.StackInstance) StackInstance {
 	}
 }
 
-// ErrOverridesHidden means that RFS did not show what an instance overrides. It does not mean that the instance is gone.
+// ErrOverridesHidden means that RFS did not show what an instance overrides. The instance may well exist.
 var ErrOverridesHidden = errors.New("RFS does not show the instance's overrides")
+
+// addressRounds is how often an instance is asked for before its overrides count as hidden, which gets it redeployed.
+const addressRounds = 3
+
+var errAddressRefused = errors.New("RFS takes no spelling of the instance's address")
 
 // InstanceOverrides reads the variables in which an instance differs from its set.
 func (c *Client) InstanceOverrides(ctx context.Context, set SetRef, region, account string) (Vars, error) {
+	for round := range addressRounds {
+		// A spell of 404s at the gateway looks like a refusal. A call whose route is certain waits that out.
+		if round > 0 {
+			if _, err := c.StackSet(ctx, set); err != nil {
+				return Vars{}, err
+			}
+		}
+		if vars, err := c.showOverrides(ctx, set, region, account); !errors.Is(err, errAddressRefused) {
+			return vars, err
+		}
+	}
+	return Vars{}, ErrOverridesHidden
+}
+
+func (c *Client) showOverrides(ctx context.Context, set SetRef, region, account string) (Vars, error) {
 	// The address holds an escaped slash, which the SDK can send only unescaped or escaped twice.
 	// RFS does not document which of the two it takes. A refusal is an answer here, so it is not retried.
-	show := requiring(api.ShowStackInstance, func(reply *model.ShowStackInstanceResponse) *string { return &reply.StackSetName })
+	setName := func(reply *model.ShowStackInstanceResponse) *string { return &reply.StackSetName }
+	show := requiring(api.ShowStackInstance, setName)
 	withSlash := func(call *cloud.Call) { call.SlashInPath = true }
 	for _, slash := range []string{"%2F", "/"} {
-		request := &model.ShowStackInstanceRequest{StackSetName: set.Name, StackSetId: optional(set.ID), StackInstanceAddr: region + slash + account}
+		request := &model.ShowStackInstanceRequest{
+			StackSetName: set.Name, StackSetId: optional(set.ID), StackInstanceAddr: region + slash + account,
+		}
 		enumOf(&request.CallIdentity, set.Identity)
 		reply, err := call(ctx, c, show, request, withSlash, once)
 		if errors.Is(err, ErrTransient) && !unroutable(err) {
@@ -90,7 +140,7 @@ func (c *Client) InstanceOverrides(ctx context.Context, set SetRef, region, acco
 		}
 		return overridesFrom(value(reply.VarOverrides))
 	}
-	return Vars{}, ErrOverridesHidden
+	return Vars{}, errAddressRefused
 }
 
 // overridesFrom reads an object whose keys RFS does not document. What it cannot read is hidden, not empty.

@@ -129,10 +129,11 @@ func (s *Server) perform(r *run, work step) outcome {
 	if work.destroy {
 		act = engine.Runner.Destroy
 	}
-	result, err := runEngine(s.ctx, r.config, act, input)
+	result, err := s.runThroughTroubles(r, act, input)
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.unsaved = true
 	if err != nil {
 		return s.fail(r, "Internal error: "+err.Error())
 	}
@@ -211,6 +212,7 @@ func (s *Server) engineInput(r *run, work step) (engine.Input, error) {
 		VarFiles: []string{vars.Body, vars.URIContent}, StringVars: map[string]string{},
 		State: st.state, Seed: st.id, Rules: s.rulesFor(st),
 		PrivateProviders: st.project.privateProviders(), ProviderVersions: r.config.ProviderVersions,
+		Provider: r.config.Provider,
 	}
 	if work.destroy && (r.Retain || len(st.resources) == 0) {
 		input.State = nil // nothing to destroy, so neither the template nor the agency has to work

@@ -7,25 +7,29 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template/port"
 )
 
-// file is what the provider needs to know of one .tf or .tf.json file. It keeps no syntax tree.
+// file is what the provider needs to know of one .tf or .tf.json file. It keeps little of the syntax tree.
 type file struct {
 	fileKey
-	text string // cleaned
+	text string // as written
 	sum  [sha256.Size]byte
 
 	variables []variableBlock
 	outputs   []outputBlock
-	locals    map[string]*idRecipe
-	resources map[string]repetition // by "type.name"
+	resources []string // "type.name"
 	calls     []moduleCall
 	moves     []Move
-	imports   bool     // has import blocks
-	rebinds   bool     // has blocks that can put another object at an address: import, moved or removed
+	imports   bool // has import blocks
+
 	forbidden Problems // valid Terraform that RFS refuses
+	warnings  Problems
+	portable  *port.File
 }
 
 type fileKey struct {
@@ -50,26 +54,21 @@ var (
 		blockOf("resource", "type", "name"), blockOf("data", "type", "name"), blockOf("module", "name"),
 		blockOf("output", "name"), blockOf("check", "name"), blockOf("import"), blockOf("moved"), blockOf("removed"))
 	terraformSchema = schemaOf(nil, blockOf("backend", "type"), blockOf("cloud"))
-	resourceSchema  = schemaOf([]string{"count", "for_each"}, blockOf("provisioner", "type"))
-	moduleSchema    = schemaOf([]string{"source", "count"})
-	outputSchema    = schemaOf([]string{"value", "sensitive"})
+	resourceSchema  = schemaOf([]string{"count"}, blockOf("provisioner", "type"))
+	moduleSchema    = schemaOf([]string{"source", "version", "count"})
+	outputSchema    = schemaOf([]string{"sensitive"})
 
 	commentedJSON = regexp.MustCompile(`^(\s*(#|//).*\n)+\s*\{`)
 	bareFileName  = regexp.MustCompile(`^[^\s"{=]+\.(tf|json|zip)\n$`)
 )
 
 func parseFile(key fileKey) (*file, error) {
-	raw := []byte(key.raw)
-	text, err := CleanText(key.label, raw)
+	text, err := writtenText(key.label, key.raw)
 	if err != nil {
 		return nil, err
 	}
-	if text == key.raw {
-		text = key.raw // one copy in the cache instead of two
-	}
 	f := &file{
-		fileKey: key, text: text, sum: sha256.Sum256(raw),
-		locals: map[string]*idRecipe{}, resources: map[string]repetition{},
+		fileKey: key, text: text, sum: sha256.Sum256([]byte(key.raw)),
 	}
 	r := fileReader{file: f}
 	body, problems := r.parse()
@@ -80,6 +79,7 @@ func parseFile(key fileKey) (*file, error) {
 	if version := content.Attributes[blueprintKey]; version != nil {
 		return nil, legacyBlueprint(f.label, version.Range.Start.Line)
 	}
+	f.portable = port.Scan(port.Source{Text: text, JSON: f.json, ParseString: r.parseString}, content.Blocks)
 	for _, block := range content.Blocks {
 		r.block(block)
 	}
@@ -97,7 +97,7 @@ func (f *file) explain(syntax Problems) Problems {
 	if commentedJSON.MatchString(f.text) {
 		return problemf(f.label, 1, `JSON does not allow comments; use a property named "//"`)
 	}
-	if bareFileName.MatchString(f.text) {
+	if bareFileName.MatchString(clean(f.text)) {
 		return problemf(f.label, 1, "this is the name of a file, not its content; read it with file()")
 	}
 	return syntax
@@ -117,10 +117,9 @@ func legacyBlueprint(name string, line int) Problems {
 // fileReader fills a file from its blocks.
 type fileReader struct {
 	*file
-	guard       guard
-	recipeGuard guard // counts apart, since the JSON strings of recipes are parsed a second time
-	evaluator   evaluator
-	syntax      Problems // errors in the expressions inside JSON strings
+	guard     guard
+	evaluator evaluator
+	syntax    Problems // errors in the expressions inside JSON strings
 }
 
 func (r *fileReader) parse() (hcl.Body, Problems) {
@@ -154,12 +153,6 @@ func (r *fileReader) block(block *hcl.Block) {
 		}
 	case "variable":
 		r.variable(block)
-	case "locals":
-		attributes, _ := block.Body.JustAttributes()
-		for name, attr := range attributes {
-			r.locals[name] = recipeOf(r.native(attr.Expr))
-		}
-		r.checkFunctions(block.Body)
 	case "resource":
 		r.resource(block)
 	case "module":
@@ -167,58 +160,57 @@ func (r *fileReader) block(block *hcl.Block) {
 	case "output":
 		r.output(block)
 	case "import", "moved", "removed":
-		r.rebinds = true
 		r.imports = r.imports || block.Type == "import"
 		r.move(block)
-		r.checkFunctions(block.Body)
-	default:
-		r.checkFunctions(block.Body)
 	}
 }
 
 func (r *fileReader) resource(block *hcl.Block) {
 	content := pick(block.Body, resourceSchema)
-	repeated := single
-	if content.Attributes["count"] != nil {
-		repeated = counted
-	} else if content.Attributes["for_each"] != nil {
-		repeated = keyed
-	}
-	r.resources[block.Labels[0]+"."+block.Labels[1]] = repeated
+	r.resources = append(r.resources, block.Labels[0]+"."+block.Labels[1])
 	for _, provisioner := range content.Blocks {
 		r.forbid(provisioner.DefRange, "RFS does not allow provisioners")
 	}
-	r.checkFunctions(block.Body)
 	r.checkCount(content.Attributes["count"])
 }
 
 func (r *fileReader) module(block *hcl.Block) {
 	attributes := pick(block.Body, moduleSchema).Attributes
-	r.checkFunctions(block.Body, "source", "version")
 	r.checkCount(attributes["count"])
-	if source, ok := r.constant(attributes["source"], cty.String); ok {
-		at := attributes["source"].Expr.Range()
-		r.calls = append(r.calls, moduleCall{name: block.Labels[0], source: source.AsString(), at: at})
+	source, ok := r.constant(attributes["source"], cty.String)
+	if !ok {
+		return
 	}
+	call := moduleCall{name: block.Labels[0], source: source.AsString(), at: attributes["source"].Expr.Range()}
+	if version, ok := r.constant(attributes["version"], cty.String); ok {
+		call.version, call.versionAt = version.AsString(), &attributes["version"].Range
+	}
+	r.calls = append(r.calls, call)
 }
 
 func (r *fileReader) output(block *hcl.Block) {
 	attributes := pick(block.Body, outputSchema).Attributes
-	r.checkFunctions(block.Body, "description")
-	output := outputBlock{name: block.Labels[0], sensitive: r.constantBool(attributes["sensitive"])}
-	if value := attributes["value"]; value != nil {
-		output.hasValue, output.recipe = true, recipeOf(r.native(value.Expr))
-	}
-	r.outputs = append(r.outputs, output)
+	r.outputs = append(r.outputs, outputBlock{name: block.Labels[0], sensitive: r.constantBool(attributes["sensitive"])})
 }
 
 // evaluate returns the value of an expression, which is unknown if it needs a context or too much work.
 func (r *fileReader) evaluate(expr hcl.Expression) cty.Value {
+	if native, ok := expr.(hclsyntax.Expression); ok && needsContext(native) {
+		return cty.DynamicVal // The evaluator rewrites what it is given, and others read this one too.
+	}
 	v, diags := r.evaluator.value(expr)
 	if diags.HasErrors() {
 		return cty.DynamicVal
 	}
 	return v
+}
+
+func needsContext(expr hclsyntax.Expression) (needs bool) {
+	visit(expr, func(node hclsyntax.Node) {
+		_, isCall := node.(*hclsyntax.FunctionCallExpr)
+		needs = needs || isCall
+	})
+	return needs || len(expr.Variables()) > 0
 }
 
 // constant returns the value of an attribute that needs no context, converted as Terraform would:

@@ -29,12 +29,14 @@ var allRows = []row{
 	{name: "forecast", measure: planForecast},
 	{name: "listing", measure: listNewStacks},
 	{name: "stack-set", measure: rollOutStackSet},
+	{name: "stack-set-overrides", measure: rollOutOverrides, sleeps: true},
 	{name: "directory", measure: planDirectory},
 	{name: "shared-directory", measure: planSharedDirectory},
 	{name: "import", measure: importStacks},
 	{name: "query", measure: queryStacks},
 	{name: "data-sources", measure: readDataSources},
 	{name: "mock", measure: startMock},
+	{name: "engine", measure: deployInMock},
 }
 
 func rowNames() string {
