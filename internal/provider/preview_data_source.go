@@ -44,14 +44,18 @@ func readPreview(ctx context.Context, op *operation, model *previewModel) error 
 	if err != nil {
 		return err
 	}
+	if err := checkBucketFor(ctx, op, wanted); err != nil {
+		return err
+	}
 	report, err := model.report(ctx, op, wanted)
 	if err != nil {
 		return err
 	}
 	// A data source has no write-only arguments, but Terraform stores what it returns, and not its configuration.
 	model.varsModel = varsModel{}
-	model.templateModel = templateModel{TemplateDir: model.TemplateDir, TemplateSHA256: stringOrNull(report.TemplateSHA256)}
+	model.TemplateBody, model.TemplateURI = types.StringNull(), types.StringNull()
 
+	model.TemplateSHA256 = stringOrNull(report.TemplateSHA256)
 	model.Changes, model.Drift = changesValue(report.Changes), changesValue(report.Drift)
 	if report.Prices != nil {
 		model.Prices = pricesOf(report.Prices)
