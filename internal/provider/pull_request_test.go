@@ -102,7 +102,7 @@ func reviewPullRequests(t *testing.T, examples ...example) {
 	edited = firstChain
 	edited.databaseSubnet = "web"
 	withoutServers, _, _ := strings.Cut(edited.text(), `resource "rfs_stack" "servers"`)
-	w.Config(withoutServers)
+	w.Config(strings.Replace(withoutServers, `"west"`, `"west", "north"`, 1))
 	r = p.review()
 	expectOnce(t, r.alone, "-/+ "+shopDatabase, "` rfs_stack.servers `\n\n"+destroyed)
 	expectOnce(t, r.withLog, "  - huaweicloud_compute_instance.web[1]", "-/+ "+shopDatabase, "RFS prices")
@@ -131,9 +131,23 @@ func reviewPullRequests(t *testing.T, examples ...example) {
 	expectOnce(t, r.withLog, "replace: **3**", "  - huaweicloud_vpc.main", "  - "+shopDatabase)
 	expectOnce(t, r.verdict, "rfs_stack.network is destroyed")
 
-	t.Log("only in a stack set may an update be a replacement")
-	const update = `{"resource_changes": [{"address": "a", "mode": "managed", "type": %q, "change": {"actions": ["update"],
-		"after": {"changes": [{"address": "module.m.huaweicloud_obs_bucket.b", "action": "update", "instances": ["r/1"]}]}}}]}`
-	expectOnce(t, p.judge(fmt.Sprintf(update, "rfs_stack_set")), "a may lose module.m.huaweicloud_obs_bucket.b")
-	expectOnce(t, p.judge(fmt.Sprintf(update, "rfs_stack")), `"deny":[]`)
+	t.Log("an update in place")
+	expectOnce(t, p.judge(updateOfABucket), `"deny":[]`)
+
+	t.Log("a stack set, in which an update may be a replacement")
+	s := newSetStory(t, withoutEngine)
+	s.Write("baseline/main.tf", previewedSetTemplate)
+	s.set(previewedSet("audit", "10.1.0.0/16"))
+	s.Apply()
+	s.set(previewedSet("access", "10.2.0.0/16"))
+	p.workspace = s.Workspace
+	r = p.review()
+	expectOnce(t, r.alone, "replace: **1**", fmt.Sprintf("~ huaweicloud_vpc.main (cidr)\n        in %s/%s\n", north, member(1)))
+	expectOnce(t, r.verdict, "may lose "+shopDatabase+" (update)", `may lose huaweicloud_obs_bucket.logs[\"audit\"] (delete)`)
+	r = p.review("-destroy")
+	expectOnce(t, r.withLog, destroyed, "  - "+shopDatabase)
+	expectOnce(t, r.verdict, setAddress+" is destroyed")
 }
+
+const updateOfABucket = `{"resource_changes": [{"address": "a", "mode": "managed", "type": "rfs_stack", "change": {
+  "actions": ["update"], "after": {"changes": [{"address": "huaweicloud_obs_bucket.b", "action": "update"}]}}}]}`

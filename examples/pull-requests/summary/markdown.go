@@ -41,7 +41,11 @@ func section(s stack, warnings []warning) string {
 		if !w.concerns(s) {
 			continue
 		}
-		if news := beyond(s.After.Changes, w.Detail); news != "" {
+		news := w.Detail // That of a stack set groups the changes by instance, and reads only as a whole.
+		if s.resourceType != stackSetType {
+			news = beyond(s.After.Changes, w.Detail)
+		}
+		if news != "" {
 			parts = append(parts, codeBlock(strings.Split(w.Summary+"\n\n"+news, "\n")))
 		}
 	}
@@ -118,7 +122,7 @@ func (c change) lines() []string {
 		lines = append(lines, fmt.Sprintf("        %s = %s -> %s", name, valueIn(c.Before, name), valueIn(c.After, name)))
 	}
 	if len(c.Instances) > 0 {
-		lines = append(lines, "        in "+places(c.Instances))
+		lines = append(lines, "        in "+c.places())
 	}
 	return lines
 }
@@ -130,18 +134,12 @@ func valueIn(values map[string]string, name string) string {
 	return "null"
 }
 
-// maxPlacesShown keeps a set of thousands of instances readable.
-const maxPlacesShown = 10
-
-func places(instances []any) string {
-	var shown []string
-	for _, instance := range instances[:min(len(instances), maxPlacesShown)] {
-		shown = append(shown, fmt.Sprint(instance))
+func (c change) places() string {
+	places := strings.Join(c.Instances, ", ")
+	if more := c.InstanceCount - len(c.Instances); more > 0 {
+		places += fmt.Sprintf(" and %d more", more)
 	}
-	if more := len(instances) - len(shown); more > 0 {
-		shown = append(shown, fmt.Sprintf("%d more", more))
-	}
-	return strings.Join(shown, ", ")
+	return places
 }
 
 // beyond leaves out the paragraph of a warning that repeats the list of changes.

@@ -46,8 +46,9 @@ type change struct {
 	// Attributes are names. In an execution plan they are objects with sensitive values, which are not shown.
 	Attributes    []any
 	Before, After map[string]string
-	// Instances are the places that the change of a stack set concerns.
-	Instances []any
+	// Instances are the first of those that the change of a stack set concerns.
+	Instances     []string
+	InstanceCount int `json:"instance_count"`
 }
 
 func parsePlan(data []byte) (parsed plan, err error) {

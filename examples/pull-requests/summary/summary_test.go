@@ -61,10 +61,10 @@ func TestTextFromAPlanStaysText(t *testing.T) {
 
 func TestEachKindOfChangeIsSummarized(t *testing.T) {
 	for want, shown := range map[string]string{
-		"  - db.main\n        in r/1, r/2\n  ~ vpc.main (tags)\n        in r/1\n": planOf(stackSetType, `"a"`,
+		"  - db.main\n        in r/1, r/2 and 3 more\n  ~ vpc.main (tags)\n        in r/1\n": planOf(stackSetType, `"a"`,
 			`{"actions": ["update"], "after": {"changes": [
 			{"address": "vpc.main", "action": "update", "attributes": ["tags"], "instances": ["r/1"]},
-			{"address": "db.main", "action": "delete", "attributes": [], "instances": ["r/1", "r/2"]}]}}`),
+			{"address": "db.main", "action": "delete", "attributes": [], "instances": ["r/1", "r/2"], "instance_count": 5}]}}`),
 		"```text\n-/+ db.main\n```": planOf(executionPlanType, `"a"`,
 			`{"actions": ["update"], "after_unknown": {"status": true}, "after": {"changes": [
 			{"address": "db.main", "action": "replace", "attributes": [{"name": "password", "new": "secret"}]}]}}`),
