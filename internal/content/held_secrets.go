@@ -12,7 +12,7 @@ import (
 // WithHeldSecrets returns the content with what RFS holds for each sensitive or encrypted variable that it does not give.
 // It is for a preview that is never deployed. A deployment needs OnTopOf, which trusts a held value less readily.
 func (c *Content) WithHeldSecrets(held rfs.Vars) (*Content, error) {
-	if c.Template == nil || !c.allVariablesNamed() {
+	if c.Template == nil || !c.AllVariablesNamed() {
 		return c, nil
 	}
 	values, err := ParseHeld(held)
