@@ -76,25 +76,7 @@ func (m *previewModel) report(ctx context.Context, op *operation, wanted *conten
 	return report, nil
 }
 
-const previewDescription = `What RFS would do with a template, and what has drifted in a stack. It deploys nothing.
-
-| With | It reports |
-|---|---|
-| ` + "`stack_name`" + ` | What has drifted in that stack, and what deploying its own template again would change |
-| ` + "`stack_name`" + ` and a template | The drift, and what that template would change and cost |
-| A template | What a new stack would create and cost. A template that RFS cannot plan is an error |
-
-Each read has RFS make an execution plan, and deletes it again, so it takes as long as RFS plans and needs the
-[rights for previews](../guides/iam-rights.md). It waits while the stack is busy. The previews and receipts of saved
-plans stay as they are.
-
-A template without a stack is planned on an empty scratch stack, which is named ` + "`tf-scratch-…`" + `, is never deployed, and
-is deleted after the read. If Terraform is killed, the next such read in the region deletes the scratch stack once the
-killed read's timeout and another 15 minutes have passed. A scratch stack that someone has deployed is left alone.
-
-State keeps neither the variables nor the template's text or link, so those arguments read as null. On a stack, a
-sensitive or encrypted variable that you do not give takes the value that the stack holds. If RFS does not reveal that
-value, the read fails, and you have to give the template and all of its variables.`
+const previewDescription = "What RFS would do with a template, and what has drifted in a stack. It deploys nothing."
 
 func previewSchema() schema.Schema {
 	stackName := path.MatchRoot("stack_name")
