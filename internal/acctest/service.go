@@ -1,7 +1,8 @@
 // Package acctest starts what an acceptance test needs: a mocked RFS, and Terraform or OpenTofu
 // with the provider served from the test's own process. Everything is safe in parallel tests.
 //
-// RFS_MOCK_READINGS=other switches every mock to [rfsmock.OtherReadings]. RFS_LIVE=1 runs the tests
+// RFS_MOCK_READINGS switches readings of every mock, as [rfsmock.Readings.Set] does: "other" for
+// [rfsmock.OtherReadings], or names such as "CommentsRefused". RFS_LIVE=1 runs the tests
 // that call [StartService] against the account in the HW_* variables, and skips those that call [StartMock].
 package acctest
 
@@ -53,11 +54,19 @@ func isolateEnvironment() {
 func live() bool { return os.Getenv("RFS_LIVE") == "1" }
 
 // Readings are those that RFS_MOCK_READINGS asks for. StartMock applies them by itself.
-func Readings() rfsmock.Readings {
-	if os.Getenv("RFS_MOCK_READINGS") == "other" {
-		return rfsmock.OtherReadings()
+func Readings() rfsmock.Readings { return switched(rfsmock.Readings{}, os.Getenv("RFS_MOCK_READINGS")) }
+
+// WithNamedReadings adds those that RFS_MOCK_READINGS names one by one, for a test that runs under the other readings anyway.
+func WithNamedReadings(readings rfsmock.Readings) rfsmock.Readings {
+	named := slices.DeleteFunc(strings.Split(os.Getenv("RFS_MOCK_READINGS"), ","), func(name string) bool { return name == "other" })
+	return switched(readings, strings.Join(named, ","))
+}
+
+func switched(readings rfsmock.Readings, list string) rfsmock.Readings {
+	if err := readings.Set(list); err != nil {
+		panic("RFS_MOCK_READINGS: " + err.Error())
 	}
-	return rfsmock.Readings{}
+	return readings
 }
 
 // Service is an RFS that a test can use but not control.

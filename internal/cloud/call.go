@@ -27,6 +27,8 @@ type Call struct {
 	Link bool
 	// SlashInPath lets a path parameter span segments.
 	SlashInPath bool
+	// EscapeLastSlash sends the last slash of the path as %2F, which the SDK cannot. It is signed as a slash.
+	EscapeLastSlash bool
 	// Meaning gives the errors that a refusal stands for in this service. It may be nil.
 	Meaning func(status int, code string) []error
 	// RequestID, if set, receives the id that the service gave to the request that succeeded.

@@ -36,6 +36,9 @@ func ValidateRegion(region string) error {
 	return nil
 }
 
+// europeanSite has a region in the host name of every service, even a global one.
+const europeanSite = "myhuaweicloud.eu"
+
 // endpoint gives the scheme and host of a service.
 func (s *Session) endpoint(service Service, region string) string {
 	if endpoint := s.settings.Endpoints[string(service)]; endpoint != "" {
@@ -43,10 +46,10 @@ func (s *Session) endpoint(service Service, region string) string {
 	}
 	site := "myhuaweicloud.com"
 	if strings.HasPrefix(region, "eu-west-1") {
-		site = "myhuaweicloud.eu"
+		site = europeanSite
 	}
 	site = cmp.Or(s.settings.Cloud, site)
-	if service == Organizations {
+	if service == Organizations && site != europeanSite {
 		return fmt.Sprintf("https://%s.%s", service, site)
 	}
 	return fmt.Sprintf("https://%s.%s.%s", service, region, site)

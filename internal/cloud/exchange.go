@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"path"
 	"strings"
 	"time"
 
@@ -107,7 +108,12 @@ func (x *exchange) staysInPlace(value string) bool {
 // gets to follow a redirect.
 func (x *exchange) RoundTrip(req *http.Request) (*http.Response, error) {
 	x.method, x.host = req.Method, req.URL.Host
-	reply, err := x.session.transport.RoundTrip(req.WithContext(x.ctx))
+	req = req.Clone(x.ctx)
+	if x.call.EscapeLastSlash {
+		parent, last := path.Split(req.URL.EscapedPath())
+		req.URL.RawPath = strings.TrimSuffix(parent, "/") + "%2F" + last
+	}
+	reply, err := x.session.transport.RoundTrip(req)
 	if err != nil {
 		return nil, err
 	}

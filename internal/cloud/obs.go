@@ -15,6 +15,12 @@ import (
 // linkLifetime is twice the six hours for which RFS may queue a deployment. A link also ends with the keys that signed it.
 const linkLifetime = 12 * time.Hour
 
+// maxLinkLength is the most that RFS takes in any field for a link.
+const maxLinkLength = 2048
+
+// defaultPort is what the SDK adds to every link. It is no part of the signature.
+var defaultPort = regexp.MustCompile(`^(https://[^/]+):443/`)
+
 var bucketPattern = regexp.MustCompile(`^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$`)
 
 // ValidateBucket checks the name of an OBS bucket, which becomes part of a host name.
@@ -34,23 +40,39 @@ func (s *Session) Upload(ctx context.Context, region, bucket, key string, data [
 		return "", err
 	}
 	target := object{region, bucket, key}
+	if link, err = s.signLink(ctx, target); err != nil {
+		return "", err
+	}
 	_, err = s.uploads.get(ctx, target, func() (struct{}, error) { return struct{}{}, s.put(ctx, target, data) })
 	if err != nil {
 		return "", fmt.Errorf("uploading to bucket %q in %s: %w", bucket, region, err)
 	}
+	return link, nil
+}
+
+// signLink refuses to make a link that is too long for RFS.
+func (s *Session) signLink(ctx context.Context, target object) (string, error) {
 	keys, err := s.keys(ctx)
 	if err != nil {
 		return "", err
 	}
-	client, err := s.obsClient(region, keys, s.transport)
+	client, err := s.obsClient(target.region, keys, s.transport)
 	if err != nil {
 		return "", err
 	}
-	signed, err := client.CreateSignedUrl(&obs.CreateSignedUrlInput{Method: obs.HttpMethodGet, Bucket: bucket, Key: key, Expires: int(linkLifetime.Seconds())})
+	signed, err := client.CreateSignedUrl(&obs.CreateSignedUrlInput{
+		Method: obs.HttpMethodGet, Bucket: target.bucket, Key: target.key, Expires: int(linkLifetime.Seconds()),
+	})
 	if err != nil {
 		return "", err
 	}
-	return signed.SignedUrl, nil
+	link := defaultPort.ReplaceAllString(signed.SignedUrl, "$1/")
+	if len(link) > maxLinkLength {
+		return "", fmt.Errorf("a signed link to the upload would have %d characters, and RFS takes %d. It holds the security "+
+			"token of these temporary keys, which has %d. Sign in with permanent keys, or upload the file yourself and give "+
+			"a link to it", len(link), maxLinkLength, len(keys.securityToken))
+	}
+	return link, nil
 }
 
 func (s *Session) put(ctx context.Context, target object, data []byte) error {

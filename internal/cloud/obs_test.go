@@ -60,7 +60,7 @@ func TestALinkHasItsBucketInTheHostName(t *testing.T) {
 	t.Parallel()
 	session := newSession(t, serve(func(http.ResponseWriter, *http.Request) {}), withKeys(cloud.Settings{}), nil)
 	link, err := session.Upload(t.Context(), "eu-west-101", "artifacts", "a.zip", []byte("content"))
-	if want := "https://artifacts.obs.eu-west-101.myhuaweicloud.eu:443/a.zip?"; !strings.HasPrefix(link, want) {
+	if want := "https://artifacts.obs.eu-west-101.myhuaweicloud.eu/a.zip?"; !strings.HasPrefix(link, want) {
 		t.Errorf("link %q (%v), want %s...", link, err, want)
 	}
 }

@@ -18,7 +18,7 @@ type Session struct {
 	env       environment
 
 	caller principal
-	keys   identity // the caller's, for OBS, which takes no token
+	keys   identity // the caller's, for OBS and Organizations, which take no token
 
 	projects memo[string, string] // by region
 	account  memo[struct{}, string]

@@ -14,6 +14,29 @@ import (
 // artifactPrefix keeps uploads together, so that one lifecycle rule of the bucket can expire them.
 const artifactPrefix = "terraform-provider-rfs/"
 
+// artifactHashLength is short, since the link has to fit a security token too.
+const artifactHashLength = 32
+
+// WithoutEmptyDefaults leaves out each null or empty value that is its variable's default, since RFS may refuse such a value.
+// That does not suit a stack set, whose instances can override only the variables that it was sent.
+func (c *Content) WithoutEmptyDefaults() *Content {
+	lean := *c
+	lean.Values, lean.Source.Secrets = maps.Clone(c.Values), maps.Clone(c.Source.Secrets)
+	for name, value := range c.Values {
+		if empty := value.IsNull() || value.RawEquals(cty.StringVal("")); empty && isDefault(c.Template, name, value) {
+			delete(lean.Values, name)
+			if c.inputOf[name] == InputVarsBody {
+				lean.varsBody = ""
+			}
+		}
+	}
+	// An empty secret stays, since only its echo shows that it is the one that RFS holds.
+	maps.DeleteFunc(lean.Source.Secrets, func(name string, value cty.Value) bool {
+		return value.IsNull() && isDefault(c.Template, name, value)
+	})
+	return &lean
+}
+
 // Payload turns wholly known content into what RFS is sent, uploading a template that does not fit inline.
 // A link that was read is sent as the content that was checked, where that fits.
 func (c *Content) Payload(ctx context.Context, client *rfs.Client, bucket string) (rfs.Payload, error) {
@@ -42,7 +65,7 @@ func Upload(ctx context.Context, client *rfs.Client, bucket string, packed *temp
 	if err != nil {
 		return "", err
 	}
-	link, err := client.Session().Upload(ctx, client.Region(), bucket, artifactPrefix+packed.Archive().SHA256()+".zip", archive)
+	link, err := client.Session().Upload(ctx, client.Region(), bucket, artifactPrefix+packed.Archive().SHA256()[:artifactHashLength]+".zip", archive)
 	if err != nil {
 		return "", fmt.Errorf("artifact_bucket: %w", err)
 	}

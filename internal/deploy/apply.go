@@ -84,7 +84,7 @@ func (a *applier) reconfigure(ctx context.Context, state State) error {
 
 // changeSettings keeps the recorded revision in step only if nothing else has changed, so that a refresh misses nothing.
 func (a *applier) changeSettings(ctx context.Context, before *rfs.Stack, wanted rfs.StackSettings) error {
-	after, err := a.configure(ctx, before, wanted)
+	after, err := a.configureAlone(ctx, before, wanted)
 	if after == nil {
 		return err
 	}
@@ -112,11 +112,9 @@ func (a *applier) redeploy(ctx context.Context, state State) error {
 
 // awaitRequestInFlight gives an earlier run's unanswered request its time to land, since RFS cannot recall one.
 func (a *applier) awaitRequestInFlight(ctx context.Context) error {
-	if until := a.Record.InFlightUntil; time.Now().Before(until) {
-		select {
-		case <-time.After(min(time.Until(until), rfs.ArrivalTimeout)):
-		case <-ctx.Done():
-			return ctx.Err()
+	if left := time.Until(a.Record.InFlightUntil); left > 0 {
+		if err := rfs.Pause(ctx, min(left, rfs.ArrivalTimeout)); err != nil {
+			return err
 		}
 	}
 	a.Record.InFlightUntil = time.Time{}

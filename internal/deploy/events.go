@@ -10,8 +10,11 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
 
-// successMessage opens the last event of a good deployment.
-const successMessage = "Apply required resource success"
+// A good deployment ends with Terraform's summary and then a log line of RFS's own. Either is enough to know it by.
+const summaryMessage, successMessage = "Apply complete", "Apply required resource success"
+
+// The events of a run are first read after firstEventsPause, and then half as often each time, down to maxEventsPause.
+const firstEventsPause, maxEventsPause = 2 * time.Second, 15 * time.Second
 
 // Describe is an event as one message, which starts with the resource that it concerns.
 func Describe(event rfs.Event) string {
@@ -30,8 +33,30 @@ func isSuccess(event rfs.Event) bool {
 	return event.Type == rfs.EventLog && strings.HasPrefix(event.Message, successMessage)
 }
 
-func hasSucceeded(events []rfs.Event) bool { return slices.ContainsFunc(events, isSuccess) }
-func hasFailed(events []rfs.Event) bool    { return slices.ContainsFunc(events, isFailure) }
+func isSummary(event rfs.Event) bool {
+	return event.Type == rfs.EventSummary && strings.HasPrefix(event.Message, summaryMessage)
+}
+
+// successesIn counts the runs that came to a good end. A rollback may count as one.
+func successesIn(events []rfs.Event) int {
+	var lines, summaries int
+	for _, event := range events {
+		switch {
+		case isSuccess(event):
+			lines++
+		case isSummary(event):
+			summaries++
+		}
+	}
+	return max(lines, summaries)
+}
+
+// succeededBy reports whether the deployment's events show that it succeeded. A rollback has a summary too.
+func (d *deployment) succeededBy(events []rfs.Event) bool {
+	return slices.ContainsFunc(events, isSuccess) || slices.ContainsFunc(events, isSummary) && !d.before.Settings.AutoRollback
+}
+
+func hasFailed(events []rfs.Event) bool { return slices.ContainsFunc(events, isFailure) }
 
 // eventsOf returns what a run has logged so far, oldest first.
 func (s *Stack) eventsOf(ctx context.Context, d *deployment) ([]rfs.Event, error) {
@@ -56,6 +81,10 @@ func (s *Stack) eventsSince(ctx context.Context, since time.Time) ([]rfs.Event, 
 		if event.Time.Before(since) || isSuccess(event) && event.Time.Equal(since) {
 			break
 		}
+		if isSummary(event) && event.Time.Equal(since) {
+			events = events[:max(len(events)-1, 0)] // That was the line which follows a summary, in other words than we know.
+			break
+		}
 		events = append(events, event)
 	}
 	slices.Reverse(events)
@@ -68,22 +97,25 @@ func (s *Stack) streamProgress(ctx context.Context, d *deployment) (stop func())
 		return func() {}
 	}
 	shown := 0
-	show := func(ctx context.Context) (done bool, err error) {
-		events, err := s.eventsOf(ctx, d)
+	show := func(ctx context.Context) {
+		events, _ := s.eventsOf(ctx, d) // Progress is a courtesy: losing it fails no deployment.
 		for ; shown < len(events); shown++ {
 			s.Progress(d.redactor.Event(events[shown]))
 		}
-		return false, err
 	}
 	polling, cancel := context.WithCancel(ctx)
 	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
-		_ = s.Client.Wait(polling, show) // Progress is a courtesy: losing it fails no deployment.
+		for pause := firstEventsPause; rfs.Pause(polling, pause) == nil; pause = min(2*pause, maxEventsPause) {
+			if s.Client.AwaitTurn(polling) == nil {
+				show(polling)
+			}
+		}
 	}()
 	return func() {
 		cancel()
 		<-stopped
-		_, _ = show(ctx)
+		show(ctx)
 	}
 }

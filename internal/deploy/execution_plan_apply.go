@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
@@ -64,10 +65,13 @@ func (s *Stack) ApplyApprovedPlan(ctx context.Context, approval Approval) (*Snap
 	if done, err := s.Runs(ctx, before.Stack, plan); done || err != nil {
 		return before, err
 	}
-	stamp := stampOf(plan.Vars)
-	failedLast := before.Status == rfs.DeploymentFailed && stamp != "" && stampOf(before.Vars) == stamp
-	if plan.Status != rfs.PlanAvailable && !failedLast {
-		return nil, fmt.Errorf("%w, and the stack, which is %s, is not known to run it now; make a new plan", ErrPlanSpent, before.Status)
+	if plan.Status != rfs.PlanAvailable {
+		switch failedLast, err := s.failedOn(ctx, before, plan, approval); {
+		case err != nil:
+			return nil, err
+		case !failedLast:
+			return nil, fmt.Errorf("%w, and the stack, which is %s, is not known to run it now; make a new plan", ErrPlanSpent, before.Status)
+		}
 	}
 
 	found, err := s.planEvidence(ctx, before.Stack, plan, approval)
@@ -79,7 +83,7 @@ func (s *Stack) ApplyApprovedPlan(ctx context.Context, approval Approval) (*Snap
 	}
 	d := &deployment{
 		before: before.Stack, call: call{operation: applyPlan, plan: plan.Ref}, evidence: found, goal: rfs.DeploymentComplete,
-		stamp: stamp, content: approval.Content, redactor: content.NewRedactor(nil, plan.Vars).And(before.Held().Redactor()),
+		stamp: stampOf(plan.Vars), content: approval.Content, redactor: content.NewRedactor(nil, plan.Vars).And(before.Held().Redactor()),
 	}
 	if approval.Content != nil {
 		d.redactor = approval.Content.Redactor(before.Vars, plan.Vars)
@@ -97,17 +101,6 @@ func (s *Stack) Runs(ctx context.Context, stack *rfs.Stack, plan *rfs.Plan) (boo
 		return true, nil
 	}
 	// Without stamps, the plan's run must be the only one that has ended since it was applied.
-	ends := 0
-	for event, err := range s.Client.StackEvents(ctx, stack.Ref, "") {
-		if err != nil || isFailure(event) && !event.Time.Before(plan.AppliedAt) {
-			return false, err
-		}
-		if event.Time.Before(plan.AppliedAt) {
-			break
-		}
-		if isSuccess(event) {
-			ends++
-		}
-	}
-	return ends == 1, nil
+	events, err := s.eventsSince(ctx, plan.AppliedAt)
+	return successesIn(events) == 1 && !hasFailed(events) && reflect.DeepEqual(stack.Vars, plan.Vars), err
 }

@@ -97,7 +97,11 @@ func (s *Stack) readEnd(ctx context.Context, d *deployment) (*Snapshot, error) {
 	sent := d.template()
 	ours := sent != nil && stampOf(snapshot.Vars) == d.stamp && snapshot.Status != rfs.RollbackComplete
 	if !ours || len(snapshot.Outputs) == 0 && len(sent.Outputs()) > 0 {
-		return s.Inspect(ctx, snapshot.Stack)
+		stack, err := s.outlastSecond(ctx, snapshot.Stack)
+		if err != nil {
+			return nil, err
+		}
+		return s.Inspect(ctx, stack)
 	}
 	snapshot.Template, snapshot.TemplateSHA256 = sent, sent.SHA256()
 	return snapshot, nil
@@ -119,7 +123,7 @@ func (s *Stack) judge(ctx context.Context, d *deployment, end *Snapshot) error {
 		return fmt.Errorf("the reply was lost and the stack now holds someone else's deployment, so %w; make a new plan", rfs.ErrUnconfirmed)
 	case err != nil:
 		return err
-	case hasSucceeded(events), stampOf(end.Vars) == "" && !hasFailed(events):
+	case d.succeededBy(events), stampOf(end.Vars) == "" && !hasFailed(events):
 		return nil
 	default:
 		failure.Message = "Someone else has deployed the stack since."

@@ -37,7 +37,9 @@ func (s *Stack) inspectWhole(ctx context.Context, live *rfs.Stack) (*Snapshot, e
 func (s *State) observe(snapshot *Snapshot) {
 	record, held, now := &s.Record, snapshot.Held(), RevisionOf(snapshot.Stack)
 	sent := record.Unconfirmed
-	switch deployedElsewhere := record.Revision != (Revision{}) && now.Stamp != record.Revision.Stamp; {
+	// Without a stamp, a time that no change of settings explains is the sign of a deployment.
+	moved := now.Stamp == "" && now.UpdatedAt != record.Revision.UpdatedAt && SameSettings(s.Settings, snapshot.Settings)
+	switch deployedElsewhere := record.Revision != (Revision{}) && (now.Stamp != record.Revision.Stamp || moved); {
 	case sent != nil && sent.Stamp == now.Stamp:
 		record.Record, s.Source.SecretsVersion, s.Source.VarsURISHA256 = sent.Record, sent.SecretsVersion, sent.VarsURISHA256
 	case deployedElsewhere && s.Source.VarsURISHA256 != "":

@@ -26,8 +26,14 @@ func (r Revision) SameDeployment(other Revision) bool {
 	return r.Status == other.Status && r.Stamp == other.Stamp
 }
 
+// provesSameDeployment is SameDeployment that does not take two deployments without a stamp for one.
+func (r Revision) provesSameDeployment(other Revision) bool {
+	return r == other || r.Stamp != "" && r.SameDeployment(other)
+}
+
 // Metadata names no deployment, and its times have whole seconds. So each deployment is stamped with a comment in the
 // first line of its variables, which RFS returns. That tells ours from someone else's, even within one second.
+// A deployment has no stamp if it has no variables, or if RFS refuses or drops comments: see unstamped.go.
 const stampPrefix = "# terraform-provider-rfs deployment "
 
 func stampOf(vars rfs.Vars) string {
@@ -46,7 +52,7 @@ func nextStamp(base *rfs.Stack, next *content.Content) string {
 
 // stampedPayload prepares the deployment of next that follows base.
 func (s *Stack) stampedPayload(ctx context.Context, next *content.Content, base *rfs.Stack) (rfs.Payload, error) {
-	payload, err := next.Payload(ctx, s.Client, s.Bucket)
+	payload, err := next.WithoutEmptyDefaults().Payload(ctx, s.Client, s.Bucket)
 	line := stampPrefix + nextStamp(base, next) + "\n"
 	if len(line)+len(payload.VarsBody) <= template.MaxInlineBytes {
 		payload.VarsBody = line + payload.VarsBody

@@ -18,7 +18,7 @@ func patchFor(current, wanted rfs.StackSettings) (patch rfs.StackPatch) {
 	if current.Description != wanted.Description {
 		patch.Description = &wanted.Description
 	}
-	if !maps.Equal(current.Agencies, wanted.Agencies) {
+	if !maps.Equal(current.AgenciesAs(wanted.Agencies), wanted.AgenciesAs(current.Agencies)) {
 		patch.Agencies = &wanted.Agencies
 	}
 	if current.AutoRollback != wanted.AutoRollback {

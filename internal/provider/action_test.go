@@ -101,6 +101,7 @@ func TestContinuingADeploymentDestroysNothing(t *testing.T) {
 //nolint:paralleltest // The provider looks at TF_LOG_PROVIDER to see whether anyone would read the events.
 func TestResourcesLogTheEventsOfADeployment(t *testing.T) {
 	t.Setenv("TF_LOG_PROVIDER", "INFO")
+	t.Setenv("TF_LOG_PROVIDER_RFS", "INFO")
 	w := acctest.StartMock(t).Workspace(factory)
 	w.Write("shop.hcl", shopTemplate)
 	w.Config(shop())

@@ -1,7 +1,9 @@
 package provider
 
 import (
+	"cmp"
 	"os"
+	"slices"
 	"strings"
 )
 
@@ -13,6 +15,16 @@ func logWanted() bool {
 		}
 	}
 	return false
+}
+
+// eventsLogged reports whether the log shows the provider's lines at INFO, which is the level of a stack's events.
+// Terraform keeps what its own setting allows of what the provider's setting lets it write.
+func eventsLogged(getenv func(string) string) bool {
+	hidesInfo := func(level string) bool {
+		return slices.Contains([]string{"OFF", "ERROR", "WARN"}, strings.ToUpper(level))
+	}
+	kept := cmp.Or(getenv("TF_LOG_PROVIDER"), getenv("TF_LOG"), "OFF")
+	return !hidesInfo(kept) && !hidesInfo(getenv("TF_LOG_PROVIDER_RFS"))
 }
 
 // SilenceUnwantedLogs switches the process's logs off unless one is wanted. By default the plugin libraries write

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
@@ -18,7 +19,7 @@ func (op *operation) stack(ctx context.Context, ref rfs.Ref) *deploy.Stack {
 	if op.account != nil {
 		stack.Bucket = op.artifactBucket
 	}
-	if logWanted() {
+	if eventsLogged(os.Getenv) {
 		stack.Progress = func(event rfs.Event) {
 			tflog.Info(ctx, deploy.Describe(event), map[string]any{"stack": ref.Name, "event_type": string(event.Type)})
 		}

@@ -9,6 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/acctest"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
 )
 
@@ -32,7 +33,7 @@ func inWorld(t *testing.T, config rfsmock.Config, play func(*world)) {
 	t.Helper()
 	schemas() // outside the bubble, which it outlives
 	synctest.Test(t, func(t *testing.T) {
-		config.Replay = true
+		config.Replay, config.Readings = true, acctest.WithNamedReadings(config.Readings)
 		server := rfsmock.New(config)
 		defer server.Close()
 		w := &world{Server: server, t: t, environment: server.Environment()}

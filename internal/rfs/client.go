@@ -3,6 +3,7 @@ package rfs
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/cloud"
 )
@@ -13,11 +14,15 @@ type Client struct {
 	region  string
 	polls   pollBudget
 	watch   stackWatch
+
+	// What the client has learnt of things that RFS does not document.
+	commentsRefused atomic.Bool
+	escapedSlash    signatureTrial
 }
 
 // New makes the client for a region.
 func New(session *cloud.Session, region string) *Client {
-	return &Client{session: session, region: region, polls: newPollBudget()}
+	return &Client{session: session, region: region, polls: newPollBudget(), escapedSlash: signatureTrial{ended: make(chan struct{})}}
 }
 
 // Region is the region that the client calls.

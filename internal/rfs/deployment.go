@@ -18,17 +18,19 @@ func startDeployment[Request, Reply any](ctx context.Context, c *Client, method 
 
 // DeployStack starts a deployment, which replaces the template and all variables.
 func (c *Client) DeployStack(ctx context.Context, stack Ref, payload Payload) (Deployment, error) {
-	return startDeployment(ctx, c, api.DeployStack, &model.DeployStackRequest{
-		StackName: stack.Name,
-		Body: &model.DeployStackRequestBody{
-			StackId:       optional(stack.ID),
-			TemplateBody:  optional(payload.TemplateBody),
-			TemplateUri:   optional(payload.TemplateURI),
-			VarsBody:      optional(payload.VarsBody),
-			VarsUri:       optional(payload.VarsURI),
-			VarsStructure: payload.varsStructure(),
-		},
-	}, func(reply *model.DeployStackResponse) *string { return reply.DeploymentId })
+	return sendingVars(c, payload.VarsBody, func(varsBody *string) (Deployment, error) {
+		return startDeployment(ctx, c, api.DeployStack, &model.DeployStackRequest{
+			StackName: stack.Name,
+			Body: &model.DeployStackRequestBody{
+				StackId:       optional(stack.ID),
+				TemplateBody:  optional(payload.TemplateBody),
+				TemplateUri:   optional(payload.TemplateURI),
+				VarsBody:      varsBody,
+				VarsUri:       optional(payload.VarsURI),
+				VarsStructure: payload.varsStructure(),
+			},
+		}, func(reply *model.DeployStackResponse) *string { return reply.DeploymentId })
+	})
 }
 
 // ContinueDeployment runs a failed deployment again.

@@ -42,24 +42,36 @@ var (
 const otherStackID, otherPlanID = "RF.10011015", "RF.10011018"
 
 var meaningOfCode = map[string][]error{
-	"RF.10011084": {ErrNothingToChange},
-	"RF.10012507": {ErrDenied},
-	"RF.10012519": {ErrBusy},                          // update
-	"RF.10012542": {ErrBusy},                          // apply
-	"RF.10012544": {ErrBusy},                          // delete
-	"RF.10012549": {ErrBusy},                          // delete a plan
-	"RF.10012540": {cloud.ErrContended, ErrTransient}, // too many stacks are being created
-	"RF.10012541": {cloud.ErrContended, ErrTransient}, // too many plans are being created
-	"RF.10012545": {ErrPlanExpired},
-	"RF.10013023": {ErrNoTemplate},
-	"RF.10013501": {ErrNameTaken},                              // plan
-	"RF.10013502": {ErrNameTaken},                              // stack
-	"RF.10013503": {cloud.ErrContended, ErrTransient, ErrBusy}, // another request holds the stack
+	nothingToChange: {ErrNothingToChange},
+	denied:          {ErrDenied},
+	"RF.10012519":   {ErrBusy},                          // update
+	"RF.10012542":   {ErrBusy},                          // apply
+	"RF.10012544":   {ErrBusy},                          // delete
+	"RF.10012549":   {ErrBusy},                          // delete a plan
+	"RF.10012540":   {cloud.ErrContended, ErrTransient}, // too many stacks are being created
+	"RF.10012541":   {cloud.ErrContended, ErrTransient}, // too many plans are being created
+	"RF.10012545":   {ErrPlanExpired},
+	"RF.10013023":   {ErrNoTemplate},
+	"RF.10013501":   {ErrNameTaken},                              // plan
+	"RF.10013502":   {ErrNameTaken},                              // stack
+	heldByRequest:   {cloud.ErrContended, ErrTransient, ErrBusy}, // another request holds the stack
+}
+
+// The codes that say nothing of the kind of object. Stack sets have them too, in a family of their own.
+const emptyValue, nothingToChange, denied, heldByRequest = "RF.10011052", "RF.10011084", "RF.10012507", "RF.10013503"
+
+// canonicalCode gives a generic code of stack sets, RF.1003xxxx, as stacks have it.
+func canonicalCode(code string) string {
+	ofStacks := strings.Replace(code, "RF.1003", "RF.1001", 1)
+	if slices.Contains([]string{emptyValue, nothingToChange, denied, heldByRequest}, ofStacks) {
+		return ofStacks
+	}
+	return code
 }
 
 // meaning falls back on the status, because the published list of codes is incomplete.
 func meaning(operation string, status int, code string) []error {
-	if causes, ok := meaningOfCode[code]; ok {
+	if causes, ok := meaningOfCode[canonicalCode(code)]; ok {
 		return slices.Clone(causes)
 	}
 	fromRFS := strings.HasPrefix(code, "RF.")

@@ -77,19 +77,21 @@ func (i PlanItem) Address() string { return address(i.Type, i.Name, i.Index) }
 
 // CreatePlan starts to make an execution plan.
 func (c *Client) CreatePlan(ctx context.Context, stack Ref, name, description string, payload Payload) (Ref, error) {
-	id, err := start(ctx, c, api.CreateExecutionPlan, &model.CreateExecutionPlanRequest{
-		StackName: stack.Name,
-		Body: &model.CreateExecutionPlanRequestBody{
-			StackId:           optional(stack.ID),
-			ExecutionPlanName: name,
-			Description:       optional(description),
-			TemplateBody:      optional(payload.TemplateBody),
-			TemplateUri:       optional(payload.TemplateURI),
-			VarsBody:          optional(payload.VarsBody),
-			VarsUri:           optional(payload.VarsURI),
-			VarsStructure:     payload.varsStructure(),
-		},
-	}, func(reply *model.CreateExecutionPlanResponse) *string { return reply.ExecutionPlanId })
+	id, err := sendingVars(c, payload.VarsBody, func(varsBody *string) (string, error) {
+		return start(ctx, c, api.CreateExecutionPlan, &model.CreateExecutionPlanRequest{
+			StackName: stack.Name,
+			Body: &model.CreateExecutionPlanRequestBody{
+				StackId:           optional(stack.ID),
+				ExecutionPlanName: name,
+				Description:       optional(description),
+				TemplateBody:      optional(payload.TemplateBody),
+				TemplateUri:       optional(payload.TemplateURI),
+				VarsBody:          varsBody,
+				VarsUri:           optional(payload.VarsURI),
+				VarsStructure:     payload.varsStructure(),
+			},
+		}, func(reply *model.CreateExecutionPlanResponse) *string { return reply.ExecutionPlanId })
+	})
 	return Ref{Name: name, ID: id}, err
 }
 

@@ -52,6 +52,20 @@ type StackSettings struct {
 	Agencies           map[string]string // provider name => agency name or URN
 	AutoRollback       bool
 	DeletionProtection bool
+
+	// AgencyURNs has the URN of each agency that RFS has shown by both name and URN.
+	AgencyURNs map[string]string
+}
+
+// AgenciesAs returns the agencies, each in the form that it has in known if RFS has shown both forms.
+func (s StackSettings) AgenciesAs(known map[string]string) map[string]string {
+	agencies := maps.Clone(s.Agencies)
+	for provider, urn := range s.AgencyURNs {
+		if known[provider] == urn {
+			agencies[provider] = urn
+		}
+	}
+	return agencies
 }
 
 // Stack is a stack's metadata.
@@ -96,9 +110,12 @@ func (c *Client) stack(ctx context.Context, stack Ref, options ...callOption) (*
 	if err != nil {
 		return nil, err
 	}
-	agencies := map[string]string{}
+	agencies, urns := map[string]string{}, map[string]string{}
 	for _, agency := range value(reply.Agencies) {
 		agencies[agency.ProviderName] = cmp.Or(value(agency.AgencyName), value(agency.AgencyUrn))
+		if value(agency.AgencyName) != "" && value(agency.AgencyUrn) != "" {
+			urns[agency.ProviderName] = *agency.AgencyUrn
+		}
 	}
 	return &Stack{
 		StackSummary: StackSummary{
@@ -112,6 +129,7 @@ func (c *Client) stack(ctx context.Context, stack Ref, options ...callOption) (*
 		Settings: StackSettings{
 			Description:        value(reply.Description),
 			Agencies:           agencies,
+			AgencyURNs:         urns,
 			AutoRollback:       value(reply.EnableAutoRollback),
 			DeletionProtection: value(reply.EnableDeletionProtection),
 		},

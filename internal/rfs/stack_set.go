@@ -94,7 +94,6 @@ func (c *Client) CreateStackSet(ctx context.Context, set SetRef, permissions Per
 		ManagedOperation:        &model.ManagedOperation{EnableParallelOperation: &settings.ParallelOperations},
 		TemplateBody:            optional(payload.TemplateBody),
 		TemplateUri:             optional(payload.TemplateURI),
-		VarsBody:                optional(payload.VarsBody),
 		VarsUri:                 optional(payload.VarsURI),
 	}
 	body.AdministrationAgencyName, body.AdministrationAgencyUrn = agencyNameOrURN(settings.AdministrationAgency)
@@ -104,8 +103,11 @@ func (c *Client) CreateStackSet(ctx context.Context, set SetRef, permissions Per
 	since := time.Now().Add(-ClockSlack)
 	id, err := c.CreateOnce(ctx,
 		func(ctx context.Context) (string, error) {
-			return start(ctx, c, api.CreateStackSet, &model.CreateStackSetRequest{Body: body},
-				func(reply *model.CreateStackSetResponse) *string { return reply.StackSetId })
+			return sendingVars(c, payload.VarsBody, func(varsBody *string) (string, error) {
+				body.VarsBody = varsBody
+				return start(ctx, c, api.CreateStackSet, &model.CreateStackSetRequest{Body: body},
+					func(reply *model.CreateStackSetResponse) *string { return reply.StackSetId })
+			})
 		},
 		func(ctx context.Context) (string, error) {
 			found, err := c.StackSet(ctx, set)

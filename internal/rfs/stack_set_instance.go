@@ -2,16 +2,11 @@ package rfs
 
 import (
 	"context"
-	"errors"
 	"iter"
-	"net/http"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/huaweicloud/huaweicloud-sdk-go-v3/services/rfs/v1/model"
-
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/cloud"
 )
 
 // InstanceStatus is how the latest operation on a stack instance stands.
@@ -64,53 +59,4 @@ func stackInstanceFrom(instance model.StackInstance) StackInstance {
 		CreatedAt:     timestamp(instance.CreateTime),
 		UpdatedAt:     timestamp(instance.UpdateTime),
 	}
-}
-
-// ErrOverridesHidden means that RFS did not show what an instance overrides. It does not mean that the instance is gone.
-var ErrOverridesHidden = errors.New("RFS does not show the instance's overrides")
-
-// InstanceOverrides reads the variables in which an instance differs from its set.
-func (c *Client) InstanceOverrides(ctx context.Context, set SetRef, region, account string) (Vars, error) {
-	// The address holds an escaped slash, which the SDK can send only unescaped or escaped twice.
-	// RFS does not document which of the two it takes. A refusal is an answer here, so it is not retried.
-	show := requiring(api.ShowStackInstance, func(reply *model.ShowStackInstanceResponse) *string { return &reply.StackSetName })
-	withSlash := func(call *cloud.Call) { call.SlashInPath = true }
-	for _, slash := range []string{"%2F", "/"} {
-		request := &model.ShowStackInstanceRequest{StackSetName: set.Name, StackSetId: optional(set.ID), StackInstanceAddr: region + slash + account}
-		enumOf(&request.CallIdentity, set.Identity)
-		reply, err := call(ctx, c, show, request, withSlash, once)
-		if errors.Is(err, ErrTransient) && !unroutable(err) {
-			reply, err = call(ctx, c, show, request, withSlash)
-		}
-		if unroutable(err) || errors.Is(err, ErrInvalid) || errors.Is(err, ErrForbidden) {
-			continue
-		}
-		if err != nil {
-			return Vars{}, err
-		}
-		return overridesFrom(value(reply.VarOverrides))
-	}
-	return Vars{}, ErrOverridesHidden
-}
-
-// overridesFrom reads an object whose keys RFS does not document. What it cannot read is hidden, not empty.
-func overridesFrom(wire any) (Vars, error) {
-	overrides, isObject := wire.(map[string]any)
-	body, _ := overrides["vars_body"].(string)
-	file, hasFile := overrides["vars_uri_content"].(string)
-	link, _ := overrides["vars_uri"].(string)
-	known := slices.ContainsFunc([]string{"vars_body", "vars_uri_content", "vars_uri", "use_stack_set_vars"}, func(key string) bool {
-		_, present := overrides[key]
-		return present
-	})
-	if wire != nil && !isObject || len(overrides) > 0 && !known || link != "" && !hasFile {
-		return Vars{}, ErrOverridesHidden
-	}
-	return Vars{Body: body, URIContent: file}, nil
-}
-
-// unroutable reports a 404, whether the gateway's or the service's.
-func unroutable(err error) bool {
-	refusal, ok := errors.AsType[*Error](err)
-	return ok && refusal.Status == http.StatusNotFound
 }

@@ -92,6 +92,17 @@ type SetOperation struct {
 
 // StartOperation starts an operation and returns its id.
 func (c *Client) StartOperation(ctx context.Context, set SetRef, op OperationRequest) (string, error) {
+	if op.Action != DeploySet {
+		id, err := c.startOperation(ctx, set, op)
+		return id, namingEmptyValues(err, value(op.Overrides).VarsBody)
+	}
+	return sendingVars(c, op.Payload.VarsBody, func(varsBody *string) (string, error) {
+		op.Payload.VarsBody = value(varsBody)
+		return c.startOperation(ctx, set, op)
+	})
+}
+
+func (c *Client) startOperation(ctx context.Context, set SetRef, op OperationRequest) (string, error) {
 	id, targets, preferences, overrides := optional(set.ID), op.Targets.wire(), op.Preferences.wire(), op.Overrides.wire()
 	switch op.Action {
 	case CreateInstances:

@@ -17,6 +17,21 @@ const (
 	maxPause = 15 * time.Second
 )
 
+// pauseAfter is the time between two polls of a wait that has lasted this long, unless the budget makes it more.
+// RFS does not document how many requests it allows, so a deployment of 30 seconds is to take 45 at most.
+func pauseAfter(waited time.Duration) time.Duration {
+	switch {
+	case waited < time.Second:
+		return 0
+	case waited < 4*time.Second:
+		return 450 * time.Millisecond
+	case waited < 21*time.Second:
+		return 950 * time.Millisecond
+	default:
+		return min(max(time.Duration(float64(waited)*lateness), 2*time.Second), maxPause)
+	}
+}
+
 // A pollBudget hands out the polls of one project.
 type pollBudget struct {
 	limiter *rate.Limiter
@@ -87,6 +102,7 @@ func (c *Client) AwaitTurn(ctx context.Context) error { return c.polls.alone(ctx
 func repeat(ctx context.Context, poll func() (done bool, err error)) error {
 	var failure error // of the last poll that ran to its end
 	for start := time.Now(); ; {
+		polled := time.Now()
 		done, err := poll()
 		switch {
 		case err == nil && done:
@@ -97,8 +113,7 @@ func repeat(ctx context.Context, poll func() (done bool, err error)) error {
 		default:
 			return err
 		}
-		allowed := time.Duration(float64(time.Since(start)) * lateness)
-		if err := pause(ctx, min(allowed-pollGap, maxPause)); err != nil {
+		if err := Pause(ctx, pauseAfter(time.Since(start))-time.Since(polled)); err != nil {
 			if failure != nil {
 				return fmt.Errorf("%w; the last check failed: %s", err, failure.Error())
 			}
@@ -107,7 +122,8 @@ func repeat(ctx context.Context, poll func() (done bool, err error)) error {
 	}
 }
 
-func pause(ctx context.Context, d time.Duration) error {
+// Pause waits for the given time, or until ctx ends.
+func Pause(ctx context.Context, d time.Duration) error {
 	select {
 	case <-time.After(d):
 	case <-ctx.Done():

@@ -118,7 +118,16 @@ func wantFourASecond(t *testing.T, polls ...[]time.Time) {
 	}
 }
 
-func promised(length time.Duration) time.Duration { return max(500*time.Millisecond, length/20) }
+func promised(length time.Duration) time.Duration {
+	switch {
+	case length < 3500*time.Millisecond:
+		return 550 * time.Millisecond
+	case length < 20500*time.Millisecond:
+		return 1100 * time.Millisecond
+	default:
+		return max(2100*time.Millisecond, length/20)
+	}
+}
 
 func within(limit time.Duration) func(time.Duration) time.Duration {
 	return func(time.Duration) time.Duration { return limit }

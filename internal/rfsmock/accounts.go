@@ -30,6 +30,7 @@ var regions = []string{
 type account struct {
 	id, name         string
 	requests, writes window
+	halfMinute       window // see Readings.FewRequestsAllowed
 	agencies         []Agency
 }
 

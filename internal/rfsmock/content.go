@@ -52,7 +52,10 @@ func (s *Server) loadCheckedTemplate(p *project, source templateSource) (*templa
 		}
 		s.checked[key] = readDeclarations(t.files)
 	}
-	return t, s.checked[key], nil
+	if s.config.Readings.SingleLineBlocksRefused {
+		err = checkBlockLayout(t.blocks(true))
+	}
+	return t, s.checked[key], err
 }
 
 // undeclaredVar names a variable that is given and not declared, if there is one.

@@ -57,6 +57,9 @@ func (s *Server) loadVars(p *project, source varsSource) (variables, error) {
 	if vars.names, err = tfvarsNames(vars.Body); err != nil {
 		return vars, badVarsBody.with("vars_body is invalid: %v", err)
 	}
+	if err := checkVarsBody(vars.Body, s.config.Readings); err != nil {
+		return vars, err
+	}
 	if uri := source.VarsURI; uri != "" {
 		if err := cmp.Or(checkLength("vars_uri", uri, 0, 2048), checkPattern("vars_uri", uri, varsURIPattern, badVarsURI)); err != nil {
 			return vars, err
@@ -88,6 +91,27 @@ func (s *Server) loadVars(p *project, source varsSource) (variables, error) {
 		}
 	}
 	return vars, nil
+}
+
+// checkVarsBody refuses the valid tfvars texts that RFS is not known to take.
+func checkVarsBody(body string, readings Readings) error {
+	if readings.CommentsRefused {
+		tokens, _ := hclsyntax.LexConfig([]byte(body), "", hcl.InitialPos)
+		if slices.ContainsFunc(tokens, func(token hclsyntax.Token) bool { return token.Type == hclsyntax.TokenComment }) {
+			return badVarsBody.with("vars_body is invalid")
+		}
+	}
+	if readings.BodyWithoutVarsRefused && body != "" && len(valueTexts(body)) == 0 {
+		return badVarsBody.with("vars_body is invalid")
+	}
+	if readings.EmptyBodyValuesRefused {
+		for _, text := range valueTexts(body) {
+			if text == `""` || text == "null" {
+				return emptyValue.with("The value of a variable is empty")
+			}
+		}
+	}
+	return nil
 }
 
 func (s *Server) checkVarItem(item varItem) error {

@@ -1,8 +1,10 @@
 package rfsmock
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 )
 
 // refusal is an HTTP status with an error code. Its with method makes the error that a handler returns.
@@ -86,3 +88,12 @@ type apiError struct {
 }
 
 func (e *apiError) Error() string { return e.Code + ": " + e.Message }
+
+// inFamily gives the refusal of a call on stack sets its code in their family, RF.1003xxxx.
+func (c *call) inFamily(err error) error {
+	refused, ok := errors.AsType[*apiError](err)
+	if !ok || !strings.HasPrefix(c.URL.Path, "/v1/stack-sets") || c.config.Readings.SetsShareCodes {
+		return err
+	}
+	return &apiError{status: refused.status, Code: strings.Replace(refused.Code, "RF.1001", "RF.1003", 1), Message: refused.Message}
+}

@@ -108,7 +108,7 @@ func (s *Server) dispatch(svc service, op operation, c *call) *reply {
 		return errorReply(refusal{http.StatusRequestEntityTooLarge, "APIGW.0201"}.with("Request entity too large"))
 	}
 	if err := svc.admit(s, c); err != nil {
-		answer := errorReply(err)
+		answer := errorReply(c.inFamily(err))
 		if answer.status == http.StatusTooManyRequests && s.config.Readings.RetryAfter {
 			answer.header.Set("Retry-After", "1")
 		}
@@ -120,7 +120,7 @@ func (s *Server) dispatch(svc service, op operation, c *call) *reply {
 		r.RequestID = c.Header.Get("Client-Request-Id")
 	}
 	if err != nil {
-		return errorReply(err)
+		return errorReply(c.inFamily(err))
 	}
 	if answer, ok := result.(*reply); ok {
 		return answer

@@ -123,6 +123,9 @@ func (s *Server) throttle(c *call) error {
 	if limit := s.config.RequestsPerSecond; !c.account.requests.admit(s.now(), time.Second, limit) {
 		return gatewayThrottled.with("The throttling threshold has been reached: policy user over ratelimit,limit:%d,time:1 second", limit)
 	}
+	if limit := 45; s.config.Readings.FewRequestsAllowed && !c.account.halfMinute.admit(s.now(), 30*time.Second, limit) {
+		return gatewayThrottled.with("The throttling threshold has been reached: policy user over ratelimit,limit:%d,time:30 second", limit)
+	}
 	if limit := s.config.WritesPerMinute; c.writes() && !c.account.writes.admit(s.now(), time.Minute, limit) {
 		return gatewayThrottled.with("The throttling threshold has been reached: policy user over ratelimit,limit:%d,time:1 minute", limit)
 	}

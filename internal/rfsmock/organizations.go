@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 )
 
 // RootID is the root of the one organization, which the first account manages.
@@ -77,8 +78,17 @@ var (
 )
 
 func (s *Server) admitToOrganizations(c *call) error {
+	readings := s.config.Readings
+	if inEurope := strings.HasSuffix(c.Host, ".myhuaweicloud.eu"); inEurope {
+		if global := c.Host == "organizations.myhuaweicloud.eu"; global != readings.OrganizationsGlobalInEurope {
+			return errNoSuchRoute
+		}
+	}
 	if err := s.authenticate(c); err != nil {
 		return err
+	}
+	if c.caller.Token != "" && !readings.OrganizationsTakesTokens {
+		return badSignature.with("Incorrect IAM authentication information: the request is not signed")
 	}
 	if c.account.id != DomainID && !slices.Contains(s.organization.delegated, c.account.id) || !c.caller.may(c) {
 		return notAdministrator.with("Only the management account or a delegated administrator may call %s", c.operation)

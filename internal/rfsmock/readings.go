@@ -26,6 +26,26 @@ type Readings struct {
 	ProtectionIs400 bool
 	// RetryAfter adds that header to a 429.
 	RetryAfter bool
+	// FewRequestsAllowed throttles an account that makes more than 45 calls to RFS in 30 seconds.
+	FewRequestsAllowed bool
+
+	// LongSecurityTokens issues temporary keys with a security token of 4,096 bytes, which no signed link has room for.
+	LongSecurityTokens bool
+	// OrganizationsTakesTokens lets an IAM token call Organizations, and not only keys.
+	OrganizationsTakesTokens bool
+	// OrganizationsGlobalInEurope serves Organizations on the European site at the host without a region, not at the one with it.
+	OrganizationsGlobalInEurope bool
+
+	// CommentsRefused answers RF.10011051 to a vars_body that holds a comment.
+	CommentsRefused bool
+	// BodyWithoutVarsRefused answers RF.10011051 to a vars_body that sets no variable.
+	BodyWithoutVarsRefused bool
+	// EmptyBodyValuesRefused answers RF.10011052, naming no variable, to a vars_body that sets one to "" or null.
+	EmptyBodyValuesRefused bool
+	// SingleLineBlocksRefused answers RF.10011168 to a template with a block that holds an argument on its one line.
+	SingleLineBlocksRefused bool
+	// ProviderBlockRequired fails a stack that uses huaweicloud without a provider block, and a set's instance that has one.
+	ProviderBlockRequired bool
 
 	// BareTypes spells a compound type as one word, "list", not as ["list","string"] or list(string).
 	BareTypes bool
@@ -43,6 +63,10 @@ type Readings struct {
 	ZippedTemplates bool
 	// OldVarsWhileBusy shows a deployment's variables only once it has ended.
 	OldVarsWhileBusy bool
+	// BothAgencyFormsShown returns the name and the URN of a stack's agency, whichever was sent.
+	BothAgencyFormsShown bool
+	// OtherSuccessText ends a good deployment with another text than "Apply required resource success".
+	OtherSuccessText bool
 
 	// RollbackRestoresContent shows the earlier template and variables after a rollback, not the failed ones.
 	RollbackRestoresContent bool
@@ -99,8 +123,12 @@ type Readings struct {
 	DeploymentListedAsInstances bool
 	// UnitsPruned makes a set forget an organizational unit when its last instance there is deleted.
 	UnitsPruned bool
-	// PlainInstanceAddress takes the slash in an instance's address unescaped, not escaped twice.
+	// PlainInstanceAddress takes the slash in an instance's address unescaped, not as %2F.
 	PlainInstanceAddress bool
+	// InstanceAddressEscapedTwice takes that slash as %252F, unless PlainInstanceAddress is set.
+	InstanceAddressEscapedTwice bool
+	// SetsShareCodes refuses calls on stack sets with the codes of stacks, RF.1001xxxx, not with RF.1003xxxx.
+	SetsShareCodes bool
 	// OverridesReformatted returns an instance's overrides in other text, as vars_uri_content.
 	OverridesReformatted bool
 
@@ -135,10 +163,10 @@ const (
 	NullOutputAsText
 )
 
-// OtherReadings switches every reading that leaves a client some way to do its job. That excludes
-// FailedStatusSticks, EmptySettingsIgnored and DescriptionsStick, under which it can only report the refusal, and
-// FailedCreationUnlisted, under which it cannot report the cause. It also leaves out CommentsDropped, which
-// would hide how a client that reads its comments back fares under the rest.
+// OtherReadings switches every reading that leaves a client some way to do any job. That excludes those under which it
+// can only report that some input or credential is refused, FailedCreationUnlisted, under which it cannot report the cause,
+// and FewRequestsAllowed, which would slow everything down. It also leaves out the readings that would hide others:
+// CommentsDropped, CommentsRefused and InstanceAddressEscapedTwice.
 func OtherReadings() Readings {
 	return Readings{
 		LateStatus:                  300 * time.Millisecond,
@@ -151,6 +179,11 @@ func OtherReadings() Readings {
 		UnlistedCodes:               true,
 		ProtectionIs400:             true,
 		RetryAfter:                  true,
+		OrganizationsTakesTokens:    true,
+		BodyWithoutVarsRefused:      true,
+		BothAgencyFormsShown:        true,
+		OtherSuccessText:            true,
+		SetsShareCodes:              true,
 		BareTypes:                   true,
 		NullOutputs:                 NullOutputWithoutValue,
 		NoOutputsAfterFailure:       true,

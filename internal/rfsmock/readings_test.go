@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -130,14 +131,14 @@ func TestReadingsOfStackSets(t *testing.T) {
 		"BusySetIs409": {readings{BusySetIs409: true}, func(c caller) any {
 			c.mock.Hold("")
 			return c.withInstance().createInstances(into([]int{2})).outcome()
-		}, forbiddenNow, "409 RF.10013999"},
+		}, setForbiddenNow, "409 RF.10033999"},
 		"SetUpdateAnswers200": {readings{SetUpdateAnswers200: true}, func(c caller) any {
 			c.createSet(ownAgencies).ok()
 			return c.updateSet(`"stack_set_description": "changed"`).outcome()
 		}, "204", "200"},
 		"DeletingGoneSetSucceeds": {readings{DeletingGoneSetSucceeds: true}, func(c caller) any {
 			return c.deleteSet().outcome()
-		}, "404 RF.10013499", "204"},
+		}, "404 RF.10033499", "204"},
 		"OldAgencyShown": {readings{OldAgencyShown: true}, func(c caller) any {
 			c.createSet(ownAgencies).ok()
 			c.updateSet(`"administration_agency_urn": "iam::a:agency:new"`).ok()
@@ -145,10 +146,10 @@ func TestReadingsOfStackSets(t *testing.T) {
 		}, "", "admin"},
 		"StrayPlacesSkipped": {readings{StrayPlacesSkipped: true}, func(c caller) any {
 			return c.withInstance().deleteInstances(into([]int{1, 2})).outcome()
-		}, invalidRequest, "202"},
+		}, invalidSetRequest, "202"},
 		"ExcessConcurrencyRefused": {readings{ExcessConcurrencyRefused: true}, func(c caller) any {
 			return c.withInstance().deleteInstances(into([]int{1}), `"operation_preferences": {"max_concurrent_count": 2}`).outcome()
-		}, "202", invalidRequest},
+		}, "202", invalidSetRequest},
 		"DeploymentListedAsInstances": {readings{DeploymentListedAsInstances: true}, func(c caller) any {
 			id := c.withInstance().deploySet(into([]int{1}), `"vars_body": "name = \"blue\""`).text("stack_set_operation_id")
 			return sdkCall(c, c.ShowStackSetOperationMetadata, model.ShowStackSetOperationMetadataRequest{StackSetName: "baseline", StackSetOperationId: id}).text("action")
@@ -165,9 +166,16 @@ func TestReadingsOfStackSets(t *testing.T) {
 		}, "[" + rfsmock.RootID + "]", "<nil>"},
 		"PlainInstanceAddress": {readings{PlainInstanceAddress: true}, func(c caller) any {
 			return c.withInstance().showInstance("%2F").outcome() + ", " + c.showInstance("/").outcome()
-		}, "200, 404 APIGW.0101", "404 APIGW.0101, 200"},
+		}, "404 APIGW.0101, 404 APIGW.0101", "404 APIGW.0101, 200"},
+		"InstanceAddressEscapedTwice": {readings{InstanceAddressEscapedTwice: true}, func(c caller) any {
+			return c.withInstance().showInstance("%2F").outcome() // which the SDK escapes again
+		}, "404 APIGW.0101", "200"},
+		"SetsShareCodes": {readings{SetsShareCodes: true}, func(c caller) any {
+			return c.setMetadata().outcome()
+		}, "404 RF.10033499", "404 RF.10013499"},
 		"OverridesReformatted": {readings{OverridesReformatted: true}, func(c caller) any {
-			return c.withInstance().showInstance("%2F").ok()["var_overrides"]
+			c.mock.Configure(func(config *rfsmock.Config) { config.Readings.PlainInstanceAddress = true })
+			return c.withInstance().showInstance("/").ok()["var_overrides"]
 		}, `map[vars_body:name = "blue"]`, "map[vars_uri_content:# overrides\r\nname = \"blue\"\n]"},
 	})
 }
@@ -225,5 +233,23 @@ func TestOtherReadingsForgetsNone(t *testing.T) {
 			unswitched = append(unswitched, field.Name)
 		}
 	}
-	caller{t: t}.equal("readings that stay as they are", unswitched, []string{"CommentsDropped", "FailedStatusSticks", "EmptySettingsIgnored", "FailedCreationUnlisted", "DescriptionsStick"})
+	caller{t: t}.equal("readings that stay as they are", unswitched, []string{
+		"FewRequestsAllowed", "LongSecurityTokens", "OrganizationsGlobalInEurope", "CommentsRefused", "EmptyBodyValuesRefused",
+		"SingleLineBlocksRefused", "ProviderBlockRequired", "CommentsDropped", "FailedStatusSticks", "EmptySettingsIgnored",
+		"FailedCreationUnlisted", "InstanceAddressEscapedTwice", "DescriptionsStick",
+	})
+}
+
+func TestReadingsAsText(t *testing.T) {
+	t.Parallel()
+	want, got := rfsmock.OtherReadings(), readings{}
+	want.CommentsRefused, want.MaskedVars, want.LateStatus = true, false, time.Minute
+	if err := got.Set("CommentsRefused, other,MaskedVars=false,LateStatus=1m"); err != nil || got != want {
+		t.Errorf("got %s (%v), want %s", &got, err, &want)
+	}
+	for _, bad := range []string{"maskedvars", "MaskedVars=", "LateStatus", "NullOutputs=3"} {
+		if err := got.Set(bad); !strings.Contains(fmt.Sprint(err), bad) {
+			t.Errorf("%s gave %v", bad, err)
+		}
+	}
 }

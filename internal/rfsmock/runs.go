@@ -210,6 +210,11 @@ func (s *Server) engineInput(r *run, work step) (engine.Input, error) {
 			return input, fmt.Errorf("failed to assume the agency %s of provider %s", name, a.Provider)
 		}
 	}
+	if r.config.Readings.ProviderBlockRequired {
+		if err := work.content.template.checkProviderBlock(st); err != nil {
+			return input, err
+		}
+	}
 	if name := work.content.undeclaredVar(); name != "" && r.Kind == Deployment && r.config.Readings.UndeclaredVarFails {
 		return input, fmt.Errorf("a value was given for the undeclared variable %q", name)
 	}

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -208,5 +209,8 @@ func (s *Server) issue(keys Credential, seconds int, longest time.Duration) (Cre
 		return Credential{}, iamBadRequest.with("duration_seconds must be 900 to %.0f", longest.Seconds())
 	}
 	keys.SecurityToken, keys.Expires = rand.Text(), s.now().Add(time.Duration(seconds)*time.Second)
+	if s.config.Readings.LongSecurityTokens {
+		keys.SecurityToken += strings.Repeat("A", 4096-len(keys.SecurityToken))
+	}
 	return s.addCredential(keys), nil
 }

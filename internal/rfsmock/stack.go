@@ -65,6 +65,16 @@ type agency struct {
 	URN      string `json:"agency_urn,omitempty"`
 }
 
+// inBothForms gives each of an account's agencies its name and its URN.
+func inBothForms(agencies []agency, owner *account) (shown []agency) {
+	for _, a := range agencies {
+		a.URN = cmp.Or(a.URN, "iam::"+owner.id+":agency:"+a.Name)
+		_, a.Name, _ = strings.Cut(a.URN, ":agency:")
+		shown = append(shown, a)
+	}
+	return shown
+}
+
 func (a agency) check() error {
 	if a.Name == "" && a.URN == "" {
 		return invalid.with("An agency needs agency_name or agency_urn")

@@ -128,6 +128,9 @@ func (s *Server) listStacks(c *call) (any, error) {
 func (s *Server) getStackMetadata(c *call, st *stack) (any, error) {
 	settings, deployed := st.settings, st.shown
 	settings.Agencies = unordered(c, len(s.requests), settings.Agencies)
+	if s.config.Readings.BothAgencyFormsShown {
+		settings.Agencies = inBothForms(settings.Agencies, c.account)
+	}
 	if st.inProgress() && !s.config.Readings.OldVarsWhileBusy {
 		deployed = st.current
 	}

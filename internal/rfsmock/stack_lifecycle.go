@@ -123,7 +123,7 @@ func (s *Server) deploy(r *run, next content) {
 		case outcome.failure == "":
 			st.shown, st.good = next, next
 			s.forgetDrift(st)
-			s.logEvent(r, event{Type: eventLog, Message: "Apply required resource success. "})
+			s.logEvent(r, event{Type: eventLog, Message: successText(r.config.Readings)})
 			s.settle(r, deploymentComplete, "")
 		case st.settings.AutoRollback && !outcome.refusedByHook:
 			rollBack, r.Failure, r.rejected = true, outcome.failure, next
@@ -140,6 +140,13 @@ func (s *Server) deploy(r *run, next content) {
 	if rollBack {
 		s.rollBack(r)
 	}
+}
+
+func successText(readings Readings) string {
+	if readings.OtherSuccessText {
+		return "The stack was deployed."
+	}
+	return "Apply required resource success. "
 }
 
 func (s *Server) rollBack(r *run) {

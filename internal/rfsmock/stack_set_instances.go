@@ -69,11 +69,15 @@ func (s *Server) listInstances(c *call) (any, error) {
 }
 
 func (s *Server) showInstance(c *call) (any, error) {
-	slash := "%2F" // as it is after the gateway has decoded the path once
-	if s.config.Readings.PlainInstanceAddress {
+	slash := "%2F"
+	switch readings := s.config.Readings; {
+	case readings.PlainInstanceAddress:
 		slash = "/"
+	case readings.InstanceAddressEscapedTwice:
+		slash = "%252F"
 	}
-	region, account, routed := strings.Cut(c.PathValue("address"), slash)
+	_, address, _ := strings.Cut(c.URL.EscapedPath(), "/stack-instances/")
+	region, account, routed := strings.Cut(strings.Replace(address, "%2f", "%2F", 1), slash)
 	if !routed {
 		return nil, errNoSuchRoute
 	}

@@ -154,7 +154,7 @@ func (s *Server) startInstanceRun(op *setOperation, instance *stackInstance, dep
 	if instance.stack == nil {
 		settings := stackSettings{Description: *cmp.Or(op.set.settings.InitialStackDescription, new(""))}
 		var err error
-		if instance.stack, err = s.newStack(target, "StackSet-"+uuid.NewString(), settings); err != nil {
+		if instance.stack, err = s.newStack(target, instanceStackPrefix+uuid.NewString(), settings); err != nil {
 			return nil, err
 		}
 	}

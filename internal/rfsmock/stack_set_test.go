@@ -14,8 +14,10 @@ import (
 )
 
 const (
-	invalidRequest = "400 RF.10011999"
-	forbiddenNow   = "403 RF.10012999"
+	invalidRequest    = "400 RF.10011999"
+	forbiddenNow      = "403 RF.10012999"
+	invalidSetRequest = "400 RF.10031999"
+	setForbiddenNow   = "403 RF.10032999"
 
 	ownAgencies = `"administration_agency_name": "admin", "managed_agency_name": "member"`
 )
@@ -98,16 +100,16 @@ func TestInstancesAreStacksWithOverrides(t *testing.T) {
 		`{"vars_body": "name = \"red\"", "use_stack_set_vars": ["name", "cidr"]}`,
 		`{"vars_body": "password = \"x\"", "use_stack_set_vars": ["name", "cidr"]}`,
 	} {
-		c.createInstances(one, `"var_overrides": `+overrides).refused(invalidRequest)
+		c.createInstances(one, `"var_overrides": `+overrides).refused(invalidSetRequest)
 	}
 	c.createInstances(one, `"var_overrides": {"vars_body": "name = \"red\"", "use_stack_set_vars": ["cidr"]}`).ok()
 	owner, stackName := c.mock.Colleague().In(tenant(1), rfsmock.Region), c.instances("stack_name")[0]
 	stack, _ := owner.Stack(stackName)
 	c.equal("the stack", stack.Status+" "+stack.Settings.Description, "DEPLOYMENT_COMPLETE From the set")
-	c.createInstances(one).refused(invalidRequest)
-	c.updateInstances(into([]int{1, 2})).refused(invalidRequest)
+	c.createInstances(one).refused(invalidSetRequest)
+	c.updateInstances(into([]int{1, 2})).refused(invalidSetRequest)
 
-	c.deploySet(one, `"vars_body": "cidr = \"10.0.0.0/16\""`).refused(invalidRequest)
+	c.deploySet(one, `"vars_body": "cidr = \"10.0.0.0/16\""`).refused(invalidSetRequest)
 	c.deploySet(one, `"vars_body": "name = \"green\""`).ok()
 	c.mock.SettleStackSets()
 	vars := func() map[string]string { return c.mock.StackInstances("baseline")["cn-north-4/"+tenant(1)].Vars }
@@ -116,7 +118,7 @@ func TestInstancesAreStacksWithOverrides(t *testing.T) {
 	c.mock.SettleStackSets()
 	c.equal("after clearing", vars(), map[string]string{"name": `"green"`})
 
-	c.deleteSet().refused(forbiddenNow)
+	c.deleteSet().refused(setForbiddenNow)
 	c.deleteInstances(one).ok()
 	c.equal("instances", c.instances("status"), []string(nil))
 	if _, exists := owner.Stack(stackName); exists {
@@ -140,7 +142,7 @@ func TestFailuresAboveTheToleranceCancelTheRest(t *testing.T) {
 		c.mock.FailInstance("cn-east-3", tenant(1), "no agency")
 		c.createInstances(into([]int{1, 2}, `"regions": ["cn-east-3", "cn-north-4"]`), `"operation_preferences": {`+preferences+`}`).ok()
 		c.equal("the instances and the operation with "+preferences, append(c.instances("status"), c.operations()...), want)
-		c.updateInstances(into([]int{1}), `"operation_preferences": {"region_order": ["cn-north-4", "cn-east-3"]}`).refused(invalidRequest)
+		c.updateInstances(into([]int{1}), `"operation_preferences": {"region_order": ["cn-north-4", "cn-east-3"]}`).refused(invalidSetRequest)
 	}
 }
 
@@ -151,7 +153,7 @@ func TestOperationsQueueOnlyIfTheyMayRunInParallel(t *testing.T) {
 		serial.mock.Hold("")
 		serial.createSet(ownAgencies).ok()
 		serial.createInstances(into([]int{1})).ok()
-		serial.createInstances(into([]int{2})).refused(forbiddenNow)
+		serial.createInstances(into([]int{2})).refused(setForbiddenNow)
 
 		c := newCaller(t, rfsmock.Config{})
 		release := c.mock.Hold("")
@@ -160,7 +162,7 @@ func TestOperationsQueueOnlyIfTheyMayRunInParallel(t *testing.T) {
 			c.createInstances(into([]int{n})).ok()
 		}
 		c.deleteInstances(into([]int{0})).ok()
-		c.createInstances(into([]int{9})).refused(forbiddenNow)
+		c.createInstances(into([]int{9})).refused(setForbiddenNow)
 		synctest.Wait()
 		c.equal("operations", c.operations(), append(slices.Repeat([]string{"OPERATION_IN_PROGRESS"}, 9), "QUEUE_IN_PROGRESS"))
 		release()
@@ -180,18 +182,18 @@ func TestUnitsSelectAccountsThroughEachFilter(t *testing.T) {
 	in := func(unit, filter string, accounts ...int) string {
 		return into(accounts, fmt.Sprintf(`"organizational_unit_ids": [%q], "domain_id_filter_type": %q`, unit, filter))
 	}
-	c.createSet(`"permission_model": "SERVICE_MANAGED"`, ownAgencies).refused(invalidRequest)
+	c.createSet(`"permission_model": "SERVICE_MANAGED"`, ownAgencies).refused(invalidSetRequest)
 	c.createSet(`"permission_model": "SERVICE_MANAGED"`).ok()
-	c.createInstances(in(outer, "UNION", 2)).refused(invalidRequest)
-	c.createInstances(in(outer, "NONE", 0)).refused(invalidRequest)
+	c.createInstances(in(outer, "UNION", 2)).refused(invalidSetRequest)
+	c.createInstances(in(outer, "NONE", 0)).refused(invalidSetRequest)
 
 	c.createInstances(in("ou-unknown", "NONE")).ok()
 	c.mock.SettleStackSets()
 	c.equal("a creation in an unknown unit", c.operations(), []string{"OPERATION_FAILED"})
 	c.createInstances(in(outer, "NONE")).ok()
 	c.equal("accounts", c.instances("stack_domain_id"), []string{tenant(0), tenant(1)})
-	c.updateInstances(in(empty, "UNION", 0)).refused(invalidRequest)
-	c.updateInstances(in(rfsmock.RootID, "INTERSECTION", 0)).refused(invalidRequest)
+	c.updateInstances(in(empty, "UNION", 0)).refused(invalidSetRequest)
+	c.updateInstances(in(rfsmock.RootID, "INTERSECTION", 0)).refused(invalidSetRequest)
 
 	c.createInstances(in(other, "INTERSECTION", 1, 2)).ok()
 	c.mock.SettleStackSets()
@@ -204,22 +206,22 @@ func TestUnitsSelectAccountsThroughEachFilter(t *testing.T) {
 func TestSetsRefuseWhatRFSDocuments(t *testing.T) {
 	t.Parallel()
 	c := newCaller(t, rfsmock.Config{Readings: rfsmock.Readings{StrayPlacesSkipped: true}})
-	c.createSet(`"administration_agency_urn": "admin", "managed_agency_name": "member"`).refused(invalidRequest)
-	sdkCall(c, c.ShowStackSetMetadata, model.ShowStackSetMetadataRequest{StackSetName: "1st"}).refused("400 RF.10011010")
+	c.createSet(`"administration_agency_urn": "admin", "managed_agency_name": "member"`).refused(invalidSetRequest)
+	sdkCall(c, c.ShowStackSetMetadata, model.ShowStackSetMetadataRequest{StackSetName: "1st"}).refused("400 RF.10031010")
 	c.createSet(ownAgencies).ok()
 
 	listedIn := func(file string) string {
 		return into(nil, fmt.Sprintf(`"domain_ids_uri": %q`, c.mock.PutObject("targets", file, []byte(tenant(1)+",\r\n"+tenant(2)+"\r\n"))))
 	}
-	c.createInstances(listedIn("accounts.txt")).refused(invalidRequest)
+	c.createInstances(listedIn("accounts.txt")).refused(invalidSetRequest)
 	c.createInstances(listedIn("accounts.csv")).ok()
 	c.equal("accounts", c.instances("stack_domain_id"), []string{tenant(1), tenant(2)})
-	c.deploySet(into([]int{1, 3})).refused(invalidRequest)
+	c.deploySet(into([]int{1, 3})).refused(invalidSetRequest)
 
 	elsewhere := c.as(ownKeys, rfsmock.ProjectID(rfsmock.DomainID, "cn-east-3"))
 	for i := range 99 {
 		body := setBody[model.CreateStackSetRequestBody](c, ownAgencies, setTemplateMember, fmt.Sprintf(`"stack_set_name": "set%d"`, i))
 		sdkCall(c, c.CreateStackSet, model.CreateStackSetRequest{Body: body}).ok()
 	}
-	elsewhere.createSet(ownAgencies).refused(forbiddenNow)
+	elsewhere.createSet(ownAgencies).refused(setForbiddenNow)
 }

@@ -1,0 +1,84 @@
+package deploy
+
+import (
+	"context"
+	"reflect"
+	"time"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+)
+
+// Where a stack has no stamp, its time of update, its events and its content tell its deployments apart.
+
+// outlastSecond returns the metadata of a stack without a stamp once the second of its last change is over.
+// Until then, another change could leave the same revision, and so never be noticed.
+func (s *Stack) outlastSecond(ctx context.Context, stack *rfs.Stack) (*rfs.Stack, error) {
+	left := time.Until(stack.UpdatedAt.Add(time.Second))
+	if left <= 0 || stampOf(stack.Vars) != "" || stack.Status.Busy() {
+		return stack, nil
+	}
+	if err := rfs.Pause(ctx, min(left, time.Second)); err != nil {
+		return nil, err
+	}
+	return s.Read(ctx)
+}
+
+// configureAlone is configure that fails with ErrChanged if someone has deployed meanwhile. A change of settings
+// moves the time just as a deployment does, but logs no event.
+func (s *Stack) configureAlone(ctx context.Context, before *rfs.Stack, wanted rfs.StackSettings) (*rfs.Stack, error) {
+	told := stampOf(before.Vars) != "" || before.Status == rfs.CreationComplete
+	if told || SameSettings(before.Settings, wanted) {
+		return s.configure(ctx, before, wanted)
+	}
+	earlier, err := s.newestEvent(ctx)
+	if err == nil {
+		err = s.checkUnchanged(ctx, before)
+	}
+	if err != nil {
+		return nil, err
+	}
+	after, refusal := s.configure(ctx, before, wanted)
+	if after == nil {
+		return nil, refusal
+	}
+	if after, err = s.outlastSecond(ctx, after); err != nil {
+		return nil, err
+	}
+	switch newest, err := s.newestEvent(ctx); {
+	case err != nil:
+		return nil, err
+	case newest != earlier:
+		return nil, ErrChanged
+	}
+	return after, refusal
+}
+
+func (s *Stack) newestEvent(ctx context.Context) (rfs.Event, error) {
+	for newest, err := range s.Client.StackEvents(ctx, s.Ref, "") {
+		return newest, err
+	}
+	return rfs.Event{}, nil
+}
+
+// failedOn reports whether the stack's latest deployment is known to have failed, and to have been of an applied plan's content.
+func (s *Stack) failedOn(ctx context.Context, stack *Snapshot, plan *rfs.Plan, approval Approval) (bool, error) {
+	switch stamp := stampOf(plan.Vars); {
+	case stack.Status != rfs.DeploymentFailed:
+		return false, nil
+	case stamp != "":
+		return stampOf(stack.Vars) == stamp, nil
+	case !reflect.DeepEqual(stack.Vars, plan.Vars):
+		return false, nil
+	case approval.Content != nil && approval.Content.Template != nil:
+		return approval.Content.TemplateSHA256() == stack.TemplateSHA256, nil
+	}
+	// A plan's template cannot be read back, so its run must be the only one. Every run opens with the same event.
+	events, err := s.eventsSince(ctx, plan.AppliedAt)
+	openings := 0
+	for _, event := range events {
+		if event.Type == events[0].Type && event.Message == events[0].Message {
+			openings++
+		}
+	}
+	return openings == 1 && successesIn(events) == 0, err
+}

@@ -1,0 +1,104 @@
+package rfs
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"sync/atomic"
+
+	"github.com/huaweicloud/huaweicloud-sdk-go-v3/services/rfs/v1/model"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/cloud"
+)
+
+// ErrOverridesHidden means that RFS did not show what an instance overrides. It does not mean that the instance is gone.
+var ErrOverridesHidden = errors.New("RFS does not show the instance's overrides")
+
+// InstanceOverrides reads the variables in which an instance differs from its set.
+//
+// The instance's address holds a slash. RFS documents it as %2F, but its own SDK can send it only escaped twice or
+// unescaped, so all three are tried.
+func (c *Client) InstanceOverrides(ctx context.Context, set SetRef, region, account string) (Vars, error) {
+	vars, err := c.escapedSlash.try(ctx, func() (Vars, error) { return c.showOverrides(ctx, set, region+"/"+account, true) })
+	for _, slash := range []string{"%2F", "/"} {
+		if errors.Is(err, errAddressRefused) {
+			vars, err = c.showOverrides(ctx, set, region+slash+account, false)
+		}
+	}
+	if errors.Is(err, errAddressRefused) {
+		return Vars{}, ErrOverridesHidden
+	}
+	return vars, err
+}
+
+var errAddressRefused = errors.New("RFS does not take this form of the instance's address")
+
+func (c *Client) showOverrides(ctx context.Context, set SetRef, address string, escapeSlash bool) (Vars, error) {
+	show := requiring(api.ShowStackInstance, func(reply *model.ShowStackInstanceResponse) *string { return &reply.StackSetName })
+	withSlash := func(call *cloud.Call) { call.SlashInPath, call.EscapeLastSlash = true, escapeSlash }
+	request := &model.ShowStackInstanceRequest{StackSetName: set.Name, StackSetId: optional(set.ID), StackInstanceAddr: address}
+	enumOf(&request.CallIdentity, set.Identity)
+	// A refusal is an answer here, so it is not retried.
+	reply, err := call(ctx, c, show, request, withSlash, once)
+	if errors.Is(err, ErrTransient) && !unroutable(err) {
+		reply, err = call(ctx, c, show, request, withSlash)
+	}
+	switch {
+	case unroutable(err), errors.Is(err, ErrInvalid), errors.Is(err, ErrForbidden):
+		return Vars{}, errAddressRefused
+	case err != nil:
+		return Vars{}, err
+	}
+	return overridesFrom(value(reply.VarOverrides))
+}
+
+// A signatureTrial lets one request find out whether the gateway signs %2F as we do, which it does not document.
+// Many at once must not, since the gateway locks a key after a few bad signatures.
+type signatureTrial struct {
+	begun, failed atomic.Bool
+	ended         chan struct{}
+}
+
+func (t *signatureTrial) try(ctx context.Context, send func() (Vars, error)) (Vars, error) {
+	if t.begun.CompareAndSwap(false, true) {
+		defer close(t.ended)
+	} else {
+		select {
+		case <-t.ended:
+		case <-ctx.Done():
+			return Vars{}, ctx.Err()
+		}
+	}
+	if t.failed.Load() {
+		return Vars{}, errAddressRefused
+	}
+	vars, err := send()
+	if errors.Is(err, cloud.ErrUnauthenticated) {
+		t.failed.Store(true)
+		return Vars{}, errAddressRefused
+	}
+	return vars, err
+}
+
+// overridesFrom reads an object whose keys RFS does not document. What it cannot read is hidden, not empty.
+func overridesFrom(wire any) (Vars, error) {
+	overrides, isObject := wire.(map[string]any)
+	body, _ := overrides["vars_body"].(string)
+	file, hasFile := overrides["vars_uri_content"].(string)
+	link, _ := overrides["vars_uri"].(string)
+	known := slices.ContainsFunc([]string{"vars_body", "vars_uri_content", "vars_uri", "use_stack_set_vars"}, func(key string) bool {
+		_, present := overrides[key]
+		return present
+	})
+	if wire != nil && !isObject || len(overrides) > 0 && !known || link != "" && !hasFile {
+		return Vars{}, ErrOverridesHidden
+	}
+	return Vars{Body: body, URIContent: file}, nil
+}
+
+// unroutable reports a 404, whether the gateway's or the service's.
+func unroutable(err error) bool {
+	refusal, ok := errors.AsType[*Error](err)
+	return ok && refusal.Status == http.StatusNotFound
+}
