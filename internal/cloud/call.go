@@ -87,24 +87,7 @@ type jsonRequest struct {
 // doJSON makes a call and decodes its answer into reply. It returns the headers of the answer.
 func (s *Session) doJSON(ctx context.Context, call Call, req jsonRequest, reply any) (header http.Header, err error) {
 	err = s.retry(ctx, call, func(x *exchange) error {
-		builder := request.NewHttpRequestBuilder().
-			WithEndpoint(s.endpoint(call.Service, call.Region)).WithMethod(req.method).WithPath(req.path).WithBody("", req.body).
-			AddHeaderParam("Content-Type", "application/json").AddHeaderParam("User-Agent", s.settings.UserAgent)
-		for name, value := range req.query {
-			builder.AddQueryParam(name, reflect.ValueOf(value)) // the SDK drops any other type
-		}
-		for name, value := range req.header {
-			builder.AddHeaderParam(name, value)
-		}
-		signed, err := x.ProcessAuthRequest(nil, builder.Build())
-		if err != nil {
-			return err
-		}
-		httpRequest, err := signed.ConvertRequest()
-		if err != nil {
-			return err
-		}
-		if err := x.send(httpRequest); err != nil {
+		if err := x.sendJSON(req); err != nil {
 			return err
 		}
 		if !isObject(x.body) {
@@ -114,6 +97,47 @@ func (s *Session) doJSON(ctx context.Context, call Call, req jsonRequest, reply 
 		return json.Unmarshal(x.body, reply)
 	})
 	return header, err
+}
+
+// RawReply is an answer as it came.
+type RawReply struct {
+	Status int
+	Header http.Header
+	Body   []byte
+}
+
+// DoRaw makes a call for a caller that has to see what the SDK would smooth over. {project_id} in the path is filled in.
+func (s *Session) DoRaw(ctx context.Context, call Call, method, path string, query map[string]string, body any) (reply RawReply, err error) {
+	err = s.retry(ctx, call, func(x *exchange) error {
+		if err := x.sendJSON(jsonRequest{method: method, path: path, query: query, body: body}); err != nil {
+			return err
+		}
+		reply = RawReply{Status: x.reply.StatusCode, Header: x.reply.Header, Body: x.body}
+		return nil
+	})
+	return reply, err
+}
+
+// sendJSON signs a request and sends it.
+func (x *exchange) sendJSON(req jsonRequest) error {
+	builder := request.NewHttpRequestBuilder().
+		WithEndpoint(x.session.endpoint(x.call.Service, x.call.Region)).WithMethod(req.method).WithPath(req.path).WithBody("", req.body).
+		AddHeaderParam("Content-Type", "application/json").AddHeaderParam("User-Agent", x.session.settings.UserAgent)
+	for name, value := range req.query {
+		builder.AddQueryParam(name, reflect.ValueOf(value)) // the SDK drops any other type
+	}
+	for name, value := range req.header {
+		builder.AddHeaderParam(name, value)
+	}
+	signed, err := x.ProcessAuthRequest(nil, builder.Build())
+	if err != nil {
+		return err
+	}
+	httpRequest, err := signed.ConvertRequest()
+	if err != nil {
+		return err
+	}
+	return x.send(httpRequest)
 }
 
 // fetch sends a request that has no body and needs no credentials.

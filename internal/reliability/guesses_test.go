@@ -73,10 +73,10 @@ func TestWithoutAStampAColleaguesDeploymentIsStillNoticed(t *testing.T) {
 				u := w.user()
 				u.mustApply(parsed(labelledStack("network", `label = "a"`, "")))
 				u.mustApply(parsed(labelledStack("network", `label = "a"`, last)))
-				saved, err := u.Plan(t.Context(), parsed(labelledStack("network", `label = "b"`, last+"\npreview_changes = false")))
+				saved, err := u.Plan(w.t.Context(), parsed(labelledStack("network", `label = "b"`, last+"\npreview_changes = false")))
 				w.must(err)
 				w.must(w.Colleague().Deploy("network", theirs))
-				if err := u.Apply(t.Context(), saved); !strings.Contains(fmt.Sprint(err), "changed by someone else") {
+				if err := u.Apply(w.t.Context(), saved); !strings.Contains(fmt.Sprint(err), "changed by someone else") {
 					t.Errorf("the saved plan ended in %v", err)
 				}
 			})
@@ -100,7 +100,7 @@ output "zone" { value = var.zone }
 			u.mustApply(parsed(stack(vars)))
 			u.expectNoChanges(stack(vars))
 		}
-		err := u.apply(t.Context(), parsed(stack(`note = null, zone = ""`)))
+		err := u.apply(w.t.Context(), parsed(stack(`note = null, zone = ""`)))
 		if !strings.Contains(fmt.Sprint(err), `which is given for "zone".`) {
 			t.Errorf("the refusal does not name the variable: %v", err)
 		}
@@ -116,7 +116,7 @@ func TestALinkThatIsTooLongIsRefusedBeforeAnythingIsMade(t *testing.T) {
 		large := block("rfs_stack", "large", "name = \"large\"\n"+templateArguments(strings.Repeat("a", 60_000)))
 		u := w.user()
 		u.Provider = map[string]cty.Value{"artifact_bucket": cty.StringVal("artifacts")}
-		err := u.apply(t.Context(), parsed(large))
+		err := u.apply(w.t.Context(), parsed(large))
 		if !strings.Contains(fmt.Sprint(err), "RFS takes 2048") || len(w.Inventory())+len(w.Objects("artifacts")) > 0 {
 			t.Errorf("%v, and RFS holds %v", err, w.Inventory())
 		}

@@ -110,10 +110,14 @@ func (c *Client) stack(ctx context.Context, stack Ref, options ...callOption) (*
 	if err != nil {
 		return nil, err
 	}
-	agencies, urns := map[string]string{}, map[string]string{}
+	agencies := map[string]string{}
+	var urns map[string]string
 	for _, agency := range value(reply.Agencies) {
 		agencies[agency.ProviderName] = cmp.Or(value(agency.AgencyName), value(agency.AgencyUrn))
 		if value(agency.AgencyName) != "" && value(agency.AgencyUrn) != "" {
+			if urns == nil {
+				urns = map[string]string{}
+			}
 			urns[agency.ProviderName] = *agency.AgencyUrn
 		}
 	}

@@ -81,10 +81,17 @@ func (b pollBudget) alone(ctx context.Context) error {
 	}
 }
 
+func (b pollBudget) aloneAfter(ctx context.Context, pause time.Duration) error {
+	if err := Pause(ctx, pause); err != nil {
+		return err
+	}
+	return b.alone(ctx)
+}
+
 // Wait calls check until it is done, fails for good, or ctx ends. Each check but the last is one poll of the project's budget.
 func (c *Client) Wait(ctx context.Context, check func(context.Context) (done bool, err error)) error {
-	return repeat(ctx, func() (bool, error) {
-		if err := c.polls.alone(ctx); err != nil {
+	return repeat(ctx, func(pause time.Duration) (bool, error) {
+		if err := c.polls.aloneAfter(ctx, pause); err != nil {
 			return false, err
 		}
 		done, err := check(ctx)
@@ -98,12 +105,11 @@ func (c *Client) Wait(ctx context.Context, check func(context.Context) (done boo
 // AwaitTurn takes one poll from the project's budget, for a further request that a waiter makes again and again.
 func (c *Client) AwaitTurn(ctx context.Context) error { return c.polls.alone(ctx) }
 
-// repeat runs poll, which waits for its own slot, less and less often. It outlasts transient errors.
-func repeat(ctx context.Context, poll func() (done bool, err error)) error {
+// repeat runs poll, which waits out the pause and for its own slot, less and less often. It outlasts transient errors.
+func repeat(ctx context.Context, poll func(pause time.Duration) (done bool, err error)) error {
 	var failure error // of the last poll that ran to its end
 	for start := time.Now(); ; {
-		polled := time.Now()
-		done, err := poll()
+		done, err := poll(pauseAfter(time.Since(start)))
 		switch {
 		case err == nil && done:
 			return nil
@@ -113,7 +119,7 @@ func repeat(ctx context.Context, poll func() (done bool, err error)) error {
 		default:
 			return err
 		}
-		if err := Pause(ctx, pauseAfter(time.Since(start))-time.Since(polled)); err != nil {
+		if err := ctx.Err(); err != nil {
 			if failure != nil {
 				return fmt.Errorf("%w; the last check failed: %s", err, failure.Error())
 			}

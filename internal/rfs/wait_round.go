@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"time"
 
 	"github.com/huaweicloud/huaweicloud-sdk-go-v3/services/rfs/v1/model"
 )
@@ -18,6 +19,7 @@ type round struct {
 	wanted  map[Ref]bool
 	waiters int
 	cancel  context.CancelFunc
+	due     chan struct{} // gets a value once the pause of any waiter is over
 
 	done  chan struct{} // closed once found and err are set
 	found map[Ref]StackSummary
@@ -25,12 +27,14 @@ type round struct {
 }
 
 // joinRound waits for the answer of the next round. A round lasts as long as anyone waits for it.
-func (c *Client) joinRound(ctx context.Context, stack Ref) (StackSummary, error) {
+// It asks after the given pause, or sooner for another waiter's sake.
+func (c *Client) joinRound(ctx context.Context, stack Ref, pause time.Duration) (StackSummary, error) {
 	c.watch.mu.Lock()
 	r := c.watch.next
 	if r == nil {
 		roundCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-		r = &round{wanted: map[Ref]bool{}, found: map[Ref]StackSummary{}, cancel: cancel, done: make(chan struct{})}
+		r = &round{wanted: map[Ref]bool{}, found: map[Ref]StackSummary{}, cancel: cancel}
+		r.due, r.done = make(chan struct{}, 1), make(chan struct{})
 		c.watch.next = r
 		go func() {
 			defer close(r.done)
@@ -41,6 +45,7 @@ func (c *Client) joinRound(ctx context.Context, stack Ref) (StackSummary, error)
 	r.waiters++
 	c.watch.mu.Unlock()
 	defer c.watch.leave(r)
+	defer time.AfterFunc(pause, r.becomeDue).Stop()
 
 	select {
 	case <-r.done:
@@ -50,6 +55,13 @@ func (c *Client) joinRound(ctx context.Context, stack Ref) (StackSummary, error)
 		return StackSummary{}, r.err
 	case <-ctx.Done():
 		return StackSummary{}, ctx.Err()
+	}
+}
+
+func (r *round) becomeDue() {
+	select {
+	case r.due <- struct{}{}:
+	default:
 	}
 }
 
@@ -74,6 +86,10 @@ func (w *stackWatch) closeEntry(r *round) {
 
 // runRound fills r.found. Its error is for those whose stack it did not find.
 func (c *Client) runRound(ctx context.Context, r *round) error {
+	select {
+	case <-r.due:
+	case <-ctx.Done():
+	}
 	err := c.polls.shared(ctx)
 	c.watch.closeEntry(r)
 	if err != nil {

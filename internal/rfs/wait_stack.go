@@ -20,8 +20,8 @@ const confirmTimeout = time.Second
 func (c *Client) WaitForStack(ctx context.Context, stack Ref, check func(context.Context, StackSummary) (done bool, err error)) error {
 	waiter := stackWaiter{client: c, stack: stack}
 	var last StackStatus
-	err := repeat(ctx, func() (bool, error) {
-		summary, err := waiter.look(ctx)
+	err := repeat(ctx, func(pause time.Duration) (bool, error) {
+		summary, err := waiter.look(ctx, pause)
 		switch {
 		case errors.Is(err, errUnlisted):
 			return false, nil
@@ -46,18 +46,18 @@ type stackWaiter struct {
 }
 
 // look returns errUnlisted if it has no news.
-func (w *stackWaiter) look(ctx context.Context) (StackSummary, error) {
+func (w *stackWaiter) look(ctx context.Context, pause time.Duration) (StackSummary, error) {
 	if w.alone {
-		if err := w.client.polls.alone(ctx); err != nil {
+		if err := w.client.polls.aloneAfter(ctx, pause); err != nil {
 			return StackSummary{}, err
 		}
 		return w.client.pollMetadata(ctx, w.stack)
 	}
-	summary, err := w.client.joinRound(ctx, w.stack)
+	summary, err := w.client.joinRound(ctx, w.stack, pause)
 	switch {
 	case errors.Is(err, errUnlistable):
 		w.alone = true
-		return w.look(ctx)
+		return w.look(ctx, 0)
 	case errors.Is(err, errUnlisted):
 		return w.confirm(ctx)
 	case err == nil:

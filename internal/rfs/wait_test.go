@@ -145,7 +145,7 @@ func TestTheEndOfARunIsNoticedPromptly(t *testing.T) {
 	for length := time.Millisecond; length < 6*time.Hour; length = length*5/2 + 7*time.Millisecond {
 		synctest.Test(t, func(t *testing.T) {
 			project := &timetable{ends: []time.Duration{length}}
-			project.waitForFirst(t, project.client(t), 1, nil, within(max(260*time.Millisecond, length/80)+latency))
+			project.waitForFirst(t, project.client(t), 1, nil, within(max(promised(min(length, 30*time.Second)), length/80)+latency))
 			wantFourASecond(t, project.requests["metadata"])
 			if first := project.requests["metadata"][0]; !first.Equal(project.start) {
 				t.Errorf("the first poll came after %s", first.Sub(project.start))
