@@ -6,7 +6,14 @@ terraform {
   }
 }
 
-provider "rfs" {}
+provider "rfs" {
+  region = var.region
+}
+
+variable "region" {
+  type    = string
+  default = "cn-north-4"
+}
 
 variable "cidr" {
   type    = string
@@ -23,8 +30,9 @@ resource "rfs_stack" "network" {
   template_dir = "${path.module}/network"
 
   vars = {
-    cidr = var.cidr
-    tags = { team = var.team }
+    region = var.region
+    cidr   = var.cidr
+    tags   = { team = var.team }
   }
 }
 

@@ -8,6 +8,15 @@ terraform {
   }
 }
 
+provider "rfs" {
+  region = var.region
+}
+
+variable "region" {
+  type    = string
+  default = "cn-north-4"
+}
+
 # Ephemeral, or a saved plan would hold the value as one of the root's variables.
 variable "password" {
   type      = string
@@ -19,7 +28,7 @@ resource "rfs_stack" "account" {
   name         = "shop-database-account"
   template_dir = "${path.module}/account"
 
-  vars            = { database = "shop" }
+  vars            = { region = var.region, database = "shop" }
   vars_wo         = { password = var.password }
   vars_wo_version = 1
 }

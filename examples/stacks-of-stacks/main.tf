@@ -8,8 +8,10 @@ terraform {
   }
 }
 
-# The region and the keys come from HW_REGION_NAME, HW_ACCESS_KEY and HW_SECRET_KEY.
-provider "rfs" {}
+# The keys come from HW_ACCESS_KEY and HW_SECRET_KEY.
+provider "rfs" {
+  region = var.region
+}
 
 locals {
   agencies = { huaweicloud = var.agency }
@@ -22,10 +24,11 @@ resource "rfs_stack" "network" {
   template_dir = "${path.module}/stacks/network"
 
   vars = {
-    name  = var.name
-    cidr  = var.cidr
-    tiers = ["application", "data"]
-    tags  = var.tags
+    region = var.region
+    name   = var.name
+    cidr   = var.cidr
+    tiers  = ["application", "data"]
+    tags   = var.tags
   }
 }
 
@@ -36,6 +39,7 @@ resource "rfs_stack" "database" {
   template_dir = "${path.module}/stacks/database"
 
   vars = {
+    region       = var.region
     name         = var.name
     zones        = var.zones
     vpc_id       = rfs_stack.network.outputs.vpc_id
@@ -54,6 +58,7 @@ module "service" {
   for_each = var.services
 
   name     = "${var.name}-${each.key}"
+  region   = var.region
   agencies = local.agencies
   servers  = merge(each.value, { key_pair = var.key_pair })
   database = rfs_stack.database.outputs.endpoint

@@ -16,6 +16,12 @@ variable "key_pair" {
   default     = "shop-operators"
 }
 
+variable "region" {
+  description = "The region of the stacks and of their resources."
+  type        = string
+  default     = "cn-north-4"
+}
+
 variable "zones" {
   description = "Two availability zones of the region."
   type        = list(string)

@@ -246,7 +246,10 @@ func (e example) workspace(t *testing.T) *acctest.Workspace {
 	if strings.Contains(text, "vars_wo_version") {
 		acctest.Require(t, acctest.WriteOnlyArguments)
 	}
-	m := acctest.StartMock(t)
+	// An example is someone's first run, so it must suit RFS whichever of these is true.
+	m := acctest.StartMock(t, func(config *rfsmock.Config) {
+		config.Readings.ProviderBlockRequired, config.Readings.SingleLineBlocksRefused = true, true
+	})
 	m.CreateBucket("artifacts", rfsmock.Region)
 	w := m.Workspace(factory)
 

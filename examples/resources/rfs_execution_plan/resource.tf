@@ -14,7 +14,7 @@ resource "rfs_execution_plan" "release" {
   stack_name   = rfs_stack.network.name
   stack_id     = rfs_stack.network.id
   template_dir = "${path.module}/network"
-  vars         = { cidr = "10.0.0.0/16" }
+  vars         = { region = rfs_stack.network.region, cidr = "10.0.0.0/16" }
   approved_id  = var.approved_plan_id
 
   # A plan that would delete or replace the VPC is an error.

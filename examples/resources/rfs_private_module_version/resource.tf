@@ -14,6 +14,16 @@ resource "rfs_stack" "team" {
   name = "team-network"
 
   template_body = <<-EOT
+    terraform {
+      required_providers {
+        huaweicloud = { source = "huawei.com/provider/huaweicloud" }
+      }
+    }
+
+    provider "huaweicloud" {
+      region = "${rfs_private_module.network.region}"
+    }
+
     module "network" {
       source = "${rfs_private_module_version.network.module_source}"
       team   = "payments"

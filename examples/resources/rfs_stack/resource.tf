@@ -1,7 +1,8 @@
 resource "rfs_stack" "network" {
   name     = "network"
+  region   = "cn-north-4"
   agencies = { huaweicloud = "rf_admin_trust" }
-  vars     = { cidr = "10.0.0.0/16", zones = ["cn-north-4a", "cn-north-4b"] }
+  vars     = { region = "cn-north-4", cidr = "10.0.0.0/16", zones = ["cn-north-4a", "cn-north-4b"] }
 
   template_body = <<-EOT
     terraform {
@@ -10,8 +11,21 @@ resource "rfs_stack" "network" {
       }
     }
 
-    variable "cidr" { type = string }
-    variable "zones" { type = list(string) }
+    provider "huaweicloud" {
+      region = var.region
+    }
+
+    variable "region" {
+      type = string
+    }
+
+    variable "cidr" {
+      type = string
+    }
+
+    variable "zones" {
+      type = list(string)
+    }
 
     resource "huaweicloud_vpc" "main" {
       name = "main"
@@ -26,8 +40,13 @@ resource "rfs_stack" "network" {
       gateway_ip = cidrhost(cidrsubnet(var.cidr, 8, count.index), 1)
     }
 
-    output "vpc_id" { value = huaweicloud_vpc.main.id }
-    output "subnet_ids" { value = huaweicloud_vpc_subnet.zone[*].id }
+    output "vpc_id" {
+      value = huaweicloud_vpc.main.id
+    }
+
+    output "subnet_ids" {
+      value = huaweicloud_vpc_subnet.zone[*].id
+    }
   EOT
 }
 
@@ -41,10 +60,12 @@ variable "database_password" {
 # Outputs keep their types, so one stack's list goes straight into the next.
 resource "rfs_stack" "database" {
   name         = "database"
+  region       = "cn-north-4"
   agencies     = { huaweicloud = "rf_admin_trust" }
   template_dir = "${path.module}/database"
 
   vars = {
+    region     = "cn-north-4"
     vpc_id     = rfs_stack.network.outputs.vpc_id
     subnet_ids = rfs_stack.network.outputs.subnet_ids
   }

@@ -10,6 +10,14 @@ resource "rfs_template" "network" {
       }
     }
 
+    provider "huaweicloud" {
+      region = var.region
+    }
+
+    variable "region" {
+      type = string
+    }
+
     variable "cidr" {
       type = string
     }

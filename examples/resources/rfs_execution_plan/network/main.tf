@@ -4,6 +4,14 @@ terraform {
   }
 }
 
+provider "huaweicloud" {
+  region = var.region
+}
+
+variable "region" {
+  type = string
+}
+
 variable "cidr" {
   type = string
 }

@@ -14,6 +14,7 @@ resource "rfs_stack" "this" {
   template_dir         = "${path.module}/stack"
 
   vars = {
+    region   = var.region
     name     = var.name
     network  = var.network
     servers  = var.servers

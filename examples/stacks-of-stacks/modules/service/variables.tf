@@ -3,6 +3,11 @@ variable "name" {
   type        = string
 }
 
+variable "region" {
+  description = "The region of the stack's resources, which is that of the rfs provider."
+  type        = string
+}
+
 variable "agencies" {
   description = "The agency that RFS acts as, by provider."
   type        = map(string)

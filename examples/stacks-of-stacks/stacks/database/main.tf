@@ -7,6 +7,10 @@ terraform {
   }
 }
 
+provider "huaweicloud" {
+  region = var.region
+}
+
 locals {
   port = 5432
 }

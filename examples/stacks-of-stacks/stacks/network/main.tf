@@ -7,6 +7,10 @@ terraform {
   }
 }
 
+provider "huaweicloud" {
+  region = var.region
+}
+
 resource "huaweicloud_vpc" "main" {
   name = var.name
   cidr = var.cidr

@@ -7,6 +7,10 @@ terraform {
   }
 }
 
+provider "huaweicloud" {
+  region = var.region
+}
+
 resource "huaweicloud_networking_secgroup" "servers" {
   name = var.name
 }
