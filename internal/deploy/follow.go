@@ -30,7 +30,7 @@ func (s *Stack) follow(ctx context.Context, d *deployment) (*Snapshot, error) {
 	case err != nil:
 		return nil, d.redactor.Explain(fmt.Errorf("%w, but its end was not seen: %w", ErrUnfinished, err))
 	}
-	snapshot.Superseded = !d.shownBy(snapshot)
+	snapshot.Superseded = !d.shownBy(snapshot) && !s.loggedLast(ctx, d, snapshot)
 	return snapshot, s.judge(ctx, d, snapshot)
 }
 

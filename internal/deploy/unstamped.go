@@ -60,6 +60,16 @@ func (s *Stack) newestEvent(ctx context.Context) (rfs.Event, error) {
 	return rfs.Event{}, nil
 }
 
+// loggedLast reports whether a deployment that neither a stamp nor its template can vouch for has logged the newest event.
+func (s *Stack) loggedLast(ctx context.Context, d *deployment, end *Snapshot) bool {
+	if d.template() != nil || stampOf(end.Vars) != "" || d.accepted.ID == "" {
+		return false
+	}
+	own, ownErr := s.eventsOf(ctx, d)
+	newest, err := s.newestEvent(ctx)
+	return ownErr == nil && err == nil && len(own) > 0 && own[len(own)-1] == newest
+}
+
 // failedOn reports whether the stack's latest deployment is known to have failed, and to have been of an applied plan's content.
 func (s *Stack) failedOn(ctx context.Context, stack *Snapshot, plan *rfs.Plan, approval Approval) (bool, error) {
 	switch stamp := stampOf(plan.Vars); {

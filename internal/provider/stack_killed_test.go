@@ -54,7 +54,11 @@ func TestThePreviewOfAKilledPlanTakesItsSecretAway(t *testing.T) {
 	m, w := deployedLogin(t, "-var=password=first")
 	w.Config(login("admin", 2))
 	started := make(chan *acctest.Command, 1)
-	m.Inject(rfsmock.Fault{Operation: "CreateExecutionPlan", Callback: func() { (<-started).Kill() }})
+	kill := rfsmock.Fault{Operation: "CreateExecutionPlan", Callback: func() { (<-started).Kill() }}
+	if acctest.Readings().CommentsRefused {
+		kill.Nth = 2 // The first request has a stamp, and makes no preview.
+	}
+	m.Inject(kill)
 	plan := w.Start("plan", "-var=password=second")
 	started <- plan
 	plan.Wait()

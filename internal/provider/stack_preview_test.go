@@ -62,7 +62,8 @@ func shopStack(t *testing.T, m *acctest.Mock) rfsmock.Stack {
 func expectCalls(t *testing.T, m *acctest.Mock, want map[string]int) {
 	t.Helper()
 	for operation, count := range want {
-		if got := len(m.Requests(operation)); got != count {
+		stampRefused := func(request rfsmock.Request) bool { return request.Code == "RF.10011051" }
+		if got := len(slices.DeleteFunc(m.Requests(operation), stampRefused)); got != count {
 			t.Errorf("%s was called %d times, want %d", operation, got, count)
 		}
 	}
