@@ -20,7 +20,7 @@ GO_TEST = $(WITH_MOCK) go test -count=1 -timeout=60m -parallel=8
 export CHECKPOINT_DISABLE := 1
 unexport TF_CLI_CONFIG_FILE
 
-.PHONY: build install demo test test-other-readings test-opentofu test-peer soak testacc-live lint docs docs-check bench release-check help
+.PHONY: build install demo test test-other-readings test-opentofu test-peer soak probe testacc-live lint docs docs-check bench release-check help
 
 build: ## Build the provider as a release does
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o $(PROVIDER) .
@@ -50,8 +50,12 @@ soak: export RFS_SOAK := 1
 soak: ## Run many more random histories, and give each fault at each call a run of its own
 	$(GO_TEST) -run 'RandomHistories|ModelOfRandomEdits|FaultAtEveryCall' $(PACKAGES) $(TESTARGS)
 
+probe: ## Find out what RFS does in the real account ACCOUNT=, whose keys are in the HW_* variables
+	@go build -o .tools/ ./internal/cmd/rfsprobe
+	@.tools/rfsprobe -account '$(ACCOUNT)' $(PROBEARGS)
+
 testacc-live: export RFS_LIVE := 1
-testacc-live: ## Run the tests that need no control of the mock in the real account of the HW_* variables
+testacc-live: ## Take every type of resource through its lifecycle in the real account of the HW_* variables
 	$(GO_TEST) -v -parallel=4 ./internal/provider $(TESTARGS)
 
 lint: ## Check the Go code, the examples' layout and the workflows

@@ -88,7 +88,30 @@ func StartService(t *testing.T) Service {
 	if live() {
 		return Service{t: t, prefix: "tfacc-" + strings.ToLower(rand.Text()[:8]) + "-"}
 	}
-	return StartMock(t).Service
+	mock := StartMock(t)
+	mock.CreateBucket(mockBucket, rfsmock.Region)
+	return mock.Service
+}
+
+const mockBucket = "artifacts"
+
+// Given returns what the account has to offer a test: the named variable in live mode, and otherwise the mock's value.
+// A live test is skipped without the variable.
+func (s Service) Given(variable, inMock string) string {
+	s.t.Helper()
+	if !live() {
+		return inMock
+	}
+	if os.Getenv(variable) == "" {
+		s.t.Skipf("needs %s", variable)
+	}
+	return os.Getenv(variable)
+}
+
+// WithBucket returns the service from StartService with an artifact_bucket.
+func (s Service) WithBucket() Service {
+	s.t.Helper()
+	return s.With("artifact_bucket", fmt.Sprintf("%q", s.Given("HW_RFS_ARTIFACT_BUCKET", mockBucket)))
 }
 
 // StartMock starts a mock that lasts as long as the test.
