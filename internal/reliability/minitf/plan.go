@@ -34,7 +34,7 @@ type Change struct {
 // Plan is a saved plan.
 type Plan struct {
 	Changes  map[string]Change // by address
-	Warnings []string
+	Warnings []Warning
 
 	config    *Config
 	refreshed State
@@ -43,6 +43,11 @@ type Plan struct {
 // Plan is "terraform plan": it validates, imports, refreshes and plans, and leaves the workspace's state alone.
 func (w *Workspace) Plan(ctx context.Context, config *Config) (*Plan, error) {
 	return w.plan(ctx, config, w.State, true)
+}
+
+// PlanWithoutRefresh is "terraform plan -refresh=false".
+func (w *Workspace) PlanWithoutRefresh(ctx context.Context, config *Config) (*Plan, error) {
+	return w.plan(ctx, config, w.State, false)
 }
 
 // PlanDestroy is "terraform plan -destroy", which first makes an ordinary plan and keeps only its refresh.
@@ -66,6 +71,9 @@ func (w *Workspace) plan(ctx context.Context, config *Config, from State, refres
 	}
 	maps.Copy(order, config.dependencies)
 	err = k.visitAll(ctx, order, func(address string) error {
+		if err := p.upgrade(ctx, address); err != nil {
+			return err
+		}
 		object, _ := p.load(address)
 		if refresh {
 			if err := p.refresh(ctx, address, &object); err != nil {
