@@ -54,7 +54,7 @@ var lifecycles = map[string]lifecycle{
 	"rfs_template": {`resource "rfs_template" "this" {
 		name          = "NAME"
 		template_body = "output \"edition\" {\n  value = EDITION\n}\n"
-	}`, "NAME", "latest_version", "V2"},
+	}`, "NAME", "version", "V2"},
 
 	"rfs_private_hook": {`resource "rfs_private_hook" "this" {
 		name          = "NAME"

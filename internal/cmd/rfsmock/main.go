@@ -34,6 +34,7 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	address := flags.String("listen", "127.0.0.1:0", "loopback `address` to listen on")
 	bucket := flags.String("bucket", "artifacts", "`name` of an OBS bucket to create, for artifact_bucket")
 	otherReadings := flags.Bool("other-readings", false, "play the less likely reading of all that RFS leaves undocumented")
+	flags.Var(&config.Readings, "readings", "`list` of single readings to play, as rfsprobe prints it")
 	flags.DurationVar(&config.DeployDuration, "deploy-duration", 0, "least time that a deployment takes")
 	flags.DurationVar(&config.DeleteDuration, "delete-duration", 0, "least time that a deletion takes")
 	flags.DurationVar(&config.PlanDuration, "plan-duration", 0, "least time that an execution plan takes")
@@ -45,7 +46,7 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 		return fmt.Errorf("unexpected argument %q: see -help", flags.Arg(0))
 	}
 	if *otherReadings {
-		config.Readings = rfsmock.OtherReadings()
+		_ = config.Readings.Set("other," + config.Readings.String()) // It takes what it has printed.
 	}
 	if err := checkEngine(ctx, config); err != nil {
 		return err
