@@ -72,6 +72,7 @@ var lifecycles = map[string]lifecycle{
 	}
 	resource "rfs_private_module_version" "this" {
 		module_name = rfs_private_module.parent.name
+		module_id   = rfs_private_module.parent.id
 		version     = "EDITION.0.0"
 		module_dir  = "DIRECTORY"
 	}`, "NAME/2.0.0", "module_source", "2.0.0"},
@@ -90,6 +91,7 @@ var lifecycles = map[string]lifecycle{
 	}
 	resource "rfs_private_provider_version" "this" {
 		provider_name      = rfs_private_provider.parent.name
+		provider_id        = rfs_private_provider.parent.id
 		version            = "EDITION.0.0"
 		function_graph_urn = "` + unusedFunction + `"
 	}`, "NAME/2.0.0", "version", "2.0.0"},
