@@ -14,7 +14,7 @@ import (
 const summaryMessage, successMessage = "Apply complete", "Apply required resource success"
 
 // The events of a run are first read after firstEventsPause, and then half as often each time, down to maxEventsPause.
-const firstEventsPause, maxEventsPause = 2 * time.Second, 15 * time.Second
+const firstEventsPause, maxEventsPause = 5 * time.Second, 20 * time.Second
 
 // Describe is an event as one message, which starts with the resource that it concerns.
 func Describe(event rfs.Event) string {

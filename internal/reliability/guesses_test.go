@@ -146,8 +146,10 @@ func TestADeploymentOfThirtySecondsTakesAtMost45Requests(t *testing.T) {
 		config := rfsmock.Config{DeployDuration: 30 * time.Second, Readings: rfsmock.Readings{FewRequestsAllowed: true}}
 		inWorld(t, config, func(w *world) {
 			w.user().mustApply(parsed(labelledStack("network", `label = "a"`, "")))
-			// A refused stamp costs one more, once in a run.
-			requests := slices.DeleteFunc(w.Requests(), func(r rfsmock.Request) bool { return r.Status == http.StatusBadRequest })
+			// A refused stamp costs one more, once in a run. Without a stamp, the template is fetched from OBS.
+			requests := slices.DeleteFunc(w.Requests(), func(request rfsmock.Request) bool {
+				return request.Status == http.StatusBadRequest || request.Operation == "GetObject"
+			})
 			t.Logf("%d requests at %s", len(requests), level)
 			if len(requests) > 45 || len(w.Requests("ListStackEvents")) > 0 != wantsEvents {
 				t.Errorf("%d requests at %s:\n%s", len(requests), level, transcript(requests))

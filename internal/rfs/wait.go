@@ -28,7 +28,7 @@ func pauseAfter(waited time.Duration) time.Duration {
 	case waited < 21*time.Second:
 		return 950 * time.Millisecond
 	default:
-		return min(max(time.Duration(float64(waited)*lateness), 2*time.Second), maxPause)
+		return min(max(time.Duration(float64(waited)*lateness), 3*time.Second), maxPause)
 	}
 }
 

@@ -125,7 +125,7 @@ func promised(length time.Duration) time.Duration {
 	case length < 20500*time.Millisecond:
 		return 1100 * time.Millisecond
 	default:
-		return max(2100*time.Millisecond, length/20)
+		return max(3100*time.Millisecond, length/20)
 	}
 }
 
