@@ -12,22 +12,38 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/cloud"
 )
 
-// ErrOverridesHidden means that RFS did not show what an instance overrides. It does not mean that the instance is gone.
+// ErrOverridesHidden means that RFS did not show what an instance overrides. The instance may well exist.
 var ErrOverridesHidden = errors.New("RFS does not show the instance's overrides")
 
+// addressRounds is how often an instance is asked for before its overrides count as hidden, which gets it redeployed.
+const addressRounds = 3
+
 // InstanceOverrides reads the variables in which an instance differs from its set.
-//
-// The instance's address holds a slash. RFS documents it as %2F, but its own SDK can send it only escaped twice or
-// unescaped, so all three are tried.
 func (c *Client) InstanceOverrides(ctx context.Context, set SetRef, region, account string) (Vars, error) {
-	vars, err := c.escapedSlash.try(ctx, func() (Vars, error) { return c.showOverrides(ctx, set, region+"/"+account, true) })
+	for round := range addressRounds {
+		// A spell of 404s at the gateway looks like a refusal. A call whose route is certain waits that out.
+		if round > 0 {
+			if _, err := c.StackSet(ctx, set); err != nil {
+				return Vars{}, err
+			}
+		}
+		if vars, err := c.tryAddresses(ctx, set, region, account); !errors.Is(err, errAddressRefused) {
+			return vars, err
+		}
+	}
+	return Vars{}, ErrOverridesHidden
+}
+
+// tryAddresses spells the slash in an instance's address in three ways. RFS documents it as %2F, but its own SDK can
+// send it only escaped twice or unescaped.
+func (c *Client) tryAddresses(ctx context.Context, set SetRef, region, account string) (Vars, error) {
+	vars, err := c.escapedSlash.try(ctx, func() (Vars, error) {
+		return c.showOverrides(ctx, set, region+"/"+account, true)
+	})
 	for _, slash := range []string{"%2F", "/"} {
 		if errors.Is(err, errAddressRefused) {
 			vars, err = c.showOverrides(ctx, set, region+slash+account, false)
 		}
-	}
-	if errors.Is(err, errAddressRefused) {
-		return Vars{}, ErrOverridesHidden
 	}
 	return vars, err
 }
@@ -35,7 +51,8 @@ func (c *Client) InstanceOverrides(ctx context.Context, set SetRef, region, acco
 var errAddressRefused = errors.New("RFS does not take this form of the instance's address")
 
 func (c *Client) showOverrides(ctx context.Context, set SetRef, address string, escapeSlash bool) (Vars, error) {
-	show := requiring(api.ShowStackInstance, func(reply *model.ShowStackInstanceResponse) *string { return &reply.StackSetName })
+	setName := func(reply *model.ShowStackInstanceResponse) *string { return &reply.StackSetName }
+	show := requiring(api.ShowStackInstance, setName)
 	withSlash := func(call *cloud.Call) { call.SlashInPath, call.EscapeLastSlash = true, escapeSlash }
 	request := &model.ShowStackInstanceRequest{StackSetName: set.Name, StackSetId: optional(set.ID), StackInstanceAddr: address}
 	enumOf(&request.CallIdentity, set.Identity)
