@@ -32,6 +32,8 @@ type applier struct {
 
 	plan *Plan
 	goal Goal
+	// applied is the preview that the latest request to deploy has named, if it has named one.
+	applied rfs.Ref
 }
 
 // Apply carries out the plan that Terraform has just asked for, on the stack as state describes it, or stops.
@@ -135,6 +137,9 @@ func (a *applier) afterWaiting(ctx context.Context, state State) error {
 	case !SameSettings(state.Settings, end.Settings):
 		return ErrChanged
 	}
+	if err := a.confirm(ctx, &state.Record, end.Stack); err != nil {
+		return err
+	}
 	state.observe(end)
 	wanted, recorded := a.goal.Content, state.recorded()
 	facts := factsOf(state, a.goal, true)
@@ -195,7 +200,7 @@ func (a *applier) noteDeployment(base *rfs.Stack, next *content.Content, secrets
 	case errors.Is(err, rfs.ErrUnconfirmed):
 		a.End = nil
 		a.Record.Unconfirmed = &Unconfirmed{
-			Record: next.Record(a.Record.Record), Stamp: nextStamp(base, next),
+			Record: next.Record(a.Record.Record), Stamp: nextStamp(base, next), Preview: a.applied,
 			SecretsVersion: next.Source.SecretsVersion, VarsURISHA256: next.VarsURISHA256,
 		}
 	case a.End != nil:

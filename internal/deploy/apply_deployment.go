@@ -16,6 +16,7 @@ func (a *applier) deployDirectly(ctx context.Context, base *rfs.Stack, next *con
 	if err != nil {
 		return err
 	}
+	a.applied = rfs.Ref{}
 	a.End, err = a.run(ctx, deploymentOf(base, next, call{operation: deployStack, payload: payload}, e))
 	if errors.Is(err, rfs.ErrUnconfirmed) {
 		a.Record.InFlightUntil = time.Now().Add(rfs.ArrivalTimeout)
@@ -70,6 +71,7 @@ func (a *applier) applyPreview(ctx context.Context, base *rfs.Stack, next *conte
 	found.shown = a.plan.shown
 	a.Changes, a.ReceiptID, a.Record.Protected = preview.Changes, a.plan.receiptID, found.protector.protected
 
+	a.applied = preview.plan
 	a.End, err = a.run(ctx, deploymentOf(base, next, call{operation: applyPlan, plan: preview.plan}, found))
 	// RFS may refuse a plan that changes no resource, though outputs and variables must still change.
 	refused := errors.Is(err, rfs.ErrInvalid) || rfs.RefusedForStatus(err) && !errors.Is(err, rfs.ErrPlanExpired)

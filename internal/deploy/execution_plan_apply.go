@@ -114,6 +114,6 @@ func (s *Stack) Runs(ctx context.Context, stack *rfs.Stack, plan *rfs.Plan) (boo
 		return true, nil
 	}
 	// Without stamps, the plan's run must be the only one that has ended since it was applied.
-	events, err := s.eventsSince(ctx, plan.AppliedAt)
+	events, err := s.eventsOfApplying(ctx, plan)
 	return successesIn(events) == 1 && !hasFailed(events) && reflect.DeepEqual(stack.Vars, plan.Vars), err
 }

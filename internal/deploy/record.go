@@ -40,9 +40,11 @@ type Record struct {
 type Unconfirmed struct {
 	content.Record
 
-	Stamp          string `json:"stamp"`
-	SecretsVersion *int64 `json:"vars_wo_version,omitempty"`
-	VarsURISHA256  string `json:"vars_uri_sha256,omitempty"`
+	Stamp string `json:"stamp"`
+	// Preview is the execution plan that it was to apply, if any.
+	Preview        rfs.Ref `json:"preview,omitzero"`
+	SecretsVersion *int64  `json:"vars_wo_version,omitempty"`
+	VarsURISHA256  string  `json:"vars_uri_sha256,omitempty"`
 }
 
 // Doubt makes the next refresh read everything.

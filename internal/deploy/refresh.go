@@ -15,6 +15,9 @@ func (s *Stack) Refresh(ctx context.Context, state *State, live *rfs.Stack) (_ *
 			return nil, nil, err
 		}
 		live = snapshot.Stack
+		if err := s.confirm(ctx, &state.Record, live); err != nil {
+			return nil, nil, err
+		}
 		state.observe(snapshot)
 		state.Record.Protected = s.TrackProtected(ctx, state.Safeguards.Protection, state.Record.Protected, snapshot.Template)
 	}

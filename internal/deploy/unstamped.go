@@ -83,7 +83,7 @@ func (s *Stack) failedOn(ctx context.Context, stack *Snapshot, plan *rfs.Plan, a
 		return approval.Content.TemplateSHA256() == stack.TemplateSHA256, nil
 	}
 	// A plan's template cannot be read back, so its run must be the only one. Every run opens with the same event.
-	events, err := s.eventsSince(ctx, plan.AppliedAt)
+	events, err := s.eventsOfApplying(ctx, plan)
 	openings := 0
 	for _, event := range events {
 		if event.Type == events[0].Type && event.Message == events[0].Message {
@@ -91,4 +91,28 @@ func (s *Stack) failedOn(ctx context.Context, stack *Snapshot, plan *rfs.Plan, a
 		}
 	}
 	return openings == 1 && successesIn(events) == 0, err
+}
+
+// eventsOfApplying returns all that was logged from the second in which a plan was applied, oldest first.
+func (s *Stack) eventsOfApplying(ctx context.Context, plan *rfs.Plan) ([]rfs.Event, error) {
+	return s.eventsSince(ctx, plan.AppliedAt.Add(-time.Nanosecond))
+}
+
+// confirm lets the preview that an unconfirmed deployment has applied vouch for it, in place of a stamp.
+// A direct deployment has none, and so is made again if it was to change a secret.
+func (s *Stack) confirm(ctx context.Context, record *Record, stack *rfs.Stack) error {
+	sent := record.Unconfirmed
+	if sent == nil || sent.Preview == (rfs.Ref{}) || stampOf(stack.Vars) != "" {
+		return nil
+	}
+	preview, err := s.Client.Plan(ctx, s.Ref, sent.Preview)
+	if err != nil {
+		return rfs.UnlessNotFound(err)
+	}
+	runs, err := s.Runs(ctx, stack, preview)
+	if runs {
+		confirmed := *sent
+		confirmed.Stamp, record.Unconfirmed = "", &confirmed
+	}
+	return err
 }
