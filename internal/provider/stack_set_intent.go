@@ -151,7 +151,7 @@ func (i *stackSetIntent) plan(prior *stackSetModel, ledger *rollout.Ledger) (pla
 }
 
 // checkSendable finds what stands in the way of sending the content.
-func (i *stackSetIntent) checkSendable(op *operation) error {
+func (i *stackSetIntent) checkSendable(ctx context.Context, op *operation) error {
 	links := unreadLinks(i.content)
 	for _, input := range sortedKeys(links) {
 		if content.LinkExpired(links[input], time.Now()) {
@@ -159,7 +159,7 @@ func (i *stackSetIntent) checkSendable(op *operation) error {
 				"renew it, and make a new plan"))
 		}
 	}
-	return i.content.CheckDeployable(op.artifactBucket)
+	return checkDeployable(ctx, op, i.content)
 }
 
 func rolloutSource(op *operation, wanted *content.Content) *rollout.Source {

@@ -57,9 +57,13 @@ func (c *Client) showOverrides(ctx context.Context, set SetRef, address string, 
 	request := &model.ShowStackInstanceRequest{StackSetName: set.Name, StackSetId: optional(set.ID), StackInstanceAddr: address}
 	enumOf(&request.CallIdentity, set.Identity)
 	// A refusal is an answer here, so it is not retried.
+	unanswered := func(err error) bool { return errors.Is(err, ErrTransient) && !unroutable(err) }
 	reply, err := call(ctx, c, show, request, withSlash, once)
-	if errors.Is(err, ErrTransient) && !unroutable(err) {
+	if unanswered(err) {
 		reply, err = call(ctx, c, show, request, withSlash)
+	}
+	if unanswered(err) { // The retries may have been spent on refusals, and only the last on a passing failure.
+		reply, err = call(ctx, c, show, request, withSlash, once)
 	}
 	switch {
 	case unroutable(err), errors.Is(err, ErrInvalid), errors.Is(err, ErrForbidden):
