@@ -10,7 +10,9 @@ import (
 )
 
 // signIn takes keys from the HW_ variables and from nowhere else, and has IAM confirm whose they are.
-func signIn(ctx context.Context, account string, getenv func(string) string, options []cloud.Option) (*cloud.Session, error) {
+func signIn(
+	ctx context.Context, account string, getenv func(string) string, options []cloud.Option,
+) (*cloud.Session, error) {
 	environment := map[string]string{}
 	for _, name := range []string{"HW_ACCESS_KEY", "HW_SECRET_KEY", "HW_REGION_NAME"} {
 		if environment[name] = strings.TrimSpace(getenv(name)); environment[name] == "" {
@@ -19,7 +21,8 @@ func signIn(ctx context.Context, account string, getenv func(string) string, opt
 		}
 	}
 	if account == "" {
-		return nil, errors.New("objects are about to be made and deleted in an account. Confirm which, by giving its id as -account")
+		return nil, errors.New("objects are about to be made and deleted in an account. " +
+			"Confirm which, by giving its id as -account")
 	}
 	// HW_DOMAIN_ID is not among these, since it would be believed in place of IAM.
 	for _, name := range []string{
@@ -28,7 +31,8 @@ func signIn(ctx context.Context, account string, getenv func(string) string, opt
 	} {
 		environment[name] = getenv(name)
 	}
-	session, err := cloud.NewSession(cloud.Settings{UserAgent: "rfsprobe"}, append(options, cloud.WithEnvironment(environment))...)
+	options = append(options, cloud.WithEnvironment(environment))
+	session, err := cloud.NewSession(cloud.Settings{UserAgent: "rfsprobe"}, options...)
 	if err != nil {
 		return nil, err
 	}

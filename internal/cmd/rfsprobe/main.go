@@ -27,12 +27,17 @@ func main() {
 }
 
 // run writes the report to out, and what it is doing to progress.
-func run(ctx context.Context, args []string, getenv func(string) string, out, progress io.Writer, options ...cloud.Option) error {
+func run(
+	ctx context.Context, args []string, getenv func(string) string, out, progress io.Writer, options ...cloud.Option,
+) error {
 	lab := laboratory{prefix: "rfsprobe-" + strings.ToLower(rand.Text()[:8])}
 	flags := flag.NewFlagSet("rfsprobe", flag.ExitOnError)
-	flags.StringVar(&lab.account, "account", "", "`id` of the account that the keys belong to, to confirm that objects may be made in it")
-	flags.StringVar(&lab.administrationAgency, "administration-agency", "", "`name` of an administration agency, to try stack instances too")
-	flags.StringVar(&lab.managedAgency, "managed-agency", "", "`name` of the managed agency in this same account that goes with it")
+	flags.StringVar(&lab.account, "account", "",
+		"`id` of the account that the keys belong to, to confirm that objects may be made in it")
+	flags.StringVar(&lab.administrationAgency, "administration-agency", "",
+		"`name` of an administration agency, to try stack instances too")
+	flags.StringVar(&lab.managedAgency, "managed-agency", "",
+		"`name` of the managed agency in this same account that goes with it")
 	_ = flags.Parse(args) // exits on an error
 	switch {
 	case flags.NArg() > 0:
@@ -45,7 +50,7 @@ func run(ctx context.Context, args []string, getenv func(string) string, out, pr
 		return err
 	}
 
-	_, _ = fmt.Fprintf(progress, "The name of all that is made starts with %s. Ctrl-C stops, and deletes it.\n", lab.prefix)
+	_, _ = fmt.Fprintf(progress, "All names start with %s. Ctrl-C stops, and deletes what was made.\n", lab.prefix)
 	var found report
 	for _, e := range experiments {
 		if ctx.Err() == nil {

@@ -30,7 +30,8 @@ func (r report) String() string {
 	for _, skipped := range unobservable {
 		fmt.Fprintf(&text, "| `%s` | %s |\n", skipped.reading, skipped.reason)
 	}
-	fmt.Fprintf(&text, "\n## To make the mock do the same\n\n```shell\nrfsmock -readings '%[1]s'\nRFS_MOCK_READINGS='%[1]s' make test\n```\n",
+	text.WriteString("\n## To make the mock do the same\n\n")
+	fmt.Fprintf(&text, "```shell\nrfsmock -readings '%[1]s'\nRFS_MOCK_READINGS='%[1]s' make test\n```\n",
 		strings.Join(r.settings(), ","))
 	if left := r.leftBehind(); len(left) > 0 {
 		fmt.Fprintf(&text, "\n## Left behind, for you to delete\n\n- %s\n", strings.Join(left, "\n- "))
@@ -96,5 +97,7 @@ func (r report) leftBehind() (objects []string) {
 }
 
 func (r report) incomplete() bool {
-	return slices.ContainsFunc(r, func(outcome result) bool { return outcome.err != nil && !errors.Is(outcome.err, errSkipped) })
+	return slices.ContainsFunc(r, func(outcome result) bool {
+		return outcome.err != nil && !errors.Is(outcome.err, errSkipped)
+	})
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/cloud"
@@ -71,7 +70,7 @@ func (r reply) code() string {
 func (t *trial) ask(route string, body fields) reply {
 	r, err := t.send(cloud.Call{}, route, body)
 	fromRFS := strings.HasPrefix(r.code(), "RF.") && !strings.HasSuffix(r.code(), deniedSuffix)
-	telling := slices.Contains([]int{http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound, http.StatusConflict}, r.status)
+	telling := r.invalid() || r.missing() || r.status == http.StatusForbidden || r.status == http.StatusConflict
 	if err != nil && (!fromRFS || !telling) {
 		t.fail(err)
 		return reply{}
@@ -92,7 +91,8 @@ func (t *trial) require(r reply) reply {
 	return r
 }
 
-// create is ask for a call that makes an object. Unless RFS refuses it, the object may exist, and is deleted in the end.
+// create is ask for a call that makes an object. Unless RFS refuses it, the object may exist,
+// and is deleted in the end.
 func (t *trial) create(route string, body fields, made object) reply {
 	if t.fail(t.ctx.Err()); t.err != nil {
 		return reply{}

@@ -29,7 +29,8 @@ func (t *trial) newStack(suffix string) *stack {
 	s := t.stack(t.prefix + "-" + suffix)
 	showsBy, seen := time.Now().Add(rfs.VisibilityTimeout), false
 	remove := func(t *trial) bool { return t.stack(s.name).remove() && (seen || time.Now().After(showsBy)) }
-	t.require(t.create("POST "+stacksPath, fields{"stack_name": s.name, "description": "rfsprobe"}, object{"the stack " + s.name, remove}))
+	body := fields{"stack_name": s.name, "description": "rfsprobe"}
+	t.require(t.create("POST "+stacksPath, body, object{"the stack " + s.name, remove}))
 	s.visibleAfter = t.delays(func() bool { return !s.look().missing() })[0]
 	seen = t.err == nil
 	return s
@@ -83,7 +84,8 @@ func (s *stack) deploy(what fields, want rfs.StackStatus) (id string, end reply)
 }
 
 func (s *stack) expectStatus(end reply, want rfs.StackStatus) {
-	s.expect(end.text("status") == string(want), fmt.Sprintf("a run that should end in %s ended in %q", want, end.text("status")))
+	got := end.text("status")
+	s.expect(got == string(want), fmt.Sprintf("a run that should end in %s ended in %q", want, got))
 }
 
 // A plan is an execution plan that was asked for. Its metadata is empty if it was refused.
@@ -117,8 +119,8 @@ func (s *stack) mustPlan(what fields) plan {
 	return p
 }
 
-// remove takes the next step towards deleting the stack, and reports whether it is gone. A step may be refused while the
-// stack is busy and does not show it yet.
+// remove takes the next step towards deleting the stack, and reports whether it is gone. A step may be refused
+// while the stack is busy and does not show it yet.
 func (s *stack) remove() bool {
 	switch now := s.look(); {
 	case now.missing():

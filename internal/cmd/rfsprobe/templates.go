@@ -46,7 +46,7 @@ const providerBlockFormat = `provider "huaweicloud" {
 }
 `
 
-// labelTemplate updates one resource for a new label, and replaces another. Its outputs are in the order of their names.
+// labelTemplate updates one resource for a new label, and replaces another. Its outputs are in order.
 const labelTemplate = requiredTemplate + `
 variable "secret" {
   type      = string

@@ -79,7 +79,8 @@ func tryContent(t *trial) {
 		t.find("CommentsDropped", !strings.Contains(commented.metadata.text("vars_body"), "# a comment"))
 	}
 	t.find("BodyWithoutVarsRefused", refuses(content(optionalTemplate, "\n")))
-	t.find("EmptyBodyValuesRefused", refuses(content(optionalTemplate, `label = ""`)) || refuses(content(optionalTemplate, "label = null")))
+	empty, null := content(optionalTemplate, `label = ""`), content(optionalTemplate, "label = null")
+	t.find("EmptyBodyValuesRefused", refuses(empty) || refuses(null))
 	emptyItem := fields{"var_key": "label", "var_value": ""}
 	t.find("EmptyVarRefused", refuses(fields{"template_body": optionalTemplate, "vars_structure": []fields{emptyItem}}))
 	t.find("MissingVarRefused", refuses(content(requiredTemplate, "")))

@@ -93,7 +93,8 @@ func tryInstances(t *trial) {
 
 	tolerated := overriding(brokenVars)
 	tolerated["operation_preferences"] = fields{"failure_tolerance_count": 1}
-	t.find("ToleratedFailureFails", s.finish(s.start("PATCH", "/stack-instances", tolerated)).text("status") != operationComplete)
+	update := s.finish(s.start("PATCH", "/stack-instances", tolerated))
+	t.find("ToleratedFailureFails", update.text("status") != operationComplete)
 
 	s.deleteInstance()
 	s.finish(s.start("POST", "/stack-instances", overriding(brokenVars)))
