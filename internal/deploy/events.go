@@ -13,8 +13,8 @@ import (
 // A good deployment ends with Terraform's summary and then a log line of RFS's own. Either is enough to know it by.
 const summaryMessage, successMessage = "Apply complete", "Apply required resource success"
 
-// The events of a run are first read after firstEventsPause, and then half as often each time, down to maxEventsPause.
-const firstEventsPause, maxEventsPause = 5 * time.Second, 20 * time.Second
+// The events of a run are first read after firstEventsPause, and then after each eventsPause.
+const firstEventsPause, eventsPause = 5 * time.Second, 30 * time.Second
 
 // Describe is an event as one message, which starts with the resource that it concerns.
 func Describe(event rfs.Event) string {
@@ -107,7 +107,7 @@ func (s *Stack) streamProgress(ctx context.Context, d *deployment) (stop func())
 	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
-		for pause := firstEventsPause; rfs.Pause(polling, pause) == nil; pause = min(2*pause, maxEventsPause) {
+		for pause := firstEventsPause; rfs.Pause(polling, pause) == nil; pause = eventsPause {
 			if s.Client.AwaitTurn(polling) == nil {
 				show(polling)
 			}
