@@ -4,14 +4,11 @@ import (
 	"context"
 	"errors"
 	"iter"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/huaweicloud/huaweicloud-sdk-go-v3/services/rfs/v1/model"
-
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/cloud"
 )
 
 // InstanceStatus is how the latest operation on a stack instance stands.
@@ -91,76 +88,4 @@ func stackInstanceFrom(instance model.StackInstance) StackInstance {
 		CreatedAt:     timestamp(instance.CreateTime),
 		UpdatedAt:     timestamp(instance.UpdateTime),
 	}
-}
-
-// ErrOverridesHidden means that RFS did not show what an instance overrides. The instance may well exist.
-var ErrOverridesHidden = errors.New("RFS does not show the instance's overrides")
-
-// addressRounds is how often an instance is asked for before its overrides count as hidden, which gets it redeployed.
-const addressRounds = 3
-
-var errAddressRefused = errors.New("RFS takes no spelling of the instance's address")
-
-// InstanceOverrides reads the variables in which an instance differs from its set.
-func (c *Client) InstanceOverrides(ctx context.Context, set SetRef, region, account string) (Vars, error) {
-	for round := range addressRounds {
-		// A spell of 404s at the gateway looks like a refusal. A call whose route is certain waits that out.
-		if round > 0 {
-			if _, err := c.StackSet(ctx, set); err != nil {
-				return Vars{}, err
-			}
-		}
-		if vars, err := c.showOverrides(ctx, set, region, account); !errors.Is(err, errAddressRefused) {
-			return vars, err
-		}
-	}
-	return Vars{}, ErrOverridesHidden
-}
-
-func (c *Client) showOverrides(ctx context.Context, set SetRef, region, account string) (Vars, error) {
-	// The address holds an escaped slash, which the SDK can send only unescaped or escaped twice.
-	// RFS does not document which of the two it takes. A refusal is an answer here, so it is not retried.
-	setName := func(reply *model.ShowStackInstanceResponse) *string { return &reply.StackSetName }
-	show := requiring(api.ShowStackInstance, setName)
-	withSlash := func(call *cloud.Call) { call.SlashInPath = true }
-	for _, slash := range []string{"%2F", "/"} {
-		request := &model.ShowStackInstanceRequest{
-			StackSetName: set.Name, StackSetId: optional(set.ID), StackInstanceAddr: region + slash + account,
-		}
-		enumOf(&request.CallIdentity, set.Identity)
-		reply, err := call(ctx, c, show, request, withSlash, once)
-		if errors.Is(err, ErrTransient) && !unroutable(err) {
-			reply, err = call(ctx, c, show, request, withSlash)
-		}
-		if unroutable(err) || errors.Is(err, ErrInvalid) || errors.Is(err, ErrForbidden) {
-			continue
-		}
-		if err != nil {
-			return Vars{}, err
-		}
-		return overridesFrom(value(reply.VarOverrides))
-	}
-	return Vars{}, errAddressRefused
-}
-
-// overridesFrom reads an object whose keys RFS does not document. What it cannot read is hidden, not empty.
-func overridesFrom(wire any) (Vars, error) {
-	overrides, isObject := wire.(map[string]any)
-	body, _ := overrides["vars_body"].(string)
-	file, hasFile := overrides["vars_uri_content"].(string)
-	link, _ := overrides["vars_uri"].(string)
-	known := slices.ContainsFunc([]string{"vars_body", "vars_uri_content", "vars_uri", "use_stack_set_vars"}, func(key string) bool {
-		_, present := overrides[key]
-		return present
-	})
-	if wire != nil && !isObject || len(overrides) > 0 && !known || link != "" && !hasFile {
-		return Vars{}, ErrOverridesHidden
-	}
-	return Vars{Body: body, URIContent: file}, nil
-}
-
-// unroutable reports a 404, whether the gateway's or the service's.
-func unroutable(err error) bool {
-	refusal, ok := errors.AsType[*Error](err)
-	return ok && refusal.Status == http.StatusNotFound
 }
