@@ -56,6 +56,8 @@ type ResourceChange struct {
 	Before, After map[string]string
 
 	instance instance
+	// importedFirst means that the resource is imported, and then updated or replaced.
+	importedFirst bool
 	// reported is what RFS says of the attributes, secrets included.
 	reported []rfs.AttributeChange
 }
@@ -85,6 +87,7 @@ func changesIn(items []rfs.PlanItem) Changes {
 			changes = append(changes, ResourceChange{
 				Address: item.Address(), Action: action, Attributes: changedAttributes(item, action),
 				ID: item.ResourceID, instance: instanceOfItem(item), reported: item.Attributes,
+				importedFirst: item.Imported && action != Import,
 			})
 		}
 	}

@@ -15,11 +15,14 @@ import (
 // Counts is the number of resources for each action.
 type Counts map[Action]int
 
-// Counts counts the resources.
+// Counts counts the resources. One that is imported and then changed counts as both, as in Terraform.
 func (c Changes) Counts() Counts {
 	count := Counts{}
 	for _, change := range c {
 		count[change.Action]++
+		if change.importedFirst {
+			count[Import]++
+		}
 	}
 	return count
 }
@@ -56,6 +59,9 @@ func (c Changes) String() string {
 		line := cmp.Or(symbols[change.Action], "  ? "+string(change.Action)) + " " + change.Address
 		if len(names) > 0 {
 			line += " (" + strings.Join(names, ", ") + ")"
+		}
+		if change.importedFirst {
+			line += ", once imported"
 		}
 		line += change.valueLines()
 		if change.destroys() {

@@ -41,6 +41,18 @@ data "rfs_stack_events" "newest" {
   stack_name = "network"
   limit      = 3
 }
+data "rfs_stack_events" "subnets" {
+  stack_name     = "network"
+  types          = ["CREATION_COMPLETE", "CREATION_FAILED"]
+  resource_types = ["huaweicloud_vpc_subnet"]
+}
+data "rfs_stack_events" "named" {
+  stack_name     = "network"
+  resource_names = ["main", "not-for-rfs"]
+  limit          = 1
+}
+output "subnets" { value = sort(data.rfs_stack_events.subnets.events[*].address) }
+output "named"   { value = [for event in data.rfs_stack_events.named.events : "${event.address} ${event.type}"] }
 locals {
   network   = data.rfs_stack.each["network"]
   resources = { for resource in data.rfs_stack_resources.network.resources : resource.address => resource }
@@ -70,9 +82,25 @@ output "newest" { value = length(data.rfs_stack_events.newest.events) }
 		"failed":    `["huaweicloud_vpc.main"]`,
 		"cause":     `true`,
 		"newest":    `3`,
+		"subnets":   `["huaweicloud_vpc_subnet.zone[\"a\"]","huaweicloud_vpc_subnet.zone[\"b\"]"]`,
+		"named":     `["huaweicloud_vpc.main CREATION_COMPLETE"]`,
 	} {
 		expectEncoding(t, name, outputs[name], want)
 	}
+	filters := map[string]bool{}
+	for _, request := range m.Requests("ListStackEvents") {
+		filters[request.URL.Query().Get("filter")] = true
+	}
+	expectEncoding(t, "the filters that RFS was sent", filters,
+		`{"":true,"event_type==CREATION_COMPLETE|event_type==CREATION_FAILED,resource_type==huaweicloud_vpc_subnet":true}`)
+
+	w.Config(`
+data "rfs_stack_events" "misspelt" {
+  stack_name     = "network"
+  types          = ["error"]
+  resource_names = ["huaweicloud_vpc.main"]
+}`)
+	w.Run("validate").Fails("CREATION_FAILED", "not its address")
 
 	w.Config(`
 data "rfs_stack" "absent" { name = "absent" }

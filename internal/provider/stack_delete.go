@@ -22,14 +22,18 @@ func planStackDeletion(ctx context.Context, op *operation, step *change[stackMod
 	}
 	request := deploy.DeletionRequest{Successor: new(step.planned.safeguards(op))}
 	hasRecord, err := op.getPrivate(ctx, recordKey, &request.Record)
+	words := replacing
+	if step.planned.Name.ValueString() != request.Record.Ref.Name {
+		words = renaming
+	}
 	switch {
 	case err != nil:
 		return err
 	case step.prior != nil:
-		return cmp.Or(checkNameIsFree(ctx, op, step), showDeletion(ctx, op, request, "Replacing"))
+		return cmp.Or(checkNameIsFree(ctx, op, step), showDeletion(ctx, op, request, words))
 	case hasRecord:
 		// A record without a prior state is the second half of a replacement, and all that we see of -replace.
-		return showDeletion(ctx, op, request, "Replacing")
+		return showDeletion(ctx, op, request, words)
 	case op.account == nil:
 		return nil
 	default:
@@ -48,7 +52,7 @@ func planTaintedDeletion(ctx context.Context, op *operation, successor *stackMod
 		return nil
 	}
 	request.Record, request.Tainted = record, true
-	err := showDeletion(ctx, op, request, "Replacing")
+	err := showDeletion(ctx, op, request, replacing)
 	// Delete refuses such a stack. An error here would stop terraform destroy too, which makes this plan first.
 	worthKeeping := errors.Is(err, deploy.ErrWorthKeeping)
 	switch {
@@ -79,11 +83,25 @@ func planStackDestruction(ctx context.Context, op *operation, prior *stackModel)
 		}
 		request.Successor = namesake.successor
 	}
-	return showDeletion(ctx, op, request, "Destroying")
+	return showDeletion(ctx, op, request, destroying)
 }
 
+// deletionWords make the warning of a deletion.
+type deletionWords struct{ verb, advice string }
+
+var (
+	destroying = deletionWords{
+		"Destroying", "To delete the stack and keep its resources, first apply retain_all_resources = true.",
+	}
+	replacing = deletionWords{"Replacing", destroying.advice}
+	renaming  = deletionWords{
+		"Replacing", "RFS cannot rename a stack. To hand its resources to a new stack instead, follow the guide " +
+			`"Splitting, merging and renaming stacks": docs/guides/splitting-stacks.md`,
+	}
+)
+
 // showDeletion names the resources that go with the stack, and tells Delete that it has.
-func showDeletion(ctx context.Context, op *operation, request deploy.DeletionRequest, verb string) error {
+func showDeletion(ctx context.Context, op *operation, request deploy.DeletionRequest, words deletionWords) error {
 	record := request.Record
 	if op.account == nil || record.Ref.ID == "" {
 		op.setPrivate(ctx, deletionKey, deploy.Deletion{Protected: record.Protected})
@@ -94,8 +112,8 @@ func showDeletion(ctx context.Context, op *operation, request deploy.DeletionReq
 	planned, err := stack.PlanDeletion(ctx, request)
 	op.setPrivate(ctx, deletionKey, planned)
 	if lost := planned.Changes(); err == nil && len(lost) > 0 {
-		op.warn(fmt.Sprintf("%s stack %q deletes %s", verb, record.Ref.Name, counted(len(lost), "resource")),
-			lost.String()+"\n\nTo delete the stack and keep its resources, first apply retain_all_resources = true.")
+		op.warn(fmt.Sprintf("%s stack %q deletes %s", words.verb, record.Ref.Name, counted(len(lost), "resource")),
+			lost.String()+"\n\n"+words.advice)
 	}
 	return err
 }

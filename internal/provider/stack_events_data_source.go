@@ -2,8 +2,11 @@ package provider
 
 import (
 	"context"
+	"regexp"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -18,6 +21,9 @@ type stackEventsModel struct {
 	stackRefModel
 
 	DeploymentID  types.String `tfsdk:"deployment_id"`
+	Types         types.Set    `tfsdk:"types"`
+	ResourceTypes types.Set    `tfsdk:"resource_types"`
+	ResourceNames types.Set    `tfsdk:"resource_names"`
 	Limit         types.Int64  `tfsdk:"limit"`
 	IncludeCauses types.Bool   `tfsdk:"include_causes"`
 	Events        []eventModel `tfsdk:"events"`
@@ -42,9 +48,15 @@ var stackEventsDataSource = &dataSourceType[stackEventsModel]{
 					Optional: true, Validators: validID,
 					MarkdownDescription: "Keeps only the events of this deployment. The error of a failed deployment gives its id.",
 				},
+				"types": eventFilterAttribute("of these types, such as `ERROR` or `CREATION_FAILED`",
+					stringvalidator.OneOf(rfs.EventTypes()...)),
+				"resource_types": eventFilterAttribute("about resources of these types, such as `huaweicloud_vpc`",
+					resourceLabel),
+				"resource_names": eventFilterAttribute("about resources with these names in the template, such as `main`",
+					resourceLabel),
 				"limit": schema.Int64Attribute{
 					Optional: true, Validators: []validator.Int64{int64validator.AtLeast(1)},
-					MarkdownDescription: "Keeps only this many of the newest events.",
+					MarkdownDescription: "Keeps only this many of the newest events that pass the filters.",
 				},
 				"include_causes": schema.BoolAttribute{
 					Optional: true,
@@ -65,6 +77,18 @@ var stackEventsDataSource = &dataSourceType[stackEventsModel]{
 	read: readStackEvents,
 }
 
+var resourceLabel = stringvalidator.RegexMatches(regexp.MustCompile(`^[^.\[\s]+$`),
+	"must be a resource's type or name alone, and not its address")
+
+func eventFilterAttribute(which string, valid validator.String) schema.SetAttribute {
+	return schema.SetAttribute{
+		Optional: true, ElementType: types.StringType, MarkdownDescription: "Keeps only the events " + which + ".",
+		Validators: []validator.Set{
+			setvalidator.SizeAtLeast(1), setvalidator.NoNullValues(), setvalidator.ValueStringsAre(valid),
+		},
+	}
+}
+
 func readStackEvents(ctx context.Context, op *operation, model *stackEventsModel) error {
 	stack, snapshot, err := model.openStack(ctx, op)
 	if err != nil {
@@ -73,8 +97,15 @@ func readStackEvents(ctx context.Context, op *operation, model *stackEventsModel
 	held := snapshot.Held()
 	redactor := held.Redactor()
 	model.Events = []eventModel{}
+	filter := rfs.EventFilter{
+		Types:         knownStrings(model.Types),
+		ResourceTypes: knownStrings(model.ResourceTypes),
+		ResourceNames: knownStrings(model.ResourceNames),
+	}
+	// Under a filter it is not known what came next, so any LOG event may give a cause.
+	unfiltered := model.Types.IsNull() && model.ResourceTypes.IsNull() && model.ResourceNames.IsNull()
 	var next rfs.Event
-	for event, err := range op.client.StackEvents(ctx, stack.Ref, model.DeploymentID.ValueString()) {
+	for event, err := range op.client.FilteredEvents(ctx, stack.Ref, model.DeploymentID.ValueString(), filter) {
 		if err != nil {
 			return err
 		}
@@ -82,7 +113,9 @@ func readStackEvents(ctx context.Context, op *operation, model *stackEventsModel
 		if !model.IncludeCauses.ValueBool() && deploy.MayGiveCause(event, next) {
 			event.Message = held.Cause(event.Message)
 		}
-		next = event
+		if unfiltered {
+			next = event
+		}
 		model.Events = append(model.Events, eventModel{
 			Time: timeOrNull(event.Time), Type: string(event.Type), Message: event.Message, Address: stringOrNull(event.Address()),
 			PhysicalID: stringOrNull(event.ResourceIDValue), ElapsedSeconds: int64(event.Elapsed.Seconds()),

@@ -3,11 +3,14 @@ package provider
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
 
@@ -18,6 +21,8 @@ type stackResourcesModel struct {
 
 	IncludeAttributes types.Bool           `tfsdk:"include_attributes"`
 	Resources         []innerResourceModel `tfsdk:"resources"`
+	ImportBlocks      string               `tfsdk:"import_blocks"`
+	Unaddressed       []unaddressedModel   `tfsdk:"unaddressed"`
 	// Attributes is apart from Resources, because Terraform takes minutes over thousands of sensitive paths.
 	Attributes []map[string]string `tfsdk:"attributes"`
 }
@@ -31,6 +36,13 @@ type innerResourceModel struct {
 	PhysicalName  types.String `tfsdk:"physical_name"`
 	Status        string       `tfsdk:"status"`
 	StatusMessage types.String `tfsdk:"status_message"`
+	ImportBlock   types.String `tfsdk:"import_block"`
+}
+
+type unaddressedModel struct {
+	Address    string       `tfsdk:"address"`
+	PhysicalID types.String `tfsdk:"physical_id"`
+	Reason     string       `tfsdk:"reason"`
 }
 
 var stackResourcesDataSource = &dataSourceType[stackResourcesModel]{
@@ -53,6 +65,15 @@ var stackResourcesDataSource = &dataSourceType[stackResourcesModel]{
 					"physical_name":  computedString("The resource's name in the cloud."),
 					"status":         computedString("The resource's status, such as `CREATION_COMPLETE`."),
 					"status_message": computedString("Why the resource failed, if it did. It is withheld for a stack with sensitive variables, whose values it may quote."),
+					"import_block": computedString("An `import` block with the resource's physical id and its whole address " +
+						"in the stack's template. It is null for those in `unaddressed`."),
+				}),
+				"import_blocks": computedString("The `import_block` of every resource, as the text of a `.tf` file, to " +
+					"[split, merge or rename stacks](../guides/splitting-stacks.md). It has a comment for each of `unaddressed`."),
+				"unaddressed": computedList("The resources that have no `import_block`.", map[string]schema.Attribute{
+					"address":     computedString(addressDescription),
+					"physical_id": computedString("The resource's id in the cloud."),
+					"reason":      computedString("Why it has none, with the addresses that it may have."),
 				}),
 				"attributes": schema.ListAttribute{
 					Computed: true, Sensitive: true, ElementType: types.MapType{ElemType: types.StringType},
@@ -72,6 +93,9 @@ func readStackResources(ctx context.Context, op *operation, model *stackResource
 		return err
 	}
 	resources, err := stack.Resources(ctx)
+	if err != nil {
+		return err
+	}
 	// RFS promises no order, and modules can hold resources of one address.
 	slices.SortFunc(resources, func(a, b rfs.Resource) int {
 		return cmp.Or(cmp.Compare(a.Address(), b.Address()), cmp.Compare(a.PhysicalID, b.PhysicalID))
@@ -93,5 +117,24 @@ func readStackResources(ctx context.Context, op *operation, model *stackResource
 			model.Attributes = append(model.Attributes, attributes)
 		}
 	}
-	return err
+	model.addImportBlocks(held.ImportBlocks(resources))
+	return nil
+}
+
+// addImportBlocks takes one for each of the model's resources.
+func (m *stackResourcesModel) addImportBlocks(blocks []content.ImportBlock) {
+	m.Unaddressed = []unaddressedModel{}
+	var comments, texts []string
+	for i, block := range blocks {
+		resource := &m.Resources[i]
+		resource.ImportBlock = stringOrNull(block.Text)
+		if block.Text != "" {
+			texts = append(texts, block.Text)
+			continue
+		}
+		m.Unaddressed = append(m.Unaddressed, unaddressedModel{resource.Address, resource.PhysicalID, block.Obstacle})
+		comments = append(comments, fmt.Sprintf("# No import block for %s with the id %q: %s.\n",
+			resource.Address, resource.PhysicalID.ValueString(), block.Obstacle))
+	}
+	m.ImportBlocks = strings.Join(append(comments, texts...), "\n")
 }

@@ -35,12 +35,27 @@ func (e Event) Address() string { return address(e.ResourceType, e.ResourceName,
 
 // StackEvents lists the events of one deployment, or of all if deploymentID is empty, newest first.
 func (c *Client) StackEvents(ctx context.Context, stack Ref, deploymentID string) iter.Seq2[Event, error] {
-	return paged(eventFrom, func(marker *string) (*[]model.StackEvent, *model.PageInfo, error) {
+	return c.FilteredEvents(ctx, stack, deploymentID, EventFilter{})
+}
+
+// FilteredEvents lists those of StackEvents that pass the filter.
+func (c *Client) FilteredEvents(
+	ctx context.Context, stack Ref, deploymentID string, filter EventFilter,
+) iter.Seq2[Event, error] {
+	listed := paged(eventFrom, func(marker *string) (*[]model.StackEvent, *model.PageInfo, error) {
 		reply, err := call(ctx, c, api.ListStackEvents, &model.ListStackEventsRequest{
 			StackName: stack.Name, StackId: optional(stack.ID), DeploymentId: optional(deploymentID), Marker: marker,
+			Filter: optional(filter.query()),
 		})
 		return value(reply).StackEvents, value(reply).PageInfo, err
 	})
+	return func(yield func(Event, error) bool) {
+		for event, err := range listed {
+			if (err != nil || filter.passes(event)) && !yield(event, err) {
+				return
+			}
+		}
+	}
 }
 
 func eventFrom(event model.StackEvent) Event {

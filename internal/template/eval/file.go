@@ -10,6 +10,8 @@ import (
 type File struct {
 	declarations []*declaration
 	moves        []move
+	// imports holds the target of each import block.
+	imports []string
 	// rebindings identify the blocks that can put another object at an address: import, moved and removed.
 	rebindings []string
 	warnings   []Finding
@@ -81,7 +83,10 @@ func ReadFile(body hcl.Body, text string) *File {
 			f.declare(block, block.Type+".", argumentsOf(block.Body))
 		case "output":
 			f.declare(block, "output.", pickArguments(block.Body, "value"))
-		case "moved", "import", "removed":
+		case "import":
+			f.imports = append(f.imports, importTarget(block))
+			f.readRebinding(block, text)
+		case "moved", "removed":
 			f.readRebinding(block, text)
 		}
 	}
