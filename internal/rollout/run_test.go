@@ -101,7 +101,8 @@ func TestARolloutLeavesAloneWhatItsPlanDidNotShow(t *testing.T) {
 		theirs := slices.Sorted(maps.Keys(c.instances))
 		w.colleague(rfs.OperationRequest{Action: rfs.DeleteInstances, Targets: targetOf(theirs[0])})
 		time.Sleep(time.Minute)
-		w.colleague(rfs.OperationRequest{Action: rfs.UpdateInstances, Targets: targetOf(theirs[1]), Overrides: &rfs.VarOverrides{VarsBody: `a = "2"`}})
+		w.colleague(rfs.OperationRequest{Action: rfs.UpdateInstances, Targets: targetOf(theirs[1]),
+			Overrides: &rfs.VarOverrides{VarsBody: `a = "2"`}})
 		w.mock.ClearRequests()
 
 		c.instances = grid(1, 3)
@@ -120,7 +121,8 @@ func TestALedgerTellsNothingOfASecretThatOnlyRFSShowed(t *testing.T) {
 		c.instances[overriding] = "b=other"
 		w.must(w.apply(w.Context(), c))
 		request := w.request(c)
-		sums := []string{request.Source.Content.Vars["b"], request.Instances[ParsePair(overriding)].digests["b"]}
+		sums := []string{request.Source.Fingerprint.Vars["b"],
+			request.Instances[ParsePair(overriding)].Overrides.digests["b"]}
 
 		w.ledger = nil
 		wrong := config{vars: "b=guess", instances: maps.Clone(c.instances)}
@@ -141,7 +143,8 @@ func TestAnInstanceDeployedBetweenTwoOtherDeploymentsIsOutdated(t *testing.T) {
 		w.must(w.apply(w.Context(), c))
 		addresses := slices.Sorted(maps.Keys(c.instances))
 		for i, version := range []int{7, c.version} {
-			w.colleague(rfs.OperationRequest{Action: rfs.DeploySet, Targets: targetOf(addresses[i]), Payload: rfs.Payload{TemplateBody: config{version: version}.template()}})
+			w.colleague(rfs.OperationRequest{Action: rfs.DeploySet, Targets: targetOf(addresses[i]),
+				Payload: rfs.Payload{TemplateBody: config{version: version}.template()}})
 			time.Sleep(time.Minute)
 		}
 		if touched, _ := w.plan(c); !slices.Equal(touched, addresses[:1]) {
@@ -150,26 +153,99 @@ func TestAnInstanceDeployedBetweenTwoOtherDeploymentsIsOutdated(t *testing.T) {
 	})
 }
 
-func TestASetWithoutALedgerIsTakenAsItIs(t *testing.T) {
+func TestAnAdoptedInstanceIsCurrentOnlyIfTheHistoryShowsIt(t *testing.T) {
 	underEachReading(t, func(w *world) {
 		c := config{vars: "a=1 b=1", instances: grid(2, 2)}
-		overriding := regions[0] + "/" + account(0)
-		c.instances[overriding] = "a=2"
+		c.instances[regions[0]+"/"+account(0)] = "a=2"
 		w.must(w.apply(w.Context(), c))
 		w.ledger = nil
 		w.wantConverged(c)
 
+		c.version++
+		addresses := slices.Sorted(maps.Keys(c.instances))
+		payload := rfs.Payload{TemplateBody: c.template(), VarsBody: values(c.vars).Encode()}
+		w.colleague(rfs.OperationRequest{Action: rfs.DeploySet, Targets: targetOf(addresses[0]), Payload: payload})
+		time.Sleep(time.Minute)
 		w.ledger = nil
-		w.mock.Inject(rfsmock.Fault{Operation: "ShowStackInstance", Kind: rfsmock.GatewayNotFound, Count: rfsmock.Always})
-		w.must(w.with(func(set *Set) error {
-			err := set.Refresh(w.Context())
-			if len(set.Assumed) != len(c.instances) {
-				w.Errorf("all overrides are hidden, and only %v are said to be assumed", set.Assumed)
+		if touched, err := w.plan(c); !slices.Equal(touched, addresses[1:]) {
+			w.Errorf("only %s has the new template, and the plan touches %v (%v)", addresses[0], touched, err)
+		}
+		w.must(w.apply(w.Context(), c))
+
+		w.ledger = nil
+		w.mock.Inject(rfsmock.Fault{Operation: "ShowStackInstance", Kind: rfsmock.GatewayNotFound,
+			Count: rfsmock.Always})
+		if touched, err := w.plan(c); !slices.Equal(touched, addresses) {
+			w.Errorf("all overrides are hidden, and the plan touches %v (%v)", touched, err)
+		}
+	})
+}
+
+func TestOldOverridesThatRFSHidesComeFromTheLastRequest(t *testing.T) {
+	underEachReading(t, func(w *world) {
+		at := regions[0] + "/" + account(0)
+		w.must(w.apply(w.Context(), config{declares: "a", vars: "a=1", instances: layout{at: "a=2"}}))
+		w.mock.Inject(rfsmock.Fault{Operation: "ShowStackInstance", Kind: rfsmock.GatewayNotFound,
+			Count: rfsmock.Always})
+		renamed := config{declares: "c", vars: "c=1", instances: layout{at: "c=2"}}
+		_, err := w.plan(renamed)
+		w.wantError(err, `neither state nor RFS shows its value of "a"`, "Two applies")
+
+		request := w.request(renamed)
+		request.EarlierValues = append(request.EarlierValues, values("a=2"))
+		w.must(w.with(func(set *Set) error { return set.Apply(w.Context(), request) }))
+		w.wantConverged(renamed)
+	})
+}
+
+func TestAdoptedSecretsAreRestatedEachToItsOwnInstance(t *testing.T) {
+	underEachReading(t, func(w *world) {
+		x, y := regions[0]+"/"+account(0), regions[0]+"/"+account(1)
+		c := config{declares: "b", vars: "b=1", instances: layout{x: "b=2", y: "b=3"}}
+		w.must(w.apply(w.Context(), c))
+		// One operation now stands behind all three secrets.
+		c.version++
+		w.must(w.apply(w.Context(), c))
+		w.ledger = nil
+
+		literal := config{declares: " ", instances: layout{x: "", y: ""}}
+		_, err := w.plan(literal)
+		w.must(err)
+		watch := newWatch(w, literal, nil)
+		w.beforeEachOperation(watch.beforeOperation)
+		w.must(w.apply(w.Context(), literal))
+		w.wantConverged(literal)
+	})
+}
+
+func TestAFailedPreparationIsTriedAgain(t *testing.T) {
+	underEachReading(t, func(w *world) {
+		x, y := regions[0]+"/"+account(0), regions[0]+"/"+account(1)
+		w.must(w.apply(w.Context(), config{declares: "a", vars: "a=1", instances: layout{x: "a=2", y: "a=2"}}))
+		literal := config{declares: " ", instances: layout{x: "", y: ""}}
+		for _, call := range []string{"DeployStackSet", "UpdateStackInstances"} {
+			fail := func() { w.mock.FailInstance(regions[0], account(0), "no agency") }
+			w.mock.Inject(rfsmock.Fault{Operation: call, Callback: fail})
+			w.wantError(w.apply(w.Context(), literal), "no agency")
+			w.mock.FailInstance(regions[0], account(0), "")
+		}
+		w.must(w.apply(w.Context(), literal))
+		w.wantConverged(literal)
+	})
+}
+
+func TestProgressNamesEachInstanceAsItEnds(t *testing.T) {
+	underEachReading(t, func(w *world) {
+		w.slowDown()
+		start, endedAt := time.Now(), []time.Duration{}
+		w.progress = func(message string) {
+			if strings.Contains(message, " of 3)") {
+				endedAt = append(endedAt, time.Since(start).Round(time.Minute))
 			}
-			return err
-		}))
-		if touched, _ := w.plan(c); !slices.Equal(touched, []string{overriding}) {
-			w.Errorf("the plan touches %v, want just the instance that needs an override", touched)
+		}
+		w.must(w.apply(w.Context(), config{instances: grid(1, 3)}))
+		if !slices.Equal(endedAt, []time.Duration{time.Minute, 2 * time.Minute, 3 * time.Minute}) {
+			w.Errorf("each instance takes a minute, and they were reported after %v", endedAt)
 		}
 	})
 }
@@ -191,7 +267,8 @@ func TestAnAccountOutOfReachIsAnError(t *testing.T) {
 
 func TestARefusalIsNotTakenForABusySetForEver(t *testing.T) {
 	underEachReading(t, func(w *world) {
-		w.mock.Inject(rfsmock.Fault{Operation: "CreateStackInstance", Kind: rfsmock.Refused, Status: http.StatusForbidden, Code: "RF.10012000", Count: rfsmock.Always})
+		w.mock.Inject(rfsmock.Fault{Operation: "CreateStackInstance", Kind: rfsmock.Refused,
+			Status: http.StatusForbidden, Code: "RF.10012000", Count: rfsmock.Always})
 		w.wantError(w.apply(w.Context(), config{instances: grid(1, 1)}), "RF.10012000", account(0))
 	})
 }
@@ -202,7 +279,8 @@ func TestSettingsThatRFSIgnoresAreAnError(t *testing.T) {
 		configure := func(settings rfs.SetSettings) error {
 			return w.with(func(set *Set) error { return set.Configure(w.Context(), settings) })
 		}
-		w.must(configure(rfs.SetSettings{Description: "text", AdministrationAgency: "iam::1:agency:admin", ManagedAgency: "member"}))
+		w.must(configure(rfs.SetSettings{Description: "text", AdministrationAgency: "iam::1:agency:admin",
+			ManagedAgency: "member"}))
 		w.mock.Configure(func(c *rfsmock.Config) { c.Readings.EmptySettingsIgnored = true })
 		w.wantError(configure(setSettings), "unable to clear a description")
 	})
