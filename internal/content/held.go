@@ -70,6 +70,20 @@ func (h Held) Cause(message string) string {
 	return message
 }
 
+var errUnreadableTemplate = errors.New("the template that RFS holds cannot be read")
+
+// Files returns the template as it can be written to a directory. It is nil if there is none.
+func (h Held) Files() (template.Archive, error) {
+	switch {
+	case h.Template != nil:
+		return h.Template.Export()
+	case h.TemplateSHA256 != "":
+		return nil, errUnreadableTemplate
+	default:
+		return nil, nil
+	}
+}
+
 // Content returns what is held in a form that can be previewed. It fails if RFS does not reveal all of it.
 func (h Held) Content() (*Content, error) {
 	values, err := ParseHeld(h.Vars)
@@ -77,7 +91,7 @@ func (h Held) Content() (*Content, error) {
 	case err != nil:
 		return nil, err
 	case h.Template == nil:
-		return nil, errors.New("the template that RFS holds cannot be read")
+		return nil, errUnreadableTemplate
 	}
 	c := &Content{Template: h.Template, Values: template.Values{}, inputOf: map[string]string{}, templateIsHeld: true}
 	c.Source = Source{Secrets: template.Values{}, Encrypted: h.Vars.Encrypted}

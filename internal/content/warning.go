@@ -19,11 +19,17 @@ func (c *Content) warn(summary, detail string) {
 }
 
 // WarningsOf returns those about the code of a template or a module, which may be nil.
-func WarningsOf(code *template.Template) []Warning {
-	if code == nil || len(code.Warnings()) == 0 {
+func WarningsOf(code *template.Template) (warnings []Warning) {
+	if code == nil {
 		return nil
 	}
-	return []Warning{{"RFS may not run %s as it is written", code.Warnings().Error()}}
+	if problems := code.Warnings(); len(problems) > 0 {
+		warnings = append(warnings, Warning{"RFS may not run %s as it is written", problems.Error()})
+	}
+	if problems := code.ConsoleFormWarnings(); len(problems) > 0 {
+		warnings = append(warnings, Warning{"The console may not show the form of %s", problems.Error()})
+	}
+	return warnings
 }
 
 // maxUnusedShown keeps the warning about a file that serves many templates short.

@@ -40,6 +40,7 @@ var exampleChecks = []exampleCheck{
 	{dirs: "data-sources/*", files: []string{"data-source*.tf"}, together: true, run: validateExamples},
 	{dirs: "actions/*", files: []string{"action*.tf"}, together: true, run: validateActionExamples},
 	{dirs: "list-resources/*", files: []string{"list-resource*.tfquery.hcl"}, together: true, run: queryExamples},
+	{dirs: "export", files: []string{"*.tf", "write.sh"}, run: exportConsoleStacks},
 	{dirs: "getting-started", files: []string{"*.tf", "*.tftest.hcl"}, run: testGettingStarted},
 	// The tests of cmd/rfsmock take these two through their scenarios.
 	{dirs: "organization-baseline", files: []string{"*.tf", "scenario.hcl", "member/*.tf"}, run: validateRootExample},

@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
 
@@ -15,13 +16,14 @@ type stackDataModel struct {
 	waitingModel
 	stackFactsModel
 
-	Name           types.String  `tfsdk:"name"`
-	ID             types.String  `tfsdk:"id"`
-	ProjectID      types.String  `tfsdk:"project_id"`
-	StatusMessage  types.String  `tfsdk:"status_message"`
-	TemplateBody   types.String  `tfsdk:"template_body"`
-	TemplateSHA256 types.String  `tfsdk:"template_sha256"`
-	Vars           types.Dynamic `tfsdk:"vars"`
+	Name           types.String      `tfsdk:"name"`
+	ID             types.String      `tfsdk:"id"`
+	ProjectID      types.String      `tfsdk:"project_id"`
+	StatusMessage  types.String      `tfsdk:"status_message"`
+	TemplateBody   types.String      `tfsdk:"template_body"`
+	TemplateSHA256 types.String      `tfsdk:"template_sha256"`
+	Files          map[string]string `tfsdk:"files"`
+	Vars           types.Dynamic     `tfsdk:"vars"`
 }
 
 var stackDataSource = &dataSourceType[stackDataModel]{
@@ -39,6 +41,7 @@ var stackDataSource = &dataSourceType[stackDataModel]{
 				"enable_deletion_protection": computedBool("Whether RFS refuses to delete the stack."),
 				"template_body":              computedString("The template of the last deployment, if it can be one text."),
 				"template_sha256":            computedString("A hash of that template, as the `rfs_stack` resource computes it."),
+				"files":                      schema.MapAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: filesDescription},
 				"vars":                       schema.DynamicAttribute{Computed: true, MarkdownDescription: "The variables of the last deployment, without the sensitive ones."},
 				"outputs":                    schema.DynamicAttribute{Computed: true, MarkdownDescription: outputsDescription},
 				"sensitive_output_names":     computedStrings(sensitiveOutputsDescription),
@@ -55,6 +58,7 @@ var stackDataSource = &dataSourceType[stackDataModel]{
 				fmt.Sprintf("It is %s, so its outputs may be null or out of date.", snapshot.Status))
 		}
 		model.TemplateBody, model.TemplateSHA256, model.Vars = shownContent(snapshot.Held())
+		model.Files = exportedFiles(op, snapshot)
 		model.ID = types.StringValue(snapshot.ID)
 		model.StatusMessage = stringOrNull(snapshot.StatusCause())
 		model.observeMetadata(snapshot.Stack)
@@ -62,6 +66,19 @@ var stackDataSource = &dataSourceType[stackDataModel]{
 		warnOfMissingOutputs(op, model.Name, &model.stackFactsModel, snapshot.Status == rfs.CreationComplete)
 		return checkProject(ctx, op, &model.ProjectID)
 	},
+}
+
+const filesDescription = "That template as the text of each file, by its path: the `.tf` and `.tf.json` files of all " +
+	"its modules, and `.extension`. No path leads out of the directory that you " +
+	"[export](../guides/migration.md#adopting-what-the-console-made) it to. " +
+	"It is null for a stack without a template, and with a warning if the template cannot be read or written safely."
+
+func exportedFiles(op *operation, snapshot *deploy.Snapshot) map[string]string {
+	files, err := snapshot.Held().Files()
+	if err != nil {
+		op.warn(fmt.Sprintf("The files of stack %q are not given", snapshot.Name), sentence(err)+".")
+	}
+	return files
 }
 
 func stackSummaryAttributes() map[string]schema.Attribute {

@@ -147,10 +147,17 @@ data "rfs_stack_events" "login" {
   stack_name     = "login"
   include_causes = each.value
 }
+data "rfs_stack_events" "filtered" {
+  stack_name = "login"
+  types      = ["LOG", "CREATION_IN_PROGRESS"]
+}
+output "logs" { value = alltrue([
+  for event in data.rfs_stack_events.filtered.events : startswith(event.message, "(withheld") if event.type == "LOG"
+]) }
 locals { cause = "the password (sensitive value) is too weak" }
 output "vars"   { value = data.rfs_stack.login.vars }
 output "status" { value = strcontains(data.rfs_stack.login.status_message, local.cause) }
 output "events" { value = { for key, data in data.rfs_stack_events.login : key => strcontains(join(" ", data.events[*].message), local.cause) } }`)
 	w.Apply()
-	expectEncoding(t, "what is shown", w.Outputs(), `{"events":{"by_default":false,"on_request":true},"status":true,"vars":{"name":"admin"}}`)
+	expectEncoding(t, "what is shown", w.Outputs(), `{"events":{"by_default":false,"on_request":true},"logs":true,"status":true,"vars":{"name":"admin"}}`)
 }

@@ -53,7 +53,7 @@ func TestImportingAStackWithModulesSaysHowToExportIt(t *testing.T) {
 	}))
 	w := m.Workspace(factory)
 	w.Config(stackBlock("nested") + importStack("nested", "nested"))
-	w.Plan().Says(`The template of stack "nested" was not imported`, "local modules", "export it")
+	w.Plan().Says(`The template of stack "nested" was not imported`, "local modules", "rfs_stack gives its files")
 }
 
 func TestEachErrorOfADeploymentIsPrintedOnce(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/acctest"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine"
 )
 
 // These follow the guide to splitting, merging and renaming stacks.
@@ -204,11 +205,29 @@ func TestAStackIsRenamedAndMergedThoughItsAppliesAreCutShort(t *testing.T) {
 	t.Log("the renamed stack takes in another")
 	h.Write("shop/db.tf", splitDatabase+imports["db"].(string))
 	h.Config(oldDB + h.stack("shop", vpc, retained))
-	h.Apply().Says(`Inside stack "shop": 1 to import, 0 to add, 0 to change, 0 to destroy`)
+	h.Apply().Says(`Inside stack "shop": 1 to import, 0 to add`, "0 to destroy")
 	h.Config(h.stack("shop", vpc, retained))
 	h.Apply()
 	h.expectSafeToStop()
 	expectDeployments(t, h.m, map[string]int{"shop": 2})
+}
+
+func TestANewStackStopsBeforeItReplacesWhatItImports(t *testing.T) {
+	t.Parallel()
+	m := acctest.StartMock(t)
+	w := m.Workspace(factory)
+	const block = "import {\n to = huaweicloud_rds_instance.main\n id = \"existing\"\n}\n"
+	m.SetRules("", engine.Rules{Drift: []engine.Drift{{Set: map[string]any{"availability_zone": "b"}}}})
+	w.Config(stackBlock("shop", bodyArgument(shopTemplate+block), retained))
+	plan := w.Plan()
+	plan.Says("1 to import", "<= huaweicloud_rds_instance.main")
+	w.TryApply(plan.File).Fails("not known to have shown", "-/+ huaweicloud_rds_instance.main").DoesNotSay(blamesProvider)
+	expectDeployments(t, m, map[string]int{"shop": 0})
+
+	w.Config(stackBlock("shop", bodyArgument(shopTemplate+block), retained, `vars = { zone = "b" }`))
+	w.Run("untaint", "rfs_stack.shop").Succeeds()
+	w.Apply().Says(`Inside stack "shop": 1 to import`)
+	expectDeployments(t, m, map[string]int{"shop": 1})
 }
 
 func TestResourcesOfOneNameInTwoModulesGetNoImportBlock(t *testing.T) {

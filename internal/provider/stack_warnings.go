@@ -21,9 +21,10 @@ func warnOfRefreshedStack(op *operation, state *stackModel, record deploy.Record
 	}
 	if importing && !state.hasTemplate() && !state.TemplateSHA256.IsNull() {
 		op.warn(fmt.Sprintf("The template of %s was not imported", subject),
-			"It has local modules, or cannot be read as one text, so template_body and vars stay null. To manage it, export it: "+
-				"download the stack's template with RFS's GetStackTemplate call, unpack the zip into a directory, and set template_dir "+
-				"and vars. Without a template, the resource manages only the stack's settings.")
+			"It has local modules, or cannot be read as one text, so template_body stays null. If the configuration has no "+
+				"template_dir yet, export the template: the data source rfs_stack gives its files and vars, and "+
+				"docs/guides/migration.md has a recipe that writes them to a directory. "+
+				"Without a template, the resource manages only the stack's settings.")
 	}
 }
 

@@ -8,3 +8,7 @@ output "subnet_ids" {
     if resource.type == "huaweicloud_vpc_subnet"
   ]
 }
+
+output "import_blocks" {
+  value = data.rfs_stack_resources.network.import_blocks
+}

@@ -12,7 +12,7 @@ type File struct {
 	moves        []move
 	// imports holds the target of each import block.
 	imports []string
-	// rebindings identify the blocks that can put another object at an address: import, moved and removed.
+	// rebindings identify the moved and removed blocks, which can put another object at an address.
 	rebindings []string
 	warnings   []Finding
 }
@@ -85,7 +85,6 @@ func ReadFile(body hcl.Body, text string) *File {
 			f.declare(block, "output.", pickArguments(block.Body, "value"))
 		case "import":
 			f.imports = append(f.imports, importTarget(block))
-			f.readRebinding(block, text)
 		case "moved", "removed":
 			f.readRebinding(block, text)
 		}

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 
@@ -29,6 +30,14 @@ func (e *Evaluation) ImportTargets() (targets map[string]bool, complete bool) {
 	complete = !targets[""]
 	delete(targets, "")
 	return targets, complete
+}
+
+// importsBeyond reports whether an import block may be new. To take one out changes nothing.
+func (e *Evaluation) importsBeyond(earlier *Evaluation) bool {
+	imported, _ := earlier.ImportTargets()
+	targets, complete := e.ImportTargets()
+	maps.DeleteFunc(targets, func(target string, _ bool) bool { return imported[target] })
+	return !complete || len(targets) > 0
 }
 
 // ImportTarget returns a resource's address in HCL, as the "to" of an import block. key is as RFS writes it, and serves

@@ -13,7 +13,7 @@ import (
 type move struct{ from, to string }
 
 func (f *File) readRebinding(block *hcl.Block, text string) {
-	attributes := attributesOf(block.Body, "from", "to", "id")
+	attributes := attributesOf(block.Body, "from", "to")
 	spelling := block.Type
 	for _, name := range slices.Sorted(maps.Keys(attributes)) {
 		spelling += fmt.Sprintf(" %s=%q", name, attributes[name].Expr.Range().SliceBytes([]byte(text)))

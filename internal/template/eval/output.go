@@ -16,7 +16,7 @@ type Update struct {
 // NewUpdate takes a function that says whether the preview leaves an attribute of a resource as it is.
 func NewUpdate(before, after *Evaluation, keeps func(resource *Instance, attribute string) bool) *Update {
 	// A preview does not show that an address comes to stand for another object.
-	sameObjects := slices.Equal(before.rebindings(), after.rebindings())
+	sameObjects := slices.Equal(before.rebindings(), after.rebindings()) && !after.importsBeyond(before)
 	provable := func(instance *Instance, attribute string) bool {
 		// A refresh may change any other attribute, and whatever a data source gives, without the preview showing it.
 		isID := attribute == "id" && instance.declaration.kind == resourceKind
