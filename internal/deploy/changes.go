@@ -58,6 +58,9 @@ type ResourceChange struct {
 	instance instance
 	// importedFirst means that the resource is imported, and then updated or replaced.
 	importedFirst bool
+	// These are set only by Compare: its address before a move, and whether it stands for any number of instances.
+	formerly instance
+	isVague  bool
 	// reported is what RFS says of the attributes, secrets included.
 	reported []rfs.AttributeChange
 }
