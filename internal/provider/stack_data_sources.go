@@ -41,7 +41,7 @@ var stackDataSource = &dataSourceType[stackDataModel]{
 				"enable_deletion_protection": computedBool("Whether RFS refuses to delete the stack."),
 				"template_body":              computedString("The template of the last deployment, if it can be one text."),
 				"template_sha256":            computedString("A hash of that template, as the `rfs_stack` resource computes it."),
-				"files":                      schema.MapAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: filesDescription},
+				"files":                      filesAttribute,
 				"vars":                       schema.DynamicAttribute{Computed: true, MarkdownDescription: "The variables of the last deployment, without the sensitive ones."},
 				"outputs":                    schema.DynamicAttribute{Computed: true, MarkdownDescription: outputsDescription},
 				"sensitive_output_names":     computedStrings(sensitiveOutputsDescription),
@@ -68,10 +68,13 @@ var stackDataSource = &dataSourceType[stackDataModel]{
 	},
 }
 
-const filesDescription = "That template as the text of each file, by its path: the `.tf` and `.tf.json` files of all " +
-	"its modules, and `.extension`. No path leads out of the directory that you " +
-	"[export](../guides/migration.md#adopting-what-the-console-made) it to. " +
-	"It is null for a stack without a template, and with a warning if the template cannot be read or written safely."
+var filesAttribute = schema.MapAttribute{
+	Computed: true, ElementType: types.StringType,
+	MarkdownDescription: "The last deployment's template, by path: the text of the `.tf` and `.tf.json` files " +
+		"of all its modules, and `.extension`. No path leads out of the directory that you " +
+		"[export](../guides/migration.md#adopting-what-the-console-made) it to. " +
+		"It is null for a stack without a template, and with a warning if the template cannot be read or written safely.",
+}
 
 func exportedFiles(op *operation, snapshot *deploy.Snapshot) map[string]string {
 	files, err := snapshot.Held().Files()

@@ -22,7 +22,7 @@ func consoleStacks() map[string]rfsmock.Content {
 		"main_override": vpcContent("first"),
 		"json":          {Template: jsonVPCTemplate, Vars: map[string]string{"name": awkwardText, "mtu": "9000"}},
 		"网络":            {Template: strings.ReplaceAll(vpcTemplate, "\n", "\r\n"), Vars: first},
-		"typed":         {Template: vpcTemplate, VarsFile: "name = \"first\"\nzones = [\"a\", \"b\"]\nmtu = 9007199254740993"},
+		"typed":         {Template: vpcTemplate, Vars: first, VarsFile: "zones = [\"a\", \"b\"]\nmtu = 9007199254740993"},
 		"bare":          {Template: rfsProviders + `resource "huaweicloud_vpc" "main" { name = "bare" }`},
 		"secrets":       {Template: loginTemplate, Vars: map[string]string{"name": "admin", "password": "pl4nted"}},
 		"form": {Vars: first, Files: map[string][]byte{
@@ -108,11 +108,11 @@ func TestAFaultyConsoleFormIsOnlyAWarning(t *testing.T) {
 	m := acctest.StartMock(t, replaying)
 	w := m.Workspace(factory)
 	w.Write("network/main.tf", vpcTemplate)
-	w.Write("network/.extension", `{"variables": [{"name": "nmae"}, {"name": "zones", "prompt": "hwc:ecs:zones"}]}`)
+	w.Write("network/.extension", `{"variables": [{"name": "title"}, {"name": "zones", "prompt": "hwc:ecs:zones"}]}`)
 	w.Write("library/main.tf", vpcTemplate)
 	w.Write("library/.extension", "{\n  variables: []\n}")
 	w.Config(stackBlock("network", dirArgument(w, "network"), `vars = { name = "first" }`) +
 		"resource \"rfs_template\" \"library\" {\n name = \"library\"\n " + dirArgument(w, "library") + "\n}")
-	w.Apply().Says(`The console may not show the form of stack "network"`, `does not declare the variable "nmae"`,
+	w.Apply().Says(`The console may not show the form of stack "network"`, `does not declare the variable "title"`,
 		`unknown prompt "hwc:ecs:zones"`, `the form of template "library"`, ".extension:2: is not valid JSON", "2 added")
 }

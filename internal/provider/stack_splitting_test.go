@@ -82,7 +82,7 @@ func (h *handover) expectSameResources() {
 	}
 }
 
-// expectSafeToStop checks what someone finds who takes over here: nothing lost, nothing pending, and a harmless destroy.
+// expectSafeToStop checks that nothing is lost or pending, and that a destroy would be harmless.
 func (h *handover) expectSafeToStop() {
 	h.t.Helper()
 	h.expectSameResources()
@@ -132,7 +132,8 @@ func TestAStackIsSplitInTwoAndCanStopAfterEachStep(t *testing.T) {
 	plan.Says(`Inside new stack "network": 3 to import, 0 to add`, `<= huaweicloud_vpc_subnet.zone["1"]`,
 		`Inside new stack "database": 1 to import, 0 to add`)
 	expectEncoding(t, "the planned changes", plan.Change("rfs_stack.database").After.(map[string]any)["changes"],
-		`[{"action":"import","address":"module.db.huaweicloud_rds_instance.main","after":null,"attributes":[],"before":null}]`)
+		`[{"action":"import","address":"module.db.huaweicloud_rds_instance.main",`+
+			`"after":null,"attributes":[],"before":null}]`)
 	h.Apply(plan.File)
 	h.expectSafeToStop()
 

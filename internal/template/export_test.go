@@ -1,6 +1,7 @@
 package template
 
 import (
+	"maps"
 	"strings"
 	"testing"
 )
@@ -9,9 +10,7 @@ func TestExportHasWhatADeploymentReads(t *testing.T) {
 	t.Parallel()
 	want := Archive{"main.tf": call("./网络 a"), "网络 a/主.tf": "locals {}\r\n", ".extension": "{}\n"}
 	held := Archive{".git/hooks/pre-commit": "x", "unused/main.tf": "locals {}", "logo.png": "\x89PNG\xff"}
-	for name, text := range want {
-		held[name] = text
-	}
+	maps.Copy(held, want)
 	wantEqual(t, must(must(Decode("held", must(held.Zip("held")))).Export()), want)
 	wantEqual(t, must(must(Decode("held", []byte("{}"))).Export()), Archive{"main.tf.json": "{}"})
 }
