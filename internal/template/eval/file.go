@@ -10,7 +10,9 @@ import (
 type File struct {
 	declarations []*declaration
 	moves        []move
-	// rebindings identify the blocks that can put another object at an address: import, moved and removed.
+	// imports holds the target of each import block.
+	imports []string
+	// rebindings identify the moved and removed blocks, which can put another object at an address.
 	rebindings []string
 	warnings   []Finding
 }
@@ -81,7 +83,9 @@ func ReadFile(body hcl.Body, text string) *File {
 			f.declare(block, block.Type+".", argumentsOf(block.Body))
 		case "output":
 			f.declare(block, "output.", pickArguments(block.Body, "value"))
-		case "moved", "import", "removed":
+		case "import":
+			f.imports = append(f.imports, importTarget(block))
+		case "moved", "removed":
 			f.readRebinding(block, text)
 		}
 	}
