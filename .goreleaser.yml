@@ -17,6 +17,10 @@ builds:
     id: rfsmock
     binary: rfsmock
     main: ./internal/cmd/rfsmock
+  - <<: *build
+    id: rfsprobe
+    binary: rfsprobe
+    main: ./internal/cmd/rfsprobe
 
 archives:
   - id: provider
@@ -30,6 +34,11 @@ archives:
     formats: [tar.gz]
     name_template: "rfsmock_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
     files: [LICENSE, examples]
+  - id: rfsprobe
+    ids: [rfsprobe]
+    formats: [tar.gz]
+    name_template: "rfsprobe_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
+    files: [LICENSE]
 
 checksum:
   # The Terraform registry refuses a release whose checksums name anything but the provider's zips and manifest.
@@ -47,7 +56,7 @@ signs:
   # The checksums leave the tools out, so each has a signature of its own.
   - id: tools
     artifacts: archive
-    ids: [rfsmock]
+    ids: [rfsmock, rfsprobe]
     args: *gpg
 
 release:

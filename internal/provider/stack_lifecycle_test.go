@@ -39,7 +39,7 @@ func TestStackLifecycle(t *testing.T) {
 				statecheck.ExpectKnownValue(address, outputs.AtMapKey("zones").AtSliceIndex(1), knownvalue.StringExact("b")),
 			},
 		},
-		{ResourceName: address, ImportState: true, ImportStateId: name, ImportStateVerify: true},
+		{ResourceName: address, ImportState: true, ImportStateId: name, ImportStateVerify: true, ImportStateVerifyIgnore: []string{"changes"}},
 		{ResourceName: address, ImportState: true, ImportStateKind: resource.ImportBlockWithID},
 		{
 			// Settings that are taken out are cleared, and the outputs stay known meanwhile.

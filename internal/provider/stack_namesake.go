@@ -1,7 +1,6 @@
 package provider
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
@@ -24,7 +23,7 @@ func meetNamesake(op *operation, stack *stackModel, own fate) (other fate, err e
 	case other.destroyed == own.destroyed:
 		return fate{}, nil
 	case own.imported || other.imported:
-		return other, errors.New("this plan both imports the stack and destroys it. " + movedAdvice)
+		return other, fmt.Errorf("this plan both imports the stack and destroys it. %s", movedAdvice)
 	default:
 		adviseMoved(op, stack)
 		return other, nil

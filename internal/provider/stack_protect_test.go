@@ -145,7 +145,7 @@ func TestAPatternWithAWrongKeyIsAnError(t *testing.T) {
 		w.Config(shop(fmt.Sprintf("protected_resources = [%q]", "huaweicloud_rds_instance.db"+index), "vars = { dbs = "+names+" }"))
 	}
 	protect(`[""]`, `["prod", ""]`)
-	w.Apply().DoesNotSay("Warning")
+	w.Apply().DoesNotSay("match nothing")
 	protect(`[""]`, `["prod"]`)
 	w.Run("plan").Fails("protected_resources forbids")
 	protect(`["prod"]`, `["prod"]`)

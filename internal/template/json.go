@@ -17,16 +17,6 @@ func (r *fileReader) parseString(content string, at hcl.Range) hclsyntax.Express
 	return native
 }
 
-func jsonArray(expr hcl.Expression) ([]hcl.Expression, bool) {
-	elements, diags := hcl.ExprList(expr)
-	return elements, !diags.HasErrors()
-}
-
-func jsonObject(expr hcl.Expression) ([]hcl.KeyValuePair, bool) {
-	pairs, diags := hcl.ExprMap(expr)
-	return pairs, !diags.HasErrors()
-}
-
 // jsonString returns the content of a JSON string, with its interpolations left as they are.
 func jsonString(expr hcl.Expression) (string, bool) {
 	v, _ := expr.Value(nil)

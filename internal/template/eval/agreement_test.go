@@ -162,11 +162,14 @@ func TestWhateverIsKnownIsWhatTerraformComputes(t *testing.T) {
 // runTerraform returns the one output of a template.
 func runTerraform(t *testing.T, files template.Archive) cty.Value {
 	t.Helper()
-	cli, err := engine.FindCLI()
+	cli, err := engine.ChooseCLI(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
-	terraform, err := engine.New(cli)
+	if !strings.HasPrefix(cli.Release, "Terraform v1.5.") {
+		t.Skipf("%s computes some values differently from RFS's Terraform 1.5", cli.Release)
+	}
+	terraform, err := engine.New(cli.Path)
 	if err != nil {
 		t.Fatal(err)
 	}
