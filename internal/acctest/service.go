@@ -1,7 +1,8 @@
 // Package acctest starts what an acceptance test needs: a mocked RFS, and Terraform or OpenTofu
 // with the provider served from the test's own process. Everything is safe in parallel tests.
 //
-// RFS_MOCK_READINGS=other switches every mock to [rfsmock.OtherReadings]. RFS_LIVE=1 runs the tests
+// RFS_MOCK_READINGS switches readings of every mock, as [rfsmock.Readings.Set] does: "other" for
+// [rfsmock.OtherReadings], or names such as "CommentsRefused". RFS_LIVE=1 runs the tests
 // that call [StartService] against the account in the HW_* variables, and skips those that call [StartMock].
 package acctest
 
@@ -53,11 +54,19 @@ func isolateEnvironment() {
 func live() bool { return os.Getenv("RFS_LIVE") == "1" }
 
 // Readings are those that RFS_MOCK_READINGS asks for. StartMock applies them by itself.
-func Readings() rfsmock.Readings {
-	if os.Getenv("RFS_MOCK_READINGS") == "other" {
-		return rfsmock.OtherReadings()
+func Readings() rfsmock.Readings { return switched(rfsmock.Readings{}, os.Getenv("RFS_MOCK_READINGS")) }
+
+// WithNamedReadings adds those that RFS_MOCK_READINGS names one by one, for a test that runs under the other readings anyway.
+func WithNamedReadings(readings rfsmock.Readings) rfsmock.Readings {
+	named := slices.DeleteFunc(strings.Split(os.Getenv("RFS_MOCK_READINGS"), ","), func(name string) bool { return name == "other" })
+	return switched(readings, strings.Join(named, ","))
+}
+
+func switched(readings rfsmock.Readings, list string) rfsmock.Readings {
+	if err := readings.Set(list); err != nil {
+		panic("RFS_MOCK_READINGS: " + err.Error())
 	}
-	return rfsmock.Readings{}
+	return readings
 }
 
 // Service is an RFS that a test can use but not control.
@@ -79,7 +88,30 @@ func StartService(t *testing.T) Service {
 	if live() {
 		return Service{t: t, prefix: "tfacc-" + strings.ToLower(rand.Text()[:8]) + "-"}
 	}
-	return StartMock(t).Service
+	mock := StartMock(t)
+	mock.CreateBucket(mockBucket, rfsmock.Region)
+	return mock.Service
+}
+
+const mockBucket = "artifacts"
+
+// Given returns what the account has to offer a test: the named variable in live mode, and otherwise the mock's value.
+// A live test is skipped without the variable.
+func (s Service) Given(variable, inMock string) string {
+	s.t.Helper()
+	if !live() {
+		return inMock
+	}
+	if os.Getenv(variable) == "" {
+		s.t.Skipf("needs %s", variable)
+	}
+	return os.Getenv(variable)
+}
+
+// WithBucket returns the service from StartService with an artifact_bucket.
+func (s Service) WithBucket() Service {
+	s.t.Helper()
+	return s.With("artifact_bucket", fmt.Sprintf("%q", s.Given("HW_RFS_ARTIFACT_BUCKET", mockBucket)))
 }
 
 // StartMock starts a mock that lasts as long as the test.

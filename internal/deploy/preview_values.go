@@ -49,7 +49,7 @@ func (p *Preview) addValues(before, after *eval.Evaluation, redactor content.Red
 		case isPublic && *value != rfs.Masked:
 			values[attribute.Name] = redactor.Value(*value)
 		default:
-			values[argumentOf(attribute)] = content.Hidden // The full name may hold the key of a sensitive map.
+			values[argumentOf(attribute)] = content.Hidden // The rest of its name may be a key of the secret.
 		}
 	}
 	for i := range p.Changes {

@@ -40,10 +40,12 @@ var exampleChecks = []exampleCheck{
 	{dirs: "data-sources/*", files: []string{"data-source*.tf"}, together: true, run: validateExamples},
 	{dirs: "actions/*", files: []string{"action*.tf"}, together: true, run: validateActionExamples},
 	{dirs: "list-resources/*", files: []string{"list-resource*.tfquery.hcl"}, together: true, run: queryExamples},
+	{dirs: "export", files: []string{"*.tf", "write.sh"}, run: exportConsoleStacks},
 	{dirs: "getting-started", files: []string{"*.tf", "*.tftest.hcl"}, run: testGettingStarted},
 	// The tests of cmd/rfsmock take these two through their scenarios.
 	{dirs: "organization-baseline", files: []string{"*.tf", "scenario.hcl", "member/*.tf"}, run: validateRootExample},
 	{dirs: "rehearsal", files: []string{"*.tf", "scenarios/*.hcl"}, run: validateRootExample},
+	{dirs: "pull-requests", files: []string{"policy.rego", "summary/*.go"}, run: reviewPullRequests},
 	{dirs: "secrets", files: []string{"*.tf"}, run: applySecretsExample},
 	{dirs: "stacks-of-stacks", files: []string{"*.tf", "busy-season.tfvars"}, run: applyStacksOfStacks},
 }
@@ -250,7 +252,10 @@ func (e example) workspace(t *testing.T) *acctest.Workspace {
 	if strings.Contains(text, "vars_wo_version") {
 		acctest.Require(t, acctest.WriteOnlyArguments)
 	}
-	m := acctest.StartMock(t)
+	// An example is someone's first run, so it must suit RFS whichever of these is true.
+	m := acctest.StartMock(t, func(config *rfsmock.Config) {
+		config.Readings.ProviderBlockRequired, config.Readings.SingleLineBlocksRefused = true, true
+	})
 	m.CreateBucket("artifacts", rfsmock.Region)
 	w := m.Workspace(factory)
 
