@@ -1,0 +1,207 @@
+package tosca
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A resourceWriter turns the converted properties of one node into blocks, as its element says.
+type resourceWriter struct {
+	*converter
+	node *node
+	// when is the condition of a conditional node.
+	when expression
+	// each is the item that the block at hand is repeated for.
+	each expression
+}
+
+func (w resourceWriter) blocks() []*block {
+	n := w.node
+	n.resource, n.addresses = newBlock("resource", providerPrefix+n.element.Resource, n.id), []string{n.address()}
+	noteRenaming(n.resource, n.key, n.id)
+	if n.counted() {
+		w.repeat(n.resource, w.repetitions())
+	}
+	w.writeProperties(n.resource, n.element.Properties, n.properties)
+	w.writeArguments(n.resource, n.element.Constants)
+
+	blocks := []*block{n.resource}
+	for _, companion := range n.element.Companions {
+		items := w.property(companion.Each)
+		if items.isNull() || items.items != nil && len(items.items) == 0 {
+			continue
+		}
+		b := newBlock(companion.Block, providerPrefix+companion.Type, n.id)
+		w.repeat(b, items)
+		w.writeArguments(b, companion.Arguments)
+		blocks = append(blocks, b)
+		if companion.Block == "resource" {
+			n.addresses = append(n.addresses, providerPrefix+companion.Type+"."+n.id)
+		}
+	}
+	return blocks
+}
+
+// repetitions is the number of the node's resources, or the list that it has one for each item of.
+func (w resourceWriter) repetitions() expression {
+	for _, p := range w.node.element.Properties {
+		given := w.property(p.Name)
+		switch {
+		case given.isNull():
+		case p.Each:
+			return given
+		case p.To == countArgument && given.literal && !wholeNumber.MatchString(given.text):
+			return w.errorf(given.line, "%s must be a whole number, from 0", p.Name)
+		case p.To == countArgument:
+			return given
+		}
+	}
+	return bareLiteral(numberKind, "1")
+}
+
+// repeat sets a block's count from a number or a list. It is not for_each, whose keys would have to be known early.
+func (w *resourceWriter) repeat(b *block, times expression) {
+	count := times
+	if times.kind.isList() {
+		count, w.each = call(numberKind, "length", times), index(times, expression{code: "count.index"})
+	}
+	if times.items != nil {
+		count = bareLiteral(numberKind, strconv.Itoa(len(times.items)))
+	}
+	if len(times.items) == 1 {
+		w.each = times.items[0]
+	}
+	b.count = count.code
+	if w.node.conditional {
+		b.count = w.when.operand() + " ? " + count.operand() + " : 0"
+	}
+}
+
+func (w resourceWriter) writeArguments(b *block, arguments []argument) {
+	for _, a := range arguments {
+		b.set(a.To, w.fill(a.As).code)
+	}
+}
+
+func (w resourceWriter) writeProperties(b *block, properties []*property, structure expression) {
+	for _, p := range properties {
+		given := w.field(structure, p)
+		if given.isNull() {
+			continue
+		}
+		w.review(p, given)
+		switch {
+		case p.Fields != nil && p.To != "":
+			w.writeBlocks(b, p, given)
+		case p.Fields != nil && p.Kind != listKind:
+			w.writeProperties(b, p.Fields, given)
+		case p.To != "" && p.To != countArgument:
+			if argument := w.argument(p, given); !argument.isNull() {
+				b.set(p.To, argument.code)
+			}
+		}
+	}
+}
+
+// writeBlocks writes the block for a structure, or those for a list of structures.
+func (w resourceWriter) writeBlocks(b *block, p *property, given expression) {
+	dynamic := func(items string) {
+		repeated := b.add("dynamic", p.To)
+		repeated.set("for_each", items)
+		w.writeProperties(repeated.add("content"), p.Fields, expression{code: p.To + ".value"})
+	}
+	write := func(structure expression, add func(string) *block) {
+		if structure.nullable && (p.Kind == listKind || !p.Required) {
+			dynamic(structure.operand() + "[*]")
+		} else {
+			w.writeProperties(add(p.To), p.Fields, structure)
+		}
+	}
+	switch {
+	case p.Kind != listKind:
+		write(given, b.child)
+	case given.items == nil:
+		dynamic(given.code)
+	default:
+		for _, item := range slices.DeleteFunc(slices.Clone(given.items), expression.isNull) {
+			write(item, func(kind string) *block { return b.add(kind) })
+		}
+	}
+}
+
+// review warns of what is converted, and may still not be what the user wants.
+func (w resourceWriter) review(p *property, given expression) {
+	warn := func(format string, args ...any) {
+		w.warn(w.node.resource, max(given.line, w.node.line), fmt.Sprintf(format, args...))
+	}
+	if p.Warning != "" {
+		warn("%s %s", p.Name, p.Warning)
+	}
+	if slices.Contains(p.Retired, given.usual) {
+		warn("%s is %s, which Huawei Cloud may no longer offer", p.Name, given.usual)
+	}
+	if p.Secret && given.literal {
+		warn("%s can be read by all who can read the template; make it an input", p.Name)
+	}
+}
+
+// property finds a property of the node by its path.
+func (w resourceWriter) property(path string) expression {
+	found, properties := w.node.properties, w.node.element.Properties
+	for name := range strings.SplitSeq(path, ".") {
+		p := find(properties, name)
+		found, properties = w.field(found, p), p.Fields
+	}
+	return found
+}
+
+// field gives a field of a structure, or else its default, or else null.
+func (w resourceWriter) field(structure expression, p *property) expression {
+	found, given := structure.fields[p.Name]
+	computed := structure.fields == nil && !structure.isNull() && p.Refused == ""
+	switch {
+	case computed:
+		found = expression{code: structure.operand() + "." + p.Name, kind: p.shape().kind}
+		if optional := !p.Required || structure.nullable; optional && found.kind.isList() {
+			found = call(found.kind, "try", found, tuple(found.kind))
+		} else if optional {
+			found = call(found.kind, "try", found, null)
+			found.nullable = true
+		}
+	case !given:
+		found = null
+	}
+	switch {
+	case p.Default == "" || !found.nullable:
+		return found
+	case found.isNull():
+		return w.fill(p.Default)
+	}
+	return call(found.kind, "coalesce", found, w.fill(p.Default))
+}
+
+func (w resourceWriter) argument(p *property, given expression) expression {
+	switch {
+	case p.As != "":
+		return w.fill(p.As)
+	case p.Values == nil:
+		return given
+	case given.literal:
+		if translated, known := p.Values[strings.ToLower(given.text)]; known {
+			return stringLiteral(translated)
+		}
+		return w.errorf(given.line, "%s must be %s", p.Name, listKeys(p.Values, "or"))
+	}
+	var pairs []string
+	for _, key := range slices.Sorted(maps.Keys(p.Values)) {
+		pairs = append(pairs, objectKey(key)+" = "+quote(p.Values[key]))
+	}
+	translated := index(expression{code: "{ " + strings.Join(pairs, ", ") + " }"}, call(stringKind, "lower", given))
+	if given.nullable {
+		return conditional(binary(given, "==", null), null, translated)
+	}
+	return translated
+}
