@@ -19,6 +19,8 @@ func ParsePair(address string) Pair {
 	return Pair{region, account}
 }
 
+func (p Pair) alone() Rectangle { return Rectangle{[]string{p.Region}, []string{p.Account}} }
+
 func sortedPairs[V any](m map[Pair]V) []Pair {
 	return slices.SortedFunc(maps.Keys(m), comparePairs)
 }
@@ -77,18 +79,4 @@ func alike(lists map[string][]string) [][]string {
 		groups[index[list]] = append(groups[index[list]], key)
 	}
 	return groups
-}
-
-// inOrder sorts regions as order lists them. Those that it does not list come last.
-func inOrder(regions, order []string) []string {
-	return slices.SortedStableFunc(slices.Values(regions), func(a, b string) int {
-		return rank(a, order) - rank(b, order)
-	})
-}
-
-func rank(region string, order []string) int {
-	if i := slices.Index(order, region); i >= 0 {
-		return i
-	}
-	return len(order)
 }

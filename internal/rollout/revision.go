@@ -2,22 +2,24 @@ package rollout
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
 
-// Content identifies the template and the variables of a set.
-type Content struct {
+// Fingerprint identifies the template and the variables of a set.
+type Fingerprint struct {
 	Template string  `json:"template"`
 	Vars     Digests `json:"vars,omitempty"`
 	// Unread stands for the links whose content only RFS can read.
 	Unread string `json:"unread,omitempty"`
 }
 
-// NewContent identifies a template, by its hash, and values for its variables. t is nil for a
+// NewFingerprint identifies a template, by its hash, and values for its variables. t is nil for a
 // template that could not be read. unread holds the addresses, without signature, of such links.
-func NewContent(hash string, t *template.Template, vars template.Values, unread ...string) Content {
+func NewFingerprint(hash string, t *template.Template, vars template.Values, unread ...string) Fingerprint {
 	digests := digestValues(t, vars)
 	if t != nil {
 		// One tfvars file often serves several templates.
@@ -26,16 +28,41 @@ func NewContent(hash string, t *template.Template, vars template.Values, unread 
 			return !declared
 		})
 	}
-	return Content{hash, digests, strings.Join(unread, " ")}
+	return Fingerprint{hash, digests, strings.Join(unread, " ")}
 }
 
 // Equal reports whether c and other deploy the same.
-func (c Content) Equal(other Content) bool {
-	return c.Template == other.Template && c.Unread == other.Unread && maps.Equal(c.Vars, other.Vars)
+func (c Fingerprint) Equal(other Fingerprint) bool {
+	return c.sameTemplate(other) && maps.Equal(c.Vars, other.Vars)
+}
+
+// PassesOn reports whether a link is one whose content only RFS has read.
+func (c Fingerprint) PassesOn(link string) bool {
+	return slices.Contains(strings.Fields(c.Unread), content.LinkAddress(link))
+}
+
+// sameTemplate reports whether c and other differ only in variables that can be sent inline.
+func (c Fingerprint) sameTemplate(other Fingerprint) bool {
+	return c.Template == other.Template && c.Unread == other.Unread
+}
+
+// key is equal for equal fingerprints.
+func (c Fingerprint) key() string { return c.Template + "\n" + c.Unread + "\n" + c.Vars.key() }
+
+// takes reports whether RFS deploys c to an instance with these overrides.
+func (c Fingerprint) takes(overrides Digests) bool { return len(overrides.outside(c.Vars)) == 0 }
+
+// with returns c with overrides in the place of its own values.
+func (c Fingerprint) with(overrides Digests) Fingerprint {
+	vars := Digests{}
+	maps.Copy(vars, c.Vars)
+	maps.Copy(vars, overrides)
+	c.Vars = vars
+	return c
 }
 
 // revision is what an instance with these overrides runs once c is deployed to it.
-func (c Content) revision(overrides Digests) Revision {
+func (c Fingerprint) revision(overrides Digests) Revision {
 	inherited := maps.Clone(c.Vars)
 	maps.DeleteFunc(inherited, func(name, _ string) bool { return overrides.certain(name) })
 	return Revision{
@@ -58,8 +85,14 @@ type Revision struct {
 // String is fit to be shown: it differs between revisions unless they differ only in the values of secrets.
 func (r Revision) String() string { return digest(r.Inherited + "\n" + r.Overrides.publicKey()) }
 
+// key is equal for equal revisions.
+func (r Revision) key() string {
+	return r.Inherited + "\n" + r.Secrets.key() + "\n" + r.Overrides.key()
+}
+
 func (r Revision) equal(other Revision) bool {
-	return r.Inherited == other.Inherited && maps.Equal(r.Secrets, other.Secrets) && maps.Equal(r.Overrides, other.Overrides)
+	return r.Inherited == other.Inherited && maps.Equal(r.Secrets, other.Secrets) &&
+		maps.Equal(r.Overrides, other.Overrides)
 }
 
 // Overrides are the variables in which an instance is to differ from its set.

@@ -89,7 +89,7 @@ func (p *Provider) newID(typeName string, arguments []byte) string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.created[key]++
-	return stableUUID(p.seed, key, fmt.Sprint(p.created[key])).String()
+	return idFor(p.usage.Resources[typeName], stableUUID(p.seed, key, fmt.Sprint(p.created[key])))
 }
 
 func (p *Provider) remember(typeName string, resource cty.Value, private []byte) {
