@@ -57,7 +57,7 @@ linters:
             - pkg: github.com/huaweicloud/
               desc: only rfs and cloud use Huawei's SDKs
         core:
-          files: ["!$test", "**/internal/deploy/**", "**/internal/rollout/**", "**/internal/content/**", "**/internal/template/**", "**/internal/rfs/**", "**/internal/cloud/**"]
+          files: ["!$test", "**/internal/deploy/**", "**/internal/rollout/**", "**/internal/content/**", "**/internal/tosca/**", "**/internal/template/**", "**/internal/rfs/**", "**/internal/cloud/**"]
           deny:
             - pkg: github.com/hashicorp/terraform-plugin-
               desc: only the provider package speaks Terraform

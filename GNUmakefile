@@ -44,7 +44,7 @@ test-opentofu: ## Run them on OpenTofu
 
 test-peer: ## Run the official provider, whose binary PEER= names, against the mock, and move its resources to this one
 	@test -n '$(PEER)' || { echo 'usage: make test-peer PEER=path/to/terraform-provider-huaweicloud' >&2; exit 2; }
-	export PEER='$(abspath $(PEER))'; $(GO_TEST) -run OfficialProvider ./internal/rfsmock/... $(TESTARGS)
+	export PEER='$(abspath $(PEER))'; $(GO_TEST) -run OfficialProvider ./internal/rfsmock/... ./internal/provider $(TESTARGS)
 
 soak: export RFS_SOAK := 1
 soak: ## Run many more random histories, and give each fault at each call a run of its own

@@ -39,6 +39,7 @@ var exampleChecks = []exampleCheck{
 	{dirs: "resources/*", files: []string{"resource*.tf", importCommand, importByID, importByIdentity}, run: applyAndImportExample},
 	{dirs: "data-sources/*", files: []string{"data-source*.tf"}, together: true, run: validateExamples},
 	{dirs: "actions/*", files: []string{"action*.tf"}, together: true, run: validateActionExamples},
+	{dirs: "functions/*", files: []string{"function*.tf"}, together: true, run: validateFunctionExamples},
 	{dirs: "list-resources/*", files: []string{"list-resource*.tfquery.hcl"}, together: true, run: queryExamples},
 	{dirs: "getting-started", files: []string{"*.tf", "*.tftest.hcl"}, run: testGettingStarted},
 	// The tests of cmd/rfsmock take these two through their scenarios.
@@ -135,6 +136,12 @@ func validateExamples(t *testing.T, examples ...example) {
 func validateActionExamples(t *testing.T, examples ...example) {
 	t.Helper()
 	acctest.Require(t, acctest.Actions)
+	validateExamples(t, examples...)
+}
+
+func validateFunctionExamples(t *testing.T, examples ...example) {
+	t.Helper()
+	acctest.Require(t, acctest.ProviderFunctions)
 	validateExamples(t, examples...)
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/function"
 	"github.com/hashicorp/terraform-plugin-framework/list"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
@@ -76,7 +77,12 @@ func (p *rfsProvider) DataSources(context.Context) []func() datasource.DataSourc
 		privateModulesDataSource.dataSource,
 		privateProviderDataSource.dataSource,
 		privateProvidersDataSource.dataSource,
+		newBlueprintDataSource,
 	}
+}
+
+func (p *rfsProvider) Functions(context.Context) []func() function.Function {
+	return []func() function.Function{newFromTOSCAFunction}
 }
 
 func (p *rfsProvider) ListResources(context.Context) []func() list.ListResource {

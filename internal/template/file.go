@@ -113,7 +113,8 @@ func findBlueprint(name, text string) Problems {
 }
 
 func legacyBlueprint(name string, line int) Problems {
-	return problemf(name, line, "this is a TOSCA blueprint for the legacy AOS service; RFS runs only Terraform templates, in HCL or JSON")
+	return problemf(name, line, "this is a TOSCA blueprint for the legacy AOS service, and RFS runs only Terraform "+
+		"templates; convert it with provider::rfs::from_tosca(), or with the data source rfs_blueprint before Terraform 1.8")
 }
 
 // fileReader fills a file from its blocks.

@@ -50,7 +50,7 @@ func (f function) attribute(n *node, name string, want kind) expression {
 	}
 	single := expression{code: n.address() + "." + a.To, kind: stringKind}
 	f.reads.add(f.scope.reader, single.code, f.line)
-	all := expression{code: n.address() + "[*]." + a.To, kind: stringsKind}
+	all := expression{code: n.address() + "[*]." + a.To, kind: stringsKind, splat: true}
 	if a.Shared {
 		all = call(stringsKind, "distinct", all)
 	}

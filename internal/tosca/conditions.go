@@ -76,12 +76,6 @@ func (f function) condIf() expression {
 	if len(arguments) != 3 {
 		return f.usage("[CONDITION, IF_TRUE, IF_FALSE]")
 	}
-	result := func(v *value) expression {
-		e := f.convert(v, f.want, f.scope)
-		if e.isNull() && f.want.kind.isList() {
-			return tuple(f.want.kind)
-		}
-		return e
-	}
+	result := func(v *value) expression { return orEmpty(f.convert(v, f.want, f.scope), f.want.kind) }
 	return conditional(f.condition(arguments[0], f.scope), result(arguments[1]), result(arguments[2]))
 }

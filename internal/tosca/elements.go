@@ -23,7 +23,8 @@ type catalog struct {
 // An element is a type of node that can be converted.
 //
 // Some of its fields are patterns: HCL in which <PATH> stands for a property or a pseudo input, <self> for the node's
-// resource, <label> for its label, <node> for its name as a string, and <each> for an item of the list that is repeated over.
+// resource, <label> for its label, <node> for its name as a string, and <each> or <each.FIELD> for an item of the list
+// that is repeated over.
 type element struct {
 	Type     string
 	Resource string

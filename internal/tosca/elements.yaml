@@ -155,14 +155,13 @@ elements:
         type: vpc_eips
         each: publicIpId
         arguments:
-          - {to: ids, as: "[<each>]"}
+          # coalesce fails on an empty id, with which a look-up could find anything.
+          - {to: ids, as: "[coalesce(<each>)]"}
       - block: resource
         type: vpc_eip_associate
         each: publicIpId
         arguments:
-          # The filter keeps an empty id from matching some other address.
-          - to: public_ip
-            as: "one([for eip in data.huaweicloud_vpc_eips.<label>[count.index].eips : eip.public_ip if eip.id == <each>])"
+          - {to: public_ip, as: "data.huaweicloud_vpc_eips.<label>[count.index].eips[0].public_ip"}
           - {to: port_id, as: <self>.vip_port_id}
     attributes:
       - *id
@@ -218,7 +217,7 @@ elements:
         type: compute_instance
         each: serverId
         arguments:
-          - {to: instance_id, as: <each>}
+          - {to: instance_id, as: coalesce(<each>)}
     attributes:
       - *id
       - {name: poolId, to: pool_id, shared: true}
@@ -410,7 +409,7 @@ elements:
     resource: api_gateway_group
     inferred: true
     properties:
-      - {<<: *requiredName, warning: "names a group of the shared gateway, which Huawei Cloud may no longer offer"}
+      - {<<: *requiredName, warning: "is that of a group of the shared gateway, which Huawei Cloud may no longer offer"}
       - {name: remark, to: description}
     attributes: *idAndName
 

@@ -93,5 +93,5 @@ func TestElementsAreMappedAsTheirResourcesNeed(t *testing.T) {
 	if strings.Contains(result.Template, `"async"`) {
 		t.Error("a database without a standby has a replication mode")
 	}
-	expectText(t, strings.Join(result.Warnings, "\n"), "blueprint:60: volumeType is SATA", "collate has no argument")
+	expectText(t, strings.Join(result.Warnings, "\n"), "blueprint:65: volumeType is SATA", "collate has no argument")
 }

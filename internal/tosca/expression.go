@@ -40,6 +40,8 @@ type expression struct {
 	// compound marks code that needs parentheses to be an operand.
 	compound bool
 	nullable bool
+	// splat marks RESOURCE[*].ATTRIBUTE, after which an index would apply to each attribute.
+	splat bool
 
 	// A literal is a scalar whose text is known.
 	literal bool
@@ -49,11 +51,15 @@ type expression struct {
 	// items and fields are not nil for a list or an object that is written out.
 	items  []expression
 	fields map[string]expression
+	// choice is not nil for a conditional.
+	choice *choice
 
 	// line is where the blueprint gives the value. usual is its text, or that of its input's default.
 	line  int
 	usual string
 }
+
+type choice struct{ condition, yes, no expression }
 
 var (
 	null = expression{code: "null", nullable: true}
@@ -109,6 +115,9 @@ func not(e expression) expression { return expression{code: "!" + e.operand(), k
 
 func index(collection, key expression) expression {
 	e := expression{code: collection.operand() + "[" + key.code + "]"}
+	if collection.splat {
+		e.code = strings.Replace(collection.code, "[*]", "["+key.code+"]", 1)
+	}
 	if collection.kind == stringsKind {
 		e.kind = stringKind
 	}
@@ -163,7 +172,15 @@ func conditional(condition, a, b expression) expression {
 	case a.isNull():
 		e.kind = b.kind
 	}
-	e.nullable = a.nullable || b.nullable
+	e.nullable, e.choice = a.nullable || b.nullable, &choice{condition, a, b}
+	return e
+}
+
+// orEmpty gives an empty list for null where a list is wanted, so that it can be counted and joined.
+func orEmpty(e expression, want kind) expression {
+	if e.isNull() && want.isList() {
+		return tuple(want)
+	}
 	return e
 }
 

@@ -1,6 +1,8 @@
 package tosca
 
 import (
+	"fmt"
+	"hash/crc32"
 	"regexp"
 	"strconv"
 	"strings"
@@ -93,13 +95,13 @@ func noteRenaming(b *block, name, id string) {
 	}
 }
 
-// cloudName makes a node's name fit for the name of any cloud resource. A number keeps it distinct.
-func cloudName(id string, number int) string {
+// cloudName makes a node's name fit for the name of any cloud resource. A checksum keeps it distinct if that loses anything.
+func cloudName(id string) string {
 	const longest = 30
 	name := strings.Trim(notInDomain.ReplaceAllString(strings.ToLower(id), "-"), "-")
 	if len(name) <= longest && strings.ReplaceAll(name, "-", "_") == id {
 		return name
 	}
-	// No name that is returned above has two hyphens in a row.
-	return strings.TrimLeft(name[:min(len(name), longest)]+"--", "-") + strconv.Itoa(number)
+	name = fmt.Sprintf("%.*s-%08x", longest, name, crc32.ChecksumIEEE([]byte(id)))
+	return strings.TrimLeft(name, "-")
 }

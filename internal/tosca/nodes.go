@@ -11,7 +11,7 @@ var relationships = []string{"ContainedIn", "DependsOn", "HostedOn", "PackageCon
 // A node becomes a resource, and perhaps some companions.
 type node struct {
 	entry
-	id, cloudName string
+	id string
 	// element is nil if the node's type has been reported.
 	element *element
 	// conditional nodes may have no resource, and repeated ones may have several.
@@ -36,9 +36,8 @@ func (c *converter) convertNodes(root *value) (blocks []*block) {
 	var nodes []*node
 	c.nodes = map[string]*node{}
 	ids := newNames("node", entries)
-	for i, e := range entries {
+	for _, e := range entries {
 		n := c.declareNode(e, ids.claim(e.key))
-		n.cloudName = cloudName(n.id, i+1)
 		c.nodes[e.key] = n
 		if n.element != nil {
 			nodes = append(nodes, n)

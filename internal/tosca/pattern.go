@@ -6,9 +6,9 @@ import (
 )
 
 var (
-	placeholder = regexp.MustCompile(`\$\{<[\w.]+>\}|<[\w.]+>`)
-	plainString = regexp.MustCompile(`^"[\w-]*"$`)
-	choice      = regexp.MustCompile(`^<([\w.]+)> \? (.+) : (.+)$`)
+	placeholder   = regexp.MustCompile(`\$\{<[\w.]+>\}|<[\w.]+>`)
+	plainString   = regexp.MustCompile(`^"[\w-]*"$`)
+	choicePattern = regexp.MustCompile(`^<([\w.]+)> \? (.+) : (.+)$`)
 )
 
 // fill makes an expression of one of the element's patterns. A choice by a literal is made at once.
@@ -16,7 +16,7 @@ func (w resourceWriter) fill(pattern string) expression {
 	if plainString.MatchString(pattern) {
 		return stringLiteral(pattern[1 : len(pattern)-1])
 	}
-	if parts := choice.FindStringSubmatch(pattern); parts != nil {
+	if parts := choicePattern.FindStringSubmatch(pattern); parts != nil {
 		switch condition := w.placeholder(parts[1]); condition.code {
 		case "true":
 			return w.fill(parts[2])
@@ -45,7 +45,7 @@ func (w resourceWriter) placeholder(name string) expression {
 	case strings.HasPrefix(name, "each."):
 		return w.field(w.each, &property{Name: strings.TrimPrefix(name, "each."), Required: true})
 	case name == "node":
-		return stringLiteral(w.node.cloudName)
+		return stringLiteral(cloudName(w.node.id))
 	case name == "label":
 		return expression{code: w.node.id}
 	case name == "self" && w.node.counted():

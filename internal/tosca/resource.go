@@ -108,34 +108,64 @@ func (w resourceWriter) writeProperties(b *block, properties []*property, struct
 
 // writeBlocks writes the block for a structure, or those for a list of structures.
 func (w resourceWriter) writeBlocks(b *block, p *property, given expression) {
-	dynamic := func(items string) {
+	dynamic := func(items, structure expression) {
 		repeated := b.add("dynamic", p.To)
-		repeated.set("for_each", items)
-		w.writeProperties(repeated.add("content"), p.Fields, expression{code: p.To + ".value"})
-	}
-	write := func(structure expression, add func(string) *block) {
-		if structure.nullable && (p.Kind == listKind || !p.Required) {
-			dynamic(structure.operand() + "[*]")
-		} else {
-			w.writeProperties(add(p.To), p.Fields, structure)
-		}
+		repeated.set("for_each", items.code)
+		w.writeProperties(repeated.add("content"), p.Fields, structure)
 	}
 	switch {
-	case p.Kind != listKind:
-		write(given, b.child)
-	case given.items == nil:
-		dynamic(given.code)
-	default:
-		for _, item := range slices.DeleteFunc(slices.Clone(given.items), expression.isNull) {
-			write(item, func(kind string) *block { return b.add(kind) })
+	case p.Kind == listKind && given.items == nil:
+		dynamic(given, expression{code: p.To + ".value"})
+	case p.Kind == listKind:
+		for _, item := range given.items {
+			if !item.nullable {
+				w.writeProperties(b.add(p.To), p.Fields, item)
+			} else if !item.isNull() {
+				dynamic(presence(item))
+			}
 		}
+	case given.nullable && !p.Required:
+		dynamic(presence(given))
+	default:
+		w.writeProperties(b.child(p.To), p.Fields, given)
 	}
+}
+
+// presence gives a list that is empty if a structure is null and otherwise has one item, and the structure in that case.
+func presence(structure expression) (items, present expression) {
+	c := structure.choice
+	switch {
+	case structure.isNull():
+		return tuple(stringsKind), null
+	case !structure.nullable:
+		return tuple(stringsKind, bareLiteral(numberKind, "1")), structure
+	case c == nil:
+		return expression{code: structure.code + " == null ? [] : [1]", kind: stringsKind, compound: true}, structure
+	}
+	yesItems, yes := presence(c.yes)
+	noItems, no := presence(c.no)
+	items = conditional(c.condition, yesItems, noItems)
+	switch {
+	case no.isNull():
+		return items, yes
+	case yes.isNull():
+		return items, no
+	}
+	return items, conditional(c.condition, yes, no)
 }
 
 // review warns of what is converted, and may still not be what the user wants.
 func (w resourceWriter) review(p *property, given expression) {
 	warn := func(format string, args ...any) {
 		w.warn(w.node.resource, max(given.line, w.node.line), fmt.Sprintf(format, args...))
+	}
+	if c := given.choice; c != nil {
+		for _, result := range []expression{c.yes, c.no} {
+			if !result.isNull() {
+				w.review(p, result)
+			}
+		}
+		return
 	}
 	if p.Warning != "" {
 		warn("%s %s", p.Name, p.Warning)
@@ -160,6 +190,13 @@ func (w resourceWriter) property(path string) expression {
 
 // field gives a field of a structure, or else its default, or else null.
 func (w resourceWriter) field(structure expression, p *property) expression {
+	if c := structure.choice; c != nil {
+		yes, no := w.field(c.yes, p), w.field(c.no, p)
+		if yes.code == no.code {
+			return yes
+		}
+		return conditional(c.condition, orEmpty(yes, p.Kind), orEmpty(no, p.Kind))
+	}
 	found, given := structure.fields[p.Name]
 	computed := structure.fields == nil && !structure.isNull() && p.Refused == ""
 	switch {
@@ -184,11 +221,13 @@ func (w resourceWriter) field(structure expression, p *property) expression {
 }
 
 func (w resourceWriter) argument(p *property, given expression) expression {
-	switch {
+	switch c := given.choice; {
 	case p.As != "":
 		return w.fill(p.As)
-	case p.Values == nil:
+	case p.Values == nil || given.isNull():
 		return given
+	case c != nil:
+		return conditional(c.condition, w.argument(p, c.yes), w.argument(p, c.no))
 	case given.literal:
 		if translated, known := p.Values[strings.ToLower(given.text)]; known {
 			return stringLiteral(translated)

@@ -33,6 +33,7 @@ var allRows = []row{
 	{name: "import", measure: importStacks},
 	{name: "query", measure: queryStacks},
 	{name: "data-sources", measure: readDataSources},
+	{name: "blueprint", measure: convertBlueprint},
 	{name: "mock", measure: startMock},
 	{name: "engine", measure: deployInMock},
 }
