@@ -36,6 +36,7 @@ type input struct {
 	name, id, description string
 	// definition is nil for a variable that stands for a pseudo input.
 	definition  *value
+	initial     *value
 	constraints []entry
 }
 
@@ -47,7 +48,7 @@ func (c *converter) declareInputs(section *value) (inputs []*input) {
 	for _, e := range entries {
 		c.allowKeys(e.value, "key of an input",
 			"type", "default", "description", "constraints", "invisible", "label", "required", "advanced", "immutable")
-		in := &input{name: e.key, id: c.variables.claim(e.key), definition: e.value}
+		in := &input{name: e.key, id: c.variables.claim(e.key), definition: e.value, initial: e.value.get("default")}
 		in.description = c.text(e.value.get("description"), "description")
 		in.constraints = c.constraints(e.value.get("constraints"))
 		in.inputType = c.inputType(in)
@@ -121,7 +122,7 @@ func (c *converter) variable(in *input) *block {
 		return b
 	}
 	noteRenaming(b, in.name, in.id)
-	if v := in.definition.get("default"); !v.isNull() {
+	if v := in.initial; !v.isNull() {
 		initial := c.convert(v, shape{kind: in.kind, name: "the default"}, scope{constant: true})
 		b.set("default", initial.code)
 		if in.secret && initial.code != `""` {
@@ -150,9 +151,9 @@ func (f function) getInput() expression {
 	in.secret = in.secret || f.scope.secret || holdsSecret(f.want.innerFields())
 	e := in.expression()
 	f.reads.add(f.scope.reader, e.code, f.line)
-	if initial := in.definition.get("default"); initial != nil {
-		e.usual = initial.text
-		f.checkFields(e.code, []*value{initial}, f.want)
+	if in.initial != nil {
+		e.usual = in.initial.text
+		f.checkFields(e.code, []*value{in.initial}, f.want)
 	}
 	return e
 }

@@ -53,6 +53,7 @@ conditions:
   is-test: {cond_not: is-prod}
   is-public: {cond_eq: [{get_input: public}, "true"]}
   usual-port: {cond_eq: ["8080", {get_input: port}]}
+  no-key: {cond_eq: [{get_input: api-key}, {get_input: Cloud.NoValue}]}
   exposed: {cond_or: [is-public, {cond_and: [is-test, {cond_not: [usual-port]}]}]}
 node_templates:
   my-vpc:
@@ -81,6 +82,7 @@ node_templates:
     properties: {description: {get_input: token}}
   rule:
     type: Cloud.VPC.SecurityGroupRule
+    condition: no-key
     properties:
       securityGroupId: {get_reference: group}
       protocol: {cond_if: [is-prod, {get_input: protocol}, {get_input: Cloud.NoValue}]}
