@@ -21,7 +21,9 @@ type blueprintDataSource struct{}
 
 func newBlueprintDataSource() datasource.DataSource { return blueprintDataSource{} }
 
-func (blueprintDataSource) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
+func (blueprintDataSource) Metadata(
+	_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse,
+) {
 	resp.TypeName = typePrefix + "blueprint"
 }
 

@@ -62,8 +62,10 @@ func deployBlueprints(t *testing.T, m *acctest.Mock) *acctest.Workspace {
 	want := map[string]any{
 		"elements": map[string]any{"entrance": "http://10.0.1.100", "members": json.Number("3")},
 		"language": map[string]any{
-			"server_names_2": []any{"shop-prod", "shop-prod"}, "server_names": json.Number("2"), "network": "shop-my-vpc-2",
-			"absent": "[]", "script": "echo ${HOME} %{x} $2\n\"\\", "engine": "4.0", "second": "b", "encoded": "c2hvcA==",
+			"server_names_2": []any{"shop-prod", "shop-prod"}, "server_names": json.Number("2"),
+			"network": "shop-my-vpc-2",
+			"absent":  "[]", "script": "echo ${HOME} %{x} $2\n\"\\", "engine": "4.0",
+			"second": "b", "encoded": "c2hvcA==",
 			"three": json.Number("3"), "mixed": []any{json.Number("1"), json.Number("2")},
 			"region": "cn-north-4", "stack": "shop",
 		},
@@ -118,8 +120,12 @@ func TestBlueprintIsConvertedOnlyOnRequest(t *testing.T) {
 	w.Config(fmt.Sprintf(stack, `provider::rfs::from_tosca(file("shop.yaml"))`))
 	w.Run("plan").Succeeds().Says("+ huaweicloud_vpc.vpc")
 
-	w.Write("shop.yaml", blueprint+"  cache: {type: HuaweiCloud.DCS.Redis}\r\n  logs: {type: HuaweiCloud.OBS.Bucket, properties: {acls: x}}\r\n")
-	problems := []string{`blueprint:4: the type "HuaweiCloud.DCS.Redis" cannot be converted`, `blueprint:5: "acls" is not a known property`}
+	w.Write("shop.yaml", blueprint+"  cache: {type: HuaweiCloud.DCS.Redis}\r\n"+
+		"  logs: {type: HuaweiCloud.OBS.Bucket, properties: {acls: x}}\r\n")
+	problems := []string{
+		`blueprint:4: the type "HuaweiCloud.DCS.Redis" cannot be converted`,
+		`blueprint:5: "acls" is not a known property`,
+	}
 	w.Run("validate").Fails(problems...)
 	w.Config(`data "rfs_blueprint" "this" { text = file("shop.yaml") }`)
 	w.Run("plan").Fails(problems...)

@@ -10,7 +10,7 @@ import (
 
 const (
 	blueprintSummary = "Converts a blueprint of AOS, the service before RFS, to a template."
-	blueprintGuide   = "[Legacy blueprints](../guides/blueprints.md) lists what is converted, and which mappings are inferred."
+	blueprintGuide   = "[Legacy blueprints](../guides/blueprints.md) lists what is converted and what is inferred."
 	blueprintText    = "The blueprint, in YAML or JSON."
 )
 

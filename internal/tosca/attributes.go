@@ -46,7 +46,7 @@ func (f function) attribute(n *node, name string, want kind) expression {
 		return f.unknown(f.line, "attribute of "+f.prefix+n.element.Type, name, list(known, "or"))
 	}
 	if f.scope.early {
-		return f.errorf(f.line, "%s cannot decide which resources there are, since Terraform must know that first", f.name)
+		return f.errorf(f.line, "%s cannot decide which resources there are, which a plan must know", f.name)
 	}
 	single := expression{code: n.address() + "." + a.To, kind: stringKind}
 	f.reads.add(f.scope.reader, single.code, f.line)

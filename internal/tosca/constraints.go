@@ -141,7 +141,8 @@ func lengthBound(operator, demand string) func(rule) (expression, string) {
 			measured = asString(measured)
 		}
 		limit := r.constant(r.value, numberKind)
-		return binary(call(numberKind, "length", measured), operator, limit), "have a length of " + demand + " " + limit.text
+		length := call(numberKind, "length", measured)
+		return binary(length, operator, limit), "have a length of " + demand + " " + limit.text
 	}
 }
 
@@ -150,7 +151,7 @@ func (r rule) regex() (expression, string) {
 	pattern := r.constant(r.value, stringKind)
 	compiled, err := regexp.Compile(pattern.text)
 	if failure, failed := errors.AsType[*syntax.Error](err); failed {
-		return r.errorf(r.line, "Terraform takes only RE2 patterns, and this one has %s: %q", failure.Code, failure.Expr), ""
+		return r.errorf(r.line, "Terraform takes only RE2 patterns: %s: %q", failure.Code, failure.Expr), ""
 	}
 	if groups := compiled.SubexpNames()[1:]; slices.Contains(groups, "") && strings.Join(groups, "") != "" {
 		return r.errorf(r.line, "Terraform takes no pattern that has both named and unnamed groups"), ""

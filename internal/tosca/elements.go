@@ -57,7 +57,8 @@ type property struct {
 	Reference string
 	// Retired are values that are passed on with a warning.
 	Retired []string
-	// Refused says why a known property is an error. Warning is given whenever the property is. Remark is for the guide.
+	// Refused says why a known property is an error. Warning is given whenever the property is.
+	// Remark is for the guide.
 	Refused, Warning, Remark string
 	Inferred                 bool
 }

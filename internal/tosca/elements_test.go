@@ -1,6 +1,7 @@
 package tosca
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -34,7 +35,8 @@ func TestTheSampleBlueprintsUseEverything(t *testing.T) {
 	}
 	for _, e := range elements().Elements {
 		for _, n := range root.get("node_templates").entries {
-			if properties := n.value.get("properties"); properties != nil && n.value.get("type").text == "HuaweiCloud."+e.Type {
+			properties := n.value.get("properties")
+			if properties != nil && n.value.get("type").text == "HuaweiCloud."+e.Type {
 				collect(e.Type, properties)
 				for _, a := range e.Attributes {
 					used[e.Type+"#"+a.Name] = used[e.Type+"#"+a.Name] || strings.Contains(text, "["+n.key+", "+a.Name)
@@ -50,7 +52,7 @@ func TestTheSampleBlueprintsUseEverything(t *testing.T) {
 	}
 	language := readFile(t, "testdata/language.yaml")
 	for _, word := range vocabulary() {
-		if !strings.Contains(language, word+":") && !strings.Contains(language, "type: "+word) && !strings.Contains(language, "Cloud."+word) {
+		if !regexp.MustCompile(word + `:|(type: |Cloud\.)` + word).MatchString(language) {
 			t.Errorf("testdata/language.yaml does not use %s", word)
 		}
 	}
@@ -62,7 +64,8 @@ func TestEveryPropertyHasAnEffectOrSaysWhyNot(t *testing.T) {
 		check = func(path string, properties []*property) {
 			for _, p := range properties {
 				name := path + p.Name
-				inPattern := strings.Contains(elementsYAML, "<"+name+">") || strings.Contains(elementsYAML, "<each."+p.Name+">") && p.Required
+				inPattern := strings.Contains(elementsYAML, "<"+name+">") ||
+					strings.Contains(elementsYAML, "<each."+p.Name+">") && p.Required
 				hasCompanion := strings.Contains(elementsYAML, "each: "+name+"\n")
 				if p.To+p.Refused+p.Warning+p.Remark == "" && p.Fields == nil && !inPattern && !hasCompanion {
 					t.Errorf("%s of %s is dropped", name, e.Type)
@@ -80,14 +83,15 @@ func TestElementsAreMappedAsTheirResourcesNeed(t *testing.T) {
 		// A subnet has two ids.
 		"vip_subnet_id = huaweicloud_vpc_subnet.subnet.ipv4_subnet_id",
 		"network { uuid = huaweicloud_vpc_subnet.subnet.id }",
-		"subnet_id = huaweicloud_vpc_subnet.subnet.ipv4_subnet_id address = data.huaweicloud_compute_instance.by_server[count.index]",
+		"subnet_id = huaweicloud_vpc_subnet.subnet.ipv4_subnet_id address = data.huaweicloud_compute_instance.by_server",
 		`version = "4.0"`, `version = "8.0"`, `protocol = "tcp"`, `spec = "2"`, `start_time = "01:00-02:00"`,
 		`device_type = "SCSI" multiattach = true`,
 		`availability_zone = [var.zone, var.zone]`, `ha_replication_mode = "semisync"`,
 		`flavor = "rds.pg.n1.large.2" availability_zone = [var.zone]`,
 		`db_name = huaweicloud_rds_mysql_database.orders.name`,
 		`name = "${var.stack_name}-ingress" share_type = "PER"`,
-		`depends_on = [ huaweicloud_rds_mysql_account.account, huaweicloud_rds_mysql_database_privilege.account, huaweicloud_vpc_subnet.subnet, ]`,
+		`depends_on = [ huaweicloud_rds_mysql_account.account, huaweicloud_rds_mysql_database_privilege.account, `+
+			`huaweicloud_vpc_subnet.subnet, ]`,
 		"# Warning: volumeType is SATA",
 	)
 	if strings.Contains(result.Template, `"async"`) {

@@ -105,7 +105,8 @@ func (f function) selectItem() expression {
 	if len(arguments) != 2 || arguments[1].isNull() {
 		return f.usage("[INDEX, LIST]")
 	}
-	items := f.convert(arguments[1], shape{kind: listKind, name: "the second argument of select", item: &f.want}, f.scope)
+	want := shape{kind: listKind, name: "the second argument of select", item: &f.want}
+	items := f.convert(arguments[1], want, f.scope)
 	return f.item(items, arguments[0])
 }
 

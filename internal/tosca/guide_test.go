@@ -94,7 +94,8 @@ func describeElements() string {
 		if twin := slices.IndexFunc(earlier, func(other *element) bool {
 			return cmp.Equal(other.Properties, e.Properties) && cmp.Equal(other.Attributes, e.Attributes)
 		}); twin >= 0 {
-			sections = append(sections, text+" Its properties and attributes are those of "+code(earlier[twin].Type)+".\n")
+			text += " Its properties and attributes are those of " + code(earlier[twin].Type) + ".\n"
+			sections = append(sections, text)
 			continue
 		}
 		text += "\n\n| Property | Becomes | Notes |\n|---|---|---|\n" + describeProperties(e, e.Properties, "", "")
@@ -116,7 +117,8 @@ func describeProperties(e *element, properties []*property, path, blocks string)
 		}
 		for _, companion := range e.Companions {
 			if companion.Each == path+p.Name {
-				targets = append(targets, code(strings.TrimPrefix(companion.Block+"."+providerPrefix+companion.Type, "resource.")))
+				address := companion.Block + "." + providerPrefix + companion.Type
+				targets = append(targets, code(strings.TrimPrefix(address, "resource.")))
 			}
 		}
 		rows += fmt.Sprintf("| %s | %s | %s |\n", code(path+p.Name), strings.Join(targets, ", "), notes(p, properties))
@@ -166,13 +168,13 @@ func describeAttributes(e *element) string {
 		}
 		all = append(all, text)
 	}
-	return "The attribute " + list(all, "and") + ".\n"
+	return "Attributes: " + strings.Join(all, "; ") + ".\n"
 }
 
 func describeRefusals() string {
-	rows := "| Types | Why not |\n|---|---|\n"
+	var rows strings.Builder
 	for _, r := range elements().Refused {
-		rows += fmt.Sprintf("| %s | %s |\n", code(r.Types...), strings.ToUpper(r.Reason[:1])+r.Reason[1:])
+		fmt.Fprintf(&rows, "| %s | %s |\n", code(r.Types...), strings.ToUpper(r.Reason[:1])+r.Reason[1:])
 	}
-	return rows
+	return "| Types | Why not |\n|---|---|\n" + rows.String()
 }

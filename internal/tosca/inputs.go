@@ -69,7 +69,8 @@ func withoutOverridden(section *value) *value {
 		last[e.key] = e.value
 	}
 	kept := *section
-	kept.entries = slices.DeleteFunc(slices.Clone(section.entries), func(e entry) bool { return last[e.key] != e.value })
+	overridden := func(e entry) bool { return last[e.key] != e.value }
+	kept.entries = slices.DeleteFunc(slices.Clone(section.entries), overridden)
 	return &kept
 }
 

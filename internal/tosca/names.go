@@ -95,7 +95,7 @@ func noteRenaming(b *block, name, id string) {
 	}
 }
 
-// cloudName makes a node's name fit for the name of any cloud resource. A checksum keeps it distinct if that loses anything.
+// cloudName makes a node's name fit for any cloud resource. A checksum keeps it distinct if that loses anything.
 func cloudName(id string) string {
 	const longest = 30
 	name := strings.Trim(notInDomain.ReplaceAllString(strings.ToLower(id), "-"), "-")

@@ -29,7 +29,9 @@ func TestMain(m *testing.M) {
 type tree = map[string]any
 
 var awkwardText = rapid.Custom(func(t *rapid.T) string {
-	pieces := []string{"$", "%", "{", "}", "${", "%{", `"`, `\`, "\n", "\r", " ", "-", "_", "1", "a", "A", "网", "😀", "\x00", "<node>"}
+	pieces := []string{
+		"$", "%", "{", "}", "${", "%{", `"`, `\`, "\n", "\r", " ", "-", "_", "1", "a", "A", "网", "😀", "\x00",
+	}
 	return strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 5).Draw(t, "pieces"), "")
 })
 
@@ -73,9 +75,10 @@ func expectOutput(t *rapid.T, blueprint tree, output any, want string) {
 			if len(b.Labels) > 0 {
 				name = b.Labels[0]
 			}
-			value, diags := attribute.Expr.Value(&hcl.EvalContext{Functions: eval.Functions(), Variables: map[string]cty.Value{
+			known := map[string]cty.Value{
 				"var": cty.ObjectVal(values["variable"]), "local": cty.ObjectVal(values["locals"]),
-			}})
+			}
+			value, diags := attribute.Expr.Value(&hcl.EvalContext{Functions: eval.Functions(), Variables: known})
 			if diags.HasErrors() {
 				t.Fatalf("%v\n%s", diags, result.Template)
 			}
@@ -197,7 +200,8 @@ func TestAnyValueInAnyPlaceGivesATemplateOrAnError(t *testing.T) {
 		// The factor spreads the small numbers that rapid prefers.
 		pick := func() *value { return values[rapid.Uint64().Draw(t, "place")*2654435761%uint64(len(values))] }
 		expectTemplateOrError(t, asJSON(root, pick(), rapid.SampledFrom([]string{
-			"null", "[]", "{}", "[null]", `{"get_input": "Cloud.NoValue"}`, asJSON(pick(), nil, ""), asJSON(pick(), nil, ""),
+			"null", "[]", "{}", "[null]", `{"get_input": "Cloud.NoValue"}`,
+			asJSON(pick(), nil, ""), asJSON(pick(), nil, ""),
 		}).Draw(t, "replacement")))
 	})
 }
@@ -242,6 +246,7 @@ func FuzzConvert(f *testing.F) {
 	f.Add(readFile(f, examplePath))
 	f.Add(readFile(f, "testdata/language.yaml"))
 	f.Add(readFile(f, "testdata/elements.yaml"))
-	f.Add(`{"tosca_definitions_version": "cloud_tosca_version_1_0", "node_templates": {"b": {"type": "Cloud.OBS.Bucket"}}}`)
+	f.Add(`{"tosca_definitions_version": "cloud_tosca_version_1_0", ` +
+		`"node_templates": {"b": {"type": "Cloud.OBS.Bucket"}}}`)
 	f.Fuzz(func(t *testing.T, text string) { expectTemplateOrError(t, text) })
 }

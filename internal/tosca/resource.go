@@ -131,7 +131,7 @@ func (w resourceWriter) writeBlocks(b *block, p *property, given expression) {
 	}
 }
 
-// presence gives a list that is empty if a structure is null and otherwise has one item, and the structure in that case.
+// presence gives a list that has an item only if a structure is not null, and the structure in that case.
 func presence(structure expression) (items, present expression) {
 	c := structure.choice
 	switch {
