@@ -32,6 +32,8 @@ type applier struct {
 
 	plan *Plan
 	goal Goal
+	// applied is the preview that the latest request to deploy has named, if it has named one.
+	applied rfs.Ref
 }
 
 // Apply carries out the plan that Terraform has just asked for, on the stack as state describes it, or stops.
@@ -84,7 +86,7 @@ func (a *applier) reconfigure(ctx context.Context, state State) error {
 
 // changeSettings keeps the recorded revision in step only if nothing else has changed, so that a refresh misses nothing.
 func (a *applier) changeSettings(ctx context.Context, before *rfs.Stack, wanted rfs.StackSettings) error {
-	after, err := a.configure(ctx, before, wanted)
+	after, err := a.configureAlone(ctx, before, wanted)
 	if after == nil {
 		return err
 	}
@@ -112,11 +114,9 @@ func (a *applier) redeploy(ctx context.Context, state State) error {
 
 // awaitRequestInFlight gives an earlier run's unanswered request its time to land, since RFS cannot recall one.
 func (a *applier) awaitRequestInFlight(ctx context.Context) error {
-	if until := a.Record.InFlightUntil; time.Now().Before(until) {
-		select {
-		case <-time.After(min(time.Until(until), rfs.ArrivalTimeout)):
-		case <-ctx.Done():
-			return ctx.Err()
+	if left := time.Until(a.Record.InFlightUntil); left > 0 {
+		if err := rfs.Pause(ctx, min(left, rfs.ArrivalTimeout)); err != nil {
+			return err
 		}
 	}
 	a.Record.InFlightUntil = time.Time{}
@@ -136,6 +136,9 @@ func (a *applier) afterWaiting(ctx context.Context, state State) error {
 		return err
 	case !SameSettings(state.Settings, end.Settings):
 		return ErrChanged
+	}
+	if err := a.confirm(ctx, &state.Record, end.Stack); err != nil {
+		return err
 	}
 	state.observe(end)
 	wanted, recorded := a.goal.Content, state.recorded()
@@ -197,7 +200,7 @@ func (a *applier) noteDeployment(base *rfs.Stack, next *content.Content, secrets
 	case errors.Is(err, rfs.ErrUnconfirmed):
 		a.End = nil
 		a.Record.Unconfirmed = &Unconfirmed{
-			Record: next.Record(a.Record.Record), Stamp: nextStamp(base, next),
+			Record: next.Record(a.Record.Record), Stamp: nextStamp(base, next), Preview: a.applied,
 			SecretsVersion: next.Source.SecretsVersion, VarsURISHA256: next.VarsURISHA256,
 		}
 	case a.End != nil:

@@ -9,7 +9,7 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
 )
 
-// bucketTemplate names a bucket that must never be destroyed.
+// bucketTemplate names a bucket that must never be destroyed. It names no provider, so RFS holds it ported.
 func bucketTemplate(name, variables string) string {
 	return variables + `
 resource "huaweicloud_obs_bucket" "logs" {
