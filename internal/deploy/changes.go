@@ -130,14 +130,19 @@ func (c Changes) destroyed() (keys []resourceKey) {
 
 // destroyedBeyond returns the changes that destroy other resources than those of the given keys, each of which counts once.
 func (c Changes) destroyedBeyond(keys []resourceKey) Changes {
-	allowed := map[resourceKey]int{}
-	for _, key := range keys {
-		allowed[key]++
-	}
+	allowed := countsOf(keys)
 	return c.filter(ResourceChange.destroys).filter(func(change ResourceChange) bool {
 		allowed[change.key()]--
 		return allowed[change.key()] < 0
 	})
+}
+
+func countsOf[T comparable](elements []T) map[T]int {
+	counts := map[T]int{}
+	for _, element := range elements {
+		counts[element]++
+	}
+	return counts
 }
 
 // notYetKnown is what RFS shows for a value that only the deployment will tell.

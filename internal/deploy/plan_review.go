@@ -135,15 +135,18 @@ func (p *planner) exchangeReceipt(ctx context.Context, name string, earlier ownP
 }
 
 // findReceipt prefers the receipt of these very changes to that of a forecast.
-func (p *planner) findReceipt(ctx context.Context, name string, earlier ownPlans) (err error) {
+func (p *planner) findReceipt(ctx context.Context, name string, earlier ownPlans) error {
 	destroyed := p.Preview.Changes.destroyed()
 	if exact := earlier.named(name); len(exact) > 0 {
 		p.Receipted, p.receiptID, p.shown = true, exact[0].ID, destroyed
 	} else if forecast := earlier.named(forecastName(p.live, p.Goal.Content)); len(forecast) > 0 {
-		p.Receipted, p.receiptID = true, forecast[0].ID
-		p.shown, err = p.shownByForecast(ctx, forecast[0].Ref, destroyed)
+		receipt, err := p.readForecastReceipt(ctx, forecast[0].Ref)
+		if err != nil {
+			return err
+		}
+		p.Receipted, p.receiptID, p.shown = true, forecast[0].ID, receipt.vouchesFor(p.Preview)
 	}
-	return err
+	return nil
 }
 
 func (p *planner) show() {

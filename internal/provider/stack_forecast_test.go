@@ -149,6 +149,7 @@ func TestAnApplyDestroysNoMoreThanItsForecastShowed(t *testing.T) {
 	m.SetRules("database", engine.Rules{Drift: []engine.Drift{{
 		Selector: engine.Selector{Where: map[string]string{"name": "west"}}, Set: map[string]any{"availability_zone": "b"},
 	}}})
+	w.Plan().Says(`-/+ huaweicloud_obs_bucket.backup["west"]`) // That a later plan has shown it does not count.
 	w.TryApply(plan.File).Fails("Nothing was deployed", `-/+ huaweicloud_obs_bucket.backup["west"]`).DoesNotSay(blamesProvider)
 	expectDeleted(t, m)
 }
