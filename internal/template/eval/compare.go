@@ -28,7 +28,9 @@ const providerArgument = "provider"
 // comparison holds two evaluations against each other.
 type comparison struct {
 	before   map[string]*Instance // by the address that they have afterwards
+	deleted  []*Instance
 	steady   steadiness
+	pending  map[awaited]bool
 	changed  map[*Instance][]string
 	provider bool // its settings differ
 }
@@ -36,25 +38,26 @@ type comparison struct {
 // Compare lists, by address, every instance that may differ. Nothing may have been asked of before yet.
 func Compare(before, after *Evaluation) (differences []Difference) {
 	before.renames = after.moves()
-	c := &comparison{before: map[string]*Instance{}, changed: map[*Instance][]string{}}
+	c := &comparison{before: map[string]*Instance{}, pending: map[awaited]bool{}, changed: map[*Instance][]string{}}
 	c.steady = newSteadiness(c.keeps)
 	for instance := range before.everyInstance() {
 		c.before[instance.identity()] = instance
 	}
+	stays := map[*Instance]bool{}
+	for instance := range after.everyInstance() {
+		stays[c.before[instance.identity()]] = true
+	}
+	c.deleted = slices.DeleteFunc(before.Instances(), func(instance *Instance) bool { return stays[instance] })
 	c.provider = !c.same(before.providersTerm(), after.providersTerm())
 
-	stays := map[*Instance]bool{}
 	for _, instance := range after.Instances() {
 		earlier := c.before[instance.identity()]
-		stays[earlier] = true
 		if arguments := c.changedArguments(instance); earlier == nil || len(arguments) > 0 {
 			differences = append(differences, Difference{Before: earlier, After: instance, Arguments: arguments})
 		}
 	}
-	for _, instance := range before.Instances() {
-		if !stays[instance] {
-			differences = append(differences, Difference{Before: instance})
-		}
+	for _, instance := range c.deleted {
+		differences = append(differences, Difference{Before: instance})
 	}
 	slices.SortStableFunc(differences, func(a, b Difference) int { return cmp.Compare(a.Instance().Address, b.Instance().Address) })
 	return differences
@@ -92,8 +95,14 @@ func (c *comparison) changedArguments(after *Instance) []string {
 			changed[name] = true
 		}
 	}
-	if c.provider && after.declaration.kind != providerKind {
+	for _, name := range before.noLongerIgnored(after) {
+		changed[name] = true
+	}
+	if after.declaration.kind != providerKind && (c.provider || before.providerChoice() != after.providerChoice()) {
 		changed[providerArgument] = true
+	}
+	if after.declaration.kind == dataKind && c.isDeferred(after) {
+		changed["depends_on"] = true
 	}
 	if !after.Certain() && !c.sameRepetition(before, after) {
 		changed[cmp.Or(after.declaration.repetition(), "count")] = true
@@ -105,8 +114,34 @@ func (c *comparison) changedArguments(after *Instance) []string {
 	return c.changed[after]
 }
 
+// providerChoice says which providers the block, and the module calls around it, ask for.
+func (i *Instance) providerChoice() string {
+	choice := i.declaration.constant("provider")
+	for call := i.scope.call; call != nil; call = call.scope.call {
+		if providers := call.declaration.constant("providers"); providers != "" {
+			choice += " from " + providers
+		}
+	}
+	return choice
+}
+
 func (i *Instance) ignores(argument string) bool {
-	return bool(i.declaration.ignored["all"] || i.declaration.ignored[argument])
+	ignored := i.declaration.ignored
+	return ignored["all"] != nil || slices.Contains(ignored[argument], argument)
+}
+
+// noLongerIgnored returns the arguments that may catch up with edits which ignore_changes has held back.
+func (i *Instance) noLongerIgnored(after *Instance) (arguments []string) {
+	if i.ignores("all") {
+		arguments = after.argumentNames()
+	}
+	for argument, paths := range i.declaration.ignored {
+		isDropped := func(path string) bool { return !slices.Contains(after.declaration.ignored[argument], path) }
+		if argument != "all" && slices.ContainsFunc(paths, isDropped) {
+			arguments = append(arguments, argument)
+		}
+	}
+	return slices.DeleteFunc(arguments, after.ignores)
 }
 
 func (c *comparison) sameArgument(before, after *Instance, name string) bool {

@@ -86,19 +86,75 @@ func TestCompareFindsEveryInstanceThatMayChange(t *testing.T) {
 				`~ subnet.zone["b"] [provider vpc_id]; ~ vpc.main [provider]`,
 		},
 	} {
-		var lines []string
 		edited := strings.NewReplacer(test.edits...).Replace(network)
-		for _, difference := range eval.Compare(evaluate(t, network, "", app), evaluate(t, edited, test.values, app)) {
-			switch address := difference.Instance().Address; {
-			case difference.Before == nil:
-				lines = append(lines, "+ "+address)
-			case difference.After == nil:
-				lines = append(lines, "- "+address)
-			default:
-				lines = append(lines, fmt.Sprint("~ ", address, " ", difference.Arguments))
-			}
+		expectEqual(t, name, compared(evaluate(t, network, "", app), evaluate(t, edited, test.values, app)), test.want)
+	}
+}
+
+func compared(before, after *eval.Evaluation) string {
+	var lines []string
+	for _, difference := range eval.Compare(before, after) {
+		switch address := difference.Instance().Address; {
+		case difference.Before == nil:
+			lines = append(lines, "+ "+address)
+		case difference.After == nil:
+			lines = append(lines, "- "+address)
+		default:
+			lines = append(lines, fmt.Sprint("~ ", address, " ", difference.Arguments))
 		}
-		expectEqual(t, name, strings.Join(lines, "; "), test.want)
+	}
+	return strings.Join(lines, "; ")
+}
+
+func TestCompareFindsChangesThatNoArgumentShows(t *testing.T) {
+	t.Parallel()
+	const (
+		root = `
+resource "vpc" "main" {
+  name = "main"
+  tags = { owner = "ops" }
+}
+resource "key" "main" { count = 2 }
+data "subnets" "all" { vpc = vpc.main.name }
+resource "server" "web" {
+  subnet = data.subnets.all.id
+  tags   = { a = 1, b = 2 }
+  lifecycle { ignore_changes = [subnet_cidr, tags["a"]] }
+}
+resource "disk" "data" {
+  size = 1
+  lifecycle { ignore_changes = all }
+}
+module "store" {
+  source     = "./inner"
+  providers  = { cloud = cloud.north }
+  depends_on = [key.main]
+}
+module "cache" {
+  source     = "./inner"
+  depends_on = [module.store]
+}
+`
+		store = `
+data "zones" "all" {}
+resource "database" "main" { zone = data.zones.all.names[0] }
+`
+		bothDatabases = "~ module.cache.database.main [zone]; ~ module.store.database.main [zone]"
+	)
+	for name, test := range map[string]struct{ from, to, want string }{
+		"nothing": {},
+		"a data source that waits for what it reads": {"ops", "dev", "~ server.web [subnet]; ~ vpc.main [tags]"},
+		"one whose module waits for a creation":      {"count = 2", "count = 3", "+ key.main[2]; " + bothDatabases},
+		"or for a deletion":                          {"count = 2", "count = 1", "- key.main[1]; " + bothDatabases},
+		"an argument that is no longer ignored":      {"ignore_changes = all", "", "~ disk.data [size]"},
+		"a part of one":                              {`tags["a"]`, `tags["b"]`, "~ server.web [tags]"},
+		"more that is ignored":                       {`tags["a"]`, `tags["a"], tags["b"]`, ""},
+		"another provider for a module": {
+			"cloud.north", "cloud.south", "~ module.cache.database.main [zone]; ~ module.store.database.main [provider zone]",
+		},
+	} {
+		edited := strings.Replace(root, test.from, test.to, 1)
+		expectEqual(t, name, compared(evaluate(t, root, "", store), evaluate(t, edited, "", store)), test.want)
 	}
 }
 

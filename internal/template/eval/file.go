@@ -37,13 +37,11 @@ type declaration struct {
 	// arguments have each type of nested block as a list of objects. A local and an output have theirs under "value".
 	arguments   map[string]*expression
 	validations []validation
-	// ignored holds the arguments that ignore_changes names as a whole or in part, or "all".
-	ignored map[string]wholly
+	// ignored holds the paths in ignore_changes, by the argument that they start with, or "all".
+	ignored map[string][]string
 	// replacedBy is replace_triggered_by.
 	replacedBy *expression
 }
-
-type wholly bool
 
 type validation struct{ condition, message *expression }
 
@@ -140,15 +138,15 @@ func (d *declaration) readLifecycle(resource hcl.Body) {
 	}
 }
 
-func ignoredIn(list hcl.Expression) map[string]wholly {
+func ignoredIn(list hcl.Expression) map[string][]string {
 	paths, diags := hcl.ExprList(list)
 	if diags.HasErrors() {
 		paths = []hcl.Expression{list}
 	}
-	ignored := map[string]wholly{}
+	ignored := map[string][]string{}
 	for _, path := range paths {
 		if steps, diags := hcl.AbsTraversalForExpr(path); !diags.HasErrors() {
-			ignored[steps.RootName()] = ignored[steps.RootName()] || len(steps) == 1
+			ignored[steps.RootName()] = append(ignored[steps.RootName()], spell(steps))
 		}
 	}
 	return ignored

@@ -30,6 +30,10 @@ func staticAddress(attribute *hcl.Attribute) string {
 		return ""
 	}
 	steps, _ := hcl.AbsTraversalForExpr(attribute.Expr)
+	return spell(steps)
+}
+
+func spell(steps hcl.Traversal) string {
 	var address strings.Builder
 	for _, step := range steps {
 		switch step := step.(type) {
