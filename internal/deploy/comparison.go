@@ -2,6 +2,7 @@ package deploy
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rollout"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template/eval"
 )
 
@@ -92,4 +94,26 @@ func (p Protection) CheckNamed(wanted *content.Content) error {
 		return fmt.Errorf("the template has no resource that matches %q; if the resource has moved, give its new address", idle)
 	}
 	return nil
+}
+
+// CheckKeys refuses patterns whose resource exists, but under other keys in every instance that a request asks for.
+func (p Protection) CheckKeys(request rollout.Request) error {
+	keyed := slices.DeleteFunc(slices.Clone(p), func(text string) bool { return parsePattern(text).index == "*" })
+	if len(keyed) == 0 || request.Source.Template == nil || request.Source.Fingerprint.Unread != "" {
+		return nil
+	}
+	var planned Changes
+	evaluated := map[string]bool{}
+	for _, spec := range request.Instances {
+		values := template.Values{}
+		maps.Copy(values, request.Source.Values)
+		maps.Copy(values, spec.Overrides.Values())
+		if key := values.Encode(); !evaluated[key] {
+			evaluated[key] = true
+			after := rollout.Deployed{Template: request.Source.Template, Values: values}
+			planned = append(planned, Compare(rollout.Transition{After: after}, false)...)
+		}
+	}
+	mayMatch := func(text string) bool { return slices.ContainsFunc(planned, parsePattern(text).mayCover) }
+	return protector{patterns: slices.DeleteFunc(keyed, mayMatch)}.checkPatterns(planned)
 }

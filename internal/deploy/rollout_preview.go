@@ -9,6 +9,7 @@ import (
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rollout"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
 
 // RolloutOptions are a stack set's settings for its preview.
@@ -49,7 +50,7 @@ func PreviewRollout(
 	}
 	index := map[string]int{}
 	for _, transition := range transitions {
-		if transition.Unknown || transition.Resumed && options.HasNewPatterns {
+		if transition.Unknown || transition.Resumed && (options.HasNewPatterns || dropsMoves(transition)) {
 			preview.Unseen = append(preview.Unseen, transition.Pairs...)
 			continue
 		}
@@ -70,6 +71,13 @@ func PreviewRollout(
 			"run or will run:\n\n%s\n\nTo go on all the same, take it out for this apply", rollout.List(preview.Unseen))
 	}
 	return preview, nil
+}
+
+// dropsMoves reports whether a moved block goes. An instance that has yet to make that move would lose the resource.
+func dropsMoves(transition rollout.Transition) bool {
+	kept := movesOf(transition.After.Template)
+	isDropped := func(move template.Move) bool { return !slices.Contains(kept, move) }
+	return transition.After.Template != nil && slices.ContainsFunc(movesOf(transition.Before.Template), isDropped)
 }
 
 // maxGroupsShown keeps the preview of a set whose every instance is different readable.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine"
 )
@@ -151,4 +152,19 @@ func TestStackSetOutlastsLostRepliesAndCtrlC(t *testing.T) {
 	s.sent("DeployStackSet")
 	s.hasCIDR(north, 2, "10.1.0.0/16")
 	s.ExpectNoChanges()
+}
+
+func TestStackSetHidesASensitiveOverrideThatOnlyRFSHolds(t *testing.T) {
+	t.Parallel()
+	s := newSetStory(t, withoutEngine)
+	s.mock.PlaceAccount(member(1), rfsmock.RootID)
+	s.madeWithASecret()
+	s.elsewhere(rfs.OperationRequest{
+		Action: rfs.CreateInstances, Targets: rfs.Targets{Regions: []string{north}, Units: []string{rfsmock.RootID}},
+		Overrides: &rfs.VarOverrides{VarsBody: `password = "own-secret"`, Inherited: []string{"cidr"}},
+	})
+	s.mock.FailInstance(north, member(1), "The password own-secret is too weak")
+	s.set(serviceManaged+"\n"+`vars = { cidr = "10.1.0.0/16", password = sensitive("planted-secret") }`, importSet)
+	s.TryApply().Fails("The cause is withheld").DoesNotSay("own-secret")
+	s.Run("destroy", "-auto-approve").Fails("The cause is withheld").DoesNotSay("own-secret")
 }

@@ -107,7 +107,7 @@ func planSetChanges(
 		return nil
 	case intent.valuesKnown && len(operations) == 0:
 		planned.Changes = types.ListNull(setChangeType)
-		return nil
+		return protection.CheckKeys(intent.request)
 	case op.client == nil && ledger != nil, !whollyKnown(planned.PreviewValues):
 		return nil
 	}
@@ -121,7 +121,10 @@ func planSetChanges(
 	options := deploy.RolloutOptions{Protection: protection, ShowValues: op.showsValues(planned.PreviewValues)}
 	options.HasNewPatterns = protection.Adds(knownStrings(owner.ProtectedResources))
 	planned.Changes, err = previewRollout(ctx, op, planned.subject(), owner.set(ctx, op, ledger), intent.request, operations, options)
-	return err
+	if err != nil || !intent.valuesKnown {
+		return err
+	}
+	return protection.CheckKeys(intent.request)
 }
 
 // lintRollout checks the template, and the values of each target.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
 
 const previewedSetTemplate = rfsProviders + `
@@ -100,4 +102,45 @@ func TestStackSetRefusesAnyChangeToAProtectedResource(t *testing.T) {
 	s.Write("baseline/main.tf", previewedSetTemplate+`resource "huaweicloud_identity_role" "mended" {}`)
 	s.Apply().Says("+ huaweicloud_identity_role.mended", "an unfinished rollout")
 	s.ExpectNoChanges()
+}
+
+func TestStackSetRefusesAProtectedKeyThatNoTargetHas(t *testing.T) {
+	t.Parallel()
+	s := newSetStory(t, withoutEngine)
+	s.Write("baseline/main.tf", previewedSetTemplate)
+	configure := func(key string) {
+		arguments := previewedSet("audit", "10.1.0.0/16", `protected_resources = ["huaweicloud_obs_bucket.logs[`+key+`]"]`)
+		s.set(strings.Replace(arguments, "canary = { cidr", `canary = { buckets = ["trial"], cidr`, 1))
+	}
+	configure("Trial")
+	s.Run("plan").Fails("huaweicloud_obs_bucket.logs[Trial]", "only under other keys")
+	configure("trial")
+	s.Plan()
+}
+
+func TestStackSetKeepsAMoveThatALaterWaveHasYetToMake(t *testing.T) {
+	t.Parallel()
+	s := newSetStory(t, withoutEngine)
+	s.Write("baseline/main.tf", previewedSetTemplate)
+	s.set(previewedSet("audit", "10.1.0.0/16", `protected_resources = ["huaweicloud_rds_instance.*"]`))
+	s.Apply()
+
+	renamed := strings.Replace(previewedSetTemplate, `"huaweicloud_rds_instance" "main"`, `"huaweicloud_rds_instance" "shop"`, 1)
+	s.Write("baseline/main.tf", renamed+"moved {\n from = huaweicloud_rds_instance.main\n to = huaweicloud_rds_instance.shop\n}")
+	s.mock.FailInstance(north, member(2), "no agency")
+	s.TryApply().Fails("no agency")
+	s.Write("baseline/main.tf", renamed)
+	s.Run("plan").Fails("protected_resources cannot be checked", north+"/"+member(3))
+}
+
+func TestStackSetAsksForANewPlanAfterSomeoneElsesTemplate(t *testing.T) {
+	t.Parallel()
+	s := newSetStory(t, withoutEngine)
+	s.inWaves("10.0.0.0/16")
+	s.Apply()
+	s.inWaves("10.1.0.0/16")
+	plan := s.Plan()
+	hotfix := rfs.Payload{TemplateBody: setTemplate + "# hotfix\n", VarsBody: `cidr = "10.3.0.0/16"`}
+	s.elsewhere(rfs.OperationRequest{Action: rfs.DeploySet, Targets: inNorth(1), Payload: hotfix})
+	s.TryApply(plan.File).Fails("has given the stack set another template", "make a new plan").DoesNotSay("bug in the provider")
 }

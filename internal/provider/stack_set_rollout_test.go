@@ -240,3 +240,20 @@ func TestStackSetImportKeepsASensitiveOverride(t *testing.T) {
 	configure(`target_vars = { all = { cidr = "10.9.0.0/16", password = sensitive("own-secret") } }`)
 	s.rollsOut("")
 }
+
+func TestStackSetKeepsAPinnedAttributeWhoseDefaultChanges(t *testing.T) {
+	t.Parallel()
+	s := newSetStory(t)
+	configure := func(fallback, override string) {
+		declaration := fmt.Sprintf(`variable "logs" { type = object({ name = optional(string, %q) }) }`, fallback)
+		s.Write("baseline/main.tf", bucketTemplate("var.logs.name", declaration))
+		s.set(selfManaged + `
+			vars        = { logs = {} }
+			targets     = { all = { regions = ["cn-north-4"], domain_ids = [local.id[1]] } }
+			target_vars = { all = { logs = ` + override + ` } }`)
+	}
+	configure("logs", "{}")
+	s.Apply()
+	configure("new-logs", `{ name = "logs" }`)
+	s.Apply().DoesNotSay("Inside stack set")
+}

@@ -26,7 +26,7 @@ func (s *Set) knownContents(ctx context.Context, request Request, needsHeld bool
 	c := &contents{set: s, pool: valuePool{}}
 	if source := request.Source; source != nil {
 		c.candidates = append(c.candidates, candidate{source.Fingerprint, source.Template})
-		c.pool.add(source.Fingerprint.Vars, source.Values)
+		c.pool.add(source.Fingerprint.Vars, converted(source.Template, source.Values))
 	}
 	for _, spec := range request.Instances {
 		c.pool.add(spec.Overrides.digests, spec.Overrides.values)
@@ -38,8 +38,13 @@ func (s *Set) knownContents(ctx context.Context, request Request, needsHeld bool
 	if err != nil {
 		return nil, err
 	}
-	values, err := content.ParseHeld(s.Metadata.Vars)
 	recorded := s.Ledger.content
+	if deploys := request.Source != nil; deploys && !held.Equal(recorded) {
+		if err := s.checkNotRedeployed(ctx); err != nil {
+			return nil, err
+		}
+	}
+	values, err := content.ParseHeld(s.Metadata.Vars)
 	if err != nil || s.Template == nil || held.Template != recorded.Template {
 		return c, err
 	}
@@ -49,7 +54,7 @@ func (s *Set) knownContents(ctx context.Context, request Request, needsHeld bool
 		c.candidates = append(c.candidates, candidate{*former, s.Template})
 	}
 	for i, earlier := range request.EarlierValues {
-		c.pool.add(digestValues(s.Template, earlier), earlier)
+		c.pool.addHeld(s.Template, earlier, nil)
 		if isSetsOwn := i == 0; isSetsOwn {
 			c.candidates = append(c.candidates, candidate{NewFingerprint(held.Template, s.Template, earlier), s.Template})
 		}

@@ -27,10 +27,9 @@ const (
 // digestValues gives equal digests to values that t, which may be nil, reads as equal, however they are spelt.
 func digestValues(t *template.Template, values template.Values) Digests {
 	digests := make(Digests, len(values))
-	for name, value := range values {
+	for name, value := range converted(t, values) {
 		mark := secretMark
 		if t != nil {
-			value = t.Convert(name, value)
 			if variable, declared := t.Variable(name); declared && !variable.Sensitive {
 				mark = ""
 			}
@@ -38,6 +37,18 @@ func digestValues(t *template.Template, values template.Values) Digests {
 		digests[name] = mark + digest(template.Values{name: value}.Encode())
 	}
 	return digests
+}
+
+// converted returns values as t, which may be nil, reads them.
+func converted(t *template.Template, values template.Values) template.Values {
+	if t == nil {
+		return values
+	}
+	result := make(template.Values, len(values))
+	for name, value := range values {
+		result[name] = t.Convert(name, value)
+	}
+	return result
 }
 
 // secrets returns the variables that may be sensitive.

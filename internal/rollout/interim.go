@@ -21,7 +21,8 @@ func (p valuePool) add(digests Digests, values template.Values) {
 	}
 }
 
-// addHeld adds values that RFS has shown. recorded are their digests in the ledger, which may withhold some.
+// addHeld adds values that were deployed with t, in a form that any template reads alike. recorded are their digests
+// in the ledger, which may withhold some.
 func (p valuePool) addHeld(t *template.Template, values template.Values, recorded Digests) {
 	digests := digestValues(t, values)
 	for name, sum := range recorded {
@@ -29,7 +30,7 @@ func (p valuePool) addHeld(t *template.Template, values template.Values, recorde
 			digests[name] = sum
 		}
 	}
-	p.add(digests, values)
+	p.add(digests, converted(t, values))
 }
 
 // find returns the name of a variable whose value is missing, if there is one.
@@ -108,7 +109,7 @@ func (s *Set) gatherOldValues(ctx context.Context, request Request, op Operation
 		declarations = nil // The ledger's digests were made without it.
 	}
 	for _, values := range request.EarlierValues {
-		pool.add(digestValues(declarations, values), values)
+		pool.addHeld(declarations, values, nil)
 	}
 	vars, err := content.ParseHeld(s.Metadata.Vars)
 	if err != nil {

@@ -1,7 +1,6 @@
 package rollout
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -108,13 +107,24 @@ func (r *run) judgeInstance(id string, op Operation, pair Pair) {
 	case instance.Status == rfs.InstanceCancelled:
 		r.skipped = append(r.skipped, pair)
 	case instance.Status != rfs.InstanceComplete:
-		cause := r.request.Redactor.Message(instance.StatusMessage)
-		r.failed[pair] = cmp.Or(cause, "RFS gives no cause for the status "+string(instance.Status)+".")
+		r.failed[pair] = r.causeOf(pair, instance)
 		failedAgain := r.reviewed.Instances[pair].Status == instance.Status
 		if failedAgain || op.Action == rfs.DeleteInstances {
 			r.failed[pair] += "\nIf the account is closed, apply a configuration that names the instance in " +
 				"abandoned_instances."
 		}
+	}
+}
+
+func (r *run) causeOf(pair Pair, instance rfs.StackInstance) string {
+	switch {
+	case instance.StatusMessage == "":
+		return "RFS gives no cause for the status " + string(instance.Status) + "."
+	case r.unredactable[pair]:
+		return "The cause is withheld, since it may quote an override of a sensitive variable that target_vars has " +
+			"not given. The RFS console shows it."
+	default:
+		return r.request.Redactor.Message(instance.StatusMessage)
 	}
 }
 

@@ -156,9 +156,11 @@ func (p *planner) finishing(pair Pair) Operation {
 // so that a failure in an earlier one spares them.
 func Deletions(have Inventory, goal Goal) []Operation {
 	deletion, surplus := Operation{Action: rfs.DeleteInstances}, without(have.Instances, goal.Abandoned)
-	for pair, spec := range goal.wanted(have) {
-		deletion.Wave = max(deletion.Wave, spec.Wave)
+	for pair := range goal.wanted(have) {
 		delete(surplus, pair)
+	}
+	for _, spec := range goal.Instances {
+		deletion.Wave = max(deletion.Wave, spec.Wave)
 	}
 	return schedule(sortedPairs(surplus), goal.RegionOrder, always(deletion))
 }

@@ -106,6 +106,17 @@ func (c Fingerprint) inferRevision(overrides Digests, current bool) Revision {
 	return revision
 }
 
+// checkNotRedeployed makes sure that the content which has just been read is that of the ledger's deployment.
+func (s *Set) checkNotRedeployed(ctx context.Context) error {
+	if err := s.readHistory(ctx); err != nil {
+		return err
+	}
+	if newTimeline(s.history).deployment != s.Ledger.deployment {
+		return errDeployedElsewhere
+	}
+	return nil
+}
+
 // ReadTemplate fills in Template, unless it cannot be parsed.
 func (s *Set) ReadTemplate(ctx context.Context) error {
 	if s.Template != nil {

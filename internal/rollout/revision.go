@@ -101,13 +101,17 @@ type Overrides struct {
 	digests Digests
 }
 
-// NewOverrides reads values as variables of t, which is nil if it could not be read.
+// NewOverrides reads values as variables of t, which is nil if it could not be read. Overrides outlast a template,
+// so they are sent as t reads them: a later one may have other defaults for their optional attributes.
 func NewOverrides(t *template.Template, values template.Values) Overrides {
-	return Overrides{values, digestValues(t, values)}
+	return Overrides{converted(t, values), digestValues(t, values)}
 }
 
 // ForecastOverrides takes values that may be unknown, and serves only a Request with a Forecast.
 func ForecastOverrides(values template.Values) Overrides { return Overrides{values: values} }
+
+// Values is nil for overrides that are someone else's.
+func (o Overrides) Values() template.Values { return o.values }
 
 // within keeps the overrides of the variables in vars.
 func (o Overrides) within(vars Digests) Overrides {

@@ -71,6 +71,9 @@ func (s *Set) Apply(ctx context.Context, request Request) error {
 	if err := s.Settle(ctx); err != nil {
 		return err
 	}
+	if held := r.reviewed.Fingerprint.Vars; held.withholdsAny(held) {
+		r.request.Redactor = r.request.Redactor.With(s.Metadata.Vars)
+	}
 	for r.stopped == "" {
 		if err := r.plan(); err != nil {
 			return errors.Join(err, r.verdict(nil))
@@ -94,6 +97,8 @@ type run struct {
 	reviewed Inventory
 	expected Fingerprint
 	values   valuePool
+	// unredactable are the instances whose failures may quote a secret that the redactor does not know.
+	unredactable map[Pair]bool
 
 	pending  map[Pair]bool // shown by the plan, and not yet dealt with, well or badly
 	prepared map[Pair]int  // how many preparatory operations it has been through
@@ -112,6 +117,7 @@ func newRun(s *Set, request Request) (*run, error) {
 	return &run{
 		Set: s, request: request, reviewed: reviewed, expected: reviewed.Fingerprint, values: valuePool{},
 		pending: Touched(operations), prepared: map[Pair]int{}, failed: map[Pair]string{},
+		unredactable: s.Ledger.withUnseenSecrets(),
 	}, err
 }
 
@@ -132,8 +138,11 @@ func (r *run) plan() (err error) {
 		return errDeployedElsewhere
 	}
 	goal.Pinned = false // The instances that a pin leaves behind are not pending.
-	goal.Instances = maps.Clone(goal.Instances)
-	maps.DeleteFunc(goal.Instances, func(pair Pair, _ Spec) bool { return !r.pending[pair] })
+	// The others are left alone, but stay in the goal: their waves decide when deletions come.
+	goal.Abandoned = map[Pair]bool{}
+	for pair := range goal.Instances {
+		goal.Abandoned[pair] = !r.pending[pair]
+	}
 	maps.DeleteFunc(have.Instances, func(pair Pair, _ Instance) bool { return !r.pending[pair] })
 
 	r.unsent, err = Plan(have, goal)

@@ -296,3 +296,21 @@ func TestALostReplyDoesNotAdoptTheSetOfAnother(t *testing.T) {
 		}
 	})
 }
+
+func TestAToleratedFailureSparesTheDeletionsOfALaterWave(t *testing.T) {
+	underEachReading(t, func(w *world) {
+		canary, leaving := Pair{regions[0], account(0)}, Pair{regions[0], account(2)}
+		c := config{vars: "a=1", instances: grid(1, 3), preferences: rfs.Preferences{ToleranceCount: new(int64(5))}}
+		c.waves = map[string]int64{regions[0] + "/" + account(1): 1}
+		w.must(w.apply(w.Context(), c))
+		w.mock.ClearRequests()
+
+		// The later wave has nothing else to do.
+		c.instances[canary.String()] = "a=2"
+		delete(c.instances, leaving.String())
+		w.mock.FailInstance(canary.Region, canary.Account, "no agency")
+		err := w.apply(w.Context(), c)
+		w.wantWrites("UpdateStackInstances")
+		w.wantError(err, "These waves were spared:\nWave 1, 1 instance:\n  "+leaving.String())
+	})
+}

@@ -43,6 +43,19 @@ func (d Digests) withholdsAny(given Digests) bool {
 	return false
 }
 
+// withUnseenSecrets returns the instances that may override a sensitive variable with a value that only RFS has.
+func (l *Ledger) withUnseenSecrets() map[Pair]bool {
+	pairs, secrets := map[Pair]bool{}, l.content.Vars.secrets()
+	for pair, e := range l.entries {
+		for name, sum := range e.Revision.Overrides {
+			if isWithheld(sum) || sum == doubtful && secrets.certain(name) {
+				pairs[pair] = true
+			}
+		}
+	}
+	return pairs
+}
+
 // recognize returns d with each secret that RFS holds as given, where d has the mark that marks has.
 func (d Digests) recognize(marks, held, given Digests) Digests {
 	recognized := maps.Clone(d)
@@ -76,11 +89,8 @@ func (s *Set) Recognize(ctx context.Context, request Request) error {
 	if err != nil {
 		return err
 	}
-	if err := s.readHistory(ctx); err != nil {
+	if err := s.checkNotRedeployed(ctx); err != nil {
 		return err
-	}
-	if newTimeline(s.history).deployment != ledger.deployment {
-		return errDeployedElsewhere
 	}
 
 	marks := ledger.content.Vars
