@@ -15,6 +15,9 @@ func (s *Stack) Refresh(ctx context.Context, state *State, live *rfs.Stack) (_ *
 			return nil, nil, err
 		}
 		live = snapshot.Stack
+		if err := s.confirm(ctx, &state.Record, live); err != nil {
+			return nil, nil, err
+		}
 		state.observe(snapshot)
 		state.Record.Protected = s.TrackProtected(ctx, state.Safeguards.Protection, state.Record.Protected, snapshot.Template)
 	}
@@ -37,7 +40,9 @@ func (s *Stack) inspectWhole(ctx context.Context, live *rfs.Stack) (*Snapshot, e
 func (s *State) observe(snapshot *Snapshot) {
 	record, held, now := &s.Record, snapshot.Held(), RevisionOf(snapshot.Stack)
 	sent := record.Unconfirmed
-	switch deployedElsewhere := record.Revision != (Revision{}) && now.Stamp != record.Revision.Stamp; {
+	// Without a stamp, a time that no change of settings explains is the sign of a deployment.
+	moved := now.Stamp == "" && now.UpdatedAt != record.Revision.UpdatedAt && SameSettings(s.Settings, snapshot.Settings)
+	switch deployedElsewhere := record.Revision != (Revision{}) && (now.Stamp != record.Revision.Stamp || moved); {
 	case sent != nil && sent.Stamp == now.Stamp:
 		record.Record, s.Source.SecretsVersion, s.Source.VarsURISHA256 = sent.Record, sent.SecretsVersion, sent.VarsURISHA256
 	case deployedElsewhere && s.Source.VarsURISHA256 != "":
