@@ -116,13 +116,13 @@ func (c *comparison) changedArguments(after *Instance) []string {
 
 // providerChoice says which providers the block, and the module calls around it, ask for.
 func (i *Instance) providerChoice() string {
-	choice := i.declaration.constant("provider")
+	choices := []string{i.declaration.constant("provider")}
 	for call := i.scope.call; call != nil; call = call.scope.call {
 		if providers := call.declaration.constant("providers"); providers != "" {
-			choice += " from " + providers
+			choices = append(choices, providers)
 		}
 	}
-	return choice
+	return strings.Join(choices, " from ")
 }
 
 func (i *Instance) ignores(argument string) bool {
