@@ -26,6 +26,8 @@ var allRows = []row{
 	{name: "crowd", measure: deployCrowd},
 	{name: "preview", measure: previewedUpdate, sleeps: true},
 	{name: "big-preview", measure: previewManyChanges},
+	{name: "forecast", measure: planForecast},
+	{name: "listing", measure: listNewStacks},
 	{name: "stack-set", measure: rollOutStackSet},
 	{name: "stack-set-overrides", measure: rollOutOverrides, sleeps: true},
 	{name: "directory", measure: planDirectory},
@@ -33,6 +35,7 @@ var allRows = []row{
 	{name: "import", measure: importStacks},
 	{name: "query", measure: queryStacks},
 	{name: "data-sources", measure: readDataSources},
+	{name: "blueprint", measure: convertBlueprint},
 	{name: "mock", measure: startMock},
 	{name: "engine", measure: deployInMock},
 }
