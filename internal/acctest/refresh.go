@@ -9,7 +9,7 @@ import (
 )
 
 // planOnlyAttributes of a stack or a set describe one plan. The provider clears them as it loads state, which is no drift.
-var planOnlyAttributes = []string{"changes", "receipt_id"}
+var planOnlyAttributes = []string{"changes", "receipt_id", "deletes_resources"}
 
 // ExpectQuietRefresh runs a refresh that has to report nothing and leave state as it is, private state included.
 //

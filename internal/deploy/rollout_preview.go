@@ -80,6 +80,11 @@ func dropsMoves(transition rollout.Transition) bool {
 	return transition.After.Template != nil && slices.ContainsFunc(movesOf(transition.Before.Template), isDropped)
 }
 
+// Deletes reports whether any instance is seen to lose a resource.
+func (p RolloutPreview) Deletes() bool {
+	return slices.ContainsFunc(p.Groups, func(group InstanceGroup) bool { return group.Changes.Counts()[Delete] > 0 })
+}
+
 // maxGroupsShown keeps the preview of a set whose every instance is different readable.
 const maxGroupsShown = 20
 

@@ -31,7 +31,7 @@ func NewServer(version string, options ...cloud.Option) tfprotov6.ProviderServer
 // A plan would otherwise hide the changes that are like the last ones. Dropping them in a refresh would count as drift.
 func (s server) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
 	if hasChanges := req.TypeName == typePrefix+stackResource.name || req.TypeName == typePrefix+stackSetResource.name; hasChanges && req.RawState != nil {
-		req.RawState.JSON = withoutAttributes(req.RawState.JSON, "changes", "receipt_id")
+		req.RawState.JSON = withoutAttributes(req.RawState.JSON, "changes", "receipt_id", "deletes_resources")
 	}
 	return s.frameworkServer.UpgradeResourceState(ctx, req)
 }

@@ -174,13 +174,13 @@ func planInstances(
 	ctx context.Context, op *operation, step *change[stackSetModel], intent *stackSetIntent, ledger *rollout.Ledger,
 ) error {
 	planned := step.planned
-	planned.Changes = types.ListUnknown(setChangeType)
+	// Terraform stops an apply that turns this null into true, which is the only way to hold a set to a blind plan.
+	planned.Changes, planned.DeletesResources = types.ListUnknown(setChangeType), types.BoolNull()
 	if !intent.placesKnown {
 		planned.Instances = types.MapUnknown(types.StringType)
 		if step.prior != nil && len(step.prior.Instances.Elements()) > 0 {
 			op.warn(fmt.Sprintf("The targets of %s are not known until apply", planned.subject()),
-				"This plan cannot show which instances are deleted. With enable_deletion_protection, the apply "+
-					"deletes none.")
+				"This plan cannot show what the rollout does. "+blindRolloutOutcome)
 		}
 		return nil
 	}
@@ -220,6 +220,7 @@ func planDeletions(op *operation, planned *stackSetModel, deleted []rollout.Pair
 		return fmt.Errorf("%w, and targets no longer selects %s:\n\n%s", errProtected,
 			counted(len(deleted), "instance"), rollout.List(deleted))
 	}
+	planned.DeletesResources = types.BoolValue(true)
 	op.warn(fmt.Sprintf("Updating %s deletes %s", planned.subject(), counted(len(deleted), "instance")),
 		"No target selects them, so their stacks and all resources in those are destroyed:\n\n"+rollout.List(deleted))
 	return nil

@@ -23,10 +23,18 @@ var setChangeType = types.ObjectType{AttrTypes: merged(changeType.AttrTypes, map
 	"instance_count": types.Int64Type,
 })}
 
+const blindRolloutOutcome = `If it turns out to delete an instance or a resource, Terraform stops with "inconsistent final plan" ` +
+	"before anything is deployed. In that case, make a new plan."
+
 func setPreviewAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
 		"preview_values":      previewValuesAttribute(),
 		"protected_resources": protectedResourcesAttribute("no rollout or deletion may delete, or change in any way"),
+		"deletes_resources": schema.BoolAttribute{
+			Computed: true,
+			MarkdownDescription: "`true` in a plan that shows the deletion of an instance or of a resource in one, unknown in a forecast, " +
+				"and otherwise null. It makes Terraform stop an apply whose plan could not show such a deletion.",
+		},
 		"changes": schema.ListNestedAttribute{
 			Computed: true,
 			MarkdownDescription: "What the plan does inside the set's stacks, as far as the old and the new template tell. " +
@@ -42,16 +50,14 @@ func setPreviewAttributes() map[string]schema.Attribute {
 	}
 }
 
-// previewRollout shows what operations do inside the stacks, and returns that as changes.
-// Those are unknown if they are not known for every instance.
+// previewRollout shows what operations do inside the stacks.
 func previewRollout(
 	ctx context.Context, op *operation, subject string, set *rollout.Set, request rollout.Request,
 	operations []rollout.Operation, options deploy.RolloutOptions,
-) (types.List, error) {
-	unknown := types.ListUnknown(setChangeType)
+) (deploy.RolloutPreview, error) {
 	preview, err := deploy.PreviewRollout(ctx, set, request, operations, options)
 	if err != nil {
-		return unknown, err
+		return preview, err
 	}
 	if len(preview.Unseen) > 0 {
 		op.warn(fmt.Sprintf("No preview inside %s of %s", counted(len(preview.Unseen), "instance"), subject),
@@ -63,8 +69,20 @@ func previewRollout(
 	} else if text != "" {
 		op.warn("Inside "+subject, text)
 	}
-	if len(preview.Unseen) > 0 || request.Forecast != nil {
-		return unknown, nil
+	return preview, nil
+}
+
+// planPreview leaves changes unknown unless they are known for every instance.
+func (m *stackSetModel) planPreview(preview deploy.RolloutPreview, isForecast bool) {
+	switch {
+	case isForecast:
+		m.DeletesResources = types.BoolUnknown()
+		return
+	case preview.Deletes():
+		m.DeletesResources = types.BoolValue(true)
+	}
+	if len(preview.Unseen) > 0 {
+		return
 	}
 	var elements []attr.Value
 	for _, group := range preview.Groups {
@@ -78,7 +96,7 @@ func previewRollout(
 			})))
 		}
 	}
-	return types.ListValueMust(setChangeType, elements), nil
+	m.Changes = types.ListValueMust(setChangeType, elements)
 }
 
 // forecast is what is known of the set's content. While it is unknown what a target overrides, so is every variable.
@@ -94,7 +112,7 @@ func (m *stackSetModel) forecast(wanted *content.Content) *rollout.Deployed {
 func planSetChanges(
 	ctx context.Context, op *operation, step *change[stackSetModel], intent *stackSetIntent, ledger *rollout.Ledger,
 	operations []rollout.Operation,
-) (err error) {
+) error {
 	planned := step.planned
 	protection := deploy.Protection(knownStrings(planned.ProtectedResources))
 	if err := protection.CheckNamed(intent.content); err != nil {
@@ -103,7 +121,7 @@ func planSetChanges(
 	switch {
 	case !intent.valuesKnown && intent.request.Forecast == nil:
 		op.warn("No preview inside "+planned.subject(), "Its template is not known until apply, so this plan cannot show "+
-			"what the rollout deletes. The apply checks protected_resources before it deploys anything.")
+			"what the rollout does. "+blindRolloutOutcome)
 		return nil
 	case intent.valuesKnown && len(operations) == 0:
 		planned.Changes = types.ListNull(setChangeType)
@@ -120,7 +138,8 @@ func planSetChanges(
 	}
 	options := deploy.RolloutOptions{Protection: protection, ShowValues: op.showsValues(planned.PreviewValues)}
 	options.HasNewPatterns = protection.Adds(knownStrings(owner.ProtectedResources))
-	planned.Changes, err = previewRollout(ctx, op, planned.subject(), owner.set(ctx, op, ledger), intent.request, operations, options)
+	preview, err := previewRollout(ctx, op, planned.subject(), owner.set(ctx, op, ledger), intent.request, operations, options)
+	planned.planPreview(preview, intent.request.Forecast != nil)
 	if err != nil || !intent.valuesKnown {
 		return err
 	}

@@ -144,3 +144,25 @@ func TestStackSetAsksForANewPlanAfterSomeoneElsesTemplate(t *testing.T) {
 	s.elsewhere(rfs.OperationRequest{Action: rfs.DeploySet, Targets: inNorth(1), Payload: hotfix})
 	s.TryApply(plan.File).Fails("has given the stack set another template", "make a new plan").DoesNotSay("bug in the provider")
 }
+
+func TestStackSetWithUnknownTargetsDeletesNoInstanceUnshown(t *testing.T) {
+	t.Parallel()
+	s := newSetStory(t, withoutEngine)
+	deployTo := func(members string) {
+		s.set(selfManaged+fmt.Sprintf(`
+			vars    = { cidr = "10.0.0.0/16" }
+			targets = { all = { regions = [%q], domain_ids = terraform_data.late.output } }`, north),
+			`resource "terraform_data" "late" { input = `+members+` }`)
+	}
+	deployTo("[local.id[1]]")
+	s.Apply()
+	deployTo("[local.id[1], local.id[2]]")
+	s.Apply().Says("not known until apply")
+
+	deployTo("[local.id[2]]")
+	s.TryApply().Fails("inconsistent final plan", "In that case, make a new plan", "deletes 1 instance")
+	if instances := s.mock.StackInstances("baseline"); len(instances) != 2 {
+		t.Fatalf("%d instances are left", len(instances))
+	}
+	s.rollsOut("-north/1", "deletes 1 instance")
+}

@@ -140,6 +140,7 @@ func (m *stackSetModel) concludeRollout(wanted *content.Content, ledger *rollout
 	m.TemplateSHA256 = knownOr(m.TemplateSHA256, stringOrNull(wanted.TemplateSHA256()))
 	m.VarsURISHA256 = knownOr(m.VarsURISHA256, stringOrNull(wanted.VarsURISHA256))
 	m.Changes = knownOr(m.Changes, types.ListNull(setChangeType))
+	m.DeletesResources = knownOr(m.DeletesResources, types.BoolNull())
 	actual := m.shownInstances(ledger)
 	if outcome != nil {
 		m.Instances = actual

@@ -164,7 +164,7 @@ func TestRehearsingAnOrganization(t *testing.T) {
 	const production, staging = "11111111111111111111111111111111", "22222222222222222222222222222222"
 	r := startRehearsal(t, "")
 	w := r.workspace("organization-baseline")
-	w.Env = []string{"TF_VAR_root_id=" + rfsmock.RootID}
+	w.Env = []string{"TF_VAR_root_id=" + rfsmock.RootID, fmt.Sprintf("TF_VAR_canary_accounts=[%q]", production)}
 	healthy := w.Read("scenario.hcl")
 	r.edit(healthy)
 	w.Apply()
