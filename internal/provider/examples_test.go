@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -40,6 +41,7 @@ var exampleChecks = []exampleCheck{
 	{dirs: "data-sources/*", files: []string{"data-source*.tf"}, together: true, run: validateExamples},
 	{dirs: "actions/*", files: []string{"action*.tf"}, together: true, run: validateActionExamples},
 	{dirs: "list-resources/*", files: []string{"list-resource*.tfquery.hcl"}, together: true, run: queryExamples},
+	{dirs: "bringing-a-module", files: []string{"*.tf", "*.tftest.hcl", "network/*.tf"}, run: testBroughtModule},
 	{dirs: "getting-started", files: []string{"*.tf", "*.tftest.hcl"}, run: testGettingStarted},
 	{dirs: "organization-baseline", files: []string{"*.tf"}, run: validateRootExample},
 	{dirs: "secrets", files: []string{"*.tf"}, run: applySecretsExample},
@@ -152,6 +154,29 @@ func testGettingStarted(t *testing.T, examples ...example) {
 	t.Helper()
 	acctest.Require(t, acctest.TestCommand)
 	examples[0].workspace(t).Run("test").Succeeds().Says("2 passed, 0 failed")
+}
+
+// testBroughtModule takes the steps of the example's README. Git may reach nothing but local files.
+func testBroughtModule(t *testing.T, examples ...example) {
+	t.Helper()
+	acctest.Require(t, acctest.TestCommand)
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("terraform get needs git")
+	}
+	w := examples[0].workspace(t)
+	repository := filepath.Join(w.Dir, "network")
+	w.Env = append(w.Env, "GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_COUNT=1",
+		"GIT_CONFIG_KEY_0=url."+repository+".insteadOf", "GIT_CONFIG_VALUE_0=https://example.com/network.git")
+	for _, command := range []string{"init", "add .", "-c user.name=test -c user.email=test commit -m first", "tag v1.0.0"} {
+		git := exec.CommandContext(t.Context(), "git", strings.Fields(command)...)
+		git.Dir, git.Env = repository, []string{"HOME=" + t.TempDir()}
+		mustSucceed(t, git.Run())
+	}
+	w.Run("plan").Fails(`module "network" is remote, and has not been downloaded`)
+	w.Run("-chdir=web", "get").Succeeds()
+	for range 2 { // The second run would find the names taken if the teardown had failed.
+		w.Run("test").Succeeds().Says("2 passed, 0 failed").DoesNotSay("RFS may not run")
+	}
 }
 
 func applySecretsExample(t *testing.T, examples ...example) {

@@ -72,7 +72,7 @@ func TestAnOrdinaryModuleRunsAsAStack(t *testing.T) {
 	expectEncoding(t, "script", heldStack(t, m, "app").Outputs["script"], `"second"`)
 
 	w.Write("app/main.tf", ordinaryModule+`output "broken" { value = cidrhost(var.name, huaweicloud_vpc.main.name) }`)
-	w.Run("plan").Fails("main.tf").Says(fmt.Sprint(strings.Count(ordinaryModule, "\n") + 1))
+	w.Run("plan").Fails(fmt.Sprintf("app/main.tf line %d", strings.Count(ordinaryModule, "\n")+1))
 	configure("port_template = false")
 	w.Run("plan").Says("output.tf:2: RFS does not allow the function templatefile", "RFS has no provider huaweicloud/huaweicloud")
 }
@@ -231,4 +231,21 @@ func TestTheBucketMustSuitTheRegion(t *testing.T) {
 	w.Use(m.Service, `artifact_bucket = "artifacts-{region}"`)
 	w.Apply()
 	expectDeployments(t, m, map[string]int{"north": 1, "east": 1})
+}
+
+func TestATargetThatChoosesAFileIsWarnedOf(t *testing.T) {
+	t.Parallel()
+	w := acctest.StartMock(t).Workspace(factory)
+	w.Write("app/main.tf", "variable \"name\" {}\noutput \"note\" { value = file(var.name) }")
+	w.Write("app/a", "")
+	w.Config(fmt.Sprintf(`resource "rfs_stack_set" "app" {
+  name                  = "app"
+  administration_agency = "admin"
+  managed_agency        = "member"
+  %s
+  vars        = { name = "a" }
+  targets     = { own = { regions = [%q], domain_ids = [%q] } }
+  target_vars = { own = { name = "b" } }
+}`, dirArgument(w, "app"), rfsmock.Region, rfsmock.DomainID))
+	w.Run("plan").Succeeds().Says(`The target "own" overrides "name"`)
 }

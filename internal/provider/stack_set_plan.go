@@ -80,6 +80,7 @@ func planRollout(ctx context.Context, op *operation, step *change[stackSetModel]
 		op.warnUnread(unread.Input, step.planned.subject(), unread.Err)
 	}
 	showWarnings(op, intent.content.Warnings, step.planned.subject())
+	warnOfOverriddenPaths(op, step.config, intent.content)
 	step.planned.TemplateSHA256 = types.StringUnknown()
 	if intent.content.TemplateSHA256() != "" || intent.request.Source != nil {
 		step.planned.TemplateSHA256 = stringOrNull(intent.content.TemplateSHA256())

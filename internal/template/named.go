@@ -175,6 +175,15 @@ func (h *host) ParseTemplate(name, text string) (hclsyntax.Expression, error) {
 	return syntax, nil
 }
 
+func (h *host) variables() (names []string) {
+	for q := range h.answers {
+		if q.topic == ofArgument {
+			names = append(names, q.name)
+		}
+	}
+	return names
+}
+
 // filesDigest identifies what was learnt from files, to the byte. It is empty if that is nothing.
 func (h *host) filesDigest() string {
 	var entries []string

@@ -22,6 +22,8 @@ type porting struct {
 	hash             string
 	errors, warnings Problems
 	unresolved       bool
+	// variables are those of the root module that had a say in which files were inlined.
+	variables []string
 }
 
 // keptPortings is how many are remembered for one template. They differ only where a path depends on a variable.
@@ -77,7 +79,7 @@ func (t *Template) portWith(h *host) *Template {
 	c := t.contents
 	c.porting = porting{
 		hash: t.SHA256(), errors: portProblems(result.Errors), warnings: portProblems(result.Warnings),
-		unresolved: result.Unresolved,
+		unresolved: result.Unresolved, variables: h.variables(),
 	}
 	if inlined := h.filesDigest(); inlined != "" {
 		c.porting.hash = hexSum(c.porting.hash + "\n" + inlined)
@@ -138,6 +140,11 @@ func portProblems(findings []port.Finding) (problems Problems) {
 // NeedsArguments reports whether porting has left a file function because its path was not known.
 // With more values the template, and its hash, may be another.
 func (t *Template) NeedsArguments() bool { return t.porting.unresolved }
+
+// SelectsFiles reports whether a variable had a say in which files were inlined. With another value, one may be missing.
+func (t *Template) SelectsFiles(variable string) bool {
+	return slices.Contains(t.porting.variables, variable)
+}
 
 // IsRewritten reports whether what is sent differs from the user's files.
 func (t *Template) IsRewritten() bool {

@@ -175,6 +175,7 @@ func TestOnlyTheFilesThatATemplateNamesAreInlined(t *testing.T) {
 		want   string
 	}{
 		"a local":          {code: "locals {\n p = \"${path.module}/c\"\n x = file(abspath(local.p))\n}", want: "c"},
+		"an absolute path": {code: `locals { x = file("${abspath(path.module)}/b") }`, want: "b"},
 		"a default":        {code: `locals { x = file(var.name) }`, want: "a"},
 		"a value":          {code: `locals { x = file(var.name) }`, values: Values{"name": cty.StringVal("c")}, want: "c"},
 		"for_each":         {code: "resource \"a\" \"b\" {\n for_each = var.names\n x = file(each.key)\n}", want: "b"},

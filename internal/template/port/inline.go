@@ -117,14 +117,27 @@ func (p *porter) spend(result string, err error) (string, error) {
 func constantPaths(c call, paths []hclsyntax.Expression, anywhere scope) ([]string, bool) {
 	values := make([]cty.Value, len(paths))
 	for i, path := range paths {
-		// file(abspath(x)) reads what file(x) does.
-		inner, isCall := path.(*hclsyntax.FunctionCallExpr)
-		if i == 0 && isCall && inner.Name == "abspath" && len(inner.Args) == 1 && strings.Contains(c.function, "file") {
-			path = inner.Args[0]
+		if readsFiles := strings.Contains(c.function, "file"); readsFiles && i == 0 {
+			path = withoutAbspath(path)
 		}
 		values[i] = anywhere.value(path)
 	}
 	return asStrings(values)
+}
+
+// withoutAbspath turns abspath(x) and "${abspath(x)}/y" into paths that lead to the same files.
+func withoutAbspath(path hclsyntax.Expression) hclsyntax.Expression {
+	switch e := path.(type) {
+	case *hclsyntax.FunctionCallExpr:
+		if e.Name == "abspath" && len(e.Args) == 1 {
+			return e.Args[0]
+		}
+	case *hclsyntax.TemplateExpr:
+		if len(e.Parts) > 1 && strings.HasPrefix(textOf(&hclsyntax.TemplateExpr{Parts: e.Parts[1:2]}), "/") {
+			return &hclsyntax.TemplateExpr{Parts: append([]hclsyntax.Expression{withoutAbspath(e.Parts[0])}, e.Parts[1:]...)}
+		}
+	}
+	return path
 }
 
 // groupByPaths sorts scopes by the values that they give the arguments. It reports false if one of those is not known.

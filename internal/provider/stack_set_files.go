@@ -1,0 +1,22 @@
+package provider
+
+import (
+	"fmt"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
+)
+
+// warnOfOverriddenPaths points out a target that may ask for a file which porting has not inlined.
+func warnOfOverriddenPaths(op *operation, config *stackSetModel, wanted *content.Content) {
+	for _, target := range sortedKeys(attributesOf(config.TargetVars)) {
+		for _, name := range sortedKeys(config.overrides(target)) {
+			if wanted.Template != nil && wanted.Template.SelectsFiles(name) {
+				op.warn(fmt.Sprintf("A target of %s may need a file that is not sent", config.subject()), fmt.Sprintf(
+					"The target %q overrides %q, on which the path of a file depends. Only the files that the set's own variables "+
+						`name are sent, and an instance that asks for another fails. To send them all, choose among their contents, `+
+						`as in { a = file("a.sh"), b = file("b.sh") }[var.%[2]s].`, target, name))
+				return
+			}
+		}
+	}
+}
