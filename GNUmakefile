@@ -42,9 +42,10 @@ test-opentofu: CLI := tofu
 test-opentofu: ## Run them on OpenTofu
 	$(GO_TEST) $(PACKAGES) $(TESTARGS)
 
-test-peer: ## Run the official provider, whose binary PEER= names, against the mock, and move its resources to this one
-	@test -n '$(PEER)' || { echo 'usage: make test-peer PEER=path/to/terraform-provider-huaweicloud' >&2; exit 2; }
-	export PEER='$(abspath $(PEER))'; $(GO_TEST) -run OfficialProvider ./internal/rfsmock $(TESTARGS)
+test-peer: ## Run the official provider, whose binary PEER= names, against the mock, move its resources to this one, and deploy its PEER_EXAMPLES= as stacks
+	@test -n '$(PEER)' || { echo 'usage: make test-peer PEER=path/to/terraform-provider-huaweicloud [PEER_EXAMPLES=path/to/its/examples]' >&2; exit 2; }
+	export PEER='$(abspath $(PEER))' PEER_EXAMPLES='$(abspath $(PEER_EXAMPLES))'; \
+		$(GO_TEST) -v -run OfficialProvider ./internal/rfsmock/... ./internal/provider $(TESTARGS)
 
 soak: export RFS_SOAK := 1
 soak: ## Run many more random histories, and give each fault at each call a run of its own

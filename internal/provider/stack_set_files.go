@@ -8,8 +8,9 @@ import (
 
 // warnOfOverriddenPaths points out a target that may ask for a file which porting has not inlined.
 func warnOfOverriddenPaths(op *operation, config *stackSetModel, wanted *content.Content) {
-	for _, target := range sortedKeys(attributesOf(config.TargetVars)) {
-		for _, name := range sortedKeys(config.overrides(target)) {
+	overrides := config.overrides()
+	for _, target := range sortedKeys(overrides) {
+		for _, name := range sortedKeys(overrides[target]) {
 			if wanted.Template != nil && wanted.Template.SelectsFiles(name) {
 				op.warn(fmt.Sprintf("A target of %s may need a file that is not sent", config.subject()), fmt.Sprintf(
 					"The target %q overrides %q, on which the path of a file depends. Only the files that the set's own variables "+

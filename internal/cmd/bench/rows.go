@@ -27,12 +27,15 @@ var allRows = []row{
 	{name: "preview", measure: previewedUpdate, sleeps: true},
 	{name: "big-preview", measure: previewManyChanges},
 	{name: "stack-set", measure: rollOutStackSet},
+	{name: "stack-set-overrides", measure: rollOutOverrides, sleeps: true},
 	{name: "directory", measure: planDirectory},
 	{name: "shared-directory", measure: planSharedDirectory},
+	{name: "port", measure: planPorted},
 	{name: "import", measure: importStacks},
 	{name: "query", measure: queryStacks},
 	{name: "data-sources", measure: readDataSources},
 	{name: "mock", measure: startMock},
+	{name: "engine", measure: deployInMock},
 }
 
 func rowNames() string {
