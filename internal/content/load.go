@@ -21,7 +21,8 @@ type Remote struct {
 
 // Load reads a source and checks all that can be checked without the service. Its error is InputErrors.
 func Load(ctx context.Context, source Source, remote Remote) (*Content, error) {
-	c := &Content{Source: source, Values: template.Values{}, inputOf: map[string]string{}, heldTemplate: remote.HeldTemplate}
+	c := &Content{Source: source, Values: template.Values{}, inputOf: map[string]string{}}
+	c.heldTemplate = remote.HeldTemplate
 	var faults InputErrors
 	faults.add(source.templateInput(), c.readTemplate(ctx, remote.Links))
 	c.loadVariables(ctx, remote.Links, &faults)
@@ -147,8 +148,8 @@ func (c *Content) pinTemplate(ctx context.Context, remote Remote) error {
 
 func errNotPinned(pin, found string) error {
 	if found == pin {
-		return errors.New("the configured template has been ported already, so its hash is only what it says of itself; " +
-			"pin the files that it was ported from, or remove the argument")
+		return errors.New("the configured template has been ported already, " +
+			"so its hash is only what it says of itself; pin the files that it was ported from, or remove the argument")
 	}
 	if found == "" {
 		return fmt.Errorf("only the template with the hash %s may be deployed, and the configured one cannot be read", pin)

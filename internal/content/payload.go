@@ -68,7 +68,8 @@ func Upload(ctx context.Context, client *rfs.Client, bucket string, packed *temp
 	if err != nil {
 		return "", err
 	}
-	link, err := client.Session().Upload(ctx, client.Region(), bucket, artifactPrefix+sha256Of(string(archive))+".zip", archive)
+	key := artifactPrefix + sha256Of(string(archive)) + ".zip"
+	link, err := client.Session().Upload(ctx, client.Region(), bucket, key, archive)
 	if err != nil {
 		return "", fmt.Errorf("artifact_bucket: %w", err)
 	}

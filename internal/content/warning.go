@@ -49,7 +49,7 @@ func (c *Content) warnOfUnusedValues() {
 	}
 	_, unparsed := c.Template.AutoVariables()
 	for _, file := range unparsed {
-		lines = append(lines, file+": no tfvars file is sent, and this one does not parse, so it may set variables in vain")
+		lines = append(lines, file+": no tfvars file is sent, and this one does not parse")
 	}
 	if len(lines) > 0 {
 		c.warn("Some values are not sent to %s", strings.Join(lines, "\n"))

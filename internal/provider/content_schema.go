@@ -38,7 +38,8 @@ func templateAttributes(required bool) map[string]schema.Attribute {
 		content.InputTemplateDir: schema.StringAttribute{
 			Optional: true,
 			MarkdownDescription: "A directory that holds the template. Only its `.tf`, `.tf.json` and `.extension` files are taken, " +
-				"with the modules that it calls and the files that it reads. What does not fit inline needs the provider's `artifact_bucket`.",
+				"with the modules that it calls and the files that it reads. " +
+				"What does not fit inline needs the provider's `artifact_bucket`.",
 			Validators: []validator.String{stringvalidator.ConflictsWith(uri), stringvalidator.LengthAtLeast(1)},
 		},
 		content.InputTemplateURI:    linkAttribute("A link to the template in OBS. "+linkIsRead, ".tf", ".tf.json", ".zip"),
@@ -50,13 +51,15 @@ func templateAttributes(required bool) map[string]schema.Attribute {
 func portAttribute() schema.BoolAttribute {
 	return schema.BoolAttribute{
 		Optional: true,
-		MarkdownDescription: "Whether an ordinary Terraform module is [rewritten so that RFS can run it](../guides/bringing-a-module.md). " +
+		MarkdownDescription: "Whether an ordinary Terraform module is " +
+			"[rewritten so that RFS can run it](../guides/bringing-a-module.md). " +
 			"With `false` it is sent as written. Defaults to `true`.",
 	}
 }
 
 const templateSHA256Description = "A hash of the template before porting, with the files that it reads. " +
-	"In `.tf` and `.tf.json` files it is blind to a byte order mark, line ends, the final newline and the spelling of JSON."
+	"In `.tf` and `.tf.json` files it is blind to a byte order mark, line ends, " +
+	"the final newline and the spelling of JSON."
 
 // pinAttributes let a configuration set the template's hash, for the resources that deploy it.
 func pinAttributes() map[string]schema.Attribute {

@@ -56,8 +56,9 @@ func moduleVersionSchema(context.Context) schema.Schema {
 		Attributes: merged(moduleLibrary.versionAttributes("module_", validName), map[string]schema.Attribute{
 			"module_dir": schema.StringAttribute{
 				Optional: true,
-				MarkdownDescription: "A directory whose `.tf` and `.tf.json` files, with the modules that they call and the files " +
-					"that they read, are zipped into the provider's `artifact_bucket`. Give this or `module_uri`.",
+				MarkdownDescription: "A directory whose `.tf` and `.tf.json` files, with the modules that they " +
+					"call and the files that they read, are zipped into the " +
+					"provider's `artifact_bucket`. Give this or `module_uri`.",
 				Validators: []validator.String{stringvalidator.LengthAtLeast(1), stringvalidator.ExactlyOneOf(path.MatchRoot("module_uri"))},
 			},
 			"module_uri":    linkAttribute("A link to the module in OBS. "+linkIsRead, ".zip"),

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -49,9 +50,7 @@ func findPeerExamples(t *testing.T, root string) (examples []*peerExample, leftO
 		}
 		e := &peerExample{name: fmt.Sprintf("e%d", len(examples)), dir: filepath.Dir(name)}
 		if module, err := template.LoadDir(e.dir); err == nil {
-			if slices.ContainsFunc(module.Port(template.NoArguments).Warnings(), func(p template.Problem) bool {
-				return strings.HasPrefix(p.Message, "RFS has no provider")
-			}) {
+			if slices.ContainsFunc(module.Warnings(), namesOtherProvider) {
 				leftOut++
 				return nil
 			}
@@ -61,6 +60,12 @@ func findPeerExamples(t *testing.T, root string) (examples []*peerExample, leftO
 		return nil
 	}))
 	return examples, leftOut
+}
+
+func namesOtherProvider(warning template.Problem) bool {
+	rest, isOfProvider := strings.CutPrefix(warning.Message, "RFS has no provider ")
+	address, _, _ := strings.Cut(rest, ";")
+	return isOfProvider && !slices.Contains([]string{"huaweicloud", "kubernetes"}, path.Base(address))
 }
 
 func inputsLeftToTheReader(module *template.Template) template.Values {
@@ -133,7 +138,7 @@ func (b *peerBatch) run(args ...string) map[string]string {
 		case d.Severity == "error":
 			errors[named[1]] = cmp.Or(errors[named[1]], d.Detail)
 		case named != nil && strings.Contains(d.Summary, "RFS may"):
-			b.warnings[named[1]] += d.Detail
+			b.warnings[named[1]] = d.Detail
 		}
 	}
 	return errors

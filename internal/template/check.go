@@ -27,7 +27,7 @@ func (t *Template) findProblems() error {
 		problems, size = append(problems, f.forbidden...), size+len(f.sent)
 	}
 	if size > MaxBytes {
-		problems = append(problems, problemf(t.name, 0, "once it is ported, is larger than the limit of 1 MB (%d bytes)", MaxBytes)...)
+		problems = append(problems, tooLarge(t.name+", once it is ported")...)
 	}
 	if !slices.ContainsFunc(t.files, func(f packedFile) bool { return strings.TrimSpace(f.text) != "" }) {
 		problems = append(problems, problemf(t.name, 0, "the template is empty")...)
@@ -52,8 +52,9 @@ func (t *Template) checkCalls() (problems Problems) {
 			switch target, local := call.target(dir); {
 			case call.remote() && !t.vendoring:
 				// The source is not repeated: such addresses often carry a token.
-				problems = append(problems, call.problemf("has a remote source; RFS takes only local paths (./ or ../) and "+
-					"private modules (rf://), and a copy is sent only from a template_dir, with port_template on")...)
+				problems = append(problems, call.problemf("has a remote source; RFS takes only local paths "+
+					"(./ or ../) and private modules (rf://), and a copy is sent only from a template_dir, "+
+					"with port_template on")...)
 			case local && t.origin == fromText:
 				problems = append(problems, call.problemf("is in another directory, which a single file cannot bring along; use template_dir")...)
 			case local && t.modules[target] == nil:
@@ -122,6 +123,7 @@ func (r *fileReader) forbid(at hcl.Range, format string, args ...any) {
 
 func (r *fileReader) checkCount(count *hcl.Attribute) {
 	if n, ok := r.constant(count, cty.Number); ok && n.GreaterThan(cty.NumberIntVal(MaxCount)).True() {
-		r.warnings = append(r.warnings, problemf(r.label, count.Range.Start.Line, "count is above the limit of %d", MaxCount)...)
+		warning := problemf(r.label, count.Range.Start.Line, "count is above the limit of %d", MaxCount)
+		r.warnings = append(r.warnings, warning...)
 	}
 }

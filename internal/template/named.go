@@ -40,13 +40,15 @@ func (t *Template) admit(name string) (string, error) {
 		return "", errNoDirectory
 	}
 	clean := path.Clean(filepath.ToSlash(name))
-	holdsIt := func(dir string) bool { return t.tree.holds(dir, clean) }
+	moduleDirs := slices.Sorted(maps.Values(t.origins))
+	isInside := slices.ContainsFunc(moduleDirs, func(dir string) bool { return t.tree.holds(dir, clean) })
 	switch {
-	case strings.HasPrefix(clean, "~") || !holdsIt(rootDir) && !slices.ContainsFunc(slices.Collect(maps.Values(t.origins)), holdsIt):
+	case strings.HasPrefix(clean, "~") || !isInside:
 		return "", fmt.Errorf("%q lies outside the template, or is a link that leads out of it; "+
 			"move it in, or pass its content as a variable", name)
 	case isPrivate(clean) || isPrivate(t.tree.real(clean)):
-		return "", fmt.Errorf("%q is a .env, state or tfvars file, and those are never sent; pass its values as variables", name)
+		return "", fmt.Errorf("%q is a .env, state or tfvars file, and those are never sent; "+
+			"pass its values as variables", name)
 	}
 	return clean, nil
 }
@@ -189,7 +191,8 @@ func (h *host) filesDigest() string {
 	var entries []string
 	for q, a := range h.answers {
 		if q.topic != ofArgument && a.err == nil {
-			entries = append(entries, fmt.Sprintf("%s %q %q %s\n", q.topic, path.Clean(q.name), q.pattern, hexSum(a.text)))
+			entry := fmt.Sprintf("%s %q %q %s\n", q.topic, path.Clean(q.name), q.pattern, hexSum(a.text))
+			entries = append(entries, entry)
 		}
 	}
 	slices.Sort(entries)

@@ -41,8 +41,8 @@ type remembered struct {
 }
 
 // Port returns the template as RFS can run it. Only what is sent differs: its declarations, its files and its hash are
-// still the user's, except that the hash also covers the files that were inlined. Check reports what could not be ported.
-// The arguments matter only to the paths of files.
+// still the user's, except that the hash also covers the files that were inlined. Check reports what could not be
+// ported. The arguments matter only to the paths of files.
 func (t *Template) Port(arguments Arguments) *Template {
 	if t.Check() != nil {
 		return t
@@ -141,7 +141,7 @@ func portProblems(findings []port.Finding) (problems Problems) {
 // With more values the template, and its hash, may be another.
 func (t *Template) NeedsArguments() bool { return t.porting.unresolved }
 
-// SelectsFiles reports whether a variable had a say in which files were inlined. With another value, one may be missing.
+// SelectsFiles reports whether a variable had a say in which files were inlined.
 func (t *Template) SelectsFiles(variable string) bool {
 	return slices.Contains(t.porting.variables, variable)
 }

@@ -60,7 +60,8 @@ func (l *loader) relocateCalls(f packedFile) (edits edit.Edits) {
 			target = l.copies[callID{dir, call.name, call.source}]
 		}
 		moved := packagePath(target)
-		if unchanged, _ := call.target(packagePath(dir)); target == "" || unchanged == moved || l.origins[moved] != target {
+		unchanged, _ := call.target(packagePath(dir))
+		if target == "" || unchanged == moved || l.origins[moved] != target {
 			continue
 		}
 		source, _ := filepath.Rel(packagePath(dir), moved) // cannot fail: both are inside the package

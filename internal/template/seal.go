@@ -68,6 +68,6 @@ func sealedHash(files []packedFile) string {
 	return sourceHash
 }
 
-// IsSealed reports whether the template was already ported when it was read, so that its hash is what it says of itself.
-// That shows an accidental edit, but anyone can write a seal.
+// IsSealed reports whether the template was already ported when it was read, so that its hash is what it says of
+// itself. That shows an accidental edit, but anyone can write a seal.
 func (t *Template) IsSealed() bool { return t.sealedHash() != "" }

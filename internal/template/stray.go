@@ -37,7 +37,8 @@ func (l *loader) noteStrays(dir string) {
 	for _, name := range names {
 		label := l.label(path.Join(dir, name))
 		if isMisnamed(name) {
-			l.warnings = append(l.warnings, problemf(label, 0, "is left out: only names that end in .tf or .tf.json are read")...)
+			warning := problemf(label, 0, "is left out: only names that end in .tf or .tf.json are read")
+			l.warnings = append(l.warnings, warning...)
 		} else if text, err := l.tree.read(name, MaxBytes); err == nil {
 			l.autoVars = append(l.autoVars, fileKey{label, text, strings.HasSuffix(name, ".json")})
 		}

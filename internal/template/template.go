@@ -97,7 +97,8 @@ func Parse(name string, text []byte) (*Template, error) {
 	if packed.file, err = readFile(fileKey{name, string(text), isJSON(packed.path)}); err != nil {
 		return nil, err
 	}
-	c := contents{name: name, origin: fromText, files: []packedFile{packed}, realDirs: map[string]string{rootDir: rootDir}}
+	c := contents{name: name, origin: fromText, files: []packedFile{packed}}
+	c.realDirs = map[string]string{rootDir: rootDir}
 	return c.template(), nil
 }
 

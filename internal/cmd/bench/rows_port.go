@@ -10,8 +10,12 @@ import (
 // file, which the next one renders.
 func (t *trial) declareOrdinaryModule(stacks, files, release int) {
 	const line = "  - echo \"$HOME ${name}\" >> /var/log/first-boot.log\n"
-	const rendering = "locals {\n  boot_%d = templatefile(\"boot_%[1]d.tftpl\", { name = huaweicloud_vpc.main.id })\n}\n"
-	t.write("module/part_0.tf", withSubnets(0, strings.Replace(stackTemplate, "huawei.com/provider/", "huaweicloud/", 1)))
+	const rendering = `locals {
+  boot_%d = templatefile("boot_%[1]d.tftpl", { name = huaweicloud_vpc.main.id })
+}
+`
+	withPublicAddress := strings.Replace(stackTemplate, "huawei.com/provider/", "huaweicloud/", 1)
+	t.write("module/part_0.tf", withSubnets(0, withPublicAddress))
 	for file := 1; file < files; file++ {
 		switch name := fmt.Sprintf("module/part_%d.tf", file); file % 5 {
 		case 1:
@@ -45,7 +49,9 @@ func (t *trial) planBeforeAndAfterPorting(stacks, files int) (plans portingPlans
 
 func planPorted(b *bench) ([]line, error) {
 	files, stacks := scaled(b, directoryFiles), scaled(b, 100)
-	small, large, err := grow(b, files, func(t *trial, files int) portingPlans { return t.planBeforeAndAfterPorting(1, files) })
+	small, large, err := grow(b, files, func(t *trial, files int) portingPlans {
+		return t.planBeforeAndAfterPorting(1, files)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +60,8 @@ func planPorted(b *bench) ([]line, error) {
 		// A difference that drowns in noise is still a measurement.
 		return single(work, sample{wall: max(after.wall-before.wall, time.Millisecond)}, addedInTurn, atMost(0.3))
 	}
-	return append(growthLines("Plan an update, a module of %s files of 10 kB that is ported and checked", files, small.checked, large.checked),
+	const update = "Plan an update, a module of %s files of 10 kB that is ported and checked"
+	return append(growthLines(update, files, small.checked, large.checked),
 		added("Port a 1 MB module in a plan without changes", large.native, large.ported),
 		added(fmt.Sprintf("The same, for %d stacks that share it", stacks), shared.native, shared.ported),
 		added("Port and check it in the plan of an update", large.native, large.checked),

@@ -10,7 +10,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"path"
@@ -31,7 +30,7 @@ var computedFunctions = map[string]fileFunction{
 	"file":             {1, file},
 	"fileexists":       {1, fileExists},
 	"fileset":          {2, fileSet},
-	"filebase64":       ofContent(func(content string) string { return base64.StdEncoding.EncodeToString([]byte(content)) }),
+	"filebase64":       ofContent(base64.StdEncoding.EncodeToString),
 	"filebase64sha256": ofHash(crypto.SHA256, base64.StdEncoding.EncodeToString),
 	"filebase64sha512": ofHash(crypto.SHA512, base64.StdEncoding.EncodeToString),
 	"filemd5":          ofHash(crypto.MD5, hex.EncodeToString),
@@ -75,17 +74,17 @@ func fileSet(host Host, arguments []string) (cty.Value, error) {
 	return cty.SetVal(values), err
 }
 
-func ofContent(encode func(content string) string) fileFunction {
+func ofContent(encode func(content []byte) string) fileFunction {
 	return fileFunction{1, func(host Host, arguments []string) (cty.Value, error) {
 		content, err := host.Read(arguments[0])
-		return cty.StringVal(encode(content)), err
+		return cty.StringVal(encode([]byte(content))), err
 	}}
 }
 
 func ofHash(algorithm crypto.Hash, encode func([]byte) string) fileFunction {
-	return ofContent(func(content string) string {
+	return ofContent(func(content []byte) string {
 		hash := algorithm.New()
-		_, _ = io.WriteString(hash, content) // A hash takes anything.
+		hash.Write(content)
 		return encode(hash.Sum(nil))
 	})
 }

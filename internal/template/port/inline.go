@@ -134,7 +134,9 @@ func withoutAbspath(path hclsyntax.Expression) hclsyntax.Expression {
 		}
 	case *hclsyntax.TemplateExpr:
 		if len(e.Parts) > 1 && strings.HasPrefix(textOf(&hclsyntax.TemplateExpr{Parts: e.Parts[1:2]}), "/") {
-			return &hclsyntax.TemplateExpr{Parts: append([]hclsyntax.Expression{withoutAbspath(e.Parts[0])}, e.Parts[1:]...)}
+			parts := slices.Clone(e.Parts)
+			parts[0] = withoutAbspath(parts[0])
+			return &hclsyntax.TemplateExpr{Parts: parts}
 		}
 	}
 	return path

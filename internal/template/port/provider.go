@@ -200,7 +200,10 @@ func (f *File) require(addresses map[string]string) edit.Edits {
 	lines := "\n    " + strings.Join(entries, "\n    ") + "\n"
 	if block := f.requiredProviders; block != nil {
 		// The second line end is for a block that was written on one line.
-		return edit.Edits{edit.Insert(block.Start.Byte+1, inFileStyle(lines)), edit.Insert(block.End.Byte-1, inFileStyle("\n"))}
+		return edit.Edits{
+			edit.Insert(block.Start.Byte+1, inFileStyle(lines)),
+			edit.Insert(block.End.Byte-1, inFileStyle("\n")),
+		}
 	}
 	return edit.Edits{edit.Insert(len(f.Text), inFileStyle("\nterraform {\n  required_providers {"+lines+"  }\n}\n"))}
 }

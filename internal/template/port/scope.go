@@ -54,7 +54,8 @@ type context struct {
 func (e *evaluator) contextOf(m *Module) context {
 	if _, made := e.contexts[m]; !made {
 		unknown := func(string) cty.Value { return cty.DynamicVal }
-		e.contexts[m] = context{any: e.instance(m, unknown), all: sync.OnceValue(func() []scope { return e.instances(m) })}
+		all := sync.OnceValue(func() []scope { return e.instances(m) })
+		e.contexts[m] = context{any: e.instance(m, unknown), all: all}
 	}
 	return e.contexts[m]
 }

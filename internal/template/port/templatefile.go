@@ -89,7 +89,8 @@ func (f templateForm) inlineNested(name string, syntax hclsyntax.Expression, out
 		for _, s := range outside.all() {
 			given := scope{evaluator: f.evaluator, mayFail: s.mayFail}
 			variables := s.value(f.call.syntax.Args[1])
-			if ty := variables.Type(); variables.IsKnown() && !variables.IsNull() && (ty.IsObjectType() || ty.IsMapType()) {
+			isMapping := variables.Type().IsObjectType() || variables.Type().IsMapType()
+			if isMapping && variables.IsKnown() && !variables.IsNull() {
 				given.bound = variables.AsValueMap()
 			}
 			scopes = append(scopes, given)
@@ -154,7 +155,8 @@ func (p printer) part(part hclsyntax.Expression) string {
 	case *hclsyntax.TemplateJoinExpr:
 		if loop, ok := e.Tuple.(*hclsyntax.ForExpr); ok {
 			names := strings.TrimPrefix(loop.KeyVar+", "+loop.ValVar, ", ")
-			return fmt.Sprintf("%%{for %s in %s}%s%%{endfor}", names, p.expression(loop.CollExpr), p.template(loop.ValExpr))
+			return fmt.Sprintf("%%{for %s in %s}%s%%{endfor}",
+				names, p.expression(loop.CollExpr), p.template(loop.ValExpr))
 		}
 	}
 	return "${" + p.expression(part) + "}"
