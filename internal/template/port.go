@@ -24,6 +24,8 @@ type porting struct {
 	unresolved       bool
 	// variables are those of the root module that had a say in which files were inlined.
 	variables []string
+	// inlined means that the content of files stands in its expressions.
+	inlined bool
 }
 
 // keptPortings is how many are remembered for one template. They differ only where a path depends on a variable.
@@ -82,7 +84,7 @@ func (t *Template) portWith(h *host) *Template {
 		unresolved: result.Unresolved, variables: h.variables(),
 	}
 	if inlined := h.filesDigest(); inlined != "" {
-		c.porting.hash = hexSum(c.porting.hash + "\n" + inlined)
+		c.porting.hash, c.porting.inlined = hexSum(c.porting.hash+"\n"+inlined), true
 	}
 	c.files = slices.Clone(c.files)
 	for i, f := range c.files {
