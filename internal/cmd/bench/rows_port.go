@@ -27,7 +27,12 @@ func (t *trial) declareOrdinaryModule(stacks, files, release int) {
 			t.write(name, withSubnets(file, ""))
 		}
 	}
-	t.declare(layout{stacks: stacks, template: "template_dir = \"module\"\n  preview_changes = false"}, release)
+	t.declare(layout{stacks: stacks, template: unpreviewed("module")}, release)
+}
+
+// unpreviewed keeps the thousands of resources out of the plans, where they would be timed instead.
+func unpreviewed(dir string) string {
+	return fmt.Sprintf("template_dir = %q\n  preview_changes = false", dir)
 }
 
 // portingPlans are those of one size. Only a plan that deploys checks the template.
@@ -35,6 +40,7 @@ type portingPlans struct{ native, ported, checked sample }
 
 func (t *trial) planBeforeAndAfterPorting(stacks, files int) (plans portingPlans) {
 	t.declareDirectory(stacks, files)
+	t.declare(layout{stacks: stacks, template: unpreviewed("stack")}, 1)
 	t.prepare("apply", "-auto-approve", "-parallelism=100")
 	plans.native = t.planWithoutChanges()
 	t.declareOrdinaryModule(stacks, files, 1)
@@ -48,7 +54,7 @@ func (t *trial) planBeforeAndAfterPorting(stacks, files int) (plans portingPlans
 }
 
 func planPorted(b *bench) ([]line, error) {
-	files, stacks := scaled(b, directoryFiles), scaled(b, 100)
+	files, stacks := scaled(b, directoryFiles), scaled(b, 20)
 	small, large, err := grow(b, files, func(t *trial, files int) portingPlans {
 		return t.planBeforeAndAfterPorting(1, files)
 	})
