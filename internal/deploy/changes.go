@@ -56,6 +56,8 @@ type ResourceChange struct {
 	Before, After map[string]string
 
 	instance instance
+	// importedFirst means that the resource is imported, and then updated or replaced.
+	importedFirst bool
 	// These are set only by Compare: its address before a move, and whether it stands for any number of instances.
 	formerly instance
 	isVague  bool
@@ -88,6 +90,7 @@ func changesIn(items []rfs.PlanItem) Changes {
 			changes = append(changes, ResourceChange{
 				Address: item.Address(), Action: action, Attributes: changedAttributes(item, action),
 				ID: item.ResourceID, instance: instanceOfItem(item), reported: item.Attributes,
+				importedFirst: item.Imported && action != Import,
 			})
 		}
 	}
