@@ -192,11 +192,11 @@ func TestOnlyTheFilesThatATemplateNamesAreInlined(t *testing.T) {
 			maps.Copy(all, files)
 			ported := portDir(t, all, c.values)
 			sent := sentWords(t, ported, "main.tf") + sentWords(t, ported, "m/main.tf")
-			var inlined string
+			var inlined []string
 			for _, m := range regexp.MustCompile(`<(\w)>`).FindAllStringSubmatch(sent, -1) {
-				inlined += m[1]
+				inlined = append(inlined, m[1])
 			}
-			wantEqual(t, inlined, c.want)
+			wantEqual(t, strings.Join(inlined, ""), c.want)
 			wantEqual(t, ported.NeedsArguments(), false)
 			if left := must(Decode("sent", must(ported.Zip()))).Warnings(); strings.Contains(left.Error(), "function") {
 				t.Error(left)

@@ -212,11 +212,20 @@ func TestInlinedFilesGiveWhatTerraformsFunctionsGive(t *testing.T) {
 		if diff := cmp.Diff(wanted, got[name]); diff != "" {
 			t.Errorf("%s = %s (-Terraform +ported):\n%s", name, calls[name], diff)
 		}
-		kinds[fmt.Sprint(wanted.Applied == "failed", wanted.Planned == nil, wanted.Sensitive == true)]++
+		switch {
+		case wanted.Applied == "failed":
+			kinds["failed"]++
+		case wanted.Planned == nil:
+			kinds["unknown"]++
+		case wanted.Sensitive == true:
+			kinds["sensitive"]++
+		default:
+			kinds["plain"]++
+		}
 	}
-	for _, kind := range []string{"false false false", "true false false", "false true false", "false false true"} {
+	for _, kind := range []string{"failed", "unknown", "sensitive", "plain"} {
 		if kinds[kind] < cases/50 {
-			t.Errorf("too few cases with failed, unknown, sensitive = %s: %v", kind, kinds)
+			t.Errorf("too few cases are %s: %v", kind, kinds)
 		}
 	}
 }
