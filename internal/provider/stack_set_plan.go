@@ -90,6 +90,7 @@ func planRollout(ctx context.Context, op *operation, step *change[stackSetModel]
 		op.warnUnread(unread.Input, step.planned.subject(), unread.Err)
 	}
 	showWarnings(op, intent.content.Warnings, step.planned.subject())
+	warnOfOverriddenPaths(op, step.config, intent.content)
 
 	source := intent.request.Source
 	changesContent := ledger == nil || source == nil || !ledger.Fingerprint().Equal(source.Fingerprint)

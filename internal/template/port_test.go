@@ -175,6 +175,7 @@ func TestOnlyTheFilesThatATemplateNamesAreInlined(t *testing.T) {
 		want   string
 	}{
 		"a local":          {code: "locals {\n p = \"${path.module}/c\"\n x = file(abspath(local.p))\n}", want: "c"},
+		"an absolute path": {code: `locals { x = file("${abspath(path.module)}/b") }`, want: "b"},
 		"a default":        {code: `locals { x = file(var.name) }`, want: "a"},
 		"a value":          {code: `locals { x = file(var.name) }`, values: Values{"name": cty.StringVal("c")}, want: "c"},
 		"for_each":         {code: "resource \"a\" \"b\" {\n for_each = var.names\n x = file(each.key)\n}", want: "b"},
@@ -191,11 +192,11 @@ func TestOnlyTheFilesThatATemplateNamesAreInlined(t *testing.T) {
 			maps.Copy(all, files)
 			ported := portDir(t, all, c.values)
 			sent := sentWords(t, ported, "main.tf") + sentWords(t, ported, "m/main.tf")
-			var inlined string
+			var inlined []string
 			for _, m := range regexp.MustCompile(`<(\w)>`).FindAllStringSubmatch(sent, -1) {
-				inlined += m[1]
+				inlined = append(inlined, m[1])
 			}
-			wantEqual(t, inlined, c.want)
+			wantEqual(t, strings.Join(inlined, ""), c.want)
 			wantEqual(t, ported.NeedsArguments(), false)
 			if left := must(Decode("sent", must(ported.Zip()))).Warnings(); strings.Contains(left.Error(), "function") {
 				t.Error(left)

@@ -1,8 +1,8 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
-	"strings"
 )
 
 const (
@@ -19,18 +19,21 @@ const (
 `
 )
 
+// withSubnets fills up the text of one file.
+func withSubnets(file int, start string) string {
+	text := bytes.NewBufferString(start)
+	for i := 0; text.Len() < directoryFileBytes; i++ {
+		fmt.Fprintf(text, subnetBlock, file, i)
+	}
+	return text.String()
+}
+
 // declareDirectory writes stacks that share a template of that many files, each full of resources.
 func (t *trial) declareDirectory(stacks, files int) {
 	t.inventResources(1)
-	for file := range files {
-		var text strings.Builder
-		if file == 0 {
-			text.WriteString(stackTemplate)
-		}
-		for i := 0; text.Len() < directoryFileBytes; i++ {
-			fmt.Fprintf(&text, subnetBlock, file, i)
-		}
-		t.write(fmt.Sprintf("stack/part_%d.tf", file), text.String())
+	t.write("stack/part_0.tf", withSubnets(0, stackTemplate))
+	for file := 1; file < files; file++ {
+		t.write(fmt.Sprintf("stack/part_%d.tf", file), withSubnets(file, ""))
 	}
 	t.declare(layout{stacks: stacks, template: `template_dir = "stack"`}, 1)
 }
