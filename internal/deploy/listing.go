@@ -10,7 +10,7 @@ import (
 )
 
 // PlanCreation checks the goal of a stack that does not exist yet, and shows what it will hold. It asks RFS nothing.
-// The changes are nil unless they are known to be all.
+// The changes are nil unless they are known to be all, and are not too many.
 func (s *Stack) PlanCreation(goal Goal) (Changes, error) {
 	s.warnOfIdle(goal.Safeguards.Protection.idleIn(goal.Content.Template))
 	s.warnOfUnmanagedContent(goal)
@@ -37,8 +37,15 @@ func (s *Stack) PlanCreation(goal Goal) (Changes, error) {
 	if !found.complete() {
 		return nil, nil
 	}
-	return found.changes, protector{patterns: goal.Safeguards.Protection}.checkPatterns(found.changes)
+	err := protector{patterns: goal.Safeguards.Protection}.checkPatterns(found.changes)
+	if len(found.changes) > maxListed {
+		return nil, err
+	}
+	return found.changes, err
 }
+
+// maxListed bounds the changes of a new stack, over which Terraform takes far longer than the provider does.
+const maxListed = 250
 
 var errImportsUnderRollback = errors.New("RFS does not deploy a template with import blocks to a stack with " +
 	"auto-rollback; set enable_auto_rollback = false until the resources are imported and the blocks taken out")
@@ -102,7 +109,10 @@ func (l listing) summary() string {
 }
 
 func (l listing) String() string {
-	paragraphs := []string{l.changes.String()}
+	paragraphs := []string{l.changes[:min(len(l.changes), maxListed)].String()}
+	if more := len(l.changes) - maxListed; more > 0 {
+		paragraphs[0] += fmt.Sprintf("\n    and %d more", more)
+	}
 	if len(l.uncertain) > 0 {
 		paragraphs = append(paragraphs, "It is not known yet which instances these have:\n\n  + "+
 			strings.Join(l.uncertain, "\n  + "))

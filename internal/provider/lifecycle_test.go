@@ -166,7 +166,7 @@ func TestLifecycle(t *testing.T) {
 				t.Errorf("the import has not found %s", id)
 			}
 			w.Destroy()
-			w.Run("import", "-state=destroyed.tfstate", address, fill(l.importID)).Fails("non-existent remote object")
+			w.Run("import", "-state=destroyed.tfstate", address, fill(l.importID)).Fails("exist") // The object or its parent is non-existent, or does not exist.
 		})
 	}
 }

@@ -18,13 +18,8 @@ var refusedTemplates = map[string]string{
 	"elb-across-vpcs-bom-crlf": "template_body:31: Missing attribute",
 	"basic-multifile":          `"metadata"`,
 	"cluster-multifile":        "filebase64",
-
-	"cce-node-pools": publicProvider, "cce-rbac-kubernetes": publicProvider, "landing-zone-accounts": "var.var is not declared",
-	"landing-zone-baseline": publicProvider, "landing-zone-enterprise-router": publicProvider,
-	"vpc-module-with-caller": publicProvider,
+	"landing-zone-accounts": "var.var is not declared",
 }
-
-const publicProvider = "Failed to query available provider packages"
 
 // corpusStack makes a stack of a file or folder in the corpus. An edit is added to its template.
 func corpusStack(t *testing.T, w *acctest.Workspace, source, name string, edited bool) string {

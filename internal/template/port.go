@@ -153,24 +153,6 @@ func (t *Template) IsRewritten() bool {
 	return slices.ContainsFunc(t.files, func(f packedFile) bool { return len(f.edits) > 0 })
 }
 
-// SourceFile is a .tf or .tf.json file as the user wrote it, but for the sources of its module calls, which all lead
-// to directories of the package unless they are private modules. Its lines are the user's.
-type SourceFile struct {
-	// Label is what messages call the file.
-	Label string
-	Text  string
-}
-
-// SourceFiles returns the files of all modules before porting, by their paths in the package. The root module's
-// directory is ".".
-func (t *Template) SourceFiles() map[string]SourceFile {
-	files := map[string]SourceFile{}
-	for _, f := range t.files {
-		files[f.path] = SourceFile{f.label, f.text}
-	}
-	return files
-}
-
 // LocalCalls returns the directories in the package that the module in dir calls, by the names of the calls.
 // It lacks the modules that are no part of the template.
 func (t *Template) LocalCalls(dir string) map[string]string {

@@ -285,8 +285,6 @@ func TestVendoredModules(t *testing.T) {
 	wantEqual(t, sentWords(t, ported, "_modules/vpc.sub.m/lib/main.tf"), `locals { a = ("<a>") }`)
 	wantEqual(t, ported.SHA256(), "1231d702c6496976bae4251285bd094f2e896279f0d0feeb0a43b30702fb3779")
 	wantEqual(t, ported.LocalCalls(rootDir), map[string]string{"vpc": "_modules/vpc"})
-	wantEqual(t, ported.SourceFiles()["_modules/vpc/main.tf"],
-		SourceFile{filepath.Join(ported.name, vendorDir, "vpc/main.tf"), publicVPC + `module "sub" { source = "./sub" }`})
 
 	wantError(t, portDir(t, files("acme/vpc/huaweicloud", "~> 2.0"), nil).Check(), "main.tf:2:", "version 1.2.0", `" get`)
 	wantError(t, portDir(t, files("other/vpc/huaweicloud", "~> 1.0"), nil).Check(), "another source", "terraform -chdir=")
