@@ -49,11 +49,16 @@ func (d *deployment) template() *template.Template {
 	return d.content.Template
 }
 
-// shownBy reports whether a stack holds what the deployment sent. Without a stamp, only the content can tell.
+// shownBy reports whether a stack holds what the deployment sent. Without a stamp, only the content can tell,
+// and where part of that cannot be compared, the deployment's events have to.
 func (d *deployment) shownBy(end *Snapshot) bool {
-	stamp := stampOf(end.Vars)
-	if stamp == d.stamp || stamp != "" || d.template() == nil {
+	switch stamp, replyLost := stampOf(end.Vars), d.accepted.ID == ""; {
+	case stamp != "":
 		return stamp == d.stamp
+	case d.template() == nil:
+		return replyLost && d.stamp == ""
+	case d.content.HasSecrets() && !replyLost:
+		return false
 	}
 	sent := content.Recorded{Record: d.content.Record(content.Record{}), Source: d.content.Source}
 	sent.Source.TemplateSHA256 = end.TemplateSHA256

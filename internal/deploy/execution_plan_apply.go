@@ -113,7 +113,8 @@ func (s *Stack) Runs(ctx context.Context, stack *rfs.Stack, plan *rfs.Plan) (boo
 	if stamp != "" {
 		return true, nil
 	}
-	// Without stamps, the plan's run must be the only one that has ended since it was applied.
+	// Without stamps, the plan's run must be the only one since it was applied.
 	events, err := s.eventsOfApplying(ctx, plan)
-	return successesIn(events) == 1 && !hasFailed(events) && reflect.DeepEqual(stack.Vars, plan.Vars), err
+	succeededAlone := runsIn(events) == 1 && successesIn(events) == 1 && !hasFailed(events)
+	return succeededAlone && reflect.DeepEqual(stack.Vars, plan.Vars), err
 }

@@ -22,6 +22,11 @@ const (
 func (s *Stack) follow(ctx context.Context, d *deployment) (*Snapshot, error) {
 	stopProgress := s.streamProgress(ctx, d)
 	snapshot, err := s.awaitEnd(ctx, d)
+	if err == nil && !d.shownBy(snapshot) {
+		var last bool
+		last, err = s.loggedLast(ctx, d, snapshot)
+		snapshot.Superseded = !last
+	}
 	err = s.orGone(ctx, err)
 	stopProgress()
 	switch {
@@ -30,7 +35,6 @@ func (s *Stack) follow(ctx context.Context, d *deployment) (*Snapshot, error) {
 	case err != nil:
 		return nil, d.redactor.Explain(fmt.Errorf("%w, but its end was not seen: %w", ErrUnfinished, err))
 	}
-	snapshot.Superseded = !d.shownBy(snapshot) && !s.loggedLast(ctx, d, snapshot)
 	return snapshot, s.judge(ctx, d, snapshot)
 }
 
@@ -95,7 +99,8 @@ func (s *Stack) readEnd(ctx context.Context, d *deployment) (*Snapshot, error) {
 		return nil, err
 	}
 	sent := d.template()
-	ours := sent != nil && stampOf(snapshot.Vars) == d.stamp && snapshot.Status != rfs.RollbackComplete
+	hasOurStamp := d.stamp != "" && stampOf(snapshot.Vars) == d.stamp
+	ours := sent != nil && hasOurStamp && snapshot.Status != rfs.RollbackComplete
 	if !ours || len(snapshot.Outputs) == 0 && len(sent.Outputs()) > 0 {
 		stack, err := s.outlastSecond(ctx, snapshot.Stack)
 		if err != nil {
@@ -123,7 +128,7 @@ func (s *Stack) judge(ctx context.Context, d *deployment, end *Snapshot) error {
 		return fmt.Errorf("the reply was lost and the stack now holds someone else's deployment, so %w; make a new plan", rfs.ErrUnconfirmed)
 	case err != nil:
 		return err
-	case d.succeededBy(events), stampOf(end.Vars) == "" && !hasFailed(events):
+	case d.succeededBy(events): // That no event is an error proves nothing, since RFS only logs some failures.
 		return nil
 	default:
 		failure.Message = "Someone else has deployed the stack since."

@@ -60,14 +60,21 @@ func (s *Stack) newestEvent(ctx context.Context) (rfs.Event, error) {
 	return rfs.Event{}, nil
 }
 
-// loggedLast reports whether a deployment that neither a stamp nor its template can vouch for has logged the newest event.
-func (s *Stack) loggedLast(ctx context.Context, d *deployment, end *Snapshot) bool {
-	if d.template() != nil || stampOf(end.Vars) != "" || d.accepted.ID == "" {
-		return false
+// loggedLast reports whether a deployment has logged the newest event of a stack that is deployed and has no stamp.
+func (s *Stack) loggedLast(ctx context.Context, d *deployment, end *Snapshot) (bool, error) {
+	if end.Status != rfs.DeploymentComplete || stampOf(end.Vars) != "" || d.accepted.ID == "" {
+		return false, nil
 	}
-	own, ownErr := s.eventsOf(ctx, d)
+	var own []rfs.Event
+	logged, err := s.Client.Within(ctx, rfs.VisibilityTimeout, func(ctx context.Context) (_ bool, err error) {
+		own, err = s.eventsOf(ctx, d)
+		return len(own) > 0, err
+	})
+	if !logged {
+		return false, err
+	}
 	newest, err := s.newestEvent(ctx)
-	return ownErr == nil && err == nil && len(own) > 0 && own[len(own)-1] == newest
+	return own[len(own)-1] == newest, err
 }
 
 // failedOn reports whether the stack's latest deployment is known to have failed, and to have been of an applied plan's content.
@@ -82,15 +89,19 @@ func (s *Stack) failedOn(ctx context.Context, stack *Snapshot, plan *rfs.Plan, a
 	case approval.Content != nil && approval.Content.Template != nil:
 		return approval.Content.TemplateSHA256() == stack.TemplateSHA256, nil
 	}
-	// A plan's template cannot be read back, so its run must be the only one. Every run opens with the same event.
+	// A plan's template cannot be read back, so its run must be the only one.
 	events, err := s.eventsOfApplying(ctx, plan)
-	openings := 0
+	return runsIn(events) == 1 && successesIn(events) == 0, err
+}
+
+// runsIn counts the runs among events that start with a run's first. Every run opens with the same event.
+func runsIn(events []rfs.Event) (runs int) {
 	for _, event := range events {
 		if event.Type == events[0].Type && event.Message == events[0].Message {
-			openings++
+			runs++
 		}
 	}
-	return openings == 1 && successesIn(events) == 0, err
+	return runs
 }
 
 // eventsOfApplying returns all that was logged from the second in which a plan was applied, oldest first.

@@ -25,10 +25,10 @@ func pauseAfter(waited time.Duration) time.Duration {
 		return 0
 	case waited < 4*time.Second:
 		return 450 * time.Millisecond
-	case waited < 21*time.Second:
-		return 950 * time.Millisecond
+	case waited >= 21*time.Second && waited < 29*time.Second:
+		return 3 * time.Second // This makes up for the quick polls at the start.
 	default:
-		return min(max(time.Duration(float64(waited)*lateness), 3*time.Second), maxPause)
+		return min(max(time.Duration(float64(waited)*lateness), 950*time.Millisecond), maxPause)
 	}
 }
 

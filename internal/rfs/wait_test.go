@@ -122,10 +122,10 @@ func promised(length time.Duration) time.Duration {
 	switch {
 	case length < 3500*time.Millisecond:
 		return 550 * time.Millisecond
-	case length < 20500*time.Millisecond:
-		return 1100 * time.Millisecond
+	case length >= 20500*time.Millisecond && length < 32*time.Second:
+		return 3100 * time.Millisecond
 	default:
-		return max(3100*time.Millisecond, length/20)
+		return max(1100*time.Millisecond, length/80+latency)
 	}
 }
 
@@ -145,7 +145,7 @@ func TestTheEndOfARunIsNoticedPromptly(t *testing.T) {
 	for length := time.Millisecond; length < 6*time.Hour; length = length*5/2 + 7*time.Millisecond {
 		synctest.Test(t, func(t *testing.T) {
 			project := &timetable{ends: []time.Duration{length}}
-			project.waitForFirst(t, project.client(t), 1, nil, within(max(promised(min(length, 30*time.Second)), length/80)+latency))
+			project.waitForFirst(t, project.client(t), 1, nil, within(promised(length)+latency))
 			wantFourASecond(t, project.requests["metadata"])
 			if first := project.requests["metadata"][0]; !first.Equal(project.start) {
 				t.Errorf("the first poll came after %s", first.Sub(project.start))
