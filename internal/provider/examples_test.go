@@ -45,6 +45,7 @@ var exampleChecks = []exampleCheck{
 	// The tests of cmd/rfsmock take these two through their scenarios.
 	{dirs: "organization-baseline", files: []string{"*.tf", "scenario.hcl", "member/*.tf"}, run: validateRootExample},
 	{dirs: "rehearsal", files: []string{"*.tf", "scenarios/*.hcl"}, run: validateRootExample},
+	{dirs: "pull-requests", files: []string{"policy.rego", "summary/*.go"}, run: reviewPullRequests},
 	{dirs: "secrets", files: []string{"*.tf"}, run: applySecretsExample},
 	{dirs: "stacks-of-stacks", files: []string{"*.tf", "busy-season.tfvars"}, run: applyStacksOfStacks},
 }
