@@ -22,6 +22,8 @@ type porting struct {
 	hash             string
 	errors, warnings Problems
 	unresolved       bool
+	// variables are those of the root module that had a say in which files were inlined.
+	variables []string
 	// inlined means that the content of files stands in its expressions.
 	inlined bool
 }
@@ -41,8 +43,8 @@ type remembered struct {
 }
 
 // Port returns the template as RFS can run it. Only what is sent differs: its declarations, its files and its hash are
-// still the user's, except that the hash also covers the files that were inlined. Check reports what could not be ported.
-// The arguments matter only to the paths of files.
+// still the user's, except that the hash also covers the files that were inlined. Check reports what could not be
+// ported. The arguments matter only to the paths of files.
 func (t *Template) Port(arguments Arguments) *Template {
 	if t.Check() != nil {
 		return t
@@ -79,7 +81,7 @@ func (t *Template) portWith(h *host) *Template {
 	c := t.contents
 	c.porting = porting{
 		hash: t.SHA256(), errors: portProblems(result.Errors), warnings: portProblems(result.Warnings),
-		unresolved: result.Unresolved,
+		unresolved: result.Unresolved, variables: h.variables(),
 	}
 	if inlined := h.filesDigest(); inlined != "" {
 		c.porting.hash, c.porting.inlined = hexSum(c.porting.hash+"\n"+inlined), true
@@ -140,6 +142,11 @@ func portProblems(findings []port.Finding) (problems Problems) {
 // NeedsArguments reports whether porting has left a file function because its path was not known.
 // With more values the template, and its hash, may be another.
 func (t *Template) NeedsArguments() bool { return t.porting.unresolved }
+
+// SelectsFiles reports whether a variable had a say in which files were inlined.
+func (t *Template) SelectsFiles(variable string) bool {
+	return slices.Contains(t.porting.variables, variable)
+}
 
 // IsRewritten reports whether what is sent differs from the user's files.
 func (t *Template) IsRewritten() bool {

@@ -32,9 +32,11 @@ var allRows = []row{
 	{name: "stack-set-overrides", measure: rollOutOverrides, sleeps: true},
 	{name: "directory", measure: planDirectory},
 	{name: "shared-directory", measure: planSharedDirectory},
+	{name: "port", measure: planPorted},
 	{name: "import", measure: importStacks},
 	{name: "query", measure: queryStacks},
 	{name: "data-sources", measure: readDataSources},
+	{name: "blueprint", measure: convertBlueprint},
 	{name: "mock", measure: startMock},
 	{name: "engine", measure: deployInMock},
 }
