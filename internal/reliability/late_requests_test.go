@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/acctest"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/reliability/minitf"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
@@ -39,8 +40,11 @@ func (s lateStory) play(u *user) (label string) {
 	}
 	ctx, stop := context.WithCancelCause(w.t.Context())
 	defer stop(nil)
-	delayed := false
-	w.Inject(rfsmock.Fault{Operation: s.operation, Kind: rfsmock.LandsLate, Delay: s.delay, Callback: func() {
+	delayed, nth := false, 1
+	if s.operation == "DeployStack" && acctest.Readings().CommentsRefused {
+		nth = 2 // The first request has the stamp, and deploys nothing whenever it lands.
+	}
+	w.Inject(rfsmock.Fault{Operation: s.operation, Nth: nth, Kind: rfsmock.LandsLate, Delay: s.delay, Callback: func() {
 		if delayed = true; s.stop != nil {
 			stop(s.stop)
 		}
