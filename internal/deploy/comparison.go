@@ -17,6 +17,29 @@ import (
 // Compare previews the stack of a set's instance, which RFS cannot, from its old and its new content.
 // An update stands for a replacement too, since only a resource's provider can tell them apart.
 func Compare(transition rollout.Transition, showValues bool) Changes {
+	changes, index := Changes{}, map[string]int{}
+	for _, before := range transition.Before {
+		for _, change := range compare(before, transition.After, showValues) {
+			if i, listed := index[change.Address]; listed {
+				changes[i] = eitherOf(changes[i], change)
+			} else {
+				index[change.Address], changes = len(changes), append(changes, change)
+			}
+		}
+	}
+	return changes
+}
+
+// eitherOf covers two changes of which one is made to a resource.
+func eitherOf(a, b ResourceChange) ResourceChange {
+	if a.Action == Create {
+		return b
+	}
+	a.Attributes = slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.Attributes, b.Attributes))))
+	return a
+}
+
+func compare(before, after rollout.Deployed, showValues bool) Changes {
 	evaluate := func(deployed rollout.Deployed) *eval.Evaluation {
 		if deployed.Template == nil {
 			return eval.Evaluate(eval.NewModule(nil, nil), eval.Inputs{})
@@ -24,7 +47,7 @@ func Compare(transition rollout.Transition, showValues bool) Changes {
 		return deployed.Template.Evaluate(deployed.Values, deployed.Partial)
 	}
 	changes := Changes{}
-	for _, difference := range eval.Compare(evaluate(transition.Before), evaluate(transition.After)) {
+	for _, difference := range eval.Compare(evaluate(before), evaluate(after)) {
 		resource := difference.Instance()
 		change := ResourceChange{Address: resource.Address, Action: Update, Attributes: difference.Arguments}
 		change.instance, change.isVague = instanceOfEvaluated(resource), !resource.Certain()
@@ -111,7 +134,7 @@ func (p Protection) CheckKeys(request rollout.Request) error {
 		if key := values.Encode(); !evaluated[key] {
 			evaluated[key] = true
 			after := rollout.Deployed{Template: request.Source.Template, Values: values}
-			planned = append(planned, Compare(rollout.Transition{After: after}, false)...)
+			planned = append(planned, compare(rollout.Deployed{}, after, false)...)
 		}
 	}
 	mayMatch := func(text string) bool { return slices.ContainsFunc(planned, parsePattern(text).mayCover) }

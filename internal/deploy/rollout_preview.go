@@ -9,15 +9,12 @@ import (
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rollout"
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
 
 // RolloutOptions are a stack set's settings for its preview.
 type RolloutOptions struct {
 	Protection Protection
-	// HasNewPatterns means that an unfinished rollout was not checked against all of them.
-	HasNewPatterns bool
-	ShowValues     bool
+	ShowValues bool
 }
 
 // RolloutPreview is what a rollout does inside the stacks of a set.
@@ -31,8 +28,6 @@ type RolloutPreview struct {
 type InstanceGroup struct {
 	Pairs   []rollout.Pair
 	Changes Changes
-	// resumed is as in rollout.Transition.
-	resumed bool
 }
 
 // PreviewRollout refuses operations that may destroy a protected resource, or of which that cannot be told.
@@ -43,14 +38,12 @@ func PreviewRollout(
 	switch {
 	case errors.Is(err, rfs.StackSetGone):
 		return preview, nil
-	case errors.Is(err, rfs.ErrForbidden):
-		transitions = []rollout.Transition{{Pairs: rollout.TouchedInOrder(operations), Unknown: true}}
 	case err != nil:
 		return preview, fmt.Errorf("reading what the instances run: %w", err)
 	}
 	index := map[string]int{}
 	for _, transition := range transitions {
-		if transition.Unknown || transition.Resumed && (options.HasNewPatterns || dropsMoves(transition)) {
+		if transition.Unknown {
 			preview.Unseen = append(preview.Unseen, transition.Pairs...)
 			continue
 		}
@@ -58,10 +51,10 @@ func PreviewRollout(
 		if err := options.Protection.CheckCompared(changes); err != nil {
 			return preview, fmt.Errorf("%w. It concerns:\n\n%s", err, rollout.List(transition.Pairs))
 		}
-		key := fmt.Sprint(changes, transition.Resumed)
+		key := fmt.Sprint(changes)
 		if _, grouped := index[key]; !grouped {
 			index[key] = len(preview.Groups)
-			preview.Groups = append(preview.Groups, InstanceGroup{Changes: changes, resumed: transition.Resumed})
+			preview.Groups = append(preview.Groups, InstanceGroup{Changes: changes})
 		}
 		group := &preview.Groups[index[key]]
 		group.Pairs = append(group.Pairs, transition.Pairs...)
@@ -71,13 +64,6 @@ func PreviewRollout(
 			"run or will run:\n\n%s\n\nTo go on all the same, take it out for this apply", rollout.List(preview.Unseen))
 	}
 	return preview, nil
-}
-
-// dropsMoves reports whether a moved block goes. An instance that has yet to make that move would lose the resource.
-func dropsMoves(transition rollout.Transition) bool {
-	kept := movesOf(transition.After.Template)
-	isDropped := func(move template.Move) bool { return !slices.Contains(kept, move) }
-	return transition.After.Template != nil && slices.ContainsFunc(movesOf(transition.Before.Template), isDropped)
 }
 
 // Deletes reports whether any instance is seen to lose a resource.
@@ -93,16 +79,9 @@ func (p RolloutPreview) String() string {
 	var paragraphs []string
 	anyUpdate := false
 	for _, group := range p.Groups {
-		var effects []string
 		if len(group.Changes) > 0 {
-			effects = append(effects, group.Changes.String())
-		}
-		if group.resumed {
-			effects = append(effects, "They also get what the plan of an unfinished rollout has shown.")
-		}
-		if len(effects) > 0 {
 			paragraphs = append(paragraphs, fmt.Sprintf("%s, in each of:\n%s\n\n%s",
-				group.Changes.Summary(), rollout.List(group.Pairs), strings.Join(effects, "\n\n")))
+				group.Changes.Summary(), rollout.List(group.Pairs), group.Changes))
 		}
 		anyUpdate = anyUpdate || group.Changes.Counts()[Update] > 0
 	}

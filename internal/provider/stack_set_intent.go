@@ -22,6 +22,7 @@ type stackSetIntent struct {
 	request rollout.Request
 	// placesKnown says that request has all its instances, and valuesKnown that it says what each is to run.
 	placesKnown, valuesKnown bool
+	emptyWaves               []int64
 }
 
 // intent reads a configuration. prior and ledger are nil for a set that does not exist yet.
@@ -109,6 +110,7 @@ func (i *stackSetIntent) resolveTargets(ctx context.Context, op *operation, conf
 	}
 	i.placesKnown = true
 	i.request.Instances, err = rollout.Resolve(ctx, session, targets)
+	i.emptyWaves = rollout.EmptyWaves(targets, i.request.Instances)
 	return err
 }
 

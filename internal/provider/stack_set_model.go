@@ -259,9 +259,8 @@ type stackSetRecord struct {
 	Subject   string `json:"subject"`
 	Protected bool   `json:"protected,omitempty"`
 	// Abandoned lists those instances that exist. Location is set only beside them.
-	Abandoned []string `json:"abandoned,omitempty"`
-	Location  string   `json:"location,omitempty"`
-	// These are set only with protected_resources.
+	Abandoned  []string          `json:"abandoned,omitempty"`
+	Location   string            `json:"location,omitempty"`
 	Protection deploy.Protection `json:"protected_resources,omitempty"`
 	Ref        rfs.SetRef        `json:"ref,omitzero"`
 	Region     string            `json:"region,omitempty"`
@@ -269,15 +268,18 @@ type stackSetRecord struct {
 
 func (r *stackSetRecord) save(ctx context.Context, op *operation, state *stackSetModel) {
 	r.Subject, r.Protected = state.subject(), state.EnableDeletionProtection.ValueBool()
-	r.Protection, r.Ref, r.Region = nil, rfs.SetRef{}, ""
-	if protection := knownStrings(state.ProtectedResources); len(protection) > 0 {
-		r.Protection, r.Ref, r.Region = protection, state.ref(), state.Region.ValueString()
-	}
+	r.Protection, r.Ref, r.Region = knownStrings(state.ProtectedResources), state.ref(), state.Region.ValueString()
 	r.Abandoned, r.Location = nil, ""
 	for _, pair := range r.inventory().Holding(state.abandoned()) {
 		r.Abandoned, r.Location = append(r.Abandoned, pair.String()), state.location()
 	}
 	op.setPrivate(ctx, recordKey, r)
+}
+
+// addProtection lets the configuration of a replacement protect the set that it would delete.
+func (r *stackSetRecord) addProtection(planned *stackSetModel) {
+	r.Protection = append(r.Protection, knownStrings(planned.ProtectedResources)...)
+	r.Protected = r.Protected || planned.EnableDeletionProtection.ValueBool()
 }
 
 // inventory leaves out the abandoned instances.

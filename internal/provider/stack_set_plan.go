@@ -28,7 +28,6 @@ func planStackSet(ctx context.Context, op *operation, step *change[stackSetModel
 	case step.planned == nil:
 		// Delete takes a missing record to mean a taint.
 		record.save(ctx, op, step.prior)
-		record.Ref, record.Region = step.prior.ref(), step.prior.Region.ValueString()
 		return planStackSetDeletion(ctx, op, &record, "Destroying")
 	case step.prior == nil:
 		// A record makes this the second half of a replacement. Terraform hides that of a tainted set, but has just
@@ -42,7 +41,7 @@ func planStackSet(ctx context.Context, op *operation, step *change[stackSetModel
 	}
 	if step.replacing() {
 		record.Ref, record.Region = step.prior.ref(), step.prior.Region.ValueString()
-		record.Protection = append(record.Protection, knownStrings(step.planned.ProtectedResources)...)
+		record.addProtection(step.planned)
 		return planStackSetDeletion(ctx, op, &record, "Replacing") // Terraform asks again, as for a creation.
 	}
 	if record.Ledger == nil {
@@ -61,6 +60,9 @@ func planStackSetCreation(
 	if replaced.Location == step.planned.location() {
 		return fmt.Errorf("it cannot be replaced under its name, since RFS keeps a set that has abandoned instances, "+
 			"such as %s; give the new set another name", replaced.Abandoned[0])
+	}
+	if replaced.Subject == step.planned.subject() {
+		replaced.addProtection(step.planned)
 	}
 	if err := planStackSetDeletion(ctx, op, replaced, "Replacing"); err != nil {
 		return err
@@ -199,6 +201,9 @@ func planInstances(
 			return err
 		}
 	}
+	if len(plan.operations) > 0 {
+		intent.warnOfEmptyWaves(op, planned.subject())
+	}
 	if intent.valuesKnown {
 		plan.warnOfWaves(op, planned.subject())
 	}
@@ -218,7 +223,8 @@ func planDeletions(op *operation, planned *stackSetModel, deleted []rollout.Pair
 		return nil
 	}
 	if planned.EnableDeletionProtection.ValueBool() {
-		return fmt.Errorf("%w, and targets no longer selects %s:\n\n%s", errProtected,
+		return fmt.Errorf("%w, and targets no longer selects %s:\n\n%s\n\nTo leave them as they are, list them in "+
+			"abandoned_instances", errProtected,
 			counted(len(deleted), "instance"), rollout.List(deleted))
 	}
 	planned.DeletesResources = types.BoolValue(true)

@@ -137,7 +137,6 @@ func planSetChanges(
 		owner = step.prior
 	}
 	options := deploy.RolloutOptions{Protection: protection, ShowValues: op.showsValues(planned.PreviewValues)}
-	options.HasNewPatterns = protection.Adds(knownStrings(owner.ProtectedResources))
 	preview, err := previewRollout(ctx, op, planned.subject(), owner.set(ctx, op, ledger), intent.request, operations, options)
 	planned.planPreview(preview, intent.request.Forecast != nil)
 	if err != nil || !intent.valuesKnown {

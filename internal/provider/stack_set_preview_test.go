@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/acctest"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
 
@@ -50,12 +51,7 @@ func TestStackSetShowsWhatChangesInEachGroupOfInstances(t *testing.T) {
 	plan := s.Plan()
 	plan.Says(`cidr = "10.1.0.0/16" -> "10.2.0.0/16"`, "description = (sensitive value) -> (sensitive value)", "Any change may replace")
 	plan.DoesNotSay("PL4NTED")
-	var got []string
-	for _, element := range plan.Change(setAddress).After.(map[string]any)["changes"].([]any) {
-		change := element.(map[string]any)
-		got = append(got, fmt.Sprint(change["instance_count"], " ", change["action"], " ", change["address"], change["attributes"]))
-	}
-	s.same("the changes", got, []string{
+	s.same("the changes", setChanges(plan), []string{
 		`1 create huaweicloud_obs_bucket.logs["access"][]`, `1 delete huaweicloud_obs_bucket.logs["audit"][]`,
 		"1 update huaweicloud_rds_account.admin[description]", "1 update huaweicloud_rds_instance.main[vpc_id]", "1 update huaweicloud_vpc.main[cidr]",
 		`2 create huaweicloud_obs_bucket.logs["access"][]`, `2 delete huaweicloud_obs_bucket.logs["audit"][]`,
@@ -70,12 +66,15 @@ func TestStackSetRefusesAnyChangeToAProtectedResource(t *testing.T) {
 	t.Parallel()
 	s := newSetStory(t, withoutEngine)
 	s.Write("baseline/main.tf", previewedSetTemplate)
-	s.set(previewedSet("audit", "10.1.0.0/16", protectDatabase))
+	s.set(previewedSet("audit", "10.1.0.0/16"))
 	s.Apply()
 	refused := func(args ...string) {
 		t.Helper()
 		s.Run(append([]string{"plan"}, args...)...).Fails("protected_resources forbids", shopDatabase)
 	}
+	s.set(previewedSet("audit", "10.1.0.0/16", protectDatabase))
+	refused("-replace=" + setAddress)
+	s.Apply()
 	refused("-destroy")
 	refused("-replace=" + setAddress)
 	s.set(previewedSet("audit", "10.2.0.0/16", protectDatabase))
@@ -100,7 +99,7 @@ func TestStackSetRefusesAnyChangeToAProtectedResource(t *testing.T) {
 	s.TryApply().Fails("the role is refused")
 	s.mock.FailInstance(north, member(1), "")
 	s.Write("baseline/main.tf", previewedSetTemplate+`resource "huaweicloud_identity_role" "mended" {}`)
-	s.Apply().Says("+ huaweicloud_identity_role.mended", "an unfinished rollout")
+	s.Apply().Says("+ huaweicloud_identity_role.mended", "- huaweicloud_identity_role.broken")
 	s.ExpectNoChanges()
 }
 
@@ -130,7 +129,49 @@ func TestStackSetKeepsAMoveThatALaterWaveHasYetToMake(t *testing.T) {
 	s.mock.FailInstance(north, member(2), "no agency")
 	s.TryApply().Fails("no agency")
 	s.Write("baseline/main.tf", renamed)
-	s.Run("plan").Fails("protected_resources cannot be checked", north+"/"+member(3))
+	s.Run("plan").Fails("protected_resources forbids", "- "+shopDatabase)
+}
+
+func TestStackSetPreviewsWhatEachInstanceRunsAfterARolloutHasStopped(t *testing.T) {
+	t.Parallel()
+	s := newSetStory(t, withoutEngine)
+	s.Write("baseline/main.tf", previewedSetTemplate)
+	s.set(previewedSet("audit", "10.1.0.0/16"))
+	s.Apply()
+	s.Write("baseline/main.tf", previewedSetTemplate+`resource "huaweicloud_identity_role" "broken" {}`)
+	s.set(previewedSet("access", "10.1.0.0/16"))
+	s.mock.FailInstance(north, member(1), "the role is refused")
+	s.TryApply().Fails("the role is refused")
+	s.TryApply().Fails("the role is refused")
+
+	t.Log("the later wave still has the bucket that the stopped rollout was to delete, and never got the role")
+	s.Write("baseline/main.tf", previewedSetTemplate+"# mended\n")
+	s.same("the changes", setChanges(s.Plan()), []string{
+		`1 create huaweicloud_obs_bucket.logs["access"][]`, `1 delete huaweicloud_obs_bucket.logs["audit"][]`,
+		"1 update huaweicloud_rds_account.admin[description]", "1 delete huaweicloud_identity_role.broken[]",
+		`2 create huaweicloud_obs_bucket.logs["access"][]`, `2 delete huaweicloud_obs_bucket.logs["audit"][]`,
+		"2 update huaweicloud_rds_account.admin[description]",
+	})
+
+	t.Log("going back changes only the canary")
+	s.Write("baseline/main.tf", previewedSetTemplate)
+	s.set(previewedSet("audit", "10.1.0.0/16"))
+	s.same("the changes", setChanges(s.Plan()), []string{
+		"1 delete huaweicloud_identity_role.broken[]", `1 delete huaweicloud_obs_bucket.logs["access"][]`,
+		`1 create huaweicloud_obs_bucket.logs["audit"][]`, "1 update huaweicloud_rds_account.admin[description]",
+	})
+	s.mock.FailInstance(north, member(1), "")
+	s.Apply()
+	s.ExpectNoChanges()
+}
+
+// setChanges gives the instance count, the action, the address and the attributes of each planned change.
+func setChanges(plan *acctest.SavedPlan) (lines []string) {
+	for _, element := range plan.Change(setAddress).After.(map[string]any)["changes"].([]any) {
+		change := element.(map[string]any)
+		lines = append(lines, fmt.Sprint(change["instance_count"], " ", change["action"], " ", change["address"], change["attributes"]))
+	}
+	return lines
 }
 
 func TestStackSetAsksForANewPlanAfterSomeoneElsesTemplate(t *testing.T) {
@@ -165,4 +206,14 @@ func TestStackSetWithUnknownTargetsDeletesNoInstanceUnshown(t *testing.T) {
 		t.Fatalf("%d instances are left", len(instances))
 	}
 	s.rollsOut("-north/1", "deletes 1 instance")
+}
+
+func TestStackSetWarnsOfACanaryThatSelectsNothing(t *testing.T) {
+	t.Parallel()
+	s := newSetStory(t, withoutEngine)
+	s.Write("baseline/main.tf", previewedSetTemplate)
+	s.set(previewedSet("audit", "10.1.0.0/16"))
+	s.Plan().DoesNotSay("has no instance")
+	s.set(strings.Replace(previewedSet("audit", "10.1.0.0/16"), "[local.id[1]]", "[]", 1))
+	s.Plan().Says(`Wave 0 of stack set "baseline" has no instance`)
 }

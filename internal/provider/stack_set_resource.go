@@ -34,7 +34,7 @@ var stackSetTaint = taint{name: "stack_set", noun: "stack set"}
 // createStackSet calls CreateStackSet, then CreateStackInstance.
 func createStackSet(ctx context.Context, op *operation, step *change[stackSetModel]) error {
 	state := step.planned
-	intent, _, err := confirmPlan(ctx, op, step, nil)
+	intent, operations, err := confirmPlan(ctx, op, step, nil)
 	if err == nil {
 		err = checkProject(ctx, op, &state.ProjectID)
 	}
@@ -47,7 +47,7 @@ func createStackSet(ctx context.Context, op *operation, step *change[stackSetMod
 	}
 	state.ID = types.StringValue(set.Ref.ID)
 
-	err = rollOut(ctx, set, intent.request)
+	err = set.RollOut(ctx, intent.request, operations)
 	if set.Metadata != nil {
 		state.CreatedAt = timeOrNull(set.Metadata.CreatedAt)
 	}
@@ -70,7 +70,7 @@ func updateStackSet(ctx context.Context, op *operation, step *change[stackSetMod
 	if step.config, planned = op.stackSetConfigs.load(step.prior.ID.ValueString()); !planned {
 		return errors.New("nothing was changed, because Terraform has not planned the stack set in this run")
 	}
-	intent, needed, err := confirmPlan(ctx, op, step, record.Ledger)
+	intent, operations, err := confirmPlan(ctx, op, step, record.Ledger)
 	if err != nil {
 		return err
 	}
@@ -81,8 +81,8 @@ func updateStackSet(ctx context.Context, op *operation, step *change[stackSetMod
 			return err
 		}
 	}
-	if needed {
-		err = rollOut(ctx, set, intent.request)
+	if len(operations) > 0 {
+		err = set.RollOut(ctx, intent.request, operations)
 	}
 
 	// Whatever became of the rollout, the instances attribute says what is left to do.
@@ -93,15 +93,6 @@ func updateStackSet(ctx context.Context, op *operation, step *change[stackSetMod
 	*step.prior = *state
 	record = stackSetRecord{Ledger: set.Ledger}
 	record.save(ctx, op, state)
-	return err
-}
-
-// rollOut leaves in the ledger what the next preview has to start from.
-func rollOut(ctx context.Context, set *rollout.Set, request rollout.Request) error {
-	have := set.Ledger.Inventory()
-	goals := request.Goal(have.Fingerprint).Revisions(have)
-	err := set.Apply(ctx, request)
-	set.Ledger.Announce(goals)
 	return err
 }
 
@@ -120,18 +111,17 @@ func (m *stackSetModel) describeHeldContent(prior *stackSetModel, set *rollout.S
 }
 
 // confirmPlan reads the configuration once more, and refuses if the outcome is not the planned one.
-// needed says whether there is an operation to send.
 func confirmPlan(
 	ctx context.Context, op *operation, step *change[stackSetModel], ledger *rollout.Ledger,
-) (intent *stackSetIntent, needed bool, err error) {
+) (intent *stackSetIntent, operations []rollout.Operation, err error) {
 	if intent, err = step.config.intent(ctx, op, step.prior, ledger); err != nil {
-		return nil, false, err
+		return nil, nil, err
 	}
 	plan, err := intent.plan(step.prior, ledger)
 	if err == nil && !plan.instances.Equal(step.planned.Instances) {
 		err = errors.New("a file, a link or the organization has changed since the plan; make a new plan")
 	}
-	return intent, len(plan.operations) > 0, err
+	return intent, plan.operations, err
 }
 
 // concludeRollout completes what was planned. After a success the instances stay as planned, even if

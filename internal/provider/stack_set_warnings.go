@@ -17,6 +17,13 @@ func (p rolloutPlan) warnOfWaves(op *operation, subject string) {
 	}
 }
 
+func (i *stackSetIntent) warnOfEmptyWaves(op *operation, subject string) {
+	for _, wave := range i.emptyWaves {
+		op.warn(fmt.Sprintf("Wave %d of %s has no instance", wave, subject),
+			"Its targets select none that is not in an earlier wave, so it tries nothing out for the waves after it.")
+	}
+}
+
 func (p rolloutPlan) warnOfPreparations(op *operation, subject string) {
 	if prepared := p.instancesIn(func(o rollout.Operation) bool { return o.Preparatory }); len(prepared) > 0 {
 		op.warn(fmt.Sprintf("The rollout of %s starts with preparatory steps", subject),

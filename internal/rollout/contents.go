@@ -86,5 +86,5 @@ func (c *contents) find(ctx context.Context, pair Pair, revision *Revision) (Dep
 	if missing != "" {
 		return Deployed{}, nil
 	}
-	return Deployed{Template: c.candidates[i].template, Values: values}, nil
+	return Deployed{Template: c.candidates[i].template, Values: values, secrets: digests.secrets()}, nil
 }

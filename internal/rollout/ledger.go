@@ -18,8 +18,7 @@ type Ledger struct {
 	former            *Fingerprint
 	deployedElsewhere bool
 	entries           map[Pair]entry
-	// announced holds what the last plan was to bring an instance to, if its rollout stopped before that.
-	announced map[Pair]Revision
+	unfinished        unfinished
 }
 
 // NewLedger returns the ledger of a set that has just been created with this content.
@@ -128,7 +127,7 @@ type storedLedger struct {
 	Former            *Fingerprint  `json:"former,omitempty"`
 	DeployedElsewhere bool          `json:"deployed_elsewhere,omitempty"`
 	Groups            []storedGroup `json:"groups,omitempty"`
-	Announced         []storedGroup `json:"announced,omitempty"`
+	Unfinished        unfinished    `json:"unfinished,omitzero"`
 }
 
 type storedGroup struct {
@@ -140,26 +139,30 @@ type storedGroup struct {
 func (l *Ledger) MarshalJSON() ([]byte, error) {
 	stored := storedLedger{
 		Fingerprint: l.content, Deployment: l.deployment, Former: l.former, DeployedElsewhere: l.deployedElsewhere,
+		Unfinished: l.unfinished,
 	}
-	announced := map[Pair]entry{}
-	for pair, revision := range l.announced {
-		announced[pair] = entry{Revision: revision}
+	for _, group := range grouped(l.entries, entry.key) {
+		stored.Groups = append(stored.Groups, storedGroup{group.value, group.instances})
 	}
-	stored.Groups, stored.Announced = grouped(l.entries), grouped(announced)
 	return json.Marshal(stored)
 }
 
-func grouped(entries map[Pair]entry) (groups []storedGroup) {
-	index := map[[5]string]int{}
-	for _, pair := range sortedPairs(entries) {
-		e := entries[pair]
-		key := e.key()
+type group[V any] struct {
+	value     V
+	instances []string
+}
+
+// grouped lists the instances that have values with equal keys, in order.
+func grouped[V any, K comparable](values map[Pair]V, keyOf func(V) K) (groups []group[V]) {
+	index := map[K]int{}
+	for _, pair := range sortedPairs(values) {
+		key := keyOf(values[pair])
 		if _, ok := index[key]; !ok {
 			index[key] = len(groups)
-			groups = append(groups, storedGroup{entry: e})
+			groups = append(groups, group[V]{value: values[pair]})
 		}
 		group := &groups[index[key]]
-		group.Instances = append(group.Instances, pair.String())
+		group.instances = append(group.instances, pair.String())
 	}
 	return groups
 }
@@ -171,15 +174,10 @@ func (l *Ledger) UnmarshalJSON(data []byte) error {
 		return err
 	}
 	*l = Ledger{stored.Fingerprint, stored.Deployment, stored.Former, stored.DeployedElsewhere,
-		map[Pair]entry{}, map[Pair]Revision{}}
+		map[Pair]entry{}, stored.Unfinished}
 	for _, group := range stored.Groups {
 		for _, address := range group.Instances {
 			l.entries[ParsePair(address)] = group.entry
-		}
-	}
-	for _, group := range stored.Announced {
-		for _, address := range group.Instances {
-			l.announced[ParsePair(address)] = group.Revision
 		}
 	}
 	return nil

@@ -42,9 +42,6 @@ func Touched(operations []Operation) map[Pair]bool {
 	return touched
 }
 
-// TouchedInOrder is Touched as a list.
-func TouchedInOrder(operations []Operation) []Pair { return sortedPairs(Touched(operations)) }
-
 // Plan returns the operations that take a set to its goal, in the order to send them. After each, every instance runs
 // its old template with its old values or its new template with its new values. If no order does that, the error is
 // an *UnsafeError. Deletions come last, so that a rollout that stops halfway has destroyed nothing.
@@ -116,7 +113,7 @@ func (p *planner) checkKeptOverrides() error {
 		for _, name := range overrides.outside(p.goal.Fingerprint.Vars) {
 			if overrides.certain(name) {
 				return fmt.Errorf("the instance %s overrides the variable %q, which the set would no longer have; "+
-					"clear that override first", pair, name)
+					"first apply a configuration whose targets select it, and whose target_vars lack that variable", pair, name)
 			}
 		}
 	}

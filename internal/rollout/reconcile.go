@@ -41,7 +41,7 @@ func (s *Set) reconcile(ctx context.Context, past timeline, instances map[Pair]r
 		old = NewLedger(Fingerprint{})
 	}
 	ledger := &Ledger{old.content, past.deployment, old.former, old.deployedElsewhere,
-		make(map[Pair]entry, len(instances)), maps.Clone(old.announced)}
+		make(map[Pair]entry, len(instances)), old.unfinished.clone()}
 	if s.Ledger == nil || old.deployment != past.deployment {
 		held, err := s.readContent(ctx)
 		if err != nil {
@@ -83,13 +83,17 @@ func (s *Set) reconcile(ctx context.Context, past timeline, instances map[Pair]r
 		}
 	}
 	for i, pair := range touched {
-		delete(ledger.announced, pair) // Someone else has dealt with it.
+		delete(ledger.unfinished.snapshots, pair) // Someone else has dealt with it.
 		instance := instances[pair]
 		shown := overrides[i].withhold(old.entries[pair].Revision.Overrides, instance.OperationID)
 		revision := ledger.content.inferRevision(shown, past.current[instance.OperationID])
 		e := entry{Operation: instance.OperationID, Revision: revision, Before: revision.Overrides}
 		ledger.entries[pair] = e.with(instance.Status)
 	}
+	maps.DeleteFunc(ledger.unfinished.snapshots, func(pair Pair, _ []snapshot) bool {
+		_, exists := ledger.entries[pair]
+		return !exists
+	})
 	return ledger, nil
 }
 

@@ -3,10 +3,12 @@ package rollout
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
 
@@ -16,20 +18,29 @@ type Deployed struct {
 	Values   template.Values
 	// Partial means that further variables may be given.
 	Partial bool
+	secrets Digests
 }
 
 // Transition is what a rollout does to a group of instances that are alike.
 type Transition struct {
-	Pairs         []Pair
-	Before, After Deployed
+	Pairs []Pair
+	// Before has several contents for instances on which a change has failed halfway.
+	Before []Deployed
+	After  Deployed
 	// Unknown means that Before or After cannot be told.
 	Unknown bool
-	// Resumed means that Before is only what an earlier rollout was to bring them to, which its plan has shown.
-	Resumed bool
 }
 
 // Transitions groups the instances that operations change. It reads RFS only if some of them exist.
 func (s *Set) Transitions(ctx context.Context, request Request, operations []Operation) ([]Transition, error) {
+	transitions, err := s.readTransitions(ctx, request, operations)
+	if errors.Is(err, rfs.ErrForbidden) {
+		return []Transition{{Pairs: sortedPairs(Touched(operations)), Unknown: true}}, nil
+	}
+	return transitions, err
+}
+
+func (s *Set) readTransitions(ctx context.Context, request Request, operations []Operation) ([]Transition, error) {
 	var have Inventory
 	if s.Ledger != nil {
 		have = s.Ledger.Inventory()
@@ -80,7 +91,9 @@ func (r Request) forecastFor(pair Pair) Deployed {
 // way holds the revisions between which an instance moves. Each is nil if there is none.
 type way struct {
 	// running is the zero revision for an instance of which that is in doubt.
-	running, announced, goal *Revision
+	running, goal *Revision
+	// remembered is what the ledger has of an instance that a rollout has left behind.
+	remembered []snapshot
 	// forecast stands in for a goal whose values are not all known.
 	forecast Deployed
 }
@@ -91,18 +104,17 @@ func (s *Set) wayOf(pair Pair, have Inventory, goals map[Pair]Revision) (w way) 
 	}
 	if instance, exists := have.Instances[pair]; exists {
 		w.running = cmp.Or(instance.Running, &Revision{})
-		if announced, found := s.Ledger.announced[pair]; found {
-			w.announced = &announced
-		}
+		w.remembered = s.Ledger.unfinished.snapshots[pair]
 	}
 	return w
 }
 
 func (w way) key() (key [4]string) {
+	key[2] = snapshotsKey(w.remembered)
 	if w.forecast.Template != nil {
 		key[3] = cty.ObjectVal(w.forecast.Values).GoString()
 	}
-	for i, revision := range []*Revision{w.running, w.announced, w.goal} {
+	for i, revision := range []*Revision{w.running, w.goal} {
 		if revision != nil {
 			key[i] = revision.key()
 		}
@@ -111,29 +123,40 @@ func (w way) key() (key [4]string) {
 }
 
 func (c *contents) transition(ctx context.Context, pair Pair, w way) (t Transition, err error) {
-	if t.Before, err = c.find(ctx, pair, w.running); err != nil {
+	if t.Before, err = c.before(ctx, pair, w); err != nil {
 		return t, err
-	}
-	// RFS no longer has the template of an instance that an unfinished rollout has not reached.
-	if t.Resumed = t.Before.Template == nil && w.announced != nil; t.Resumed {
-		if t.Before, err = c.find(ctx, pair, w.announced); err != nil {
-			return t, err
-		}
 	}
 	if t.After = w.forecast; w.goal != nil {
 		t.After, err = c.find(ctx, pair, w.goal)
 	}
-	t.Unknown = w.running != nil && t.Before.Template == nil || w.goal != nil && t.After.Template == nil
+	t.Unknown = len(t.Before) == 0 || w.goal != nil && t.After.Template == nil
 	return t, err
 }
 
-// Announce notes, after a rollout that has stopped, what its plan was to bring the unfinished instances to.
-// goals are the revisions of that plan.
-func (l *Ledger) Announce(goals map[Pair]Revision) {
-	l.announced = map[Pair]Revision{}
-	for pair, instance := range l.Inventory().Instances {
-		if goal, wanted := goals[pair]; wanted && !instance.Runs(goal) {
-			l.announced[pair] = goal
+// before is empty if it is not known what the instance runs.
+func (c *contents) before(ctx context.Context, pair Pair, w way) ([]Deployed, error) {
+	running, err := c.find(ctx, pair, w.running)
+	if err != nil || w.running == nil || running.Template != nil {
+		return []Deployed{running}, err
+	}
+	recalled := make([]Deployed, len(w.remembered))
+	for i, snapshot := range w.remembered {
+		if recalled[i], err = c.set.Ledger.unfinished.recall(snapshot, c.pool); err != nil {
+			return nil, err
 		}
 	}
+	return recalled, nil
+}
+
+// RollOut is Apply that leaves in the ledger what the next preview has to start from, if it stops.
+// operations are those of the plan.
+func (s *Set) RollOut(ctx context.Context, request Request, operations []Operation) error {
+	transitions, err := s.Transitions(ctx, request, operations)
+	if err != nil {
+		return err
+	}
+	have := s.Ledger.Inventory()
+	goals := request.Goal(have.Fingerprint).Revisions(have)
+	err = s.Apply(ctx, request)
+	return errors.Join(err, s.Ledger.remember(transitions, goals))
 }

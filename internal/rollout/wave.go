@@ -3,6 +3,7 @@ package rollout
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 )
@@ -33,4 +34,17 @@ func DescribeWaves(waves []Wave) string {
 		paragraphs[i] = fmt.Sprintf("Wave %d, %s:\n%s", wave.Number, count(len(wave.Pairs)), List(wave.Pairs))
 	}
 	return strings.Join(paragraphs, "\n")
+}
+
+// EmptyWaves returns the waves of targets that have no instance although a later wave has, in rising order.
+func EmptyWaves(targets map[string]Target, instances map[Pair]Spec) []int64 {
+	empty, last := map[int64]bool{}, int64(math.MinInt64)
+	for _, target := range targets {
+		empty[target.Wave] = true
+	}
+	for _, spec := range instances {
+		delete(empty, spec.Wave)
+		last = max(last, spec.Wave)
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(empty)), func(wave int64) bool { return wave > last })
 }
