@@ -184,7 +184,10 @@ func TestErrors(t *testing.T) {
 		{output("{split: a}"), "split takes [DELIMITER, STRING]"},
 		{output("{get_in_map: [m, a, b]}"), `there is no mapping "m"`},
 		{output("{get_in_map: [m, a, c]}") + "\nmappings: {m: {a: {b: 1}, z: {c: 1}}}", `has no key "c"`},
-		{output("!Ref a"), "the YAML tag !Ref"},
+		{output("{join: [a, b]}"), `"join" is not a known function`},
+		{"conditions: {c: {cond_eq: [{getinput: a}, b]}}", `"getinput" is not a known function`},
+		{output("{get_reference: vpc, description: a}"), `"get_reference" must be the only key`},
+		{output("!hunter2 "), "a YAML tag has no meaning"},
 		{"outputs: &o {a: *o}", "nested deeper than the limit"},
 	} {
 		text, want := test.text, test.want
@@ -230,6 +233,7 @@ func TestTextThatIsNoBlueprint(t *testing.T) {
 		{"", "is empty"},
 		{"network.yaml", "has no tosca_definitions_version"},
 		{"a: [", "is neither YAML nor JSON: line"},
+		{"a: *hunter2", "blueprint: has a YAML alias without an anchor"},
 		{"a: \xff", "not UTF-8"},
 		{"tosca_definitions_version: simple", "must be cloud_tosca_version_1_0 or huaweicloud_tosca_version_1_0"},
 		{strings.Split(head, "\n")[0], "needs at least one node"},

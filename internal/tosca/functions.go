@@ -35,14 +35,18 @@ func functions() map[string]func(function) expression {
 	}
 }
 
-// isCall also holds for what can only be meant as a call, so that a misspelt function does not pass as a map.
-func isCall(v *value, want shape) bool {
+// isCall holds for a map with one key, so that a misspelt function does not pass as data.
+// Only a structure and a constant have keys of their own, and there the name decides.
+func isCall(v *value, want shape, s scope) bool {
 	if len(v.entries) != 1 {
 		return false
 	}
-	name := v.entries[0].key
-	return want.kind.isScalar() || want.kind == stringsKind ||
-		strings.HasPrefix(name, "get_") || strings.HasPrefix(name, "cond_") || functions()[name] != nil
+	hasOwnKeys := want.fields != nil || s.constant
+	return !hasOwnKeys || looksLikeFunction(v.entries[0].key)
+}
+
+func looksLikeFunction(name string) bool {
+	return strings.HasPrefix(name, "get_") || strings.HasPrefix(name, "cond_") || functions()[name] != nil
 }
 
 func (c *converter) call(e entry, want shape, s scope) expression {

@@ -7,6 +7,8 @@ type mapping struct {
 	// columns holds the values by their second key, and all holds every one.
 	columns map[string][]*value
 	all     []*value
+	// hasNull tells that some value is null.
+	hasNull bool
 }
 
 func (c *converter) convertMappings(entries []entry) *block {
@@ -21,6 +23,7 @@ func (c *converter) convertMappings(entries []entry) *block {
 				m.rows[row.key][cell.key] = cell.value
 				m.columns[cell.key] = append(m.columns[cell.key], cell.value)
 				m.all = append(m.all, cell.value)
+				m.hasNull = m.hasNull || cell.value.isNull()
 			}
 		}
 		c.mappings[e.key] = m
@@ -52,5 +55,7 @@ func (f function) getInMap() expression {
 		return f.errorf(column.line, "the mapping %q has no key %q there", name, column.text)
 	}
 	f.checkFields(source, candidates, f.want)
-	return index(index(expression{code: m.address}, row), column)
+	cell := index(index(expression{code: m.address}, row), column)
+	cell.nullable = m.hasNull
+	return cell
 }

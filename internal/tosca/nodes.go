@@ -96,7 +96,7 @@ func (c *converter) convertNode(n *node) []*block {
 		properties = &value{line: n.line, tag: mapTag}
 	}
 	want := shape{kind: objectKind, name: c.prefix + n.element.Type, fields: n.element.Properties}
-	if isCall(properties, want) {
+	if isCall(properties, want, s) {
 		c.errorf(properties.line, "a function can stand for a property, but not for all of them")
 	}
 	n.properties = c.convert(properties, want, s)

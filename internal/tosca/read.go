@@ -46,6 +46,10 @@ func parseYAML(text string) (*yaml.Node, error) {
 		if errors.Is(err, io.EOF) {
 			break
 		}
+		// The library quotes the name, which may be a password.
+		if err != nil && strings.HasPrefix(err.Error(), "yaml: unknown anchor") {
+			return nil, errorAt(0, "has a YAML alias without an anchor; quote a value that begins with *")
+		}
 		if err != nil {
 			return nil, errorAt(0, "is neither YAML nor JSON: %s", strings.TrimPrefix(err.Error(), "yaml: "))
 		}
@@ -126,7 +130,7 @@ func (x *expander) expand(n *yaml.Node, depth int) (*value, error) {
 	case depth > maxDepth:
 		return nil, errorAt(n.Line, "is nested deeper than the limit of %d levels", maxDepth)
 	case !slices.Contains(standardTags, n.ShortTag()):
-		return nil, errorAt(n.Line, "the YAML tag %s has no meaning in a blueprint", n.ShortTag())
+		return nil, errorAt(n.Line, "a YAML tag has no meaning in a blueprint; quote a value that begins with !")
 	}
 	children := make([]*value, len(n.Content))
 	for i, child := range n.Content {

@@ -201,13 +201,7 @@ func (w resourceWriter) field(structure expression, p *property) expression {
 	computed := structure.fields == nil && !structure.isNull() && p.Refused == ""
 	switch {
 	case computed:
-		found = expression{code: structure.operand() + "." + p.Name, kind: p.shape().kind}
-		if optional := !p.Required || structure.nullable; optional && found.kind.isList() {
-			found = call(found.kind, "try", found, tuple(found.kind))
-		} else if optional {
-			found = call(found.kind, "try", found, null)
-			found.nullable = true
-		}
+		found = computedField(structure, p)
 	case !given:
 		found = null
 	}
@@ -218,6 +212,22 @@ func (w resourceWriter) field(structure expression, p *property) expression {
 		return w.fill(p.Default)
 	}
 	return call(found.kind, "coalesce", found, w.fill(p.Default))
+}
+
+// computedField reads a field of a structure that a function gives.
+// It is not try, which would take a missing key of a mapping, or an index out of range, for a field that is left out.
+func computedField(structure expression, p *property) expression {
+	k := p.shape().kind
+	if p.Required && !structure.nullable {
+		return expression{code: structure.operand() + "." + p.Name, kind: k}
+	}
+	if structure.nullable {
+		structure = call(objectKind, "merge", object(nil, nil), structure)
+	}
+	absent := orEmpty(null, k)
+	found := call(k, "lookup", structure, stringLiteral(p.Name), absent)
+	found.nullable = absent.nullable
+	return found
 }
 
 func (w resourceWriter) argument(p *property, given expression) expression {

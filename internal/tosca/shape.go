@@ -75,7 +75,7 @@ func (c *converter) translate(v *value, want shape, s scope) expression {
 			items[i] = c.convert(item, want.items(), s)
 		}
 		return tuple(listKind, items...)
-	case isCall(v, want):
+	case isCall(v, want, s):
 		return c.call(v.entries[0], want, s)
 	case want.fields != nil:
 		return c.structure(v, want, s)
@@ -83,6 +83,9 @@ func (c *converter) translate(v *value, want shape, s scope) expression {
 	var keys []string
 	fields := map[string]expression{}
 	for _, e := range c.entries(v, want.name) {
+		if !s.constant && looksLikeFunction(e.key) {
+			return c.errorf(e.line, "the call of %q must be the only key of its map", e.key)
+		}
 		keys = append(keys, e.key)
 		fields[e.key] = c.convert(e.value, shape{name: want.name}, s)
 	}
