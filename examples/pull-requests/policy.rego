@@ -31,10 +31,23 @@ deny contains sprintf("%s has a forecast that destroys resources", [stack.addres
 	stack.change.after_unknown.receipt_id == true
 }
 
+# A rollout has no receipt, so it may destroy what the plan does not list.
+deny contains sprintf("%s has a rollout that the saved plan does not list", [stack.address]) if {
+	some stack in stacks
+	stack.type == "rfs_stack_set"
+	"update" in stack.change.actions
+	stack.change.after_unknown.changes == true
+}
+
 # Without previews, an apply may destroy what no plan has shown.
 deny contains sprintf("%s sets preview_changes = false", [stack.address]) if {
 	some stack in stacks
 	stack.change.after.preview_changes == false
+}
+
+deny contains sprintf("%s may switch previews off during the apply", [stack.address]) if {
+	some stack in stacks
+	stack.change.after_unknown.preview_changes == true
 }
 
 deny contains sprintf("the provider %s may switch previews off", [name]) if {

@@ -134,6 +134,9 @@ func reviewPullRequests(t *testing.T, examples ...example) {
 	t.Log("an update in place")
 	expectOnce(t, p.judge(updateOfABucket), `"deny":[]`)
 
+	t.Log("preview_changes that only the apply knows")
+	expectOnce(t, p.judge(previewsDecidedLater), "a may switch previews off during the apply")
+
 	t.Log("a stack set, in which an update may be a replacement")
 	s := newSetStory(t, withoutEngine)
 	s.Write("baseline/main.tf", previewedSetTemplate)
@@ -144,6 +147,11 @@ func reviewPullRequests(t *testing.T, examples ...example) {
 	r = p.review()
 	expectOnce(t, r.alone, "replace: **1**", fmt.Sprintf("~ huaweicloud_vpc.main (cidr)\n        in %s/%s\n", north, member(1)))
 	expectOnce(t, r.verdict, "may lose "+shopDatabase+" (update)", `may lose huaweicloud_obs_bucket.logs[\"audit\"] (delete)`)
+	s.Write("later.tf", `resource "terraform_data" "later" { input = "access" }`)
+	s.set(strings.Replace(previewedSet("access", "10.1.0.0/16"), `"access"`, "terraform_data.later.output", 1))
+	r = p.review()
+	expectOnce(t, r.alone, "replace: **1**", "**Its rollout may delete or replace resources.**")
+	expectOnce(t, r.verdict, setAddress+" has a rollout that the saved plan does not list")
 	r = p.review("-destroy")
 	expectOnce(t, r.withLog, destroyed, "  - "+shopDatabase)
 	expectOnce(t, r.verdict, setAddress+" is destroyed")
@@ -151,3 +159,6 @@ func reviewPullRequests(t *testing.T, examples ...example) {
 
 const updateOfABucket = `{"resource_changes": [{"address": "a", "mode": "managed", "type": "rfs_stack", "change": {
   "actions": ["update"], "after": {"changes": [{"address": "huaweicloud_obs_bucket.b", "action": "update"}]}}}]}`
+
+const previewsDecidedLater = `{"resource_changes": [{"address": "a", "mode": "managed", "type": "rfs_stack", "change": {
+  "actions": ["update"], "after": {}, "after_unknown": {"changes": true, "preview_changes": true}}}]}`

@@ -71,6 +71,8 @@ func verdicts(s stack) (sentences []string) {
 	switch {
 	case s.unlisted() && s.Unknown.ReceiptID:
 		sentences = append(sentences, "**Its deployment may delete or replace resources.** Only the plan's log has the forecast.")
+	case s.unlisted() && s.mayDestroyUnlisted():
+		sentences = append(sentences, "**Its rollout may delete or replace resources.** The saved plan does not list them.")
 	case s.unlisted() && s.does("create"):
 		sentences = append(sentences, "The saved plan does not list what it will hold.")
 	case s.unlisted():

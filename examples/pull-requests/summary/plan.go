@@ -101,9 +101,15 @@ func (s stack) mayChangeResources() bool {
 	return s.resourceType == stackType || s.resourceType == stackSetType
 }
 
-// destroys reports whether the plan is known to delete or replace something inside.
+// destroys reports whether the plan lets its apply delete or replace something inside.
 func (s stack) destroys() bool {
-	return s.does("delete") && !s.Before.Retain || s.Unknown.ReceiptID || slices.ContainsFunc(s.After.Changes, change.destroys)
+	isDestroyed := s.does("delete") && !s.Before.Retain
+	return isDestroyed || s.mayDestroyUnlisted() || slices.ContainsFunc(s.After.Changes, change.destroys)
+}
+
+// mayDestroyUnlisted minds that a stack needs a receipt for that, and a stack set does not.
+func (s stack) mayDestroyUnlisted() bool {
+	return s.Unknown.ReceiptID || s.resourceType == stackSetType && s.does("update") && s.unlisted()
 }
 
 // unlisted reports whether resources may change which the saved plan does not name.
