@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"reflect"
 	"strings"
+	"time"
 
 	"github.com/huaweicloud/huaweicloud-sdk-go-v3/core"
 	"github.com/huaweicloud/huaweicloud-sdk-go-v3/core/config"
@@ -33,6 +34,8 @@ type Call struct {
 	Meaning func(status int, code string) []error
 	// RequestID, if set, receives the id that the service gave to the request that succeeded.
 	RequestID *string
+	// SentAfter, if set, receives a time that RFS's clock had reached when that request was sent.
+	SentAfter *time.Time
 
 	as    identity // in place of the session's, while signing in
 	limit int64    // in place of maxReplyBytes
@@ -58,6 +61,7 @@ func Do[Reply any](ctx context.Context, s *Session, call Call, send func(*core.H
 		client := core.NewHcHttpClient(impl.NewDefaultHttpClient(httpConfig)).
 			WithEndpoints([]string{s.endpoint(call.Service, call.Region)}).
 			WithCredential(x)
+		sent := time.Now()
 		if reply, err = send(client); err != nil {
 			return err
 		}
@@ -67,6 +71,13 @@ func Do[Reply any](ctx context.Context, s *Session, call Call, send func(*core.H
 		}
 		if call.RequestID != nil {
 			*call.RequestID = x.requestID()
+		}
+		var sentAfter time.Time
+		if call.Service == RFS {
+			sentAfter = s.clock.observe(sent, x.reply)
+		}
+		if call.SentAfter != nil {
+			*call.SentAfter = sentAfter
 		}
 		return nil
 	})

@@ -19,6 +19,9 @@ const (
 
 // retry runs send until it succeeds, or until trying again is unsafe or pointless.
 func (s *Session) retry(ctx context.Context, call Call, send func(*exchange) error) error {
+	if endDryRun(ctx) {
+		return context.Canceled
+	}
 	pacer := s.pacer(call)
 	delays := backoff.ExponentialBackOff{InitialInterval: 200 * time.Millisecond, RandomizationFactor: 0.3, Multiplier: 2, MaxInterval: 5 * time.Second}
 	start, failures := time.Now(), 0

@@ -24,7 +24,8 @@ type Session struct {
 	account   memo[struct{}, string]
 	uploads   memo[object, struct{}]
 	locations memo[object, string] // of buckets
-	pacers    sync.Map             // lane => *pacer
+	clock     serviceClock
+	pacers    sync.Map // lane => *pacer
 }
 
 // Attempt describes one HTTP exchange, with nothing in it that could be secret.

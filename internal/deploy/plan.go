@@ -41,10 +41,19 @@ type planner struct {
 	live      *rfs.Stack
 }
 
+// Refreshed is what the refresh before a plan has found.
+type Refreshed struct {
+	// Live is nil if a listing has shown the stack unchanged.
+	Live *rfs.Stack
+}
+
 // Plan decides what becomes of the stack, and previews a deployment. Terraform asks once when it plans, and again just
-// before it applies, and both times must come to the same result. refreshed is the stack as this run has read it, if it has.
-func (s *Stack) Plan(ctx context.Context, state State, goal Goal, refreshed *rfs.Stack) (*Plan, error) {
-	p := &planner{Stack: s, Plan: &Plan{Goal: goal}, state: state, refreshed: refreshed != nil, live: refreshed}
+// before it applies, and both times must come to the same result. refreshed is nil if this run has made no refresh.
+func (s *Stack) Plan(ctx context.Context, state State, goal Goal, refreshed *Refreshed) (*Plan, error) {
+	p := &planner{Stack: s, Plan: &Plan{Goal: goal}, state: state}
+	if refreshed != nil {
+		p.refreshed, p.live = true, refreshed.Live
+	}
 	facts, err := p.facts(ctx)
 	if err != nil {
 		return nil, err
@@ -116,8 +125,8 @@ func (p *planner) readLive(ctx context.Context) (err error) {
 
 // noteUnapplied tells a destroy of new safeguards. Terraform shows the configuration only to the plan that comes before it.
 func (p *planner) noteUnapplied(ctx context.Context) error {
-	var err error
-	if p.live.Status.Busy() {
+	err := p.readLive(ctx)
+	if err == nil && p.live.Status.Busy() {
 		_, err = p.Settled(ctx) // A busy stack takes no receipt.
 	}
 	if err == nil {

@@ -14,6 +14,8 @@ type Record struct {
 	// Revision is the one that state describes. While it holds, a refresh needs the metadata alone.
 	// It is zero where state may be incomplete, as after a failure.
 	Revision Revision `json:"revision"`
+	// TrustedTime is a time of update that any later change has moved, so that an Index can refresh the stack.
+	TrustedTime int64 `json:"trusted_time,omitempty"`
 	// Protected holds the resources that each pattern has matched, which stay protected under any other address.
 	Protected Protected `json:"protected,omitempty"`
 	// MadeMoves are the moved blocks of the last good deployment, whose template RFS does not show after a failure.

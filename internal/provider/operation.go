@@ -2,7 +2,9 @@ package provider
 
 import (
 	"cmp"
+	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -84,8 +86,27 @@ func (op *operation) showsValues(own types.Bool) bool {
 	return boolOr(own, op.account != nil && op.previewValues)
 }
 
+// warn ends the summary with the place. Terraform shows only the first of the warnings whose summaries are equal, and
+// names are unique only within a project.
 func (op *operation) warn(summary, detail string) {
+	if op.client != nil {
+		summary += " (" + op.place() + ")"
+	}
 	op.diags.AddWarning(printable(summary), printable(detail))
+}
+
+// projectDigitsShown are enough to tell one user's projects apart.
+const projectDigitsShown = 8
+
+// place has no project until a request has needed it.
+func (op *operation) place() string {
+	ctx, cancel := cloud.DryRun(context.Background())
+	defer cancel()
+	project, err := op.client.ProjectID(ctx)
+	if err != nil {
+		return op.client.Region()
+	}
+	return fmt.Sprintf("%s, project %.*s", op.client.Region(), projectDigitsShown, project)
 }
 
 // syncMap is a sync.Map with types.

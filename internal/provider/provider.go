@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"sync/atomic"
 
 	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
@@ -33,6 +34,8 @@ const (
 type rfsProvider struct {
 	version      string
 	cloudOptions []cloud.Option
+	// account is nil until the provider is configured.
+	account atomic.Pointer[account]
 }
 
 type providerModel struct {
@@ -153,6 +156,7 @@ func (p *rfsProvider) Configure(ctx context.Context, req provider.ConfigureReque
 		previewChanges: boolOr(config.PreviewChanges, true),
 		previewValues:  config.PreviewValues.ValueBool(),
 	}
+	p.account.Store(shared)
 	resp.ResourceData, resp.DataSourceData, resp.ListResourceData, resp.ActionData = shared, shared, shared, shared
 }
 

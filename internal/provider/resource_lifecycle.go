@@ -59,27 +59,35 @@ func (r *managedResource[M]) ModifyPlan(ctx context.Context, req resource.Modify
 	if resp.Diagnostics.HasError() {
 		return
 	}
-	subject, shown := step.planned, tfsdk.State(req.Plan)
-	if subject == nil {
-		subject, shown = step.prior, req.State
-	} else {
-		r.planObject(req, step)
-		r.warnOfOtherRegion(step, shown, &resp.Diagnostics)
-	}
-	op := r.begin(objectOf(subject).Region, &resp.Diagnostics, resp.Private)
-	if r.plan != nil {
-		ctx, cancel := withTimeout(ctx, op, subject, timeouts.Value.Read, defaultReadTimeout)
-		defer cancel()
-		r.report(&resp.Diagnostics, "Cannot plan", shown, r.plan(ctx, op, step))
-	}
+	r.planChange(ctx, step, req.State, tfsdk.State(req.Plan), &resp.Diagnostics, resp.Private)
 	if step.planned != nil {
 		resp.RequiresReplace = step.replaceFor
 		resp.Plan.Raw = encode(ctx, step.planned, resp.Plan.Schema.Type(), &resp.Diagnostics)
 	}
 }
 
+// planChange completes step.planned. prior and proposed are what step was decoded from.
+func (r *managedResource[M]) planChange(
+	ctx context.Context, step *change[M], prior, proposed tfsdk.State, diags *diag.Diagnostics, private privateState,
+) {
+	subject, shown := step.planned, proposed
+	if subject == nil {
+		subject, shown = step.prior, prior
+	} else {
+		r.planObject(step, prior, proposed)
+		r.warnOfOtherRegion(step, shown, diags)
+	}
+	if r.plan == nil {
+		return
+	}
+	op := r.begin(objectOf(subject).Region, diags, private)
+	ctx, cancel := withTimeout(ctx, op, subject, timeouts.Value.Read, defaultReadTimeout)
+	defer cancel()
+	r.report(diags, "Cannot plan", shown, r.plan(ctx, op, step))
+}
+
 // planObject plans what all resources share: the region, the id, and a replacement when the identity changes.
-func (r *managedResource[M]) planObject(req resource.ModifyPlanRequest, step *change[M]) {
+func (r *managedResource[M]) planObject(step *change[M], before, after tfsdk.State) {
 	planned := objectOf(step.planned)
 	inherits := objectOf(step.config).Region.IsNull()
 	if step.prior == nil {
@@ -97,7 +105,7 @@ func (r *managedResource[M]) planObject(req resource.ModifyPlanRequest, step *ch
 		step.replaceFor.Append(path.Root("region"))
 	}
 	for _, name := range r.identity {
-		if !stringAt(tfsdk.State(req.Plan), name).Equal(stringAt(req.State, name)) {
+		if !stringAt(after, name).Equal(stringAt(before, name)) {
 			step.replaceFor.Append(path.Root(name))
 		}
 	}

@@ -19,35 +19,50 @@ type frameworkServer interface {
 }
 
 // server adds what the framework has no hook for.
-type server struct{ frameworkServer }
+type server struct {
+	frameworkServer
+	provider *rfsProvider
+}
 
 // NewServer returns the provider as Terraform talks to it. The options let a test reach a mock without sockets.
 func NewServer(version string, options ...cloud.Option) tfprotov6.ProviderServer {
-	framework := providerserver.NewProtocol6(&rfsProvider{version: version, cloudOptions: options})()
-	return server{framework.(frameworkServer)} //nolint:forcetypeassert // No test would pass otherwise.
+	return withShortcuts(context.Background(), newServer(version, options))
 }
 
-// UpgradeResourceState, which Terraform calls whenever it reads state, drops what a stack says of its last apply.
-// A plan would otherwise hide the changes that are like the last ones. Dropping them in a refresh would count as drift.
-func (s server) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
-	if hasChanges := req.TypeName == typePrefix+stackResource.name || req.TypeName == typePrefix+stackSetResource.name; hasChanges && req.RawState != nil {
-		req.RawState.JSON = withoutAttributes(req.RawState.JSON, "changes", "receipt_id", "deletes_resources")
+// NewServerWithoutShortcuts gives the answers against which those of NewServer are tested.
+func NewServerWithoutShortcuts(version string, options ...cloud.Option) tfprotov6.ProviderServer {
+	return newServer(version, options)
+}
+
+func newServer(version string, options []cloud.Option) server {
+	provider := &rfsProvider{version: version, cloudOptions: options}
+	framework, _ := providerserver.NewProtocol6(provider)().(frameworkServer)
+	return server{framework, provider}
+}
+
+// UpgradeResourceState, which Terraform calls whenever it reads state, drops what a stack says of its last apply. A
+// plan would otherwise hide the changes that are like the last ones. Dropping them in a refresh would count as drift.
+func (s server) UpgradeResourceState(
+	ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest,
+) (*tfprotov6.UpgradeResourceStateResponse, error) {
+	hasChanges := isStack(req.TypeName) || req.TypeName == typePrefix+stackSetResource.name
+	if hasChanges && req.RawState != nil {
+		req.RawState.JSON, _ = withoutLastApply(req.RawState.JSON)
 	}
 	return s.frameworkServer.UpgradeResourceState(ctx, req)
 }
 
-// withoutAttributes leaves state that is no JSON object for the framework to report.
-func withoutAttributes(state []byte, names ...string) []byte {
-	var attributes map[string]json.RawMessage
+// withoutLastApply also returns the remaining attributes. It leaves what is no JSON object for the framework to report.
+func withoutLastApply(state []byte) (stripped []byte, attributes map[string]json.RawMessage) {
 	if json.Unmarshal(state, &attributes) != nil {
-		return state
+		return state, nil
 	}
-	for _, name := range names {
+	for _, name := range []string{"changes", "receipt_id", "deletes_resources"} {
 		delete(attributes, name)
 	}
 	stripped, err := json.Marshal(attributes)
 	if err != nil {
-		return state
+		return state, nil
 	}
-	return stripped
+	return stripped, attributes
 }

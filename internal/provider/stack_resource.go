@@ -38,7 +38,10 @@ var stackTaint = taint{name: "stack", noun: "stack"}
 // stackMemory carries what one of Terraform's requests learnt about a stack to the next, within one plan or apply.
 type stackMemory struct {
 	// refreshed is empty during an apply, which no refresh precedes.
-	refreshed syncMap[string, *rfs.Stack] // by id
+	refreshed syncMap[string, *deploy.Refreshed] // by id
+	indexes   syncMap[string, *deploy.Index]     // by region
+	// begun counts the stacks that this run has begun to read, create or update.
+	begun atomic.Int64
 	// plans holds the plan that Terraform asks for just before it applies.
 	plans syncMap[string, *deploy.Plan] // by id
 	// records serves the plan of a tainted stack's replacement, from which Terraform hides that stack.
@@ -72,7 +75,7 @@ func planStack(ctx context.Context, op *operation, step *change[stackModel]) err
 	if err != nil {
 		return err
 	}
-	var refreshed *rfs.Stack
+	var refreshed *deploy.Refreshed
 	if op.client != nil {
 		refreshed, _ = op.stacks.refreshed.load(step.prior.ID.ValueString())
 	}
@@ -148,6 +151,7 @@ func stackGoal(ctx context.Context, op *operation, step *change[stackModel]) (de
 // createStack calls CreateStack, then DeployStack.
 func createStack(ctx context.Context, op *operation, step *change[stackModel]) error {
 	op.stacks.hasCreated.Store(true)
+	op.stacks.begun.Add(1)
 	state := step.planned
 	goal, err := stackGoal(ctx, op, step)
 	if err == nil {
@@ -166,12 +170,13 @@ func createStack(ctx context.Context, op *operation, step *change[stackModel]) e
 		outcome.Record.FailedCreation = true
 		err = fmt.Errorf("%w\n\n%s", err, stackTaint.advice())
 	}
-	state.setRecord(ctx, op, outcome.Record)
+	state.setRecord(ctx, op, state.trustTime(ctx, op, outcome.Record, outcome.Stack))
 	return err
 }
 
 // readStack calls GetStackMetadata and, only if that shows a change, GetStackTemplate and ListStackOutputs.
 func readStack(ctx context.Context, op *operation, model *stackModel) error {
+	op.stacks.begun.Add(1)
 	importing := model.ID.IsNull()
 	model.hashMovedTemplate()
 	state, err := model.state(ctx, op)
@@ -193,15 +198,20 @@ func readStack(ctx context.Context, op *operation, model *stackModel) error {
 		}
 	}
 
+	if snapshot != nil { // Terraform would report a record that changed alone as drift.
+		state.Record = model.trustTime(ctx, op, state.Record, live)
+	}
+
 	warnOfRefreshedStack(op, model, state.Record, importing)
 	state.Record.FailedCreation = state.Record.FailedCreation && live.Status != rfs.DeploymentComplete
-	op.stacks.refreshed.store(live.ID, live)
+	op.stacks.refreshed.store(live.ID, &deploy.Refreshed{Live: live})
 	op.stacks.records.store(model.location(), model.setRecord(ctx, op, state.Record))
 	return nil
 }
 
 // updateStack calls UpdateStack for settings, and ApplyExecutionPlan or DeployStack for content.
 func updateStack(ctx context.Context, op *operation, step *change[stackModel]) error {
+	op.stacks.begun.Add(1)
 	prior, planned := step.prior, step.planned
 	if err := checkProject(ctx, op, &prior.ProjectID); err != nil {
 		return err
@@ -222,7 +232,7 @@ func updateStack(ctx context.Context, op *operation, step *change[stackModel]) e
 		prior.keepProgress(planned, outcome)
 		planned = prior
 	}
-	planned.setRecord(ctx, op, outcome.Record)
+	planned.setRecord(ctx, op, planned.trustTime(ctx, op, outcome.Record, outcome.Stack))
 	return err
 }
 

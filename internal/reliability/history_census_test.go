@@ -83,7 +83,7 @@ func (h *history) countCommand(c *command) {
 	if c.plan == nil {
 		return
 	}
-	isBusy := func(warning minitf.Warning) bool { return strings.HasSuffix(warning.Summary, "is busy") }
+	isBusy := func(warning minitf.Warning) bool { return strings.Contains(warning.Summary, "is busy") }
 	h.seen.countIf(busyPlan, slices.ContainsFunc(c.plan.Warnings, isBusy))
 	h.seen.countIf(killedApply, errors.Is(c.err, minitf.ErrKilled))
 	h.seen.countIf(unrefreshedPlan, c.name == unrefreshedCommand && len(c.plan.Changes) > 0)

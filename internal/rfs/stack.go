@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/huaweicloud/huaweicloud-sdk-go-v3/services/rfs/v1/model"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/cloud"
 )
 
 // StackStatus is where a stack stands. RFS may add statuses, so the methods go by the suffix.
@@ -73,6 +75,8 @@ type Stack struct {
 	StackSummary
 	Settings StackSettings
 	Vars     Vars
+	// ReadAfter is a time that RFS's clock had reached before this was read, or zero.
+	ReadAfter time.Time
 }
 
 // StackPatch changes the settings that are not nil.
@@ -106,6 +110,8 @@ func (c *Client) Stack(ctx context.Context, stack Ref) (*Stack, error) {
 
 func (c *Client) stack(ctx context.Context, stack Ref, options ...callOption) (*Stack, error) {
 	get := requiring(api.GetStackMetadata, func(reply *model.GetStackMetadataResponse) *string { return reply.StackId })
+	var readAfter time.Time
+	options = append(options, func(call *cloud.Call) { call.SentAfter = &readAfter })
 	reply, err := call(ctx, c, get, &model.GetStackMetadataRequest{StackName: stack.Name, StackId: optional(stack.ID)}, options...)
 	if err != nil {
 		return nil, err
@@ -137,13 +143,23 @@ func (c *Client) stack(ctx context.Context, stack Ref, options ...callOption) (*
 			AutoRollback:       value(reply.EnableAutoRollback),
 			DeletionProtection: value(reply.EnableDeletionProtection),
 		},
-		Vars: varsFrom(reply.VarsBody, reply.VarsUriContent, reply.VarsStructure),
+		Vars:      varsFrom(reply.VarsBody, reply.VarsUriContent, reply.VarsStructure),
+		ReadAfter: readAfter,
 	}, nil
 }
 
 // Stacks lists the project's stacks, newest first.
 func (c *Client) Stacks(ctx context.Context) iter.Seq2[StackSummary, error] {
 	return paged(stackSummaryFrom, func(marker *string) (*[]model.Stack, *model.PageInfo, error) { return c.stackPage(ctx, marker) })
+}
+
+// StackPage tries once to read the page of Stacks at a marker. The marker is empty before the first and after the last.
+func (c *Client) StackPage(ctx context.Context, marker string) (stacks []StackSummary, next string, err error) {
+	items, page, err := c.stackPage(ctx, optional(marker), once)
+	for _, item := range value(items) {
+		stacks = append(stacks, stackSummaryFrom(item))
+	}
+	return stacks, value(value(page).NextMarker), err
 }
 
 func (c *Client) stackPage(ctx context.Context, marker *string, options ...callOption) (*[]model.Stack, *model.PageInfo, error) {

@@ -107,7 +107,11 @@ func (s *schema) decode(encoded *tfprotov6.DynamicValue) (cty.Value, error) {
 	if encoded == nil {
 		return s.null(), nil
 	}
-	value, err := msgpack.Unmarshal(encoded.MsgPack, s.valueType)
+	data, unmarshal := encoded.MsgPack, msgpack.Unmarshal
+	if len(data) == 0 {
+		data, unmarshal = encoded.JSON, ctyjson.Unmarshal
+	}
+	value, err := unmarshal(data, s.valueType)
 	if err != nil {
 		return s.null(), fmt.Errorf("%w: %w", ErrInconsistent, err)
 	}
