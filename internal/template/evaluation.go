@@ -36,7 +36,7 @@ func (t *Template) Validate(values Values, partial bool) error {
 	return problemsOf(t.written().evaluate(values, partial).FailedValidations()).asError()
 }
 
-// evaluable is a template as package eval reads it. It is made only when asked for, since it keeps syntax trees.
+// evaluable is a template as package eval reads it. It is made only when asked for.
 type evaluable struct {
 	modules          map[string]*eval.Module // by directory
 	errors, warnings Problems
@@ -65,15 +65,14 @@ func (t *Template) makeEvaluable(packed []packedFile) evaluable {
 	return e
 }
 
-// evaluableFiles parses files in parallel, and returns them by directory in their order.
+// evaluableFiles reads files in parallel, and returns them by directory in their order.
 func evaluableFiles(files []packedFile) map[string][]*eval.File {
 	parsed := make([]*eval.File, len(files))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, f := range files {
 		group.Go(func() error {
-			key := fileKey{f.label, f.sent, f.json}
-			parsed[i] = evaluableCache.get(key, len(f.sent), func() *eval.File { return eval.ReadFile(parseAgain(key), f.sent) })
+			parsed[i] = f.evaluableAsSent()
 			return nil
 		})
 	}
@@ -83,6 +82,15 @@ func evaluableFiles(files []packedFile) map[string][]*eval.File {
 		byDir[path.Dir(f.path)] = append(byDir[path.Dir(f.path)], parsed[i])
 	}
 	return byDir
+}
+
+// evaluableAsSent parses the file a second time only if porting has changed it.
+func (f packedFile) evaluableAsSent() *eval.File {
+	if f.sent == f.text {
+		return f.evaluable()
+	}
+	key := fileKey{f.label, f.sent, f.json}
+	return evaluableCache.get(key, len(f.sent), func() *eval.File { return eval.ReadFile(parseAgain(key), f.sent) })
 }
 
 func (v Variable) evaluable() eval.Variable {

@@ -5,16 +5,18 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template/eval"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template/port"
 )
 
-// file is what the provider needs to know of one .tf or .tf.json file. It keeps little of the syntax tree.
+// file is what the provider needs to know of one .tf or .tf.json file.
 type file struct {
 	fileKey
 	text string // as written
@@ -30,6 +32,8 @@ type file struct {
 	forbidden Problems // valid Terraform that RFS refuses
 	warnings  Problems
 	portable  *port.File
+	// evaluable reads the same syntax tree as portable, but only when it is asked to.
+	evaluable func() *eval.File
 }
 
 type fileKey struct {
@@ -86,6 +90,7 @@ func parseFile(key fileKey) (*file, error) {
 	if err := r.syntax.asError(); err != nil {
 		return nil, err
 	}
+	f.evaluable = sync.OnceValue(func() *eval.File { return eval.ReadFile(body, text) })
 	return f, nil
 }
 

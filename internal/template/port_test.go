@@ -331,3 +331,11 @@ func TestAutoVariablesAreThoseThatTerraformWouldLoad(t *testing.T) {
 	}
 	wantEqual(t, slices.Concat(got, []string{filepath.Base(unparsed[0])}), []string{"a terraform.tfvars", "b a.auto.tfvars.json", "z.auto.tfvars"})
 }
+
+func TestCheckingATemplateDoesNotChangeHowItIsPorted(t *testing.T) {
+	t.Parallel()
+	const code = `locals { x = [for f in true ? [lower("A")] : [] : try(file("${f}.txt"), "")] }`
+	written := must(LoadDir(writeDir(t, Archive{"main.tf": code, "a.txt": "<a>"})))
+	must(written.Lint())
+	wantEqual(t, strings.Contains(sentWords(t, written.Port(NoArguments), "main.tf"), "<a>"), true)
+}

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -14,10 +15,8 @@ type expression struct {
 	references []hcl.Traversal
 }
 
-// expressionOf takes the syntax tree over, and changes it.
 func expressionOf(syntax hclsyntax.Expression) *expression {
-	references := syntax.Variables()
-	return &expression{syntax: prepare(syntax, false), references: references}
+	return &expression{syntax: prepare(syntax, false), references: syntax.Variables()}
 }
 
 // operands returns the places of a node's own operands.
@@ -65,11 +64,33 @@ func operands(syntax hclsyntax.Expression) (places []*hclsyntax.Expression) {
 	return slices.DeleteFunc(places, func(place *hclsyntax.Expression) bool { return *place == nil })
 }
 
-// prepare puts this package's nodes in the place of those that hcl would evaluate too boldly.
+// detached returns a copy of a node that has operands, in which those can be replaced.
+func detached(syntax hclsyntax.Expression) hclsyntax.Expression {
+	node := reflect.New(reflect.TypeOf(syntax).Elem())
+	node.Elem().Set(reflect.ValueOf(syntax).Elem())
+	copied := node.Interface().(hclsyntax.Expression)
+	switch e := copied.(type) {
+	case *hclsyntax.FunctionCallExpr:
+		e.Args = slices.Clone(e.Args)
+	case *hclsyntax.TupleConsExpr:
+		e.Exprs = slices.Clone(e.Exprs)
+	case *hclsyntax.ObjectConsExpr:
+		e.Items = slices.Clone(e.Items)
+	case *hclsyntax.TemplateExpr:
+		e.Parts = slices.Clone(e.Parts)
+	}
+	return copied
+}
+
+// prepare returns a copy of a tree, which porting reads too, with this package's nodes in the place of those that hcl
+// would evaluate too boldly.
 // tried means that the expression is an argument of try or can.
 func prepare(syntax hclsyntax.Expression, tried bool) hclsyntax.Expression {
 	call, isCall := syntax.(*hclsyntax.FunctionCallExpr)
 	tried = tried || isCall && catchesErrors(call)
+	if len(operands(syntax)) > 0 {
+		syntax = detached(syntax)
+	}
 	for _, place := range operands(syntax) {
 		*place = prepare(*place, tried)
 	}

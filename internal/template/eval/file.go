@@ -62,7 +62,7 @@ var fileSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
 	{Type: "action", LabelNames: []string{"type", "name"}},
 }}
 
-// ReadFile takes over the parsed body of a file, whose text must be within the limits of package template.
+// ReadFile leaves the parsed body of a file as it is. Its text must be within the limits of package template.
 func ReadFile(body hcl.Body, text string) *File {
 	f := &File{}
 	for _, block := range contentOf(body, fileSchema).Blocks {
