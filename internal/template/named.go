@@ -7,6 +7,7 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,12 +20,11 @@ import (
 // maxMatches bounds what one fileset may list.
 const maxMatches = 10_000
 
+// privateName also matches the backups that people and editors make of such files.
+var privateName = regexp.MustCompile(`(?i)^\.env($|[^a-z])|\.env$|\.tfstate|\.tfvars`)
+
 // isPrivate reports whether a file is of a kind that holds secrets, and is therefore never sent.
-func isPrivate(name string) bool {
-	base := strings.ToLower(path.Base(name))
-	return base == ".env" || strings.HasPrefix(base, ".env.") ||
-		strings.Contains(base, ".tfstate") || strings.HasSuffix(strings.TrimSuffix(base, ".json"), ".tfvars")
-}
+func isPrivate(name string) bool { return privateName.MatchString(path.Base(name)) }
 
 // absentError is fs.ErrNotExist, in words that name the file.
 type absentError string

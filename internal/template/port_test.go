@@ -211,6 +211,7 @@ func TestFilesThatAreNeverInlined(t *testing.T) {
 		"outside.txt": "SECRET", "root/.env": "SECRET", "root/sub/.env.prod": "SECRET", "root/terraform.tfstate.backup": "SECRET",
 		"root/a.TFVARS": "SECRET", "root/a.tfvars.json": "SECRET", "root/binary": "\xff", "root/loop": `${templatefile("loop", {})}`,
 		"root/broken": "\n${", "root/large": strings.Repeat("x", MaxBytes/2), "root/calls": "\n${file(\"gone\")}",
+		"root/terraform.tfvars.bak": "SECRET", "root/.env~": "SECRET", "root/prod.env": "SECRET",
 	})
 	for link, target := range map[string]string{"out": "../outside.txt", "up": "..", "env": ".env"} {
 		if err := os.Symlink(target, filepath.Join(dir, "root", link)); err != nil {
@@ -224,6 +225,7 @@ func TestFilesThatAreNeverInlined(t *testing.T) {
 
 		`file(".env")`: "never sent", `filebase64("sub/.env.prod")`: "never sent", `file("terraform.tfstate.backup")`: "never sent",
 		`filemd5("a.TFVARS")`: "never sent", `templatefile("a.tfvars.json", {})`: "never sent", `file("env")`: "never sent",
+		`[for f in fileset(".", "*.bak") : file(f)]`: "never sent", `file(".env~")`: "never sent", `file("prod.env")`: "never sent",
 
 		`file("gone")`: `main.tf:2: file: there is no file "gone"`, `templatefile("calls", {})`: "calls:2: file: there is no file",
 		`file("binary")`: "not UTF-8", `file("sub")`: "not a regular file", `templatefile("loop", {})`: "renders itself",
