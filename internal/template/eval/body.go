@@ -236,7 +236,20 @@ func nativeWith(expr hcl.Expression, inner func(name string, expr hcl.Expression
 		if diags.HasErrors() {
 			return literal(cty.DynamicVal, at)
 		}
+		placeAt(syntax, at)
 		return syntax
 	}
 	return literal(value, at)
+}
+
+// placeAt moves what findings point at to its JSON string, which sits on one line whatever newlines its content has.
+func placeAt(syntax hclsyntax.Expression, at hcl.Range) {
+	visit(syntax, func(node hclsyntax.Node) {
+		switch e := node.(type) {
+		case *hclsyntax.ScopeTraversalExpr:
+			e.Traversal[0] = hcl.TraverseRoot{Name: e.Traversal.RootName(), SrcRange: at}
+		case *hclsyntax.FunctionCallExpr:
+			e.NameRange = at
+		}
+	})
 }
