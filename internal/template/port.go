@@ -139,7 +139,7 @@ func portProblems(findings []port.Finding) (problems Problems) {
 	return problems
 }
 
-// NeedsArguments reports whether porting has left a file function because its path was not known.
+// NeedsArguments reports whether porting could not tell the path of a file, or whether that file is read.
 // With more values the template, and its hash, may be another.
 func (t *Template) NeedsArguments() bool { return t.porting.unresolved }
 

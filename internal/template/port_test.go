@@ -341,3 +341,28 @@ func TestCheckingATemplateDoesNotChangeHowItIsPorted(t *testing.T) {
 	must(written.Lint())
 	wantEqual(t, strings.Contains(sentWords(t, written.Port(NoArguments), "main.tf"), "<a>"), true)
 }
+
+func TestAFileThatAnUnknownValueMaySkipSettlesNothing(t *testing.T) {
+	t.Parallel()
+	const variables = "variable \"on\" {}\nvariable \"name\" {}\n"
+	for _, code := range []string{
+		`locals { x = var.on ? file(var.name) : "" }`,
+		"resource \"a\" \"b\" {\n count = var.on ? 1 : 0\n x = file(var.name)\n}",
+		"module \"m\" {\n source = \"./m\"\n for_each = var.on ? { a = 1 } : {}\n name = var.name\n}",
+	} {
+		files := Archive{
+			"main.tf": variables + code, "a": "<a>",
+			"m/main.tf": "variable \"name\" {}\nlocals { x = file(var.name) }",
+		}
+		for _, name := range []string{"a", "gone"} {
+			atPlan := portDir(t, files, Values{"on": cty.UnknownVal(cty.Bool), "name": cty.StringVal(name)})
+			wantEqual(t, atPlan.Check(), nil)
+			wantEqual(t, atPlan.NeedsArguments(), true) // or the plan would promise a hash that the apply cannot keep
+		}
+		off := portDir(t, files, Values{"on": cty.False, "name": cty.StringVal("a")})
+		on := portDir(t, files, Values{"on": cty.True, "name": cty.StringVal("a")})
+		wantEqual(t, off.SHA256() == on.SHA256(), false)
+		wantEqual(t, off.NeedsArguments() || on.NeedsArguments(), false)
+		wantError(t, portDir(t, files, Values{"on": cty.True, "name": cty.StringVal("gone")}).Check(), "no file")
+	}
+}

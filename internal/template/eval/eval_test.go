@@ -108,7 +108,7 @@ func TestLintFindsWhatTerraformWouldRefuse(t *testing.T) {
 		"\nlocals { a = try(data.vpc.main.id, 1) }":               "main.tf:2: data.vpc.main is not declared in this module",
 		"resource \"a\" \"b\" {\n rule {\n  x = vpc.c.id\n }\n}":  "main.tf:3: vpc.c is not declared in this module",
 		`{"output": {"a": {"value": ["${local.nope}"]}}}`:         "main.tf.json:1: local.nope is not declared in this module",
-		`{"locals": {"a": "one\ntwo\n${var.nope}"}}`: "main.tf.json:1: var.nope is not declared in this module",
+		`{"locals": {"a": "one\ntwo\n${var.nope}"}}`:              "main.tf.json:1: var.nope is not declared in this module",
 		call + `output "a" { value = module.m.di }`:               `main.tf:5: module.m has no output "di"`,
 		`module "m" { source = "./inner" }`:                       `main.tf:1: module.m needs a value for its variable "needed"`,
 		strings.Replace(call, "\n}", "\n extra = 1\n}", 1):        `main.tf:4: module.m has no variable "extra"`,

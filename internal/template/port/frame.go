@@ -114,7 +114,9 @@ func (f forEach) enter(outer scope) []scope {
 func forElements(outer scope, collection hcl.Expression, bind func(key, value cty.Value) scope) (scopes []scope) {
 	elements := outer.value(collection)
 	if !elements.IsKnown() || elements.IsNull() || !elements.CanIterateElements() {
-		return []scope{bind(cty.DynamicVal, cty.DynamicVal)}
+		each := bind(cty.DynamicVal, cty.DynamicVal)
+		each.undecided = true
+		return []scope{each}
 	}
 	for key, value := range elements.Elements() {
 		scopes = append(scopes, bind(key, value))
@@ -129,6 +131,7 @@ func (count) names() []string { return []string{"count"} }
 func (c count) enter(outer scope) (scopes []scope) {
 	number, known := known(outer.value(c.number), cty.Number)
 	if !known || number.GreaterThan(cty.NumberIntVal(maxScopes)).True() {
+		outer.undecided = true
 		return []scope{outer.with("count", cty.DynamicVal)}
 	}
 	instances, _ := number.AsBigFloat().Int64()
@@ -151,7 +154,9 @@ func (b branch) enter(outer scope) []scope {
 	if known && condition.True() != b.wanted {
 		return nil
 	}
-	outer.mayFail = outer.mayFail || !known
+	if !known {
+		outer.mayFail, outer.undecided = true, true
+	}
 	return []scope{outer}
 }
 

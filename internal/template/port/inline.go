@@ -71,7 +71,8 @@ func (p *porter) inline(c call, in context) edit.Edits {
 			"pass its result in as a variable", c.function))
 		return nil
 	}
-	if constant, isConstant := constantPaths(c, paths, in.any); isConstant {
+	constant, isConstant := constantPaths(c, paths, in.any)
+	if isConstant {
 		if result, err := p.spend(form.result(constant, in)); err == nil {
 			return form.only(result)
 		} else if errors.Is(err, errTooMuch) {
@@ -91,7 +92,10 @@ func (p *porter) inline(c call, in context) edit.Edits {
 		scopes := scopesByKey[key]
 		arguments := strings.SplitN(key, keySeparator, len(paths))
 		result, err := p.spend(form.result(arguments, context{in.any, func() []scope { return scopes }}))
-		mustSucceed := slices.ContainsFunc(scopes, func(s scope) bool { return !s.mayFail })
+		// Terraform's validation reads a constant path even in a block that has no instance.
+		isNeeded := func(s scope) bool { return isConstant || !s.undecided }
+		mustSucceed := slices.ContainsFunc(scopes, func(s scope) bool { return isNeeded(s) && !s.mayFail })
+		p.Unresolved = p.Unresolved || !slices.ContainsFunc(scopes, isNeeded)
 		switch {
 		case err == nil:
 			results[key] = result

@@ -61,7 +61,7 @@ type Result struct {
 	// Edits has an entry for each file that changes.
 	Edits            map[*File]edit.Edits
 	Errors, Warnings []Finding
-	// Unresolved means that a function is still called because its arguments are not known.
+	// Unresolved means that more values may change what is inlined: a path, or whether it is read, is not known.
 	Unresolved bool
 }
 

@@ -107,12 +107,14 @@ func (e *evaluator) instancesOfCall(caller *Module, name string) (scopes []scope
 		maps.Copy(arguments, f.arguments[name])
 	}
 	for _, outside := range e.within(e.contextOf(caller), []frame{repetitionOf(arguments)}).all() {
-		scopes = append(scopes, e.instance(caller.Calls[name], func(variable string) cty.Value {
+		inside := e.instance(caller.Calls[name], func(variable string) cty.Value {
 			if arguments[variable] == nil {
 				return cty.NilVal
 			}
 			return outside.value(arguments[variable].Expr)
-		}))
+		})
+		inside.undecided = outside.undecided
+		scopes = append(scopes, inside)
 	}
 	return scopes
 }
@@ -136,6 +138,8 @@ type scope struct {
 	bound    map[string]cty.Value
 	// mayFail means that an error here need not fail the template.
 	mayFail bool
+	// undecided means that an unknown condition, count or collection says whether this is evaluated at all.
+	undecided bool
 }
 
 func (s scope) with(name string, value cty.Value) scope {

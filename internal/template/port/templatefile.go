@@ -87,7 +87,7 @@ func (f templateForm) inlineNested(name string, syntax hclsyntax.Expression, out
 	inside := context{any: scope{evaluator: f.evaluator}}
 	inside.all = func() (scopes []scope) {
 		for _, s := range outside.all() {
-			given := scope{evaluator: f.evaluator, mayFail: s.mayFail}
+			given := scope{evaluator: f.evaluator, mayFail: s.mayFail, undecided: s.undecided}
 			variables := s.value(f.call.syntax.Args[1])
 			isMapping := variables.Type().IsObjectType() || variables.Type().IsMapType()
 			if isMapping && variables.IsKnown() && !variables.IsNull() {
