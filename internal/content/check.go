@@ -50,7 +50,8 @@ func (c *Content) checkVariable(name string) error {
 		}
 	case InputSecrets:
 		if declared && !variable.Sensitive {
-			return fmt.Errorf("the template must declare the variable %q with sensitive = true, or RFS shows its value in events and plans", name)
+			return fmt.Errorf("the template must declare the variable %q with sensitive = true, "+
+				"or RFS shows its value in events and plans", name)
 		}
 		return c.Template.CheckValue(name, c.Source.Secrets[name])
 	case InputEncrypted:
@@ -107,8 +108,9 @@ func (c *Content) CheckDeployable(bucket string) error {
 	return faults.orNil()
 }
 
-var errOtherVarsFile = errors.New("the file behind vars_uri cannot be read or has another hash, so nothing can be deployed; " +
-	"to deploy the file as it is now, remove this argument, and take it out of ignore_changes")
+var errOtherVarsFile = errors.New("the file behind vars_uri cannot be read or has another hash, " +
+	"so nothing can be deployed; to deploy the file as it is now, remove this argument, " +
+	"and take it out of ignore_changes")
 
 var errNoBucket = errors.New("this template cannot be sent inline, which takes one text of up to 51,200 bytes " +
 	"after porting, and no local modules; set the provider's artifact_bucket, so that it is uploaded as a zip")

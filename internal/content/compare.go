@@ -11,7 +11,8 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
 
-// SameTemplate reports whether the content has the recorded template. A link that was not read is judged by its address.
+// SameTemplate reports whether the content has the recorded template. A link that was not read is judged by its
+// address.
 func (c *Content) SameTemplate(recorded Recorded) bool {
 	switch {
 	case c.Template != nil:
@@ -102,8 +103,8 @@ func (c *Content) sameEncrypted(recorded Recorded, held rfs.Vars) bool {
 	return true
 }
 
-// Dropped names, for a message, the sensitive variables that RFS holds, the content lacks, and no plan could show going.
-// With a link that was not read, nothing can be said.
+// Dropped names, for a message, the sensitive variables that RFS holds, the content lacks, and no plan could show
+// going. With a link that was not read, nothing can be said.
 func (c *Content) Dropped(recorded Recorded, held rfs.Vars) string {
 	if c.Template == nil || !c.AllVariablesNamed() {
 		return ""

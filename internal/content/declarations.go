@@ -6,7 +6,8 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
 
-// These ask about a template's variables, and give the cautious answer for a template that is nil because it was not read.
+// These ask about a template's variables, and give the cautious answer for a template that is nil because it was not
+// read.
 
 func sameValue(declarations *template.Template, name string, a, b cty.Value) bool {
 	if declarations == nil {

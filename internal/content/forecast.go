@@ -20,7 +20,8 @@ func (c *Content) Forecast() (*Content, error) {
 		return nil, errors.New("it is not known yet which files the template reads")
 	}
 	forecast := *c
-	forecast.Values, forecast.Source.Secrets, forecast.inputOf = maps.Clone(c.Values), maps.Clone(c.Source.Secrets), maps.Clone(c.inputOf)
+	forecast.Values, forecast.inputOf = maps.Clone(c.Values), maps.Clone(c.inputOf)
+	forecast.Source.Secrets = maps.Clone(c.Source.Secrets)
 	unknown := template.Values{}
 	for _, variable := range c.Template.Variables() {
 		if value := c.given(variable.Name); !value.IsWhollyKnown() {

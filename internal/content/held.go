@@ -23,7 +23,8 @@ type Held struct {
 	Failed bool
 }
 
-// ParseHeld returns the variables that RFS holds in clear. After an error, they are those of the parts that could be read.
+// ParseHeld returns the variables that RFS holds in clear. After an error, they are those of the parts that could be
+// read.
 func ParseHeld(vars rfs.Vars) (template.Values, error) {
 	values := template.Values{}
 	var failure error

@@ -9,8 +9,8 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
 
-// WithHeldSecrets returns the content with what RFS holds for each sensitive or encrypted variable that it does not give.
-// It is for a preview that is never deployed. A deployment needs OnTopOf, which trusts a held value less readily.
+// WithHeldSecrets returns the content with what RFS holds for each sensitive or encrypted variable that it does not
+// give. It is for a preview that is never deployed. A deployment needs OnTopOf, which trusts a held value less readily.
 func (c *Content) WithHeldSecrets(held rfs.Vars) (*Content, error) {
 	if c.Template == nil || !c.AllVariablesNamed() {
 		return c, nil

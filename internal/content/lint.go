@@ -25,7 +25,8 @@ func (c *Content) Lint() (warnings template.Problems, err error) {
 				values[name] = secret
 			}
 		}
-		faults.add(cmp.Or(c.Source.VariablesInput(), c.Source.templateInput()), c.Template.Validate(values, !c.AllVariablesNamed()))
+		input := cmp.Or(c.Source.VariablesInput(), c.Source.templateInput())
+		faults.add(input, c.Template.Validate(values, !c.AllVariablesNamed()))
 	}
 	return warnings, faults.orNil()
 }

@@ -136,7 +136,8 @@ func (c *Content) pinTemplate(ctx context.Context, remote Remote) error {
 	if remote.HeldTemplate != nil {
 		data, err := remote.HeldTemplate(ctx)
 		if err != nil {
-			return fmt.Errorf("the configured template is not the pinned one, and the deployed one cannot be read: %w", err)
+			return fmt.Errorf("the configured template is not the pinned one, and the deployed one cannot be read: %w",
+				err)
 		}
 		if held, hash := template.DecodeHeld("the deployed template", data); held != nil && hash == pin {
 			c.Template, c.templateIsHeld = held, true
@@ -152,7 +153,8 @@ func errNotPinned(pin, found string) error {
 			"so its hash is only what it says of itself; pin the files that it was ported from, or remove the argument")
 	}
 	if found == "" {
-		return fmt.Errorf("only the template with the hash %s may be deployed, and the configured one cannot be read", pin)
+		return fmt.Errorf("only the template with the hash %s may be deployed, and the configured one cannot be read",
+			pin)
 	}
 	return fmt.Errorf("only the template with the hash %s may be deployed, and the configured one has the hash %s; "+
 		"to deploy it, set that hash or remove the argument", pin, found)

@@ -18,8 +18,8 @@ const artifactPrefix = "terraform-provider-rfs/"
 // artifactHashLength is short, since the link has to fit a security token too.
 const artifactHashLength = 32
 
-// WithoutEmptyDefaults leaves out each null or empty value that is its variable's default, since RFS may refuse such a value.
-// That does not suit a stack set, whose instances can override only the variables that it was sent.
+// WithoutEmptyDefaults leaves out each null or empty value that is its variable's default, since RFS may refuse such a
+// value. That does not suit a stack set, whose instances can override only the variables that it was sent.
 func (c *Content) WithoutEmptyDefaults() *Content {
 	lean := *c
 	lean.Values, lean.Source.Secrets = maps.Clone(c.Values), maps.Clone(c.Source.Secrets)
@@ -128,14 +128,16 @@ func (c *Content) variablesPayload() (rfs.Payload, error) {
 	payload.VarsBody, payload.VarsURI = c.encodeVariables(false), c.Source.VarsURI
 	if len(payload.VarsBody) > template.MaxInlineBytes {
 		return rfs.Payload{}, fmt.Errorf(
-			"vars, vars_wo and vars_body together come to more than the %d bytes that RFS takes inline; give the large values through vars_uri",
+			"vars, vars_wo and vars_body together come to more than the %d bytes that RFS takes inline; "+
+				"give the large values through vars_uri",
 			template.MaxInlineBytes)
 	}
 	return payload, nil
 }
 
 // encodeVariables leaves out the values that are not known yet, and those that a file holds for other templates:
-// RFS would keep them in clear, and does not document that it tolerates them. Otherwise vars_body goes as it was written.
+// RFS would keep them in clear, and does not document that it tolerates them. Otherwise vars_body goes as it was
+// written.
 func (c *Content) encodeVariables(withLinked bool) string {
 	values, body := maps.Clone(c.Values), c.varsBody
 	maps.Copy(values, c.Source.Secrets)

@@ -36,10 +36,15 @@ variable "password" { sensitive = true }
 	ours, sealed := cty.StringVal("ours"), map[string]rfs.EncryptedVar{"sealed": {Value: "ours"}}
 
 	got := held.Reconcile(Recorded{Record: Record{SecretNames: []string{"was_secret"}}, Source: Source{
-		Vars:      template.Values{"same": cty.NumberIntVal(3), "changed": ours, "masked": ours, "password": ours, "undeclared": ours},
+		Vars: template.Values{
+			"same": cty.NumberIntVal(3), "changed": ours, "masked": ours, "password": ours, "undeclared": ours,
+		},
 		Encrypted: sealed,
 	}})
-	want := template.Values{"same": cty.NumberIntVal(3), "changed": cty.StringVal("theirs"), "added": cty.StringVal("theirs"), "masked": ours}
+	want := template.Values{
+		"same": cty.NumberIntVal(3), "changed": cty.StringVal("theirs"), "added": cty.StringVal("theirs"),
+		"masked": ours,
+	}
 	if got.Vars.Encode() != want.Encode() || !maps.Equal(got.Encrypted, sealed) {
 		t.Errorf("got\n%s%v\nwant\n%s%v", got.Vars.Encode(), got.Encrypted, want.Encode(), sealed)
 	}

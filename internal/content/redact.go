@@ -127,7 +127,8 @@ func (r Redactor) Value(value string) string {
 	return value
 }
 
-// Attribute is Value for the attributes of resources, where secrets end up. If one cannot be recognised, all are hidden.
+// Attribute is Value for the attributes of resources, where secrets end up. If one cannot be recognised, all are
+// hidden.
 func (r Redactor) Attribute(value string) string {
 	if r.incomplete {
 		return Hidden

@@ -26,7 +26,8 @@ inner = { keys = ["k3y+one"] }
 		}
 	}
 	for value, want := range map[string]string{
-		"7": content.Hidden, "c7.large": "c7.large", base64.StdEncoding.EncodeToString([]byte("echo k3y+one")): content.Hidden,
+		"7": content.Hidden, "c7.large": "c7.large",
+		base64.StdEncoding.EncodeToString([]byte("echo k3y+one")): content.Hidden,
 	} {
 		if got := redactor.Value(value); got != want {
 			t.Errorf("Value(%q) = %q, want %q", value, got, want)

@@ -153,7 +153,8 @@ func (c *Content) OnTopOf(recorded Recorded, held Held) (*Content, Secrets, erro
 		if facts.given || facts.held != holdsNothing {
 			choices[choice]++
 		} else if facts.named && recorded.Digest != "" && !facts.wasSecret && isRequired(c.Template, name) {
-			faults.add(InputSecrets, fmt.Errorf("the variable %q is new and has no default, and this run gives null for it", name))
+			faults.add(InputSecrets, fmt.Errorf("the variable %q is new and has no default, "+
+				"and this run gives null for it", name))
 		}
 		switch choice {
 		case sendNothing:
@@ -175,9 +176,9 @@ func (c *Content) OnTopOf(recorded Recorded, held Held) (*Content, Secrets, erro
 		faults.add(InputSecrets, errIdleVersion)
 	}
 	if dropped := next.Dropped(recorded, held.Vars); dropped != "" {
-		faults.add(InputSecrets, fmt.Errorf("the stack holds a value for the sensitive variable %s, which this deployment "+
-			"would drop without the plan showing it. Give the value in vars_wo or encrypted_vars. "+
-			"To drop it on purpose, set it to null in vars", dropped))
+		faults.add(InputSecrets, fmt.Errorf("the stack holds a value for the sensitive variable %s, "+
+			"which this deployment would drop without the plan showing it. "+
+			"Give the value in vars_wo or encrypted_vars. To drop it on purpose, set it to null in vars", dropped))
 	}
 	return &next, outcome, faults.orNil()
 }
@@ -191,7 +192,8 @@ func (c *Content) OverwrittenSecrets(held rfs.Vars) []string {
 	})
 }
 
-// secretsAtStake names the secrets that are given, and the earlier ones that the template still takes from nowhere else.
+// secretsAtStake names the secrets that are given, and the earlier ones that the template still takes from nowhere
+// else.
 func (c *Content) secretsAtStake(recorded Recorded) []string {
 	names := sortedNames(c.Source.Secrets)
 	for _, name := range recorded.SecretNames {
@@ -206,8 +208,10 @@ func (c *Content) secretsAtStake(recorded Recorded) []string {
 func (c *Content) CheckSucceeds(replaced Record) error {
 	var faults InputErrors
 	for _, name := range replaced.SecretNames {
-		if value, named := c.Source.Secrets[name]; named && value.IsNull() && !slices.Contains(replaced.NullSecrets, name) {
-			faults.add(InputSecrets, fmt.Errorf("a new stack cannot take over the value of %q, and this run gives none; give it", name))
+		value, named := c.Source.Secrets[name]
+		if named && value.IsNull() && !slices.Contains(replaced.NullSecrets, name) {
+			faults.add(InputSecrets, fmt.Errorf("a new stack cannot take over the value of %q, "+
+				"and this run gives none; give it", name))
 		}
 	}
 	return faults.orNil()

@@ -78,9 +78,11 @@ func checkPath(label, name string) error {
 	case len(name) > MaxPathBytes:
 		return problemf(label, 0, "the path %.40q… is longer than the limit of %d bytes", name, MaxPathBytes)
 	case len(path.Base(name)) > MaxNameBytes:
-		return problemf(label, 0, "the file name %.40q… is longer than the limit of %d bytes", path.Base(name), MaxNameBytes)
+		return problemf(label, 0, "the file name %.40q… is longer than the limit of %d bytes", path.Base(name),
+			MaxNameBytes)
 	case name == rootDir || !fs.ValidPath(strings.ToValidUTF8(name, "?")):
-		return problemf(label, 0, `RFS does not allow the path %q: it is absolute, or has an empty, "." or ".." part`, name)
+		return problemf(label, 0, `RFS does not allow the path %q: it is absolute, or has an empty, "." or ".." part`,
+			name)
 	}
 	return nil
 }
@@ -91,7 +93,9 @@ func (a Archive) Zip(name string) ([]byte, error) {
 	w := zip.NewWriter(&packed)
 	unpacked := 0
 	for _, entryPath := range slices.Sorted(maps.Keys(a)) {
-		header := &zip.FileHeader{Name: entryPath, Method: zip.Deflate, Modified: time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)}
+		header := &zip.FileHeader{
+			Name: entryPath, Method: zip.Deflate, Modified: time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC),
+		}
 		header.SetMode(0o644)
 		entry, err := w.CreateHeader(header)
 		if err == nil {
@@ -138,7 +142,8 @@ func CheckModuleZip(name string, data []byte) error {
 		return err
 	}
 	problems := archive.variableFiles(name)
-	if !slices.ContainsFunc(slices.Collect(maps.Keys(archive)), func(file string) bool { return isConfig(path.Base(file)) }) {
+	isCode := func(file string) bool { return isConfig(path.Base(file)) }
+	if !slices.ContainsFunc(slices.Collect(maps.Keys(archive)), isCode) {
 		problems = append(problems, problemf(name, 0, "holds no .tf or .tf.json file")...)
 	}
 	return problems.asError()
@@ -148,7 +153,8 @@ func CheckModuleZip(name string, data []byte) error {
 func (a Archive) variableFiles(label string) (problems Problems) {
 	for _, name := range slices.Sorted(maps.Keys(a)) {
 		if strings.HasSuffix(name, ".tfvars") {
-			problems = append(problems, problemf(label, 0, "holds %q, and RFS allows no .tfvars file in a zip", name)...)
+			problems = append(problems, problemf(label, 0, "holds %q, and RFS allows no .tfvars file in a zip",
+				name)...)
 		}
 	}
 	return problems

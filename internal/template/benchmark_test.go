@@ -55,7 +55,8 @@ func BenchmarkLargestDirectory(b *testing.B) {
 
 func BenchmarkDistinctSmallTemplates(b *testing.B) {
 	b.ReportAllocs()
-	text := typedVariables + numbered(2, fmt.Sprintf(subnet, 0)) + `output "id" { value = huaweicloud_vpc_subnet.f0s0.id }`
+	text := typedVariables + numbered(2, fmt.Sprintf(subnet, 0)) +
+		`output "id" { value = huaweicloud_vpc_subnet.f0s0.id }`
 	for b.Loop() {
 		if err := read(text); err != nil {
 			b.Fatal(err)

@@ -56,7 +56,8 @@ func (t *Template) checkCalls() (problems Problems) {
 					"(./ or ../) and private modules (rf://), and a copy is sent only from a template_dir, "+
 					"with port_template on")...)
 			case local && t.origin == fromText:
-				problems = append(problems, call.problemf("is in another directory, which a single file cannot bring along; use template_dir")...)
+				problems = append(problems, call.problemf("is in another directory, which a single file cannot bring "+
+					"along; use template_dir")...)
 			case local && t.modules[target] == nil:
 				missing := call.problemf("is missing: the template has no .tf or .tf.json file in %q", call.source)
 				problems = append(problems, missing.because(fs.ErrNotExist)...)
@@ -111,7 +112,8 @@ func (t *Template) checkDepth() (problems Problems) {
 	}
 	for dir := range level {
 		for _, call := range t.modules[dir].calls {
-			problems = append(problems, call.problemf("is nested deeper than the limit of %d levels of modules", MaxModuleDepth)...)
+			problems = append(problems, call.problemf("is nested deeper than the limit of %d levels of modules",
+				MaxModuleDepth)...)
 		}
 	}
 	return problems

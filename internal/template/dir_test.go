@@ -52,7 +52,8 @@ func TestOnlyTheTemplateIsTakenFromADirectory(t *testing.T) {
 		"main.tf": call("./modules/网络"), "more.tf.json": "{}", ".extension": "{}", "modules/网络/主.tf": "locals {}",
 		".env": "x", "terraform.tfstate": "x", "terraform.tfvars": "x", "a.auto.tfvars.json": "x", "README.md": "x",
 		".#main.tf": "x", "main.tf~": "x", "#main.tf#": "x", "._main.tf": "x", "folder.tf/a.tf": "x",
-		".terraform/modules/a.tf": "x", "modules/unused/main.tf": "x", "modules/网络/.env": "x", "modules/网络/.extension": "x",
+		".terraform/modules/a.tf": "x", "modules/unused/main.tf": "x", "modules/网络/.env": "x",
+		"modules/网络/.extension": "x",
 	})))
 	wantEqual(t, got.Check(), nil)
 	wantEqual(t, sentPaths(got), []string{".extension", "main.tf", "modules/网络/主.tf", "more.tf.json"})
@@ -64,9 +65,15 @@ func TestLinks(t *testing.T) {
 	for _, c := range []struct{ name, link, target, sentAs, refused string }{
 		{name: "any file inside", link: "root/a.tf", target: "notes/a.txt", sentAs: "a.tf"},
 		{name: "a .tf file outside", link: "root/a.tf", target: "../far/away/a.tf", sentAs: "a.tf"},
-		{name: "from a module above the root", link: "shared/a.tf", target: "../far/away/a.tf", sentAs: "_up1/shared/a.tf"},
+		{
+			name: "from a module above the root", link: "shared/a.tf", target: "../far/away/a.tf",
+			sentAs: "_up1/shared/a.tf",
+		},
 		{name: "a module outside", link: "root/m", target: "../far/away", sentAs: "m/a.tf"},
-		{name: "the neighbour of a module outside", link: "root/m", target: "../far/away", sentAs: "_up1/far/next/a.tf"},
+		{
+			name: "the neighbour of a module outside", link: "root/m", target: "../far/away",
+			sentAs: "_up1/far/next/a.tf",
+		},
 		{name: "another file outside", link: "root/a.tf", target: "../far/key.pem", refused: "it is a link"},
 		{name: "variables inside", link: "root/a.tf", target: "prod.tfvars", refused: "it is a link"},
 		{name: "nothing", link: "root/a.tf", target: "gone.tf", refused: "no such file"},
@@ -74,7 +81,8 @@ func TestLinks(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			const linked = "# linked\n"
 			dir := writeDir(t, Archive{
-				"root/main.tf": call("../shared"), "root/more.tf": `module "n" { source = "./m" }`, "shared/main.tf": "",
+				"root/main.tf": call("../shared"), "root/more.tf": `module "n" { source = "./m" }`,
+				"shared/main.tf":   "",
 				"root/notes/a.txt": linked, "root/prod.tfvars": "# secret", "far/key.pem": "# secret",
 				"far/away/a.tf": linked, "far/away/b.tf": call("../next"), "far/next/a.tf": linked,
 			})
@@ -113,7 +121,8 @@ func TestModulesAboveTheRootMoveIntoThePackage(t *testing.T) {
 		"_up2/modules/tags/main.tf": "locals {\n  a = 1\n}\n",
 	})
 	wantOneHash(t, got)
-	wantEqual(t, got.Locate("on _up2/modules/tags/main.tf line 2, in locals"), "on "+filepath.Join(dir, "modules/tags/main.tf")+" line 2, in locals")
+	wantEqual(t, got.Locate("on _up2/modules/tags/main.tf line 2, in locals"), "on "+
+		filepath.Join(dir, "modules/tags/main.tf")+" line 2, in locals")
 
 	onWindows := Archive{}
 	for name, content := range files {
@@ -129,7 +138,8 @@ func TestModulesAboveTheRootMoveIntoThePackage(t *testing.T) {
 func TestHashesAreTheSameOnEverySystem(t *testing.T) {
 	t.Parallel()
 	wantEqual(t, parse("locals {}").SHA256(), "bd3d3d51e20b474f0f101763ee720a107efc7e20312767cdcad3f6251aefaadd")
-	wantEqual(t, must(LoadDir(writeDir(t, Archive{"main.tf": call("./m"), "m/a.tf.json": "{ }"}))).SHA256(), "edde07ddd82f9a483bf207be65d599ced9137f853950d0ed4b58d556dca5ffae")
+	wantEqual(t, must(LoadDir(writeDir(t, Archive{"main.tf": call("./m"), "m/a.tf.json": "{ }"}))).SHA256(),
+		"edde07ddd82f9a483bf207be65d599ced9137f853950d0ed4b58d556dca5ffae")
 }
 
 func TestFlatDirectoryGoesInline(t *testing.T) {
@@ -144,7 +154,8 @@ func TestFlatDirectoryGoesInline(t *testing.T) {
 	wantOneHash(t, got)
 	wantEqual(t,
 		got.Locate("on template.tf line 2, and main.tf:4,1-7: not .terraform/modules/m/main.tf:4"),
-		"on "+filepath.Join(dir, "a.tf")+" line 2, and "+filepath.Join(dir, "c.tf")+":2: not .terraform/modules/m/main.tf:4")
+		"on "+filepath.Join(dir, "a.tf")+" line 2, and "+filepath.Join(dir, "c.tf")+
+			":2: not .terraform/modules/m/main.tf:4")
 	wantEqual(t, must(Decode("link", must(got.Zip()))).Locate("c.tf:2"), filepath.Join("link", "c.tf")+":2")
 }
 
@@ -201,12 +212,16 @@ func TestDirectoryProblemsNameTheUsersFile(t *testing.T) {
 		files Archive
 		want  []string
 	}{
-		"syntax":         {Archive{"a.tf": "\n!", "b.tf.json": "{\n\n!}"}, []string{"a.tf:2:", "b.tf.json:3:"}},
-		"in a module":    {Archive{"a.tf": call("./m"), "m/b.tf": `locals { a = file(1) }`}, []string{filepath.Join("m", "b.tf:1:")}},
+		"syntax": {Archive{"a.tf": "\n!", "b.tf.json": "{\n\n!}"}, []string{"a.tf:2:", "b.tf.json:3:"}},
+		"in a module": {
+			Archive{"a.tf": call("./m"), "m/b.tf": `locals { a = file(1) }`}, []string{filepath.Join("m", "b.tf:1:")},
+		},
 		"missing module": {Archive{"a.tf": call("../gone")}, []string{"a.tf:2:", `module "m" is missing`}},
 		"module cycle":   {Archive{"a.tf": call("./m"), "m/b.tf": call("../")}, []string{"b.tf:2:", "leads back"}},
 		"no template":    {Archive{"sub/a.tf": ""}, []string{"no .tf or .tf.json file"}},
-		"blueprint":      {Archive{"blueprint.yaml": "tosca_definitions_version: 1"}, []string{"blueprint.yaml:1:", "AOS"}},
+		"blueprint": {
+			Archive{"blueprint.yaml": "tosca_definitions_version: 1"}, []string{"blueprint.yaml:1:", "AOS"},
+		},
 	} {
 		t.Run(name, func(t *testing.T) { wantError(t, refusal(LoadDir(writeDir(t, c.files))), c.want...) })
 	}
@@ -217,7 +232,8 @@ func TestZips(t *testing.T) {
 	t.Parallel()
 	decode := func(files Archive) (*Template, error) { return Decode("link", must(files.Zip("zip"))) }
 	clean := must(decode(Archive{"a.tf": call("./m"), "m/a.tf": "#"}))
-	wantEqual(t, must(decode(Archive{"a.tf": call("./m"), `m\a.tf`: "#", "m/": "", "logo.png": "\xff"})).SHA256(), clean.SHA256())
+	wantEqual(t, must(decode(Archive{"a.tf": call("./m"), `m\a.tf`: "#", "m/": "", "logo.png": "\xff"})).SHA256(),
+		clean.SHA256())
 
 	wantError(t, refusal(decode(Archive{"a.tf": "#", "a.tfvars": ""})), "no .tfvars")
 	wantError(t, refusal(decode(Archive{"a.tf": call("../m")})), "is missing")
@@ -231,7 +247,8 @@ func TestArchiveHashCoversEveryFile(t *testing.T) {
 	t.Parallel()
 	hash := Archive{"a.rego": "x\n", "b.bin": "\xff\n"}.SHA256()
 	wantEqual(t, Archive{"a.rego": byteOrderMark + "x\r\n", "b.bin": "\xff\n"}.SHA256(), hash)
-	for _, other := range []Archive{{"a.rego": "x\n", "b.bin": "\xff\r\n"}, {"c.rego": "x\n", "b.bin": "\xff\n"}, {"a.rego": "x\n"}} {
+	for _, other := range []Archive{{"a.rego": "x\n", "b.bin": "\xff\r\n"}, {"c.rego": "x\n", "b.bin": "\xff\n"},
+		{"a.rego": "x\n"}} {
 		if other.SHA256() == hash {
 			t.Errorf("%q has the same hash", other)
 		}

@@ -94,7 +94,9 @@ func (f packedFile) evaluableAsSent() *eval.File {
 }
 
 func (v Variable) evaluable() eval.Variable {
-	variable := eval.Variable{Nullable: v.Nullable, Sensitive: v.Sensitive, Type: v.valueType.spelling, Convert: v.valueType.convertExactly}
+	variable := eval.Variable{
+		Nullable: v.Nullable, Sensitive: v.Sensitive, Type: v.valueType.spelling, Convert: v.valueType.convertExactly,
+	}
 	if v.fallback != nil {
 		variable.Default = *v.fallback
 	}

@@ -117,7 +117,8 @@ func findBlueprint(name, text string) Problems {
 
 func legacyBlueprint(name string, line int) Problems {
 	return problemf(name, line, "this is a TOSCA blueprint for the legacy AOS service, and RFS runs only Terraform "+
-		"templates; convert it with provider::rfs::from_tosca(), or with the data source rfs_blueprint before Terraform 1.8")
+		"templates; convert it with provider::rfs::from_tosca(), or with the data source rfs_blueprint before "+
+		"Terraform 1.8")
 }
 
 // fileReader fills a file from its blocks.
@@ -146,7 +147,8 @@ func (r *fileReader) parse() (hcl.Body, Problems) {
 		for _, attr := range body.Attributes {
 			lines = append(lines, attr.SrcRange.Start.Line)
 		}
-		return nil, problemf(r.label, slices.Min(lines), "an argument stands outside any block, as in a file of variables")
+		return nil, problemf(r.label, slices.Min(lines),
+			"an argument stands outside any block, as in a file of variables")
 	}
 	return body, nil
 }
@@ -196,7 +198,8 @@ func (r *fileReader) module(block *hcl.Block) {
 
 func (r *fileReader) output(block *hcl.Block) {
 	attributes := pick(block.Body, outputSchema).Attributes
-	r.outputs = append(r.outputs, outputBlock{name: block.Labels[0], sensitive: r.constantBool(attributes["sensitive"])})
+	sensitive := r.constantBool(attributes["sensitive"])
+	r.outputs = append(r.outputs, outputBlock{name: block.Labels[0], sensitive: sensitive})
 }
 
 // evaluate returns the value of an expression, which is unknown if it needs a context or too much work.

@@ -29,7 +29,8 @@ func (t *Template) Forecast(unknown Values) (*Template, Values, error) {
 		variable, _ := t.Variable(name)
 		expression := "sensitive(" + unknownExpression + ")"
 		if !variable.Sensitive {
-			expression = writer.expression(variable.valueType.convertExactly(asLiteral(unknown[name], cty.DynamicPseudoType)))
+			given := asLiteral(unknown[name], cty.DynamicPseudoType)
+			expression = writer.expression(variable.valueType.convertExactly(given))
 		}
 		added.locals[forecastPrefix+name] = expression
 	}

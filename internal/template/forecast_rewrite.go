@@ -21,7 +21,8 @@ func hclWithLocals(text string, names []string, added additions) (string, error)
 		return "", diags
 	}
 	for _, block := range file.Body().Blocks() {
-		if block.Type() == "variable" && slices.ContainsFunc(block.Labels(), func(name string) bool { return slices.Contains(names, name) }) {
+		isNamed := slices.ContainsFunc(block.Labels(), func(name string) bool { return slices.Contains(names, name) })
+		if block.Type() == "variable" && isNamed {
 			file.Body().RemoveBlock(block)
 		}
 	}
@@ -113,7 +114,9 @@ func stringReferringToLocals(text string, names []string) string {
 		return text
 	}
 	references := hclsyntax.Variables(expr)
-	slices.SortFunc(references, func(a, b hcl.Traversal) int { return b.SourceRange().Start.Byte - a.SourceRange().Start.Byte })
+	slices.SortFunc(references, func(a, b hcl.Traversal) int {
+		return b.SourceRange().Start.Byte - a.SourceRange().Start.Byte
+	})
 	for _, reference := range references {
 		if reference.RootName() != "var" || len(reference) < 2 {
 			continue

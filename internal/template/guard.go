@@ -12,8 +12,8 @@ import (
 var (
 	faultNesting   = fmt.Sprintf("nesting is deeper than the limit of %d levels", MaxNesting)
 	faultOperators = fmt.Sprintf("an expression has more than the limit of %d operators", MaxOperators)
-	faultStrings   = fmt.Sprintf("strings are beyond the limit of %d for their bytes times their lines, $ and %% signs; "+
-		"split the longest into several", int64(MaxStringWork))
+	faultStrings   = fmt.Sprintf("strings are beyond the limit of %d for their bytes times their lines, "+
+		"$ and %% signs; split the longest into several", int64(MaxStringWork))
 )
 
 // spacedMarker matches a slip that hcl reports only as an invalid expression.
@@ -173,7 +173,8 @@ func (g *guard) leave(closing hclsyntax.Token) (fault string) {
 	left := *g.current()
 	if closing.Type != closingOf[left.opening.Type] {
 		// The parser would recover and read on, to a depth that cannot be told from here.
-		return fmt.Sprintf("this closing bracket does not match the one opened on line %d", left.opening.Range.Start.Line)
+		return fmt.Sprintf("this closing bracket does not match the one opened on line %d",
+			left.opening.Range.Start.Line)
 	}
 	g.levels = g.levels[:len(g.levels)-1]
 	if left.opening.Type == hclsyntax.TokenTemplateControl {

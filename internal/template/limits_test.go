@@ -61,10 +61,12 @@ func TestInputPastALimitIsRefusedCheaply(t *testing.T) {
 		read  func() error
 		limit string
 	}{
-		"large text":        {text(repeat("#", MaxBytes+1)), "1 MB"},
-		"large tfvars":      {vars(repeat("1", MaxBytes)), "1 MB"},
-		"huge file":         {dir(huge), "1 MB"},
-		"large directory":   {dir(writeDir(t, manyFiles(2, func(int) string { return repeat("#", MaxBytes/2+1) }))), "1 MB"},
+		"large text":   {text(repeat("#", MaxBytes+1)), "1 MB"},
+		"large tfvars": {vars(repeat("1", MaxBytes)), "1 MB"},
+		"huge file":    {dir(huge), "1 MB"},
+		"large directory": {
+			dir(writeDir(t, manyFiles(2, func(int) string { return repeat("#", MaxBytes/2+1) }))), "1 MB",
+		},
 		"zip bomb":          {text(bomb.String()), "1 MB"},
 		"files":             {dir(writeDir(t, tooMany)), "100 files"},
 		"files in a zip":    {zipped(tooMany), "100 files"},
@@ -90,18 +92,30 @@ func TestInputPastALimitIsRefusedCheaply(t *testing.T) {
 		"number in quotes":  {vars(`"x${"1e999999999" % 7}"`), "1e±1000"},
 		"index in quotes":   {vars(`[1]["1e999999999"]`), "1e±1000"},
 		"division by zero":  {vars("1/0"), "1e±1000"},
-		"nested loops":      {vars(repeat("[for a in [0,1,2,3,4,5,6,7,8,9] : ", 12) + "a" + repeat("]", 12)), "250000 bytes"},
-		"loops in a string": {vars(`"` + repeat("%{for a in [0,1,2,3]}", 30) + "x" + repeat("%{endfor}", 30) + `"`), "250000 bytes"},
-		"large loop body":   {vars("[for a in [" + repeat("1,", 1000) + "] : [" + repeat("1,", 1000) + "][0]]"), "250000 bytes"},
-		"conditional":       {vars("true ? [" + repeat("1,", 5000) + "] : []"), "250000 bytes"},
-		"equality":          {vars("[" + repeat("1,", 5000) + "] == []"), "250000 bytes"},
-		"splat of an index": {vars("[" + repeat("[1],", 1000) + "][*][[" + repeat("0,", 1000) + "][0]]"), "250000 bytes"},
-		"loop over a name":  {vars("[for a in [[" + repeat("1,", 99) + "]] : [for b in a : [for c in a : c]]]"), "250000 bytes"},
-		"many small loops":  {vars("[" + repeat("[for a in ["+repeat("1,", 100)+"] : a],", 100) + "]"), "250000 bytes"},
-		"computed index":    {vars(`[1]["1e${600000000}"]`), "1e±1000"},
-		"defaults in sets":  {typed(nested(20, "set(object({a = optional(", "any", ", [{}, {}])}))")), "10 levels"},
-		"defaults in lists": {typed(nested(9, "list(object({a = optional(", "any", ",[{},{},{},{}])}))")), "100000 values"},
-		"doubling":          {vars(repeat(`[for a in `, 60) + `["x"]` + repeat(` : "${a}${a}"]`, 60)), "250000 bytes"},
+		"nested loops": {
+			vars(repeat("[for a in [0,1,2,3,4,5,6,7,8,9] : ", 12) + "a" + repeat("]", 12)), "250000 bytes",
+		},
+		"loops in a string": {
+			vars(`"` + repeat("%{for a in [0,1,2,3]}", 30) + "x" + repeat("%{endfor}", 30) + `"`), "250000 bytes",
+		},
+		"large loop body": {
+			vars("[for a in [" + repeat("1,", 1000) + "] : [" + repeat("1,", 1000) + "][0]]"), "250000 bytes",
+		},
+		"conditional": {vars("true ? [" + repeat("1,", 5000) + "] : []"), "250000 bytes"},
+		"equality":    {vars("[" + repeat("1,", 5000) + "] == []"), "250000 bytes"},
+		"splat of an index": {
+			vars("[" + repeat("[1],", 1000) + "][*][[" + repeat("0,", 1000) + "][0]]"), "250000 bytes",
+		},
+		"loop over a name": {
+			vars("[for a in [[" + repeat("1,", 99) + "]] : [for b in a : [for c in a : c]]]"), "250000 bytes",
+		},
+		"many small loops": {vars("[" + repeat("[for a in ["+repeat("1,", 100)+"] : a],", 100) + "]"), "250000 bytes"},
+		"computed index":   {vars(`[1]["1e${600000000}"]`), "1e±1000"},
+		"defaults in sets": {typed(nested(20, "set(object({a = optional(", "any", ", [{}, {}])}))")), "10 levels"},
+		"defaults in lists": {
+			typed(nested(9, "list(object({a = optional(", "any", ",[{},{},{},{}])}))")), "100000 values",
+		},
+		"doubling": {vars(repeat(`[for a in `, 60) + `["x"]` + repeat(` : "${a}${a}"]`, 60)), "250000 bytes"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			// hcl's lexer alone takes about 500 bytes for each token.
@@ -125,12 +139,16 @@ var shapes = map[string]func(n int) error{
 	"JSON variables": func(n int) error {
 		return read(`{"variable": {` + numbered(n/32, `"v%d": {"type": "string"}, `) + `"z": {}}}`)
 	},
-	"resources": func(n int) error { return read(numbered(n/48, "resource \"a\" \"r%d\" {\n  b = \"${var.c}-d\"\n}\n")) },
+	"resources": func(n int) error {
+		return read(numbered(n/48, "resource \"a\" \"r%d\" {\n  b = \"${var.c}-d\"\n}\n"))
+	},
 	"loops in counts": func(n int) error {
-		return read(numbered(n/180, "resource a b%d {\n count = "+strings.Repeat("[for a in [0,1,2,3,4,5,6,7,8,9] : ", 4)+"a]]]]\n}\n"))
+		return read(numbered(n/180, "resource a b%d {\n count = "+
+			strings.Repeat("[for a in [0,1,2,3,4,5,6,7,8,9] : ", 4)+"a]]]]\n}\n"))
 	},
 	"optional default": func(n int) error {
-		return read("variable a {\n type = object({a = optional(list(string), [" + strings.Repeat(`"a", `, n/5) + "])})\n}")
+		return read("variable a {\n type = object({a = optional(list(string), [" + strings.Repeat(`"a", `, n/5) +
+			"])})\n}")
 	},
 	"chain of locals": func(n int) error {
 		var text strings.Builder

@@ -103,7 +103,9 @@ func (l *loader) localTarget(dir string, call moduleCall) (string, bool) {
 
 // module reads one directory. The limits are settled before any of its files is parsed.
 func (l *loader) module(dir string) ([]packedFile, error) {
-	names, err := l.tree.list(dir, func(name string) bool { return isConfig(name) || name == formName && dir == rootDir })
+	names, err := l.tree.list(dir, func(name string) bool {
+		return isConfig(name) || name == formName && dir == rootDir
+	})
 	if err != nil {
 		return nil, l.unreadable(dir, err)
 	}

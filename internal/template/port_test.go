@@ -51,15 +51,19 @@ func TestPortingOfSettings(t *testing.T) {
 	for name, c := range map[string]struct{ text, want string }{
 		"public address and newer Terraform": {
 			publicVPC,
-			`terraform { required_providers { huaweicloud = { source = $, version = ">= 1.60" } } } resource "huaweicloud_vpc" "main" {}`,
+			`terraform { required_providers { huaweicloud = { source = $, ` +
+				`version = ">= 1.60" } } } resource "huaweicloud_vpc" "main" {}`,
 		},
 		"no requirement": {
 			`data "huaweicloud_zones" "all" {} # no line end`,
-			`data "huaweicloud_zones" "all" {} # no line end terraform { required_providers { huaweicloud = { source = $ } } }`,
+			`data "huaweicloud_zones" "all" {} # no line end terraform { required_providers { huaweicloud = { ` +
+				`source = $ } } }`,
 		},
 		"another name, a host, and one line": {
-			"terraform {\n required_providers { hw = { \"source\" = \"registry.terraform.io/HuaweiCloud/huaweicloud\" } }\n}\nprovider \"kubernetes\" {}",
-			`terraform { required_providers { kubernetes = { source = "huawei.com/provider/kubernetes" } hw = { "source" = $ } } } provider "kubernetes" {}`,
+			"terraform {\n required_providers { hw = " +
+				"{ \"source\" = \"registry.terraform.io/HuaweiCloud/huaweicloud\" } }\n}\nprovider \"kubernetes\" {}",
+			`terraform { required_providers { kubernetes = { source = "huawei.com/provider/kubernetes" } hw = { ` +
+				`"source" = $ } } } provider "kubernetes" {}`,
 		},
 		"only a constraint": {
 			"terraform {\n required_providers {\n huaweicloud = \">= 1\"\n }\n}",
@@ -67,27 +71,33 @@ func TestPortingOfSettings(t *testing.T) {
 		},
 		"no source": {
 			"terraform {\n required_providers {\n huaweicloud = {\n configuration_aliases = [huaweicloud.b]\n }\n }\n}",
-			`terraform { required_providers { huaweicloud = { source = $, configuration_aliases = [huaweicloud.b] } } }`,
+			`terraform { required_providers { huaweicloud = { source = $, ` +
+				`configuration_aliases = [huaweicloud.b] } } }`,
 		},
 		"validations": {
-			"variable \"a\" {\n validation {\n condition = var.a > local.b\n }\n validation {\n condition = var.a > 0\n }\n" +
+			"variable \"a\" {\n validation {\n condition = var.a > local.b\n }\n validation {\n" +
+				" condition = var.a > 0\n }\n" +
 				" validation {\n condition = var.a > 1\n error_message = var.b\n }\n}",
 			`variable "a" { validation { condition = var.a > 0 } }`,
 		},
 		"JSON": {
-			`{"terraform": {"required_providers": {"huaweicloud": {"source": "huaweicloud/huaweicloud"}}, "required_version": "1.9.0"}}`,
+			`{"terraform": {"required_providers": {"huaweicloud": {"source": "huaweicloud/huaweicloud"}}, ` +
+				`"required_version": "1.9.0"}}`,
 			`{"terraform": {"required_providers": {"huaweicloud": {"source": $}}}}`,
 		},
 		"JSON without settings": {
 			`{"resource": {"huaweicloud_vpc": {"a": {}}}}`,
-			`{"resource": {"huaweicloud_vpc": {"a": {}}}, "terraform": { "required_providers": { "huaweicloud": { "source": $ } } }}`,
+			`{"resource": {"huaweicloud_vpc": {"a": {}}}, "terraform": { "required_providers": { "huaweicloud": ` +
+				`{ "source": $ } } }}`,
 		},
 		"JSON with only a version": {
 			`{"terraform": [{"required_version": ">= 1.9"}], "provider": {"huaweicloud": {}}}`,
-			`{"terraform": [{"required_providers": { "huaweicloud": { "source": $ } }}], "provider": {"huaweicloud": {}}}`,
+			`{"terraform": [{"required_providers": { "huaweicloud": { "source": $ } }}], "provider": ` +
+				`{"huaweicloud": {}}}`,
 		},
 		"JSON validations": {
-			`{"variable": {"a": {"validation": [` + strings.Join([]string{other, own, other, other}, ", ") + `]}, "c": {"validation": ` + other + `}}}`,
+			`{"variable": {"a": {"validation": [` + strings.Join([]string{other, own, other, other}, ", ") +
+				`]}, "c": {"validation": ` + other + `}}}`,
 			`{"variable": {"a": {"validation": [ ` + own + `]}, "c": {}}}`,
 		},
 	} {
@@ -105,7 +115,8 @@ func TestPortingOfSettings(t *testing.T) {
 
 func TestWhatNeedsNoPortingIsSentAsWritten(t *testing.T) {
 	t.Parallel()
-	written := savedForms["CRLF"](strings.NewReplacer(`"huaweicloud/huaweicloud"`, rfsSource, "1.9", "1.3").Replace(publicVPC) +
+	native := strings.NewReplacer(`"huaweicloud/huaweicloud"`, rfsSource, "1.9", "1.3").Replace(publicVPC)
+	written := savedForms["CRLF"](native +
 		"output \"a\" {\n  value = <<EOT\n${path.module}\nEOT\n}\n\n\n")
 	sent, _ := parse(written).Port(NoArguments).Inline()
 	wantEqual(t, sent, written)
@@ -139,8 +150,9 @@ terraform {
 func TestMessagesPointAtTheUsersLinesAfterPorting(t *testing.T) {
 	t.Parallel()
 	files := Archive{
-		"a.tf":     "terraform {\n  required_providers {\n  }\n}\nresource \"huaweicloud_vpc\" \"a\" {} # a.tf 5\n\n\n",
-		"b.tf":     "locals {\n  a = filemd5(\n\"t\"\n)\n  b = templatefile(\"t\", {\n x = 1 # b.tf 6\n})\n  c = 1 # b.tf 8\n}",
+		"a.tf": "terraform {\n  required_providers {\n  }\n}\nresource \"huaweicloud_vpc\" \"a\" {} # a.tf 5\n\n\n",
+		"b.tf": "locals {\n  a = filemd5(\n\"t\"\n)\n  b = templatefile(\"t\", {\n x = 1 # b.tf 6\n})\n" +
+			"  c = 1 # b.tf 8\n}",
 		"t":        "one\n${upper(\nx\n)} # b.tf 7\n",
 		"m/c.tf":   publicVPC + "locals {} # m/c.tf 8\n",
 		"calls.tf": call("./m"),
@@ -151,7 +163,8 @@ func TestMessagesPointAtTheUsersLinesAfterPorting(t *testing.T) {
 			for i, line := range strings.Split(text, "\n") {
 				if m := marker.FindStringSubmatch(line); m != nil {
 					markers--
-					wantEqual(t, ported.Locate(fmt.Sprintf("on %s line %d", name, i+1)), "on "+filepath.Join(ported.name, m[1])+" line "+m[2])
+					wantEqual(t, ported.Locate(fmt.Sprintf("on %s line %d", name, i+1)), "on "+
+						filepath.Join(ported.name, m[1])+" line "+m[2])
 				}
 			}
 		}
@@ -168,7 +181,8 @@ func TestMessagesPointAtTheUsersLinesAfterPorting(t *testing.T) {
 func TestOnlyTheFilesThatATemplateNamesAreInlined(t *testing.T) {
 	t.Parallel()
 	files := Archive{"a": "<a>", "b": "<b>", "c": "<c>", "d.json": "<d>", "m/e": "<e>", "m/f": "<f>"}
-	const variables = "variable \"name\" { default = \"a\" }\nvariable \"names\" {\n type = set(string)\n default = [\"b\"]\n}\n"
+	const variables = "variable \"name\" { default = \"a\" }\nvariable \"names\" {\n type = set(string)\n" +
+		" default = [\"b\"]\n}\n"
 	for name, c := range map[string]struct {
 		code   string
 		values Values
@@ -177,18 +191,30 @@ func TestOnlyTheFilesThatATemplateNamesAreInlined(t *testing.T) {
 		"a local":          {code: "locals {\n p = \"${path.module}/c\"\n x = file(abspath(local.p))\n}", want: "c"},
 		"an absolute path": {code: `locals { x = file("${abspath(path.module)}/b") }`, want: "b"},
 		"a default":        {code: `locals { x = file(var.name) }`, want: "a"},
-		"a value":          {code: `locals { x = file(var.name) }`, values: Values{"name": cty.StringVal("c")}, want: "c"},
-		"for_each":         {code: "resource \"a\" \"b\" {\n for_each = var.names\n x = file(each.key)\n}", want: "b"},
-		"count":            {code: "data \"a\" \"b\" {\n count = 2\n x = file([\"a\", \"c\", \"b\"][count.index])\n}", want: "ac"},
-		"a fileset":        {code: `locals { x = [for f in fileset(".", "**/{*.json,e}") : file(f)] }`, want: "de"},
-		"a filter":         {code: `locals { x = [for f in ["a", "gone"] : file(f) if fileexists(f)] }`, want: "a"},
-		"a branch":         {code: `locals { x = var.name == "a" ? file(var.name) : file(".env") }`, want: "a"},
-		"an attempt":       {code: `locals { x = try(file("gone"), file("b")) }`, want: "b"},
-		"a dynamic block":  {code: "resource \"a\" \"b\" {\n dynamic \"d\" {\n for_each = var.names\n iterator = i\n content { x = file(i.value) }\n }\n}", want: "b"},
-		"through a module": {code: "module \"m\" {\n for_each = { x = \"f\" }\n source = \"./m\"\n name = each.value\n}", want: "f"},
+		"a value": {
+			code: `locals { x = file(var.name) }`, values: Values{"name": cty.StringVal("c")}, want: "c",
+		},
+		"for_each": {code: "resource \"a\" \"b\" {\n for_each = var.names\n x = file(each.key)\n}", want: "b"},
+		"count": {
+			code: "data \"a\" \"b\" {\n count = 2\n x = file([\"a\", \"c\", \"b\"][count.index])\n}", want: "ac",
+		},
+		"a fileset":  {code: `locals { x = [for f in fileset(".", "**/{*.json,e}") : file(f)] }`, want: "de"},
+		"a filter":   {code: `locals { x = [for f in ["a", "gone"] : file(f) if fileexists(f)] }`, want: "a"},
+		"a branch":   {code: `locals { x = var.name == "a" ? file(var.name) : file(".env") }`, want: "a"},
+		"an attempt": {code: `locals { x = try(file("gone"), file("b")) }`, want: "b"},
+		"a dynamic block": {
+			code: "resource \"a\" \"b\" {\n dynamic \"d\" {\n for_each = var.names\n iterator = i\n" +
+				" content { x = file(i.value) }\n }\n}", want: "b",
+		},
+		"through a module": {
+			code: "module \"m\" {\n for_each = { x = \"f\" }\n source = \"./m\"\n name = each.value\n}", want: "f",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			all := Archive{"main.tf": variables + c.code, "m/main.tf": variables + `locals { x = file("${path.module}/${var.name}") }`}
+			all := Archive{
+				"main.tf":   variables + c.code,
+				"m/main.tf": variables + `locals { x = file("${path.module}/${var.name}") }`,
+			}
 			maps.Copy(all, files)
 			ported := portDir(t, all, c.values)
 			sent := sentWords(t, ported, "main.tf") + sentWords(t, ported, "m/main.tf")
@@ -208,8 +234,10 @@ func TestOnlyTheFilesThatATemplateNamesAreInlined(t *testing.T) {
 func TestFilesThatAreNeverInlined(t *testing.T) {
 	t.Parallel()
 	dir := writeDir(t, Archive{
-		"outside.txt": "SECRET", "root/.env": "SECRET", "root/sub/.env.prod": "SECRET", "root/terraform.tfstate.backup": "SECRET",
-		"root/a.TFVARS": "SECRET", "root/a.tfvars.json": "SECRET", "root/binary": "\xff", "root/loop": `${templatefile("loop", {})}`,
+		"outside.txt": "SECRET", "root/.env": "SECRET", "root/sub/.env.prod": "SECRET",
+		"root/terraform.tfstate.backup": "SECRET",
+		"root/a.TFVARS":                 "SECRET", "root/a.tfvars.json": "SECRET", "root/binary": "\xff",
+		"root/loop":   `${templatefile("loop", {})}`,
 		"root/broken": "\n${", "root/large": strings.Repeat("x", MaxBytes/2), "root/calls": "\n${file(\"gone\")}",
 		"root/terraform.tfvars.bak": "SECRET", "root/.env~": "SECRET", "root/prod.env": "SECRET",
 	})
@@ -220,18 +248,26 @@ func TestFilesThatAreNeverInlined(t *testing.T) {
 	}
 	for expression, want := range map[string]string{
 		`file("../outside.txt")`: "outside the template", `file("out")`: "outside", `file("up/outside.txt")`: "outside",
-		`try(file("~/.ssh/id_rsa"), "")`: "outside", `fileexists("../nothing")`: "outside", `fileset("..", "*")`: "outside",
+		`try(file("~/.ssh/id_rsa"), "")`: "outside", `fileexists("../nothing")`: "outside",
+		`fileset("..", "*")`: "outside",
 		fmt.Sprintf("file(%q)", filepath.Join(dir, "outside.txt")): "outside",
 
-		`file(".env")`: "never sent", `filebase64("sub/.env.prod")`: "never sent", `file("terraform.tfstate.backup")`: "never sent",
-		`filemd5("a.TFVARS")`: "never sent", `templatefile("a.tfvars.json", {})`: "never sent", `file("env")`: "never sent",
-		`[for f in fileset(".", "*.bak") : file(f)]`: "never sent", `file(".env~")`: "never sent", `file("prod.env")`: "never sent",
+		`file(".env")`: "never sent", `filebase64("sub/.env.prod")`: "never sent",
+		`file("terraform.tfstate.backup")`: "never sent",
+		`filemd5("a.TFVARS")`:              "never sent", `templatefile("a.tfvars.json", {})`: "never sent",
+		`file("env")`: "never sent",
+		`[for f in fileset(".", "*.bak") : file(f)]`: "never sent", `file(".env~")`: "never sent",
+		`file("prod.env")`: "never sent",
 
-		`file("gone")`: `main.tf:2: file: there is no file "gone"`, `templatefile("calls", {})`: "calls:2: file: there is no file",
-		`file("binary")`: "not UTF-8", `file("sub")`: "not a regular file", `templatefile("loop", {})`: "renders itself",
-		`templatefile("broken", {})`: "broken:2:", `[file("large"), file("large"), file("large")]`: "larger than RFS allows",
+		`file("gone")`:              `main.tf:2: file: there is no file "gone"`,
+		`templatefile("calls", {})`: "calls:2: file: there is no file",
+		`file("binary")`:            "not UTF-8", `file("sub")`: "not a regular file",
+		`templatefile("loop", {})`:                      "renders itself",
+		`templatefile("broken", {})`:                    "broken:2:",
+		`[file("large"), file("large"), file("large")]`: "larger than RFS allows",
 	} {
-		wantEqual(t, os.WriteFile(filepath.Join(dir, "root/main.tf"), []byte("locals {\n  a = "+expression+"\n}"), 0o600), nil)
+		wantEqual(t, os.WriteFile(filepath.Join(dir, "root/main.tf"), []byte("locals {\n  a = "+expression+"\n}"),
+			0o600), nil)
 		ported := must(LoadDir(filepath.Join(dir, "root"))).Port(NoArguments)
 		wantError(t, ported.Check(), want)
 		if strings.Contains(ported.Archive()["main.tf"], "SECRET") {
@@ -245,10 +281,12 @@ func TestFunctionsInJSONAndInAZip(t *testing.T) {
 	files := Archive{"f/a": "<a>\"", "f/b": "<b>", "main.tf.json": `{"resource": {"terraform_data": {"x": {
 		"input": "${file(\"f/a\")}",
 		"dynamic": {"d": {"for_each": "${fileset(\"f\", \"b*\")}", "content": {"x": "${file(\"f/${d.value}\")}"}}}}}}}`}
-	for _, ported := range []*Template{portDir(t, files, nil), must(Decode("link", must(files.Zip("zip")))).Port(NoArguments)} {
-		wantEqual(t, sentWords(t, ported, "main.tf.json"), `{"resource": {"terraform_data": {"x": { "input": "${(\"<a>\\\"\")}", `+
-			`"dynamic": {"d": {"for_each": "${(toset(compact([\"b\"])))}", `+
-			`"content": {"x": "${({ \"f/b\" = \"<b>\" }[join(\"\\n\", [\"f/${d.value}\"])])}"}}}}}}}`)
+	for _, ported := range []*Template{portDir(t, files, nil),
+		must(Decode("link", must(files.Zip("zip")))).Port(NoArguments)} {
+		wantEqual(t, sentWords(t, ported, "main.tf.json"),
+			`{"resource": {"terraform_data": {"x": { "input": "${(\"<a>\\\"\")}", `+
+				`"dynamic": {"d": {"for_each": "${(toset(compact([\"b\"])))}", `+
+				`"content": {"x": "${({ \"f/b\" = \"<b>\" }[join(\"\\n\", [\"f/${d.value}\"])])}"}}}}}}}`)
 	}
 }
 
@@ -257,7 +295,8 @@ func TestTheHashCoversInlinedFilesToTheByte(t *testing.T) {
 	dir := writeDir(t, Archive{"main.tf": `locals { a = file("${path.module}/a.sh") }`, "a.sh": "x\n", "other": ""})
 	port := func() *Template { return must(LoadDir(dir)).Port(NoArguments) }
 	first := port()
-	wantEqual(t, first.SHA256(), "cc9aa86c6c4a8ac63233c313752048bfa8e4a48c3585da80b17eb63caf6f2ff9") // State holds such hashes.
+	wantEqual(t, first.SHA256(),
+		"cc9aa86c6c4a8ac63233c313752048bfa8e4a48c3585da80b17eb63caf6f2ff9") // State holds such hashes.
 	wantEqual(t, os.WriteFile(filepath.Join(dir, "other"), []byte("y"), 0o600), nil)
 	if port() != first {
 		t.Error("the template was ported again, although nothing that it reads has changed")
@@ -271,14 +310,17 @@ func TestTheHashCoversInlinedFilesToTheByte(t *testing.T) {
 func TestVendoredModules(t *testing.T) {
 	t.Parallel()
 	const manifest = `{"Modules": [
-		{"Key": "vpc", "Source": "registry.terraform.io/acme/vpc/huaweicloud", "Version": "1.2.0", "Dir": ".terraform/modules/vpc"},
-		{"Key": "vpc.sub.m", "Source": "git::https://github.com/acme/tags.git//lib?ref=v1", "Dir": ".terraform/modules/vpc.sub.m/lib"}]}`
+		{"Key": "vpc", "Source": "registry.terraform.io/acme/vpc/huaweicloud", "Version": "1.2.0",
+			"Dir": ".terraform/modules/vpc"},
+		{"Key": "vpc.sub.m", "Source": "git::https://github.com/acme/tags.git//lib?ref=v1",
+			"Dir": ".terraform/modules/vpc.sub.m/lib"}]}`
 	files := func(source, constraint string) Archive {
 		return Archive{
 			"main.tf":    fmt.Sprintf("module \"vpc\" {\n  source = %q\n  version = %q\n}\n", source, constraint),
 			manifestPath: manifest, vendorDir + "vpc/main.tf": publicVPC + `module "sub" { source = "./sub" }`,
 			vendorDir + "vpc/sub/main.tf": call("github.com/acme/tags//lib?ref=v1"), vendorDir + "vpc/README.md": "",
-			vendorDir + "vpc.sub.m/lib/main.tf": `locals { a = file("${path.module}/a") }`, vendorDir + "vpc.sub.m/lib/a": "<a>",
+			vendorDir + "vpc.sub.m/lib/main.tf": `locals { a = file("${path.module}/a") }`,
+			vendorDir + "vpc.sub.m/lib/a":       "<a>",
 		}
 	}
 	ported := portDir(t, files("acme/vpc/huaweicloud", "~> 1.0"), nil)
@@ -288,8 +330,10 @@ func TestVendoredModules(t *testing.T) {
 	wantEqual(t, ported.SHA256(), "1231d702c6496976bae4251285bd094f2e896279f0d0feeb0a43b30702fb3779")
 	wantEqual(t, ported.LocalCalls(rootDir), map[string]string{"vpc": "_modules/vpc"})
 
-	wantError(t, portDir(t, files("acme/vpc/huaweicloud", "~> 2.0"), nil).Check(), "main.tf:2:", "version 1.2.0", `" get`)
-	wantError(t, portDir(t, files("other/vpc/huaweicloud", "~> 1.0"), nil).Check(), "another source", "terraform -chdir=")
+	wantError(t, portDir(t, files("acme/vpc/huaweicloud", "~> 2.0"), nil).Check(), "main.tf:2:", "version 1.2.0",
+		`" get`)
+	wantError(t, portDir(t, files("other/vpc/huaweicloud", "~> 1.0"), nil).Check(), "another source",
+		"terraform -chdir=")
 	missing := portDir(t, Archive{"main.tf": call("git::https://SECRET@example.com/m")}, nil).Check()
 	wantError(t, missing, "has not been downloaded", "terraform -chdir=")
 	wantEqual(t, []bool{OnlyAbsent(missing), strings.Contains(missing.Error(), "SECRET")}, []bool{true, false})
@@ -300,17 +344,25 @@ func TestWhatRestsOnDocumentationIsAWarning(t *testing.T) {
 	t.Parallel()
 	pinned := strings.Replace(publicVPC, ">= 1.60", "1.60.0", 1)
 	for want, files := range map[string]Archive{
-		"main.tf:2: count is above the limit of 1024": {"main.tf": "resource \"terraform_data\" \"b\" {\n  count = 1025\n}"},
-		"main.tf:51: module \"m50\" is one more":      {"main.tf": numbered(MaxModules+1, "module \"m%d\" { source = \"rf://m\" }\n")},
+		"main.tf:2: count is above the limit of 1024": {
+			"main.tf": "resource \"terraform_data\" \"b\" {\n  count = 1025\n}",
+		},
+		"main.tf:51: module \"m50\" is one more": {
+			"main.tf": numbered(MaxModules+1, "module \"m%d\" { source = \"rf://m\" }\n"),
+		},
 		"limit of 3 levels": {
 			"main.tf": call("./m"), "m/a.tf": call("./m"), "m/m/a.tf": call("./m"), "m/m/m/a.tf": call("rf://m"),
 		},
 		"main.tf:1: RFS has no provider hashicorp/random":    {"main.tf": `resource "random_id" "a" {}`},
 		"main.tf:4: provider \"huaweicloud\" is pinned":      {"main.tf": pinned},
 		"main.tf:1: RFS does not allow the function abspath": {"main.tf": `locals { a = abspath(".") }`},
-		"its path is unknown":                                {"main.tf": `locals { a = try(file(terraform_data.a.output), "") }`},
-		"unknown or sensitive":                               {"main.tf": "variable \"a\" {\n sensitive = true\n default = \"a\"\n}\nlocals { a = file(var.a) }"},
-		"DB.TF: is left out":                                 {"main.tf": "locals {}", "DB.TF": ""},
+		"its path is unknown": {
+			"main.tf": `locals { a = try(file(terraform_data.a.output), "") }`,
+		},
+		"unknown or sensitive": {
+			"main.tf": "variable \"a\" {\n sensitive = true\n default = \"a\"\n}\nlocals { a = file(var.a) }",
+		},
+		"DB.TF: is left out": {"main.tf": "locals {}", "DB.TF": ""},
 	} {
 		ported := portDir(t, files, nil)
 		wantEqual(t, ported.Check(), nil)
@@ -319,19 +371,22 @@ func TestWhatRestsOnDocumentationIsAWarning(t *testing.T) {
 	}
 	unported := parse(publicVPC + `locals { a = file("a") }`)
 	wantEqual(t, unported.Check(), nil)
-	wantError(t, unported.Warnings(), "body:4: RFS has no provider huaweicloud/huaweicloud", "body:8: RFS does not allow the function file")
+	wantError(t, unported.Warnings(), "body:4: RFS has no provider huaweicloud/huaweicloud",
+		"body:8: RFS does not allow the function file")
 }
 
 func TestAutoVariablesAreThoseThatTerraformWouldLoad(t *testing.T) {
 	t.Parallel()
 	variables, unparsed := must(LoadDir(writeDir(t, Archive{
-		"main.tf": "locals {}", "terraform.tfvars": "a = 1\nb = 1", "a.auto.tfvars.json": `{"b": 2}`, "z.auto.tfvars": "!", "prod.tfvars": "c = 3",
+		"main.tf": "locals {}", "terraform.tfvars": "a = 1\nb = 1", "a.auto.tfvars.json": `{"b": 2}`,
+		"z.auto.tfvars": "!", "prod.tfvars": "c = 3",
 	}))).AutoVariables()
 	var got []string
 	for _, v := range variables {
 		got = append(got, v.Name+" "+filepath.Base(v.File))
 	}
-	wantEqual(t, slices.Concat(got, []string{filepath.Base(unparsed[0])}), []string{"a terraform.tfvars", "b a.auto.tfvars.json", "z.auto.tfvars"})
+	wantEqual(t, slices.Concat(got, []string{filepath.Base(unparsed[0])}),
+		[]string{"a terraform.tfvars", "b a.auto.tfvars.json", "z.auto.tfvars"})
 }
 
 func TestCheckingATemplateDoesNotChangeHowItIsPorted(t *testing.T) {

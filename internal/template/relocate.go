@@ -34,7 +34,8 @@ func (l *loader) relocate() error {
 	for _, f := range l.files {
 		dir := path.Dir(f.path)
 		if other, taken := l.origins[packagePath(dir)]; taken && other != dir {
-			return problemf(l.name, 0, "modules %q and %q need the same place in the package; rename the one inside", dir, other)
+			return problemf(l.name, 0, "modules %q and %q need the same place in the package; rename the one inside",
+				dir, other)
 		}
 		l.origins[packagePath(dir)] = dir
 	}

@@ -104,7 +104,8 @@ func TestHowATemplateWasSavedMakesNoDifference(t *testing.T) {
 func TestOtherEncodingsAreNamedAsTheCause(t *testing.T) {
 	t.Parallel()
 	for _, e := range []encoding.Encoding{
-		simplifiedchinese.GBK, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
+		simplifiedchinese.GBK, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+		unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
 	} {
 		wantError(t, refusal(Parse("body", must(e.NewEncoder().Bytes([]byte(chineseHCL))))), "body:1:", "not UTF-8")
 		_, err := ParseValues("vars", must(e.NewEncoder().Bytes([]byte(`name = "网络"`))))
@@ -157,18 +158,39 @@ func TestRefusals(t *testing.T) {
 		{"tfvars", "\ncidr = 1", "body:2:", "outside any block"},
 		{"file name", "stacks/main.tf", "body:1:", "file()"},
 		{"empty", " \n", "body:", "empty"},
-		{"YAML blueprint", "# app\ntosca_definitions_version: huaweicloud_tosca_version_1_0\nnode_templates: {}", "body:2:", "AOS"},
+		{
+			"YAML blueprint", "# app\ntosca_definitions_version: huaweicloud_tosca_version_1_0\nnode_templates: {}",
+			"body:2:", "AOS",
+		},
 		{"JSON blueprint", "{\n\"tosca_definitions_version\": \"1\", \"node_templates\": {}}", "body:2:", "AOS"},
 		{"provisioner", "resource \"a\" \"b\" {\n  provisioner \"local-exec\" {}\n}", "body:2:", "provisioners"},
-		{"JSON provisioner", "{\"resource\": {\"a\": {\"b\": {\n\"provisioner\": [{\"file\": {}}]}}}}", "body:2:", "provisioners"},
+		{
+			"JSON provisioner", "{\"resource\": {\"a\": {\"b\": {\n\"provisioner\": [{\"file\": {}}]}}}}", "body:2:",
+			"provisioners",
+		},
 		{"backend", "terraform {\n  backend \"s3\" {}\n}", "body:2:", "backend"},
 		{"JSON cloud", "{\"terraform\": [{\n\"cloud\": {}}]}", "body:2:", "cloud"},
-		{"remote module", "module \"m\" {\n  source = \"git::https://SECRET@example.com/m\"\n}", "body:2:", "remote source"},
+		{
+			"remote module", "module \"m\" {\n  source = \"git::https://SECRET@example.com/m\"\n}", "body:2:",
+			"remote source",
+		},
 		{"local module", "module \"m\" {\n  source = \"./m\"\n}", "body:2:", "template_dir"},
-		{"function", "resource \"a\" \"b\" {\n  c {\n    d = \"x${trim(file(\"y\"))}\"\n  }\n}", "body:3:", "file: a single text has no files"},
-		{"function in validation", "variable \"a\" {\n  validation {\n    condition = fileexists(\"x\") || var.a\n  }\n}", "body:3:", "fileexists"},
-		{"function in JSON", "{\"data\": {\"a\": {\"b\": {\"c\": [{\n\"d\": \"\\n${filemd5(\\\"y\\\")}\"}]}}}}", "body:2:", "filemd5"},
-		{"function in a long heredoc", "locals {\n  a = <<EOT\n" + strings.Repeat("$x\n", 200) + "${filesha1(1)}\nEOT\n}", "body:203:", "filesha1"},
+		{
+			"function", "resource \"a\" \"b\" {\n  c {\n    d = \"x${trim(file(\"y\"))}\"\n  }\n}", "body:3:",
+			"file: a single text has no files",
+		},
+		{
+			"function in validation", "variable \"a\" {\n  validation {\n    condition = fileexists(\"x\") || " +
+				"var.a\n  }\n}", "body:3:", "fileexists",
+		},
+		{
+			"function in JSON", "{\"data\": {\"a\": {\"b\": {\"c\": [{\n\"d\": \"\\n${filemd5(\\\"y\\\")}\"}]}}}}",
+			"body:2:", "filemd5",
+		},
+		{
+			"function in a long heredoc", "locals {\n  a = <<EOT\n" + strings.Repeat("$x\n", 200) +
+				"${filesha1(1)}\nEOT\n}", "body:203:", "filesha1",
+		},
 		{"unquoted default", "{\"variable\": {\"a\": {\n\"default\": SECRET}}}", "body:2:", "keyword"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -184,7 +206,8 @@ func TestRefusals(t *testing.T) {
 func TestWhatIsNotUnderstoodIsLeftToTheService(t *testing.T) {
 	t.Parallel()
 	for _, text := range []string{
-		"ephemeral \"a\" \"b\" {}\nresource \"one_label\" {}\nvariable \"a\" {\n  type = future(thing)\n  metadata {}\n}",
+		"ephemeral \"a\" \"b\" {}\nresource \"one_label\" {}\nvariable \"a\" {\n  type = future(thing)\n" +
+			"  metadata {}\n}",
 		"# file(\"a\")\nvariable \"a\" {\n  description = \"see file(x)\"\n  default = \"$${file(x)}\"\n}",
 		`module "m" { source = "rf://rfs.example.com/private/1/m?version==1.0.0" }`,
 		`locals { file = { file = local.templatefile } }`,
@@ -206,7 +229,8 @@ func TestLooseJSONVariables(t *testing.T) {
 		{"size": {"type": "number", "default": "40"}, "zones": {"type": "list", "default": null}},
 		{"odd": {"type": "quantity(", "sensitive": "perhaps"}}
 	]}`).Variables() {
-		got = append(got, fmt.Sprintf("%s:%d %s required=%t sensitive=%t nullable=%t", v.Name, v.Line, v.Type.FriendlyName(), v.Required, v.Sensitive, v.Nullable))
+		got = append(got, fmt.Sprintf("%s:%d %s required=%t sensitive=%t nullable=%t", v.Name, v.Line,
+			v.Type.FriendlyName(), v.Required, v.Sensitive, v.Nullable))
 	}
 	wantEqual(t, got, []string{
 		"odd:4 dynamic required=true sensitive=false nullable=true",
@@ -219,8 +243,10 @@ func TestLooseJSONVariables(t *testing.T) {
 func TestOverrideFilesReplaceOnlyWhatTheySet(t *testing.T) {
 	t.Parallel()
 	got := must(LoadDir(writeDir(t, Archive{
-		"a_override.tf.json": `{"variable": {"size": {"default": 1}}, "output": {"id": {"value": "${var.size}"}}, "module": {"m": {"source": "./m"}}}`,
-		"main.tf": "variable \"size\" {\n type = number\n sensitive = true\n}\noutput \"id\" {\n value = 1\n sensitive = true\n}\n" +
+		"a_override.tf.json": `{"variable": {"size": {"default": 1}}, "output": {"id": {"value": "${var.size}"}}, ` +
+			`"module": {"m": {"source": "./m"}}}`,
+		"main.tf": "variable \"size\" {\n type = number\n sensitive = true\n}\noutput \"id\" {\n value = 1\n" +
+			" sensitive = true\n}\n" +
 			`module "m" { source = "example/remote/huaweicloud" }`,
 		"m/main.tf": `resource "a" "b" {}`,
 	})))

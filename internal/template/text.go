@@ -37,7 +37,8 @@ func writtenText(name, raw string) (string, error) {
 		number++
 		// UTF-16 of plain ASCII is valid UTF-8 but for its zero bytes.
 		if !utf8.ValidString(line) || strings.Contains(line, "\x00") {
-			return "", problemf(name, number, "the file is not UTF-8 (it may be GBK, UTF-16 or binary); save it as UTF-8")
+			return "", problemf(name, number, "the file is not UTF-8 (it may be GBK, UTF-16 or binary); "+
+				"save it as UTF-8")
 		}
 	}
 	return text, nil

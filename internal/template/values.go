@@ -33,14 +33,16 @@ func parseValues(name string, data []byte) (Values, error) {
 		return nil, err
 	}
 	if looksLikeJSON(data) {
-		return nil, problemf(name, 1, "RFS takes variables in tfvars syntax, not JSON; use vars = jsondecode(...) for JSON")
+		return nil, problemf(name, 1, "RFS takes variables in tfvars syntax, not JSON; "+
+			"use vars = jsondecode(...) for JSON")
 	}
 	body, diags := parseHCL(name, text)
 	if diags.HasErrors() {
 		return nil, firstError(name, diags, false)
 	}
 	if len(body.Blocks) > 0 {
-		return nil, problemf(name, body.Blocks[0].TypeRange.Start.Line, "a file of variables has no blocks; write name = value")
+		return nil, problemf(name, body.Blocks[0].TypeRange.Start.Line,
+			"a file of variables has no blocks; write name = value")
 	}
 	values := make(Values, len(body.Attributes))
 	var e evaluator

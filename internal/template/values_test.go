@@ -25,17 +25,21 @@ func value(expression string) cty.Value {
 }
 
 func joined(parts []string, least, most int) *rapid.Generator[string] {
-	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(parts), least, most), func(s []string) string { return strings.Join(s, "") })
+	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(parts), least, most), func(s []string) string {
+		return strings.Join(s, "")
+	})
 }
 
 var (
 	awkwardParts = []string{
-		"$", "%", "{", "}", "${", "%{", "$${", "~", `"`, `\`, "\n", "\r", "\t", "\x00", "\x7f", " ", "for", "null", "007",
+		"$", "%", "{", "}", "${", "%{", "$${", "~", `"`, `\`, "\n", "\r", "\t", "\x00", "\x7f", " ", "for", "null",
+		"007",
 		"网络", "\u0301", "\u2028", "\uFEFF", "\uFFFD", "😀", "\U000E0001", "#", "/*", "<<EOT", "u0024",
 	}
 	anyString = rapid.OneOf(joined(awkwardParts, 0, 6), joined(awkwardParts, 300, 400), rapid.String())
 	anyNumber = rapid.OneOf(
-		rapid.Map(rapid.StringMatching(`-?[1-9][0-9]{0,60}(\.[0-9]{1,60})?(e-?[0-8]?[0-9]{1,2})?`), cty.MustParseNumberVal),
+		rapid.Map(rapid.StringMatching(`-?[1-9][0-9]{0,60}(\.[0-9]{1,60})?(e-?[0-8]?[0-9]{1,2})?`),
+			cty.MustParseNumberVal),
 		rapid.Map(rapid.Float64Range(-math.MaxFloat64, math.MaxFloat64), func(f float64) cty.Value {
 			return cty.NumberVal(big.NewFloat(f).SetPrec(numberPrecision))
 		}),
@@ -44,12 +48,14 @@ var (
 
 func anyValue(depth int) *rapid.Generator[cty.Value] {
 	choices := []*rapid.Generator[cty.Value]{
-		rapid.Map(anyString, cty.StringVal), anyNumber, rapid.Map(rapid.Bool(), cty.BoolVal), rapid.Just(cty.NullVal(cty.DynamicPseudoType)),
+		rapid.Map(anyString, cty.StringVal), anyNumber, rapid.Map(rapid.Bool(), cty.BoolVal),
+		rapid.Just(cty.NullVal(cty.DynamicPseudoType)),
 	}
 	if depth > 0 {
 		inner := anyValue(depth - 1)
 		keys := rapid.Map(anyString, cty.NormalizeString)
-		choices = append(choices, rapid.Map(rapid.SliceOfN(inner, 0, 3), cty.TupleVal), rapid.Map(rapid.MapOfN(keys, inner, 0, 3), cty.ObjectVal))
+		choices = append(choices, rapid.Map(rapid.SliceOfN(inner, 0, 3), cty.TupleVal),
+			rapid.Map(rapid.MapOfN(keys, inner, 0, 3), cty.ObjectVal))
 	}
 	return rapid.OneOf(choices...)
 }
@@ -74,7 +80,8 @@ func TestEncodeIsCanonical(t *testing.T) {
 		"map":   cty.MapVal(map[string]cty.Value{"for": cty.NullVal(cty.String), "a b": cty.StringVal("${x} 网络")}),
 		"empty": cty.TupleVal([]cty.Value{cty.ListValEmpty(cty.Bool), cty.MapValEmpty(cty.Bool), cty.StringVal("")}),
 		"far":   cty.TupleVal([]cty.Value{cty.MustParseNumberVal("1e-999"), cty.MustParseNumberVal("-25e998")}),
-		"float": cty.TupleVal([]cty.Value{cty.NumberFloatVal(1 << 70), cty.NumberFloatVal(0.1), cty.NumberFloatVal(123456789.0009765625)}),
+		"float": cty.TupleVal([]cty.Value{cty.NumberFloatVal(1 << 70), cty.NumberFloatVal(0.1),
+			cty.NumberFloatVal(123456789.0009765625)}),
 	}.Encode(), `empty = [[], {}, ""]
 far = [1e-999, -2.5e999]
 float = [1180591620717411303424, 0.1, 123456789.0009765625]
@@ -89,7 +96,8 @@ func TestHowValuesWereSavedMakesNoDifference(t *testing.T) {
 	t.Parallel()
 	const clean = "# 注释\n名称 = \"网络\"\nsizes = [for n in [1, 2] : n * 1024]\nscript = <<-EOT\n  a\n  b\nEOT\n"
 	for _, save := range savedForms {
-		wantEqual(t, must(ParseValues("vars", []byte(save(clean)))).Encode(), "script = \"a\\nb\\n\"\nsizes = [1024, 2048]\n名称 = \"网络\"\n")
+		wantEqual(t, must(ParseValues("vars", []byte(save(clean)))).Encode(),
+			"script = \"a\\nb\\n\"\nsizes = [1024, 2048]\n名称 = \"网络\"\n")
 	}
 }
 
@@ -215,9 +223,11 @@ func TestSameValue(t *testing.T) {
 
 func TestIsDefault(t *testing.T) {
 	t.Parallel()
-	tpl := parse(`{"variable": {"size": {"type": "number", "default": "40"}, "text": {"default": "${a}"}, "required": {}}}`)
+	tpl := parse(`{"variable": {"size": {"type": "number", "default": "40"}, "text": {"default": "${a}"}, ` +
+		`"required": {}}}`)
 	wantEqual(t, []bool{
 		tpl.IsDefault("size", value("40")), tpl.IsDefault("text", value(`"$${a}"`)),
-		tpl.IsDefault("size", value("41")), tpl.IsDefault("required", value("null")), tpl.IsDefault("undeclared", value("null")),
+		tpl.IsDefault("size", value("41")), tpl.IsDefault("required", value("null")),
+		tpl.IsDefault("undeclared", value("null")),
 	}, []bool{true, true, false, false, false})
 }

@@ -125,7 +125,8 @@ func (t *Template) IsDefault(name string, value cty.Value) bool {
 func (t *Template) suggestion(name string) string {
 	nearest, best := "", -1.0
 	for declared := range t.modules[rootDir].variables {
-		if similarity := levenshtein.Similarity(name, declared, nil); similarity > best || similarity == best && declared < nearest {
+		similarity := levenshtein.Similarity(name, declared, nil)
+		if similarity > best || similarity == best && declared < nearest {
 			nearest, best = declared, similarity
 		}
 	}

@@ -10,7 +10,8 @@ import (
 // variableType is the type of a variable, with the defaults of its optional attributes.
 type variableType struct {
 	declared cty.Type
-	// spelling is the type as it is written. It is empty for "any", and so tells that from a type that was not understood.
+	// spelling is the type as it is written. It is empty for "any", and so tells that from a type that was not
+	// understood.
 	spelling string
 	// target has lists where declared has sets, since nested sets take cty exponential time.
 	target        cty.Type

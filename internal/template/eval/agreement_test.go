@@ -17,45 +17,60 @@ import (
 // forms gives, for each kind of value, ways to write one. <kind> stands for an operand. The first few have none.
 var forms = map[string][]string{
 	"text": {
-		`""`, `"a"`, `"Web-01"`, `"7"`, `"true"`, `"网络 é"`, `"a,b,,c"`, `var.text`, `var.nothing`, `local.late.text`, `module.inner["a"].name`,
-		`"${<any>}-${<text>}"`, `"%{ for v in <list> }${v};%{ endfor }"`, `"%{ if <bool> }y%{ else }n%{ endif }"`, `upper(<text>)`,
-		`lower(<text>)`, `title(<text>)`, `trimspace(<text>)`, `trim(<text>, <text>)`, `trimprefix(<text>, <text>)`, `strrev(<text>)`,
+		`""`, `"a"`, `"Web-01"`, `"7"`, `"true"`, `"网络 é"`, `"a,b,,c"`, `var.text`, `var.nothing`, `local.late.text`,
+		`module.inner["a"].name`,
+		`"${<any>}-${<text>}"`, `"%{ for v in <list> }${v};%{ endfor }"`, `"%{ if <bool> }y%{ else }n%{ endif }"`,
+		`upper(<text>)`,
+		`lower(<text>)`, `title(<text>)`, `trimspace(<text>)`, `trim(<text>, <text>)`, `trimprefix(<text>, <text>)`,
+		`strrev(<text>)`,
 		`substr(<text>, <number>, <number>)`, `replace(<text>, <text>, <text>)`, `replace(<text>, "/[a-z](.)/", "$1")`,
-		`join(<text>, <list>)`, `format("%s/%03d", <text>, <number>)`, `format("%v", <any>)`, `tostring(<any>)`, `jsonencode(<any>)`,
+		`join(<text>, <list>)`, `format("%s/%03d", <text>, <number>)`, `format("%v", <any>)`, `tostring(<any>)`,
+		`jsonencode(<any>)`,
 		`yamlencode(<any>)`, `md5(<text>)`, `sha1(<text>)`, `sha256(<text>)`, `sha512(<text>)`, `urlencode(<text>)`,
 		`base64encode(<text>)`, `base64decode(<text>)`, `base64decode(base64encode(<text>))`, `base64gzip(<text>)`,
-		`coalesce(<text>, <any>)`, `regex("[a-z]+", <text>)`, `cidrsubnet(<cidr>, <number>, <number>)`, `cidrhost(<cidr>, <number>)`,
+		`coalesce(<text>, <any>)`, `regex("[a-z]+", <text>)`, `cidrsubnet(<cidr>, <number>, <number>)`,
+		`cidrhost(<cidr>, <number>)`,
 		`cidrnetmask(<cidr>)`, `nonsensitive(sensitive(<text>))`,
 	},
 	"cidr": {`"10.0.0.0/16"`, `"192.168.1.77/24"`, `"010.0.0.0/8"`, `"fd00::/56"`, `"10.0.0.0"`, `local.late.text`},
 	"number": {
 		`0`, `1`, `2`, `-1`, `2.5`, `var.number`, `local.late.number`, `length(terraform_data.counted)`,
-		`(<number> + <any>)`, `(<number> * <number>)`, `(<number> % 3)`, `length(<any>)`, `length(<list>)`, `max(<list>...)`,
-		`min(<number>, <number>)`, `ceil(<number>)`, `floor(<number>)`, `abs(<number>)`, `sum(<list>)`, `index(<list>, <any>)`,
+		`(<number> + <any>)`, `(<number> * <number>)`, `(<number> % 3)`, `length(<any>)`, `length(<list>)`,
+		`max(<list>...)`,
+		`min(<number>, <number>)`, `ceil(<number>)`, `floor(<number>)`, `abs(<number>)`, `sum(<list>)`,
+		`index(<list>, <any>)`,
 		`tonumber(<any>)`, `parseint(<text>, 10)`, `coalesce(<number>, <any>)`,
 	},
 	"bool": {
-		`true`, `false`, `local.late.bool`, `(<any> == <any>)`, `(<any> != null)`, `(<number> < <number>)`, `(<bool> && <bool>)`,
-		`(<bool> || <any>)`, `!<bool>`, `can(<any>)`, `contains(<list>, <any>)`, `alltrue([<bool>, <any>])`, `anytrue([<any>, <bool>])`,
-		`alltrue(<list>)`, `startswith(<text>, <text>)`, `endswith(<text>, <any>)`, `strcontains(<text>, <text>)`, `tobool(<any>)`,
+		`true`, `false`, `local.late.bool`, `(<any> == <any>)`, `(<any> != null)`, `(<number> < <number>)`,
+		`(<bool> && <bool>)`,
+		`(<bool> || <any>)`, `!<bool>`, `can(<any>)`, `contains(<list>, <any>)`, `alltrue([<bool>, <any>])`,
+		`anytrue([<any>, <bool>])`,
+		`alltrue(<list>)`, `startswith(<text>, <text>)`, `endswith(<text>, <any>)`, `strcontains(<text>, <text>)`,
+		`tobool(<any>)`,
 	},
 	"list": {
 		`[]`, `["b", "a", "b"]`, `[1, 2]`, `var.list`, `var.set`, `var.untyped`, `local.late.list`, `local.late.set`,
-		`terraform_data.counted[*].output`, `[<any>, <any>]`, `[<text>]`, `tolist(<list>)`, `toset(<list>)`, `concat(<list>, <list>)`,
-		`distinct(<list>)`, `flatten([<list>, <any>])`, `compact(<list>)`, `sort(<list>)`, `reverse(<list>)`, `split(",", <text>)`,
+		`terraform_data.counted[*].output`, `[<any>, <any>]`, `[<text>]`, `tolist(<list>)`, `toset(<list>)`,
+		`concat(<list>, <list>)`,
+		`distinct(<list>)`, `flatten([<list>, <any>])`, `compact(<list>)`, `sort(<list>)`, `reverse(<list>)`,
+		`split(",", <text>)`,
 		`keys(<map>)`, `values(<map>)`, `range(<number>)`, `slice(<list>, 0, <number>)`, `coalescelist(<list>, <list>)`,
-		`setunion(<list>, <list>)`, `setsubtract(<list>, <list>)`, `setproduct(<list>, <list>)`, `formatlist("%s!", <list>)`,
+		`setunion(<list>, <list>)`, `setsubtract(<list>, <list>)`, `setproduct(<list>, <list>)`,
+		`formatlist("%s!", <list>)`,
 		`[for k, v in <list> : "${k}=${v}"]`, `[for v in <map> : v if <bool>]`, `<any>[*]`, `chunklist(<list>, 2)`,
 		`cidrsubnets(<cidr>, 2, <number>)`, `regexall("[a-z]", <text>)`,
 	},
 	"map": {
 		`{}`, `{ a = 1, b = "x" }`, `var.map`, `var.object`, `local.late.map`, `module.inner["b"].settings`,
-		`{ a = <any>, (<text>) = <any> }`, `merge(<map>, <map>)`, `merge(<map>, <any>)`, `tomap(<map>)`, `zipmap(<list>, <list>)`,
+		`{ a = <any>, (<text>) = <any> }`, `merge(<map>, <map>)`, `merge(<map>, <any>)`, `tomap(<map>)`,
+		`zipmap(<list>, <list>)`,
 		`{ for k, v in <map> : upper(k) => v }`, `{ for v in <list> : v => <any>... }`, `jsondecode(jsonencode(<map>))`,
 	},
 	"any": {
 		`null`, `<text>`, `<text>`, `<number>`, `<number>`, `<bool>`, `<list>`, `<map>`, `(<bool> ? <any> : <any>)`,
-		`(<bool> ? <list> : <list>)`, `try(<any>, <any>)`, `lookup(<map>, "a", <any>)`, `lookup(<map>, <text>)`, `one(<list>)`,
+		`(<bool> ? <list> : <list>)`, `try(<any>, <any>)`, `lookup(<map>, "a", <any>)`, `lookup(<map>, <text>)`,
+		`one(<list>)`,
 		`element(<list>, <number>)`, `<list>[<number>]`, `<map>["b"]`,
 	},
 }
@@ -92,7 +107,8 @@ variable "map" { type = map(any) }
 variable "object" { type = object({ a = optional(number, 5), b = optional(set(string)) }) }
 
 resource "terraform_data" "late" {
-  input = { text = "10.1.0.0/16", number = 1, bool = true, list = tolist(["z", "y"]), set = toset([3, 1]), map = tomap({ a = "1" }) }
+  input = { text = "10.1.0.0/16", number = 1, bool = true,
+    list = tolist(["z", "y"]), set = toset([3, 1]), map = tomap({ a = "1" }) }
 }
 resource "terraform_data" "counted" {
   count = var.number - 1
@@ -142,7 +158,8 @@ func TestWhateverIsKnownIsWhatTerraformComputes(t *testing.T) {
 	}
 
 	parsed := read(t, filesOf(declarations+"resource \"all\" \"cases\" {\n"+apart.String()+"}", inner))
-	computed := runTerraform(t, filesOf(declarations+"output \"all\" { value = [\n"+together.String()+"]}", inner)).AsValueSlice()
+	computed := runTerraform(t, filesOf(declarations+"output \"all\" { value = [\n"+together.String()+"]}",
+		inner)).AsValueSlice()
 	known := 0
 	for i, expression := range expressions {
 		ours := parsed.Evaluate(given, false).Instances()[0].Argument(fmt.Sprint("o", i))

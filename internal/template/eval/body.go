@@ -143,7 +143,8 @@ func dynamicBlock(label string, body hclsyntax.Expression) hclsyntax.Expression 
 		}
 	}
 	variable := func(name string) hclsyntax.Expression {
-		return &hclsyntax.ScopeTraversalExpr{Traversal: hcl.Traversal{hcl.TraverseRoot{Name: name, SrcRange: at}}, SrcRange: at}
+		root := hcl.TraverseRoot{Name: name, SrcRange: at}
+		return &hclsyntax.ScopeTraversalExpr{Traversal: hcl.Traversal{root}, SrcRange: at}
 	}
 	iterations := &hclsyntax.ForExpr{
 		KeyVar: "key", ValVar: "value", CollExpr: parts["for_each"], SrcRange: at,
@@ -155,7 +156,8 @@ func dynamicBlock(label string, body hclsyntax.Expression) hclsyntax.Expression 
 func objectOf(entries map[string]hclsyntax.Expression, at hcl.Range) hclsyntax.Expression {
 	object := &hclsyntax.ObjectConsExpr{SrcRange: at}
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
-		object.Items = append(object.Items, hclsyntax.ObjectConsItem{KeyExpr: literal(cty.StringVal(name), at), ValueExpr: entries[name]})
+		item := hclsyntax.ObjectConsItem{KeyExpr: literal(cty.StringVal(name), at), ValueExpr: entries[name]}
+		object.Items = append(object.Items, item)
 	}
 	return object
 }
@@ -210,7 +212,7 @@ func nativeWithBlocks(name string, expr hcl.Expression) hclsyntax.Expression {
 	return syntax
 }
 
-func nativeWith(expr hcl.Expression, inner func(name string, expr hcl.Expression) hclsyntax.Expression) hclsyntax.Expression {
+func nativeWith(expr hcl.Expression, inner func(string, hcl.Expression) hclsyntax.Expression) hclsyntax.Expression {
 	if syntax, isNative := expr.(hclsyntax.Expression); isNative {
 		return syntax
 	}
@@ -226,7 +228,8 @@ func nativeWith(expr hcl.Expression, inner func(name string, expr hcl.Expression
 		object := &hclsyntax.ObjectConsExpr{SrcRange: at}
 		for _, pair := range pairs {
 			name, _ := pair.Key.Value(nil)
-			object.Items = append(object.Items, hclsyntax.ObjectConsItem{KeyExpr: native(pair.Key), ValueExpr: inner(textOf(name), pair.Value)})
+			item := hclsyntax.ObjectConsItem{KeyExpr: native(pair.Key), ValueExpr: inner(textOf(name), pair.Value)}
+			object.Items = append(object.Items, item)
 		}
 		return object
 	}

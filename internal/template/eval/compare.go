@@ -59,7 +59,9 @@ func Compare(before, after *Evaluation) (differences []Difference) {
 	for _, instance := range c.deleted {
 		differences = append(differences, Difference{Before: instance})
 	}
-	slices.SortStableFunc(differences, func(a, b Difference) int { return cmp.Compare(a.Instance().Address, b.Instance().Address) })
+	slices.SortStableFunc(differences, func(a, b Difference) int {
+		return cmp.Compare(a.Instance().Address, b.Instance().Address)
+	})
 	return differences
 }
 
@@ -197,7 +199,8 @@ func (c *comparison) keeps(after *Instance, attribute string) bool {
 // sets reports whether a resource's attribute is sure to be what its block says.
 func (i *Instance) sets(attribute string) bool {
 	_, partlyIgnored := i.declaration.ignored[attribute]
-	if i.declaration.kind != resourceKind || i.declaration.arguments[attribute] == nil || partlyIgnored || i.ignores(attribute) {
+	isArgument := i.declaration.kind == resourceKind && i.declaration.arguments[attribute] != nil
+	if !isArgument || partlyIgnored || i.ignores(attribute) {
 		return false
 	}
 	// A provider may compute what is null, and the attributes of a nested block.

@@ -67,19 +67,38 @@ func TestCompareFindsEveryInstanceThatMayChange(t *testing.T) {
 		edits        []string
 		values, want string
 	}{
-		"nothing":                 {},
-		"another spelling":        {edits: []string{`name = "main"`, `name = lower("MAIN")`, "vpc_id   = vpc.main.id", `vpc_id = "${(vpc.main).id}"`}},
-		"an ignored argument":     {values: `owner = "dev"`},
-		"a key for another":       {values: `zones = ["a", "c"]`, want: `- subnet.zone["b"]; + subnet.zone["c"]`},
-		"a data source":           {edits: []string{`name = "linux"`, `name = "bsd"`}, want: "~ module.app.server.web [image]"},
-		"an argument that leaves": {edits: []string{`  name     = "${vpc.main.name}-${each.key}"`, ""}, values: `zones = ["a", "b"]`, want: `~ module.app.server.web [nic]; ~ subnet.zone["a"] [name]; ~ subnet.zone["b"] [name]`},
+		"nothing": {},
+		"another spelling": {
+			edits: []string{
+				`name = "main"`, `name = lower("MAIN")`, "vpc_id   = vpc.main.id", `vpc_id = "${(vpc.main).id}"`,
+			},
+		},
+		"an ignored argument": {values: `owner = "dev"`},
+		"a key for another":   {values: `zones = ["a", "c"]`, want: `- subnet.zone["b"]; + subnet.zone["c"]`},
+		"a data source": {
+			edits: []string{`name = "linux"`, `name = "bsd"`}, want: "~ module.app.server.web [image]",
+		},
+		"an argument that leaves": {
+			edits: []string{`  name     = "${vpc.main.name}-${each.key}"`, ""}, values: `zones = ["a", "b"]`,
+			want: `~ module.app.server.web [nic]; ~ subnet.zone["a"] [name]; ~ subnet.zone["b"] [name]`,
+		},
 		"a change that cascades": {
 			values: `cidr = "10.1.0.0/16"`,
-			want:   `~ module.app.server.web [nic]; ~ subnet.zone["a"] [vpc_id]; ~ subnet.zone["b"] [vpc_id]; ~ vpc.main [cidr]`,
+			want: `~ module.app.server.web [nic]; ~ subnet.zone["a"] [vpc_id]; ~ subnet.zone["b"] [vpc_id]; ` +
+				`~ vpc.main [cidr]`,
 		},
-		"a move":                {edits: []string{`"vpc" "main"`, `"vpc" "core"`, "vpc.main", "vpc.core", `module "app"`, moved + `module "app"`}},
-		"a count that is added": {edits: []string{`name = "main"`, "name = \"main\"\ncount = 1", "vpc.main", "vpc.main[0]"}},
-		"a clock":               {edits: []string{`  image     = data.images.linux.id`, "image = timestamp()"}, want: "~ module.app.server.web [image]"},
+		"a move": {
+			edits: []string{
+				`"vpc" "main"`, `"vpc" "core"`, "vpc.main", "vpc.core", `module "app"`, moved + `module "app"`,
+			},
+		},
+		"a count that is added": {
+			edits: []string{`name = "main"`, "name = \"main\"\ncount = 1", "vpc.main", "vpc.main[0]"},
+		},
+		"a clock": {
+			edits: []string{`  image     = data.images.linux.id`, "image = timestamp()"},
+			want:  "~ module.app.server.web [image]",
+		},
 		"the provider": {
 			edits: []string{"north", "south"},
 			want: `~ module.app.server.web [image nic provider]; ~ subnet.zone["a"] [provider vpc_id]; ` +
@@ -150,7 +169,8 @@ resource "database" "main" { zone = data.zones.all.names[0] }
 		"a part of one":                              {`tags["a"]`, `tags["b"]`, "~ server.web [tags]"},
 		"more that is ignored":                       {`tags["a"]`, `tags["a"], tags["b"]`, ""},
 		"another provider for a module": {
-			"cloud.north", "cloud.south", "~ module.cache.database.main [zone]; ~ module.store.database.main [provider zone]",
+			"cloud.north", "cloud.south", "~ module.cache.database.main [zone]; ~ module.store.database.main " +
+				"[provider zone]",
 		},
 	} {
 		edited := strings.Replace(root, test.from, test.to, 1)
@@ -172,23 +192,28 @@ func TestAnOutputStaysKnownWhereThatIsProvable(t *testing.T) {
 	}{
 		"a variable": {
 			values: `owner = "dev"`,
-			want:   `{"image":"?","list":["A","B"],"name":"main","owner":"?","status":"?","subnets":{"a":"A","b":"B"},"url":"http://S","vpc":"V"}`,
+			want: `{"image":"?","list":["A","B"],"name":"main","owner":"?","status":"?","subnets":{"a":"A",` +
+				`"b":"B"},"url":"http://S","vpc":"V"}`,
 		},
 		"a subnet that comes between": {
 			values: `zones = ["a", "aa", "b"]`, touched: `subnet.zone["aa"]`,
-			want: `{"image":"?","list":["A","?","?"],"name":"main","owner":"ops","status":"?","subnets":{"a":"A","aa":"?","b":"B"},"url":"http://S","vpc":"V"}`,
+			want: `{"image":"?","list":["A","?","?"],"name":"main","owner":"ops","status":"?","subnets":{"a":"A",` +
+				`"aa":"?","b":"B"},"url":"http://S","vpc":"V"}`,
 		},
 		"replacements": {
 			touched: "vpc.main module.app.server.web",
-			want:    `{"image":"?","list":["A","B"],"name":"?","owner":"ops","status":"?","subnets":{"a":"A","b":"B"},"url":"?","vpc":"?"}`,
+			want: `{"image":"?","list":["A","B"],"name":"?","owner":"ops","status":"?","subnets":{"a":"A",` +
+				`"b":"B"},"url":"?","vpc":"?"}`,
 		},
 		"another expression": {
 			edits: []string{"http:", "https:", "vpc     = vpc.main.id", "vpc = upper(vpc.main.id)"},
-			want:  `{"image":"?","list":["A","B"],"name":"main","owner":"ops","status":"?","subnets":{"a":"A","b":"B"},"url":"?","vpc":"?"}`,
+			want: `{"image":"?","list":["A","B"],"name":"main","owner":"ops","status":"?","subnets":{"a":"A",` +
+				`"b":"B"},"url":"?","vpc":"?"}`,
 		},
 		"a new moved block": {
 			edits: []string{`module "app"`, "moved {\n from = vpc.old\n to = vpc.main\n}\nmodule \"app\""},
-			want:  `{"image":"?","list":["?","?"],"name":"?","owner":"ops","status":"?","subnets":{"a":"?","b":"?"},"url":"?","vpc":"?"}`,
+			want: `{"image":"?","list":["?","?"],"name":"?","owner":"ops","status":"?","subnets":{"a":"?","b":"?"},` +
+				`"url":"?","vpc":"?"}`,
 		},
 	} {
 		after := evaluate(t, strings.NewReplacer(test.edits...).Replace(network), test.values, app)
@@ -227,7 +252,8 @@ resource "a" "third" {
 }`).Instances()
 	expectEqual(t, "instances", len(instances), 3)
 	for _, instance := range instances {
-		for attribute, want := range map[string]bool{"name": false, "id": false, "script": true, "nested": true, "computed": true} {
+		for attribute, want := range map[string]bool{"name": false, "id": false, "script": true, "nested": true,
+			"computed": true} {
 			expectEqual(t, instance.Address+"."+attribute, instance.MayBeSensitive(attribute), want)
 		}
 	}
@@ -238,7 +264,8 @@ func TestASensitiveVariableIsFollowedIntoADynamicBlockInJSON(t *testing.T) {
 	const dynamic = `{"rule": {"for_each": [1], "content": {"key": "${upper(var.password)}"}}}`
 	for _, blocks := range []string{dynamic, "[" + dynamic + "]"} {
 		resource := evaluate(t, `{"variable": {"password": {"sensitive": true}},
-			"resource": {"a": {"b": {"rule": {"key": "plain"}, "dynamic": `+blocks+`}}}}`, `password = "secret"`, "").Instances()[0]
+			"resource": {"a": {"b": {"rule": {"key": "plain"}, "dynamic": `+blocks+`}}}}`,
+			`password = "secret"`, "").Instances()[0]
 		expectEqual(t, blocks, resource.MayBeSensitive("rule"), true)
 	}
 }

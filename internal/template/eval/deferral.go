@@ -8,8 +8,9 @@ type awaited struct {
 	declaration *declaration
 }
 
-// isDeferred reports whether Terraform reads a data source only during the apply, which makes all that it gives unknown.
-// It does so if a resource changes that the data source refers to, or that it or a module around it depends on.
+// isDeferred reports whether Terraform reads a data source only during the apply, which makes all that it gives
+// unknown. It does so if a resource changes that the data source refers to, or that it or a module around it depends
+// on.
 func (c *comparison) isDeferred(data *Instance) bool {
 	for _, name := range data.argumentNames() {
 		for _, d := range data.scope.module.referredTo(data.declaration.arguments[name]) {
@@ -79,7 +80,9 @@ func (c *comparison) hasChanges(s *scope, d *declaration) bool {
 		if i.called == nil {
 			return c.before[i.identity()] == nil || len(c.changedArguments(i)) > 0
 		}
-		return slices.ContainsFunc(i.called.module.inOrder, func(d *declaration) bool { return c.isPending(i.called, d) })
+		return slices.ContainsFunc(i.called.module.inOrder, func(d *declaration) bool {
+			return c.isPending(i.called, d)
+		})
 	}
 	return slices.ContainsFunc(c.deleted, wasWithin) || slices.ContainsFunc(s.expand(d), changes)
 }

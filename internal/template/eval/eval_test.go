@@ -2,6 +2,7 @@ package eval_test
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 
@@ -34,9 +35,7 @@ func evaluate(t *testing.T, root, values, inner string) *eval.Evaluation {
 		t.Fatal(err)
 	}
 	inputs := template.Values{"late": cty.DynamicVal}
-	for name, value := range given {
-		inputs[name] = value
-	}
+	maps.Copy(inputs, given)
 	return read(t, filesOf(root, inner)).Evaluate(inputs, false)
 }
 
@@ -94,7 +93,8 @@ resource "server" "web" { count = var.size }`).Instances() {
 		addresses = append(addresses, fmt.Sprint(instance.Address, " ", instance.Certain()))
 	}
 	expectEqual(t, "instances", addresses, []string{
-		"eip.unsure[*] false", "module.app[1].server.web[0] true", "module.private true", `route.zone["a\"b"] true`, `route.zone["北"] true`,
+		"eip.unsure[*] false", "module.app[1].server.web[0] true", "module.private true", `route.zone["a\"b"] true`,
+		`route.zone["北"] true`,
 		`subnet.zone["a\"b"] true`, `subnet.zone["北"] true`, "vpc.main true",
 	})
 }
@@ -104,13 +104,20 @@ func TestLintFindsWhatTerraformWouldRefuse(t *testing.T) {
 	const inner = "variable \"needed\" {}\noutput \"id\" { value = 1 }"
 	const call = "module \"m\" {\n source = \"./inner\"\n needed = 1\n}\n"
 	for root, want := range map[string]string{
-		`output "a" { value = var.nope }`:                         "main.tf:1: var.nope is not declared in this module",
-		"\nlocals { a = try(data.vpc.main.id, 1) }":               "main.tf:2: data.vpc.main is not declared in this module",
-		"resource \"a\" \"b\" {\n rule {\n  x = vpc.c.id\n }\n}":  "main.tf:3: vpc.c is not declared in this module",
-		`{"output": {"a": {"value": ["${local.nope}"]}}}`:         "main.tf.json:1: local.nope is not declared in this module",
-		`{"locals": {"a": "one\ntwo\n${var.nope}"}}`:              "main.tf.json:1: var.nope is not declared in this module",
-		call + `output "a" { value = module.m.di }`:               `main.tf:5: module.m has no output "di"`,
-		`module "m" { source = "./inner" }`:                       `main.tf:1: module.m needs a value for its variable "needed"`,
+		`output "a" { value = var.nope }`: "main.tf:1: var.nope is not declared in this module",
+
+		"\nlocals { a = try(data.vpc.main.id, 1) }": "main.tf:2: data.vpc.main is not declared in this module",
+
+		"resource \"a\" \"b\" {\n rule {\n  x = vpc.c.id\n }\n}": "main.tf:3: vpc.c is not declared in this module",
+
+		`{"output": {"a": {"value": ["${local.nope}"]}}}`: "main.tf.json:1: local.nope is not declared in this module",
+
+		`{"locals": {"a": "one\ntwo\n${var.nope}"}}`: "main.tf.json:1: var.nope is not declared in this module",
+
+		call + `output "a" { value = module.m.di }`: `main.tf:5: module.m has no output "di"`,
+
+		`module "m" { source = "./inner" }`: `main.tf:1: module.m needs a value for its variable "needed"`,
+
 		strings.Replace(call, "\n}", "\n extra = 1\n}", 1):        `main.tf:4: module.m has no variable "extra"`,
 		call + `output "a" { value = try(module.m.di, 1) }`:       "",
 		`output "a" { value = [for var in [{ x = 1 }] : var.x] }`: "",
@@ -173,7 +180,8 @@ variable "v" { ephemeral = true }
 output "a" { value = templatestring(provider::time::now(), { at = timestamp() }) }
 `}).Lint()
 	expectEqual(t, "error", err, nil)
-	expectEqual(t, "warnings", warnings.Error(), `main.tf:1: RFS does not allow the resource type huaweicloud_kps_keypair
+	expectEqual(t, "warnings", warnings.Error(),
+		`main.tf:1: RFS does not allow the resource type huaweicloud_kps_keypair
 main.tf:2: RFS does not allow the resource type huaweicloud_dis_stream on the China site
 main.tf:3: RFS runs Terraform 1.5, which has no removed blocks
 main.tf:4: RFS runs Terraform 1.5, which has no argument ephemeral in variable blocks
@@ -184,7 +192,8 @@ main.tf:5: RFS runs Terraform 1.5, which has no function templatestring`)
 func TestOnlyValidationsThatAreKnownToFailAreReported(t *testing.T) {
 	t.Parallel()
 	validated := func(name, condition, message string, settings ...string) string {
-		return fmt.Sprintf("variable %q {\n%s\nvalidation {\ncondition = %s\nerror_message = %q\n}\n}\n", name, strings.Join(settings, ""), condition, message)
+		return fmt.Sprintf("variable %q {\n%s\nvalidation {\ncondition = %s\nerror_message = %q\n}\n}\n", name,
+			strings.Join(settings, ""), condition, message)
 	}
 	var messages []string
 	for _, failure := range evaluate(t,
@@ -201,7 +210,8 @@ module "unsure" {
   source = "./inner"
   count  = var.late
   size   = 0
-}`, "cidr = \"10.0.0\"\nmost = null\nleast = 2\npassword = \"abc\"", validated("size", "var.size > 0", "Empty.")).FailedValidations() {
+}`, "cidr = \"10.0.0\"\nmost = null\nleast = 2\npassword = \"abc\"",
+		validated("size", "var.size > 0", "Empty.")).FailedValidations() {
 		messages = append(messages, failure.Message)
 	}
 	expectEqual(t, "failures", messages, []string{
@@ -214,11 +224,12 @@ module "unsure" {
 func TestWhatWouldBlowUpIsUnknown(t *testing.T) {
 	t.Parallel()
 	doubling := func(first, next string) string {
-		text := "locals {\n l0 = " + first + "\n"
+		lines := []string{"locals {", "l0 = " + first}
 		for i := range 100 {
-			text += fmt.Sprintf(" l%d = %s\n", i+1, strings.ReplaceAll(next, "@", fmt.Sprint("local.l", i)))
+			doubled := strings.ReplaceAll(next, "@", fmt.Sprint("local.l", i))
+			lines = append(lines, fmt.Sprintf("l%d = %s", i+1, doubled))
 		}
-		return text + "}\noutput \"it\" { value = length(local.l100) }"
+		return strings.Join(lines, "\n") + "\n}\noutput \"it\" { value = length(local.l100) }"
 	}
 	for _, root := range []string{
 		doubling(`"a"`, `"${@}${@}"`),
@@ -226,7 +237,8 @@ func TestWhatWouldBlowUpIsUnknown(t *testing.T) {
 		`output "it" { value = length(flatten([for a in range(999) : [for b in range(999) : range(999)]])) }`,
 		`output "it" { value = length(setproduct(range(999), range(999), range(999))) }`,
 		"locals {\n a = local.b\n b = local.a\n}\noutput \"it\" { value = local.a }",
-		"module \"self\" {\n source = \"./\"\n count = 99\n}\noutput \"it\" { value = length(module.self[98]) + module.self[98].it }",
+		"module \"self\" {\n source = \"./\"\n count = 99\n}\noutput \"it\" { value = length(module.self[98]) + " +
+			"module.self[98].it }",
 	} {
 		evaluation := evaluate(t, strings.Replace(root, `output "it"`, `resource "a" "a"`, 1), "", "")
 		if value := evaluation.Instances()[0].Argument("value"); value.IsKnown() {

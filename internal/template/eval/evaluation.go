@@ -73,7 +73,8 @@ func (e *Evaluation) FailedValidations() (failures []Finding) {
 		for _, d := range s.module.inOrder {
 			for _, v := range d.validations {
 				if holds, _ := convert.Convert(s.evaluate(v.condition, nil), cty.Bool); holds.RawEquals(cty.False) {
-					failures = append(failures, findingAt(v.condition.syntax.Range(), "%s%s is not valid: %s", s.prefix, d.address, s.message(v)))
+					at, address := v.condition.syntax.Range(), s.prefix+d.address
+					failures = append(failures, findingAt(at, "%s is not valid: %s", address, s.message(v)))
 				}
 			}
 		}

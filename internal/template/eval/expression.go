@@ -179,7 +179,9 @@ type conditional struct{ *hclsyntax.ConditionalExpr }
 
 func (c conditional) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	ifTrue, ifFalse := evaluate(c.TrueResult, ctx), evaluate(c.FalseResult, ctx)
-	choice := hclsyntax.ConditionalExpr{Condition: c.Condition, TrueResult: ifTrue, FalseResult: ifFalse, SrcRange: c.SrcRange}
+	choice := hclsyntax.ConditionalExpr{
+		Condition: c.Condition, TrueResult: ifTrue, FalseResult: ifFalse, SrcRange: c.SrcRange,
+	}
 	if !ifTrue.awaitsType() && !ifFalse.awaitsType() {
 		return choice.Value(ctx)
 	}

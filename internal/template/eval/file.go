@@ -124,7 +124,8 @@ func (f *File) readValidations(variable hcl.Body) (validations []validation) {
 	for _, block := range blocksOf(variable, "validation") {
 		arguments := pickArguments(block.Body, "condition", "error_message")
 		if len(arguments) == 2 {
-			validations = append(validations, validation{f.expression(arguments["condition"]), f.expression(arguments["error_message"])})
+			condition, message := f.expression(arguments["condition"]), f.expression(arguments["error_message"])
+			validations = append(validations, validation{condition, message})
 		}
 	}
 	return validations

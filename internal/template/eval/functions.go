@@ -120,6 +120,7 @@ var (
 	}
 	impureFunctions = []string{
 		"abspath", "bcrypt", "file", "filebase64", "filebase64sha256", "filebase64sha512", "fileexists", "filemd5",
-		"fileset", "filesha1", "filesha256", "filesha512", "pathexpand", "plantimestamp", "templatefile", "timestamp", "uuid",
+		"fileset", "filesha1", "filesha256", "filesha512", "pathexpand", "plantimestamp", "templatefile", "timestamp",
+		"uuid",
 	}
 )

@@ -33,9 +33,11 @@ func functionOf(impl func(args []cty.Value) (cty.Value, error), parameters ...ct
 // variadic calls impl with any arguments at all.
 func variadic(impl func(args []cty.Value) (cty.Value, error)) function.Function {
 	return function.New(&function.Spec{
-		VarParam: &function.Parameter{Type: cty.DynamicPseudoType, AllowNull: true, AllowUnknown: true, AllowDynamicType: true},
-		Type:     function.StaticReturnType(cty.DynamicPseudoType),
-		Impl:     func(args []cty.Value, _ cty.Type) (cty.Value, error) { return impl(args) },
+		VarParam: &function.Parameter{
+			Type: cty.DynamicPseudoType, AllowNull: true, AllowUnknown: true, AllowDynamicType: true,
+		},
+		Type: function.StaticReturnType(cty.DynamicPseudoType),
+		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) { return impl(args) },
 	})
 }
 

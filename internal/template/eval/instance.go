@@ -128,7 +128,9 @@ func forEachKeys(collection cty.Value) (keys, elements []cty.Value, known bool) 
 }
 
 func (s *scope) newInstance(d *declaration, key, element cty.Value) *Instance {
-	instance := &Instance{Address: s.prefix + d.address + indexOf(key), scope: s, declaration: d, key: key, element: element}
+	instance := &Instance{
+		Address: s.prefix + d.address + indexOf(key), scope: s, declaration: d, key: key, element: element,
+	}
 	if module := s.module.Calls[d.name()]; d.kind == moduleKind && module != nil {
 		if s.depth < maxDepth && s.meter.affords(len(module.inOrder)) {
 			instance.called = s.newScope(module, instance)

@@ -25,7 +25,8 @@ const meterName = " meter"
 var meterType = cty.Capsule("meter", reflect.TypeFor[meter]())
 
 func (m *meter) context() *hcl.EvalContext {
-	return &hcl.EvalContext{Functions: functions, Variables: map[string]cty.Value{meterName: cty.CapsuleVal(meterType, m)}}
+	variables := map[string]cty.Value{meterName: cty.CapsuleVal(meterType, m)}
+	return &hcl.EvalContext{Functions: functions, Variables: variables}
 }
 
 func meterIn(ctx *hcl.EvalContext) *meter {

@@ -35,13 +35,17 @@ type Module struct {
 
 // NewModule merges files as Terraform does. The override files must come last.
 func NewModule(files []*File, variables map[string]Variable) *Module {
-	m := &Module{Calls: map[string]*Module{}, files: files, variables: variables, declarations: map[string]*declaration{}}
+	m := &Module{
+		Calls: map[string]*Module{}, files: files, variables: variables, declarations: map[string]*declaration{},
+	}
 	for _, f := range files {
 		for _, d := range f.declarations {
 			m.declarations[d.address] = d.over(m.declarations[d.address])
 		}
 	}
-	m.inOrder = slices.SortedFunc(maps.Values(m.declarations), func(a, b *declaration) int { return cmp.Compare(a.address, b.address) })
+	m.inOrder = slices.SortedFunc(maps.Values(m.declarations), func(a, b *declaration) int {
+		return cmp.Compare(a.address, b.address)
+	})
 	return m
 }
 

@@ -14,12 +14,14 @@ type move struct{ from, to string }
 
 func (f *File) readRebinding(block *hcl.Block, text string) {
 	attributes := attributesOf(block.Body, "from", "to")
-	spelling := block.Type
+	spelling := []string{block.Type}
 	for _, name := range slices.Sorted(maps.Keys(attributes)) {
-		spelling += fmt.Sprintf(" %s=%q", name, attributes[name].Expr.Range().SliceBytes([]byte(text)))
+		at := attributes[name].Expr.Range()
+		spelling = append(spelling, fmt.Sprintf("%s=%q", name, text[at.Start.Byte:at.End.Byte]))
 	}
-	f.rebindings = append(f.rebindings, spelling)
-	if from, to := staticAddress(attributes["from"]), staticAddress(attributes["to"]); block.Type == "moved" && from != "" && to != "" {
+	f.rebindings = append(f.rebindings, strings.Join(spelling, " "))
+	from, to := staticAddress(attributes["from"]), staticAddress(attributes["to"])
+	if block.Type == "moved" && from != "" && to != "" {
 		f.moves = append(f.moves, move{from, to})
 	}
 }

@@ -89,7 +89,9 @@ func (i *Instance) attributeTerm(name string) *term {
 		t.sensitive = i.argumentTerm(name).sensitive
 	case name != "id":
 		// A provider may compute an attribute from any argument.
-		t.sensitive = slices.ContainsFunc(i.argumentNames(), func(name string) bool { return i.argumentTerm(name).sensitive })
+		t.sensitive = slices.ContainsFunc(i.argumentNames(), func(name string) bool {
+			return i.argumentTerm(name).sensitive
+		})
 	}
 	return t
 }

@@ -58,7 +58,9 @@ func (t tracer) usesSensitive(syntax hclsyntax.Expression) (sensitive bool) {
 		call, isCall := node.(functionCall)
 		sensitive = sensitive || isCall && call.Name == "sensitive"
 	})
-	return sensitive || slices.ContainsFunc(syntax.Variables(), func(r hcl.Traversal) bool { return t.reference(r).sensitive })
+	return sensitive || slices.ContainsFunc(syntax.Variables(), func(r hcl.Traversal) bool {
+		return t.reference(r).sensitive
+	})
 }
 
 func (t tracer) traceUnknown(syntax hclsyntax.Expression) *term {
@@ -164,7 +166,8 @@ func call(e *hclsyntax.FunctionCallExpr, arguments []*term) *term {
 			arguments[i] = argument.shaped()
 		}
 	}
-	allObjects := !e.ExpandFinal && !slices.ContainsFunc(arguments, func(t *term) bool { return !t.hasShape() || t.isTuple })
+	isNoObject := func(t *term) bool { return !t.hasShape() || t.isTuple }
+	allObjects := !e.ExpandFinal && !slices.ContainsFunc(arguments, isNoObject)
 	switch {
 	case e.Name == "values" && allObjects && len(arguments) == 1:
 		return tupleTerm(arguments[0].inputs)
@@ -206,7 +209,8 @@ func (t tracer) loop(e *hclsyntax.ForExpr) *term {
 		return unrolled
 	}
 	t.loops++
-	key, element := computed(fmt.Sprint("key ", t.loops), collection), computed(fmt.Sprint("element ", t.loops), collection)
+	key := computed(fmt.Sprint("key ", t.loops), collection)
+	element := computed(fmt.Sprint("element ", t.loops), collection)
 	parts := []*term{collection}
 	for _, place := range operands(e)[1:] {
 		parts = append(parts, t.turn(e, key, element, cty.DynamicVal, cty.DynamicVal).trace(*place))

@@ -17,17 +17,19 @@ var (
 		"iotda_batchtask_file", "kps_keypair", "obs_bucket_object", "vod_watermark_template",
 	}
 	servicesBannedInChina = []string{
-		"asm_", "bcs_", "cdm_", "cloudtable_", "codearts_deploy_", "cph_", "dis_", "ges_", "iec_", "meeting_", "sdrs_", "ucs_", "vod_",
+		"asm_", "bcs_", "cdm_", "cloudtable_", "codearts_deploy_", "cph_", "dis_", "ges_", "iec_", "meeting_", "sdrs_",
+		"ucs_", "vod_",
 	}
 )
 
 func (f *File) warnOfBannedType(resource *hcl.Block) {
 	name, isHuaweis := strings.CutPrefix(resource.Labels[0], "huaweicloud_")
+	belongsTo := func(service string) bool { return strings.HasPrefix(name, service) }
 	switch {
 	case !isHuaweis:
 	case slices.Contains(bannedTypes, name):
 		f.warn(resource.DefRange, "RFS does not allow the resource type %s", resource.Labels[0])
-	case slices.ContainsFunc(servicesBannedInChina, func(service string) bool { return strings.HasPrefix(name, service) }):
+	case slices.ContainsFunc(servicesBannedInChina, belongsTo):
 		f.warn(resource.DefRange, "RFS does not allow the resource type %s on the China site", resource.Labels[0])
 	}
 }
@@ -57,7 +59,8 @@ func (f *File) warnOfNewerBlock(block *hcl.Block) {
 
 func (f *File) warnOfNewerFunctions(syntax hclsyntax.Expression) {
 	visit(syntax, func(node hclsyntax.Node) {
-		if call, isCall := node.(*hclsyntax.FunctionCallExpr); isCall && !isPure(call.Name) && !slices.Contains(impureFunctions, call.Name) {
+		call, isCall := node.(*hclsyntax.FunctionCallExpr)
+		if isCall && !isPure(call.Name) && !slices.Contains(impureFunctions, call.Name) {
 			f.warnOfNewer(call.NameRange, "function "+call.Name)
 		}
 	})

@@ -69,7 +69,9 @@ func checkResult(name string, rules []*ast.Rule) (problems template.Problems) {
 	result := ast.DefaultRootRef.Append(ast.StringTerm("policy")).Append(ast.StringTerm("hook_result"))
 	verdict := result.Append(ast.StringTerm("is_passed"))
 
-	missing := template.Problem{File: name, Message: "there is no rule hook_result that sets is_passed in package policy: " + ignored}
+	missing := template.Problem{
+		File: name, Message: "there is no rule hook_result that sets is_passed in package policy: " + ignored,
+	}
 	found := false
 	for _, rule := range rules {
 		path := rule.Module.Package.Path.Extend(rule.Head.Ref()).GroundPrefix()
@@ -85,7 +87,8 @@ func checkResult(name string, rules []*ast.Rule) (problems template.Problems) {
 			}
 		case rule.Head.Ref()[0].Equal(ast.VarTerm("hook_result")) && !path.HasPrefix(result):
 			other := strings.TrimPrefix(rule.Module.Package.Path.String(), "data.")
-			missing = problemAt(rule.Module.Package.Location, "hook_result must be in package policy, not "+other+": "+ignored)
+			missing = problemAt(rule.Module.Package.Location, "hook_result must be in package policy, not "+other+": "+
+				ignored)
 		}
 	}
 	if !found {

@@ -21,7 +21,10 @@ func decodeText(name string, data []byte) (*Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Policy{name: name, files: map[string]string{name: text}, text: text, sha256: template.Archive{"main.rego": text}.SHA256()}, nil
+	return &Policy{
+		name: name, files: map[string]string{name: text}, text: text,
+		sha256: template.Archive{"main.rego": text}.SHA256(),
+	}, nil
 }
 
 // Decode reads what a link or the service returns: a zip, or the text of one file. The name labels errors.

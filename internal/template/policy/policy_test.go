@@ -29,9 +29,12 @@ func zipped(t *testing.T, files template.Archive) []byte {
 
 func TestCheckAcceptsEveryWayToDefineTheResult(t *testing.T) {
 	for name, rules := range map[string]string{
-		"rego.v1":        "import rego.v1\nhook_result := {\"is_passed\": ok, \"err_msg\": \"no\"} if ok := input.x == 1",
-		"older Rego":     `hook_result = {"is_passed": false} { input.x }`,
-		"default":        "default hook_result := {\"is_passed\": true}\nhook_result := {\"is_passed\": false} if input.x",
+		"rego.v1": "import rego.v1\nhook_result := {\"is_passed\": ok, \"err_msg\": \"no\"} if ok := input.x == 1",
+
+		"older Rego": `hook_result = {"is_passed": false} { input.x }`,
+
+		"default": "default hook_result := {\"is_passed\": true}\nhook_result := {\"is_passed\": false} if input.x",
+
 		"computed":       "verdict := {\"is_passed\": true}\nhook_result := verdict",
 		"field by field": "hook_result.is_passed := count(input.x) == 0\nhook_result.err_msg := \"no\"",
 		"computed keys":  `hook_result[key] := true if key := "is_passed"`,
@@ -41,7 +44,9 @@ func TestCheckAcceptsEveryWayToDefineTheResult(t *testing.T) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
-	split := template.Archive{"a.rego": "package lib\nlimit := 3\n", "dir/b.rego": passing, "._a.rego": "\x00\x05", "data.json": "{}"}
+	split := template.Archive{
+		"a.rego": "package lib\nlimit := 3\n", "dir/b.rego": passing, "._a.rego": "\x00\x05", "data.json": "{}",
+	}
 	if err := check(zipped(t, split)); err != nil {
 		t.Errorf("a zip: %v", err)
 	}
@@ -50,22 +55,33 @@ func TestCheckAcceptsEveryWayToDefineTheResult(t *testing.T) {
 func TestCheckRefusesWhatRFSWouldIgnore(t *testing.T) {
 	for text, want := range map[string]string{
 		"package policy\nallow := true": "hook: there is no rule hook_result",
-		"package policy\n# hook_result := {\"is_passed\": true}\nx := \"hook_result\"":    "hook: there is no rule hook_result",
-		"package policy\nhook_result(x) := {\"is_passed\": x}":                            "hook: there is no rule hook_result",
-		"package policy\nhook_result.err_msg := \"no\"":                                   "hook: there is no rule hook_result that sets is_passed",
-		"\npackage main\nhook_result := {\"is_passed\": true}":                            "hook:2: hook_result must be in package policy, not main",
-		"package policy.vpc\nhook_result := {\"is_passed\": true}":                        "hook:1: hook_result must be in package policy, not policy.vpc",
-		"package policy\nhook_result := false":                                            "hook:2: hook_result must be an object",
-		"package policy\nhook_result if input.x":                                          "hook:2: hook_result must be an object",
-		"package policy\nhook_result contains \"no\" if input.x":                          "not a set",
-		"package policy\nhook_result := {\"passed\": false}":                              "has no is_passed",
-		"package policy\nhook_result := {\"is_passed\": \"false\"}":                       "is_passed must be true or false, not of type string",
-		"package policy\nhook_result := {\"is_passed\": true} if { input.x }\nelse := {}": "hook:3: hook_result must be an object",
-		"package policy\nold[x] { x := 1 }\n\nhook_result := {\"is_passed\" true}":        "hook:4: ",
-		"package policy\nx := \"\xb2\xdf\"":                                               "hook:2: the file is not UTF-8",
-		"":                                                                                "empty module",
-		strings.Repeat("#", template.MaxBytes+1):                                          "limit of 1 MB",
-		"package policy\nx := " + strings.Repeat("[", 5000):                               "hook:",
+		"package policy\n# hook_result := {\"is_passed\": true}\nx := \"hook_result\"": "hook: there is no rule " +
+			"hook_result",
+
+		"package policy\nhook_result(x) := {\"is_passed\": x}": "hook: there is no rule hook_result",
+
+		"package policy\nhook_result.err_msg := \"no\"": "hook: there is no rule hook_result that sets is_passed",
+
+		"\npackage main\nhook_result := {\"is_passed\": true}": "hook:2: hook_result must " +
+			"be in package policy, not main",
+		"package policy.vpc\nhook_result := {\"is_passed\": true}": "hook:1: hook_result must " +
+			"be in package policy, not policy.vpc",
+
+		"package policy\nhook_result := false": "hook:2: hook_result must be an object",
+
+		"package policy\nhook_result if input.x": "hook:2: hook_result must be an object",
+
+		"package policy\nhook_result contains \"no\" if input.x": "not a set",
+		"package policy\nhook_result := {\"passed\": false}":     "has no is_passed",
+		"package policy\nhook_result := {\"is_passed\": \"false\"}": "is_passed must be true " +
+			"or false, not of type string",
+		"package policy\nhook_result := {\"is_passed\": true} if { input.x }\nelse := {}": "hook:3: hook_result must " +
+			"be an object",
+		"package policy\nold[x] { x := 1 }\n\nhook_result := {\"is_passed\" true}": "hook:4: ",
+		"package policy\nx := \"\xb2\xdf\"":                                        "hook:2: the file is not UTF-8",
+		"":                                                                         "empty module",
+		strings.Repeat("#", template.MaxBytes+1):                                   "limit of 1 MB",
+		"package policy\nx := " + strings.Repeat("[", 5000):                        "hook:",
 	} {
 		err := check([]byte(text))
 		if err == nil || !strings.Contains(err.Error(), want) || len(err.Error()) > 300 {
@@ -80,7 +96,8 @@ func TestSpellingsOfOnePolicyAreEqual(t *testing.T) {
 		t.Fatal(err)
 	}
 	windows := "\ufeff" + strings.TrimSpace(strings.ReplaceAll(passing, "\n", "\r\n"))
-	for name, data := range map[string][]byte{"Windows": []byte(windows), "zipped": zipped(t, template.Archive{"any.rego": windows})} {
+	for name, data := range map[string][]byte{"Windows": []byte(windows),
+		"zipped": zipped(t, template.Archive{"any.rego": windows})} {
 		p, err := policy.Decode("hook", data)
 		if err != nil {
 			t.Fatal(err)
