@@ -350,6 +350,10 @@ func TestWhatRestsOnDocumentationIsAWarning(t *testing.T) {
 		"main.tf:51: module \"m50\" is one more": {
 			"main.tf": numbered(MaxModules+1, "module \"m%d\" { source = \"rf://m\" }\n"),
 		},
+		"main.tf:4: this validation may not be enforced": {
+			"main.tf": "resource \"terraform_data\" \"b\" {}\nvariable \"a\" {\n validation {\n" +
+				" condition = var.a == terraform_data.b.id\n }\n}",
+		},
 		"limit of 3 levels": {
 			"main.tf": call("./m"), "m/a.tf": call("./m"), "m/m/a.tf": call("./m"), "m/m/m/a.tf": call("rf://m"),
 		},

@@ -28,8 +28,10 @@ type File struct {
 	JSON bool
 
 	// tooNew holds the arguments and blocks that stop Terraform 1.5.2, and that a module can do without.
-	tooNew   []hcl.Range
-	snippets []*snippet
+	tooNew []hcl.Range
+	// unchecked holds the conditions of the validations among those that cannot be checked here either.
+	unchecked []hcl.Range
+	snippets  []*snippet
 	// functions names all that are called.
 	functions map[string]bool
 	locals    map[string]hcl.Expression
@@ -124,7 +126,17 @@ func (s scanner) variable(block *hcl.Block) {
 			s.keep(snippets)
 		} else {
 			s.tooNew = append(s.tooNew, s.placeOfValidation(block, validation, i))
+			s.noteUnchecked(validation)
 		}
+	}
+}
+
+// noteUnchecked notes a validation whose condition needs what only a deployment knows.
+func (s scanner) noteUnchecked(validation *hcl.Block) {
+	needsDeployment := func(reference hcl.Traversal) bool { return !slices.Contains(localRoots, reference.RootName()) }
+	condition := pick(validation.Body, "condition")["condition"]
+	if condition != nil && slices.ContainsFunc(condition.Expr.Variables(), needsDeployment) {
+		s.unchecked = append(s.unchecked, condition.Range)
 	}
 }
 

@@ -78,6 +78,11 @@ func Port(modules []*Module, host Host, maxBytes int) Result {
 		p.portProviders(m)
 		for _, f := range m.Files {
 			p.add(f, edit.Remove(f.Text, f.JSON, f.tooNew...)...)
+			for _, at := range f.unchecked {
+				p.Warnings = append(p.Warnings, findingAt(at, "this validation may not be enforced: the Terraform 1.5 "+
+					"of RFS lets it read only its own variable, and what it reads is not known here; "+
+					"make it a precondition"))
+			}
 			for _, s := range f.snippets {
 				inlined[s] = p.inlineAll(s.calls, p.contextOf(m))
 			}

@@ -15,6 +15,9 @@ import (
 // maxScopes bounds the instances and iterations in which one template's paths are worked out.
 const maxScopes = 100_000
 
+// localRoots start the references whose values may be known before a deployment.
+var localRoots = []string{"var", "local", "path"}
+
 // evaluator works out the arguments of file functions. It evaluates only what those depend on, and only on demand.
 type evaluator struct {
 	host      Host
@@ -166,7 +169,7 @@ func (s scope) evaluate(expr hcl.Expression) (cty.Value, hcl.Diagnostics) {
 		switch {
 		case isBound:
 			variables[root] = value
-		case s.instance == nil || name == "" || !slices.Contains([]string{"var", "local", "path"}, root):
+		case s.instance == nil || name == "" || !slices.Contains(localRoots, root):
 			variables[root] = cty.DynamicVal
 		case objects[root] == nil:
 			objects[root] = map[string]cty.Value{name: s.named(root, name)}
