@@ -397,7 +397,8 @@ func TestCheckingATemplateDoesNotChangeHowItIsPorted(t *testing.T) {
 	t.Parallel()
 	const code = `locals { x = [for f in true ? [lower("A")] : [] : try(file("${f}.txt"), "")] }`
 	written := must(LoadDir(writeDir(t, Archive{"main.tf": code, "a.txt": "<a>"})))
-	must(written.Lint())
+	_, err := written.Lint()
+	wantEqual(t, err, nil)
 	wantEqual(t, strings.Contains(sentWords(t, written.Port(NoArguments), "main.tf"), "<a>"), true)
 }
 
