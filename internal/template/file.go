@@ -5,16 +5,18 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template/eval"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template/port"
 )
 
-// file is what the provider needs to know of one .tf or .tf.json file. It keeps little of the syntax tree.
+// file is what the provider needs to know of one .tf or .tf.json file.
 type file struct {
 	fileKey
 	text string // as written
@@ -30,6 +32,8 @@ type file struct {
 	forbidden Problems // valid Terraform that RFS refuses
 	warnings  Problems
 	portable  *port.File
+	// evaluable reads the same syntax tree as portable, but only when it is asked to.
+	evaluable func() *eval.File
 }
 
 type fileKey struct {
@@ -86,6 +90,7 @@ func parseFile(key fileKey) (*file, error) {
 	if err := r.syntax.asError(); err != nil {
 		return nil, err
 	}
+	f.evaluable = sync.OnceValue(func() *eval.File { return eval.ReadFile(body, text) })
 	return f, nil
 }
 
@@ -112,7 +117,8 @@ func findBlueprint(name, text string) Problems {
 
 func legacyBlueprint(name string, line int) Problems {
 	return problemf(name, line, "this is a TOSCA blueprint for the legacy AOS service, and RFS runs only Terraform "+
-		"templates; convert it with provider::rfs::from_tosca(), or with the data source rfs_blueprint before Terraform 1.8")
+		"templates; convert it with provider::rfs::from_tosca(), or with the data source rfs_blueprint before "+
+		"Terraform 1.8")
 }
 
 // fileReader fills a file from its blocks.
@@ -141,7 +147,8 @@ func (r *fileReader) parse() (hcl.Body, Problems) {
 		for _, attr := range body.Attributes {
 			lines = append(lines, attr.SrcRange.Start.Line)
 		}
-		return nil, problemf(r.label, slices.Min(lines), "an argument stands outside any block, as in a file of variables")
+		return nil, problemf(r.label, slices.Min(lines),
+			"an argument stands outside any block, as in a file of variables")
 	}
 	return body, nil
 }
@@ -191,7 +198,8 @@ func (r *fileReader) module(block *hcl.Block) {
 
 func (r *fileReader) output(block *hcl.Block) {
 	attributes := pick(block.Body, outputSchema).Attributes
-	r.outputs = append(r.outputs, outputBlock{name: block.Labels[0], sensitive: r.constantBool(attributes["sensitive"])})
+	sensitive := r.constantBool(attributes["sensitive"])
+	r.outputs = append(r.outputs, outputBlock{name: block.Labels[0], sensitive: sensitive})
 }
 
 // evaluate returns the value of an expression, which is unknown if it needs a context or too much work.

@@ -62,7 +62,7 @@ var fileSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
 	{Type: "action", LabelNames: []string{"type", "name"}},
 }}
 
-// ReadFile takes over the parsed body of a file, whose text must be within the limits of package template.
+// ReadFile leaves the parsed body of a file as it is. Its text must be within the limits of package template.
 func ReadFile(body hcl.Body, text string) *File {
 	f := &File{}
 	for _, block := range contentOf(body, fileSchema).Blocks {
@@ -124,7 +124,8 @@ func (f *File) readValidations(variable hcl.Body) (validations []validation) {
 	for _, block := range blocksOf(variable, "validation") {
 		arguments := pickArguments(block.Body, "condition", "error_message")
 		if len(arguments) == 2 {
-			validations = append(validations, validation{f.expression(arguments["condition"]), f.expression(arguments["error_message"])})
+			condition, message := f.expression(arguments["condition"]), f.expression(arguments["error_message"])
+			validations = append(validations, validation{condition, message})
 		}
 	}
 	return validations

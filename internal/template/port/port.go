@@ -61,7 +61,7 @@ type Result struct {
 	// Edits has an entry for each file that changes.
 	Edits            map[*File]edit.Edits
 	Errors, Warnings []Finding
-	// Unresolved means that a function is still called because its arguments are not known.
+	// Unresolved means that more values may change what is inlined: a path, or whether it is read, is not known.
 	Unresolved bool
 }
 
@@ -78,6 +78,11 @@ func Port(modules []*Module, host Host, maxBytes int) Result {
 		p.portProviders(m)
 		for _, f := range m.Files {
 			p.add(f, edit.Remove(f.Text, f.JSON, f.tooNew...)...)
+			for _, at := range f.unchecked {
+				p.Warnings = append(p.Warnings, findingAt(at, "this validation may not be enforced: the Terraform 1.5 "+
+					"of RFS lets it read only its own variable, and what it reads is not known here; "+
+					"make it a precondition"))
+			}
 			for _, s := range f.snippets {
 				inlined[s] = p.inlineAll(s.calls, p.contextOf(m))
 			}

@@ -15,6 +15,9 @@ import (
 // maxScopes bounds the instances and iterations in which one template's paths are worked out.
 const maxScopes = 100_000
 
+// localRoots start the references whose values may be known before a deployment.
+var localRoots = []string{"var", "local", "path"}
+
 // evaluator works out the arguments of file functions. It evaluates only what those depend on, and only on demand.
 type evaluator struct {
 	host      Host
@@ -107,12 +110,14 @@ func (e *evaluator) instancesOfCall(caller *Module, name string) (scopes []scope
 		maps.Copy(arguments, f.arguments[name])
 	}
 	for _, outside := range e.within(e.contextOf(caller), []frame{repetitionOf(arguments)}).all() {
-		scopes = append(scopes, e.instance(caller.Calls[name], func(variable string) cty.Value {
+		inside := e.instance(caller.Calls[name], func(variable string) cty.Value {
 			if arguments[variable] == nil {
 				return cty.NilVal
 			}
 			return outside.value(arguments[variable].Expr)
-		}))
+		})
+		inside.undecided = outside.undecided
+		scopes = append(scopes, inside)
 	}
 	return scopes
 }
@@ -136,6 +141,8 @@ type scope struct {
 	bound    map[string]cty.Value
 	// mayFail means that an error here need not fail the template.
 	mayFail bool
+	// undecided means that an unknown condition, count or collection says whether this is evaluated at all.
+	undecided bool
 }
 
 func (s scope) with(name string, value cty.Value) scope {
@@ -162,7 +169,7 @@ func (s scope) evaluate(expr hcl.Expression) (cty.Value, hcl.Diagnostics) {
 		switch {
 		case isBound:
 			variables[root] = value
-		case s.instance == nil || name == "" || !slices.Contains([]string{"var", "local", "path"}, root):
+		case s.instance == nil || name == "" || !slices.Contains(localRoots, root):
 			variables[root] = cty.DynamicVal
 		case objects[root] == nil:
 			objects[root] = map[string]cty.Value{name: s.named(root, name)}
