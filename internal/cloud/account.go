@@ -21,7 +21,8 @@ func (s *Session) ProjectID(ctx context.Context, region string) (string, error) 
 		if err := ValidateRegion(region); err != nil {
 			return "", err
 		}
-		operation, req := "KeystoneListProjects", jsonRequest{method: http.MethodGet, path: "/v3/projects", query: map[string]string{"name": name}}
+		operation := "KeystoneListProjects"
+		req := jsonRequest{method: http.MethodGet, path: "/v3/projects", query: map[string]string{"name": name}}
 		if s.caller.usesToken { // which is scoped to a project, and may only ask about itself
 			operation, req = "KeystoneListAuthProjects", jsonRequest{method: http.MethodGet, path: "/v3/auth/projects"}
 		}
@@ -36,7 +37,8 @@ func (s *Session) ProjectID(ctx context.Context, region string) (string, error) 
 				return project.ID, nil
 			}
 		}
-		return "", fmt.Errorf("the account has no project named %q: correct region, enable that region for the account, or set project_id", name)
+		return "", fmt.Errorf("the account has no project named %q: correct region, "+
+			"enable that region for the account, or set project_id", name)
 	})
 }
 
@@ -54,7 +56,8 @@ func (s *Session) domainOf(ctx context.Context, who principal) (string, error) {
 		AccountID string `json:"account_id"`
 	}
 	ask := func(service Service, operation, path string) error {
-		_, err := s.doJSON(ctx, s.identityCall(service, operation, who.identity), jsonRequest{method: http.MethodGet, path: path}, &reply)
+		req := jsonRequest{method: http.MethodGet, path: path}
+		_, err := s.doJSON(ctx, s.identityCall(service, operation, who.identity), req, &reply)
 		if err != nil {
 			return fmt.Errorf("finding the account's id: %w", err)
 		}
@@ -78,7 +81,14 @@ func (s *Session) domainOf(ctx context.Context, who principal) (string, error) {
 
 // identityCall describes a call to IAM or STS. None of those made here changes anything.
 func (s *Session) identityCall(service Service, operation string, as identity) Call {
-	return Call{Operation: operation, Service: service, Region: s.Region(), Repeat: Harmless, Meaning: deniedIfForbidden, as: as}
+	return Call{
+		Operation: operation,
+		Service:   service,
+		Region:    s.Region(),
+		Repeat:    Harmless,
+		Meaning:   deniedIfForbidden,
+		as:        as,
+	}
 }
 
 // deniedIfForbidden is the Meaning for services whose 403 is always about rights.

@@ -69,9 +69,11 @@ func (a *Agency) validate() error {
 	case a.Name == "":
 		return errors.New("the agency to assume has no name: set agency_name, or HW_ASSUME_ROLE_AGENCY_NAME")
 	case a.DomainID == "" && a.DomainName == "":
-		return fmt.Errorf("agency %q has no account: set its domain_id or domain_name, or HW_ASSUME_ROLE_DOMAIN_ID or HW_ASSUME_ROLE_DOMAIN_NAME", a.Name)
+		return fmt.Errorf("agency %q has no account: set its domain_id or domain_name, "+
+			"or HW_ASSUME_ROLE_DOMAIN_ID or HW_ASSUME_ROLE_DOMAIN_NAME", a.Name)
 	case a.Duration != 0 && (a.Duration < MinAgencyDuration || a.Duration > MaxAgencyDuration):
-		return fmt.Errorf("the duration for agency %q must be %.0f to %.0f seconds", a.Name, MinAgencyDuration.Seconds(), MaxAgencyDuration.Seconds())
+		return fmt.Errorf("the duration for agency %q must be %.0f to %.0f seconds",
+			a.Name, MinAgencyDuration.Seconds(), MaxAgencyDuration.Seconds())
 	}
 	return nil
 }
@@ -85,7 +87,8 @@ func (s *Session) assume(caller principal, agency Agency) principal {
 	return principal{domainID: agency.DomainID, identity: renewing(func(ctx context.Context) (credentials, error) {
 		keys, err := issue(ctx, caller, agency)
 		if err != nil {
-			return credentials{}, fmt.Errorf("assuming agency %q of account %s: %w", agency.Name, cmp.Or(agency.DomainID, agency.DomainName), err)
+			return credentials{}, fmt.Errorf("assuming agency %q of account %s: %w",
+				agency.Name, cmp.Or(agency.DomainID, agency.DomainName), err)
 		}
 		return keys, nil
 	})}
@@ -106,9 +109,13 @@ func (s *Session) assumeThroughIAM(ctx context.Context, caller principal, agency
 }
 
 func (s *Session) assumeThroughSTS(ctx context.Context, caller principal, agency Agency) (credentials, error) {
-	body := fields{"agency_urn": "iam::" + agency.DomainID + ":agency:" + agency.Name, "agency_session_name": "terraform-provider-rfs"}
+	body := fields{
+		"agency_urn":          "iam::" + agency.DomainID + ":agency:" + agency.Name,
+		"agency_session_name": "terraform-provider-rfs",
+	}
 	if agency.Duration != 0 { // the default of one hour is the most that every caller and agency allows
 		body["duration_seconds"] = agency.Duration / time.Second
 	}
-	return s.requestKeys(ctx, s.identityCall(STS, "AssumeAgency", caller.identity), jsonRequest{method: http.MethodPost, path: "/v5/agencies/assume", body: body})
+	req := jsonRequest{method: http.MethodPost, path: "/v5/agencies/assume", body: body}
+	return s.requestKeys(ctx, s.identityCall(STS, "AssumeAgency", caller.identity), req)
 }

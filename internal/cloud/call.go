@@ -49,10 +49,13 @@ const (
 )
 
 // Do makes a call through a client of Huawei's SDK. It calls send once for each attempt.
-func Do[Reply any](ctx context.Context, s *Session, call Call, send func(*core.HcHttpClient) (Reply, error)) (Reply, error) {
+func Do[Reply any](
+	ctx context.Context, s *Session, call Call, send func(*core.HcHttpClient) (Reply, error),
+) (Reply, error) {
 	var reply Reply
 	err := s.retry(ctx, call, func(x *exchange) (err error) {
-		// The SDK's builder is avoided: it searches for credentials, instance metadata included, and writes to ~/.huaweicloud.
+		// The SDK's builder is avoided: it searches for credentials, instance metadata included, and writes
+		// to ~/.huaweicloud.
 		httpConfig := config.DefaultHttpConfig()
 		httpConfig.RoundTripper, httpConfig.UserAgent, httpConfig.Timeout = x, s.settings.UserAgent, 0
 		client := core.NewHcHttpClient(impl.NewDefaultHttpClient(httpConfig)).
@@ -106,8 +109,11 @@ type RawReply struct {
 	Body   []byte
 }
 
-// DoRaw makes a call for a caller that has to see what the SDK would smooth over. {project_id} in the path is filled in.
-func (s *Session) DoRaw(ctx context.Context, call Call, method, path string, query map[string]string, body any) (reply RawReply, err error) {
+// DoRaw makes a call for a caller that has to see what the SDK would smooth over.
+// {project_id} in the path is filled in.
+func (s *Session) DoRaw(
+	ctx context.Context, call Call, method, path string, query map[string]string, body any,
+) (reply RawReply, err error) {
 	err = s.retry(ctx, call, func(x *exchange) error {
 		if err := x.sendJSON(jsonRequest{method: method, path: path, query: query, body: body}); err != nil {
 			return err
@@ -121,7 +127,8 @@ func (s *Session) DoRaw(ctx context.Context, call Call, method, path string, que
 // sendJSON signs a request and sends it.
 func (x *exchange) sendJSON(req jsonRequest) error {
 	builder := request.NewHttpRequestBuilder().
-		WithEndpoint(x.session.endpoint(x.call.Service, x.call.Region)).WithMethod(req.method).WithPath(req.path).WithBody("", req.body).
+		WithEndpoint(x.session.endpoint(x.call.Service, x.call.Region)).WithMethod(req.method).WithPath(req.path).
+		WithBody("", req.body).
 		AddHeaderParam("Content-Type", "application/json").AddHeaderParam("User-Agent", x.session.settings.UserAgent)
 	for name, value := range req.query {
 		builder.AddQueryParam(name, reflect.ValueOf(value)) // the SDK drops any other type

@@ -59,7 +59,8 @@ func fixed(c credentials) identity {
 const minRenewalGap = 30 * time.Second
 
 // renewing has temporary keys issued, and again halfway through their life, which leaves time for a link that they
-// signed to be used. While renewal fails, as it does once an ID token has expired, the old keys serve for as long as they last.
+// signed to be used. While renewal fails, as it does once an ID token has expired, the old keys serve for
+// as long as they last.
 func renewing(issue identity) identity {
 	type lease struct {
 		credentials

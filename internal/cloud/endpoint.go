@@ -80,7 +80,8 @@ func resolveEndpoints(explicit map[string]string, env environment) (map[string]s
 			return nil, fmt.Errorf("the %s endpoint: %w", name, err)
 		}
 		if strings.Trim(u.Path, "/") != "" || u.RawQuery != "" || u.User != nil {
-			return nil, fmt.Errorf("the %s endpoint must be a scheme and a host only, such as %s://%s", name, u.Scheme, u.Host)
+			return nil, fmt.Errorf("the %s endpoint must be a scheme and a host only, such as %s://%s",
+				name, u.Scheme, u.Host)
 		}
 		endpoints[name] = u.Scheme + "://" + u.Host
 	}

@@ -76,7 +76,9 @@ func (x *exchange) ProcessAuthParams(*impl.DefaultHttpClient, string) (auth.ICre
 }
 
 // ProcessAuthRequest implements auth.ICredential.
-func (x *exchange) ProcessAuthRequest(_ *impl.DefaultHttpClient, req *request.DefaultHttpRequest) (*request.DefaultHttpRequest, error) {
+func (x *exchange) ProcessAuthRequest(
+	_ *impl.DefaultHttpClient, req *request.DefaultHttpRequest,
+) (*request.DefaultHttpRequest, error) {
 	for name, value := range req.GetPathParams() {
 		if !x.staysInPlace(value) {
 			return nil, fmt.Errorf("%q is not a valid %s", value, name)

@@ -35,11 +35,12 @@ func (x *exchange) failure(err error) *Error {
 	case x.method == "":
 		e.Message, e.Causes = err.Error(), []error{ErrInvalid}
 	case x.reply == nil:
-		x.explainSilence(e, err)
+		x.explainNoReply(e, err)
 	case e.Status >= http.StatusMultipleChoices:
 		x.explainRefusal(e)
 	case tooLarge != nil:
-		e.Message, e.Causes = fmt.Sprintf("the reply is larger than the limit of %d bytes", tooLarge.Limit), []error{ErrTooLarge}
+		e.Message = fmt.Sprintf("the reply is larger than the limit of %d bytes", tooLarge.Limit)
+		e.Causes = []error{ErrTooLarge}
 		if !x.repeatable() {
 			e.Causes = append(e.Causes, ErrReplyLost)
 		}
@@ -59,7 +60,7 @@ func (x *exchange) uncertain() error {
 	return ErrReplyLost
 }
 
-func (x *exchange) explainSilence(e *Error, err error) {
+func (x *exchange) explainNoReply(e *Error, err error) {
 	if wrapper, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapper.Err
 	}
@@ -71,7 +72,8 @@ func (x *exchange) explainSilence(e *Error, err error) {
 	case lookup != nil && lookup.IsNotFound:
 		e.Advice = x.addressAdvice()
 	case certificate != nil:
-		e.Advice = "If a proxy or a private cloud signs with its own authority, set cacert_file to that authority's certificate."
+		e.Advice = "If a proxy or a private cloud signs with its own authority, " +
+			"set cacert_file to that authority's certificate."
 	case socket != nil && (socket.Op == "dial" || socket.Op == "proxyconnect"):
 		e.Causes = []error{ErrTransient} // the request never left
 	case x.ctx.Err() != nil:
@@ -86,6 +88,8 @@ func (x *exchange) explainRefusal(e *Error) {
 	if x.call.Meaning != nil {
 		e.Causes = x.call.Meaning(e.Status, e.Code)
 	}
+	serviceGaveNoCode := x.call.Service != "" && e.Code == ""
+	fromGateway := serviceGaveNoCode || strings.HasPrefix(e.Code, "APIGW.")
 	switch {
 	case e.Status == http.StatusBadRequest:
 		e.Causes = append(e.Causes, ErrInvalid)
@@ -95,7 +99,7 @@ func (x *exchange) explainRefusal(e *Error) {
 		e.Causes = append(e.Causes, ErrForbidden)
 	case e.Status == http.StatusTooManyRequests:
 		e.Causes = append(e.Causes, ErrTransient)
-	case e.Status == http.StatusNotFound && (x.call.Service != "" && e.Code == "" || strings.HasPrefix(e.Code, "APIGW.")):
+	case e.Status == http.StatusNotFound && fromGateway:
 		// The gateway has no such route, so the service saw nothing.
 		e.Causes = append(e.Causes, ErrTransient)
 		e.Advice = x.addressAdvice()
@@ -109,7 +113,8 @@ func (x *exchange) explainRefusal(e *Error) {
 	case errors.Is(e, ErrUnauthenticated):
 		e.Advice = x.signInAdvice()
 	case errors.Is(e, ErrDenied):
-		e.Advice = fmt.Sprintf("These credentials lack the right to call %s in %s. Grant it in IAM, or sign in as someone who has it.", e.Operation, x.call.Region)
+		e.Advice = fmt.Sprintf("These credentials lack the right to call %s in %s. Grant it in IAM, "+
+			"or sign in as someone who has it.", e.Operation, x.call.Region)
 	}
 }
 
@@ -135,17 +140,20 @@ func (x *exchange) addressAdvice() string {
 	if x.call.Service == "" {
 		return ""
 	}
-	return fmt.Sprintf("%s does not serve this API. Check region (%q), cloud and endpoints.%s.", x.host, x.call.Region, x.call.Service)
+	return fmt.Sprintf("%s does not serve this API. Check region (%q), cloud and endpoints.%s.",
+		x.host, x.call.Region, x.call.Service)
 }
 
 func (x *exchange) signInAdvice() string {
 	if serverTime, err := http.ParseTime(x.reply.Header.Get("Date")); err == nil {
 		if skew := time.Since(serverTime).Abs(); skew > maxClockSkew {
-			return fmt.Sprintf("This machine's clock is %s away from Huawei Cloud's, which allows 15 minutes. Set the clock.", skew.Round(time.Minute))
+			return fmt.Sprintf("This machine's clock is %s away from Huawei Cloud's, "+
+				"which allows 15 minutes. Set the clock.", skew.Round(time.Minute))
 		}
 	}
 	if x.projectID != "" && x.projectID == x.session.settings.ProjectID {
-		return fmt.Sprintf("%s Check that project_id (%s) is the account's project in %s.", x.credentials.advice, x.projectID, x.call.Region)
+		return fmt.Sprintf("%s Check that project_id (%s) is the account's project in %s.",
+			x.credentials.advice, x.projectID, x.call.Region)
 	}
 	return x.credentials.advice
 }

@@ -27,7 +27,8 @@ func readText(path string, env environment) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxFileBytes+1))
+	decoded := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
+	text, err := io.ReadAll(io.LimitReader(decoded, maxFileBytes+1))
 	if len(text) > maxFileBytes {
 		return nil, fmt.Errorf("%s is larger than the limit of %d bytes", path, maxFileBytes)
 	}

@@ -23,10 +23,12 @@ func (s *Session) instanceKeys(ctx context.Context) (credentials, error) {
 func (s *Session) askInstance(ctx context.Context) (credentials, error) {
 	ask := func(operation, method, path string, header http.Header) ([]byte, error) {
 		address := &url.URL{Scheme: "http", Host: metadataHost, Path: path}
-		return s.fetch(ctx, Call{Operation: operation, Once: true}, &http.Request{Method: method, URL: address, Header: header})
+		req := &http.Request{Method: method, URL: address, Header: header}
+		return s.fetch(ctx, Call{Operation: operation, Once: true}, req)
 	}
 	header := http.Header{}
-	token, err := ask("GetMetadataToken", http.MethodPut, "/meta-data/latest/api/token", http.Header{"X-Metadata-Token-Ttl-Seconds": {"60"}})
+	lifetime := http.Header{"X-Metadata-Token-Ttl-Seconds": {"60"}}
+	token, err := ask("GetMetadataToken", http.MethodPut, "/meta-data/latest/api/token", lifetime)
 	if err == nil {
 		header.Set("X-Metadata-Token", string(token))
 	} else if failure, ok := errors.AsType[*Error](err); !ok || failure.Status == 0 {

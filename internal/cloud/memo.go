@@ -34,8 +34,9 @@ func (m *memo[K, V]) get(ctx context.Context, key K, fetch func() (V, error)) (V
 		var none V
 		return none, ctx.Err()
 	}
+	failedMeanwhile := entry.failures.Load() > failuresBefore
 	switch {
-	case entry.err != nil && (entry.failures.Load() > failuresBefore || errors.Is(entry.err, ErrUnauthenticated)):
+	case entry.err != nil && (failedMeanwhile || errors.Is(entry.err, ErrUnauthenticated)):
 	case entry.known && (m.stale == nil || !m.stale(entry.value)):
 	default:
 		value, err := fetch()

@@ -14,7 +14,8 @@ import (
 	"github.com/huaweicloud/huaweicloud-sdk-go-obs/obs"
 )
 
-// linkLifetime is twice the six hours for which RFS may queue a deployment. A link also ends with the keys that signed it.
+// linkLifetime is twice the six hours for which RFS may queue a deployment.
+// A link also ends with the keys that signed it.
 const linkLifetime = 12 * time.Hour
 
 // maxLinkLength is the most that RFS takes in any field for a link.
@@ -31,7 +32,8 @@ func bucketIn(region, bucket string) string { return strings.ReplaceAll(bucket, 
 // ValidateBucket checks the name of an OBS bucket, which becomes part of a host name. It may hold {region}.
 func ValidateBucket(name string) error {
 	if !bucketPattern.MatchString(bucketIn("any", name)) {
-		return fmt.Errorf("%q is not a bucket's name: that has 3 to 63 lower-case letters, digits, dots and hyphens", name)
+		return fmt.Errorf("%q is not a bucket's name: that has 3 to 63 lower-case letters, digits, dots and hyphens",
+			name)
 	}
 	return nil
 }
@@ -109,22 +111,28 @@ func (s *Session) signLink(ctx context.Context, target object) (string, error) {
 	}
 	link := defaultPort.ReplaceAllString(signed.SignedUrl, "$1/")
 	if len(link) > maxLinkLength {
-		return "", fmt.Errorf("a signed link to the upload would have %d characters, and RFS takes %d. It holds the security "+
-			"token of these temporary keys, which has %d. Sign in with permanent keys, or upload the file yourself and give "+
-			"a link to it", len(link), maxLinkLength, len(keys.securityToken))
+		return "", fmt.Errorf("a signed link to the upload would have %d characters, and RFS takes %d. "+
+			"It holds the security token of these temporary keys, which has %d. "+
+			"Sign in with permanent keys, or upload the file yourself and give a link to it",
+			len(link), maxLinkLength, len(keys.securityToken))
 	}
 	return link, nil
 }
 
 func (s *Session) put(ctx context.Context, target object, data []byte) error {
-	call := Call{Operation: "PutObject", Service: OBS, Region: target.region, Write: true, Meaning: obsMeaning, as: s.keys}
+	call := Call{
+		Operation: "PutObject", Service: OBS, Region: target.region, Write: true, Meaning: obsMeaning, as: s.keys,
+	}
 	return s.retry(ctx, call, func(x *exchange) error {
 		client, err := s.obsClient(target.region, x.credentials, x)
 		if err != nil {
 			return err
 		}
 		input := &obs.PutObjectInput{Body: bytes.NewReader(data)}
-		input.Bucket, input.Key, input.ContentLength, input.ContentMD5 = target.bucket, target.key, int64(len(data)), obs.Base64Md5(data)
+		input.Bucket = target.bucket
+		input.Key = target.key
+		input.ContentLength = int64(len(data))
+		input.ContentMD5 = obs.Base64Md5(data)
 		_, err = client.PutObject(input)
 		return err
 	})
@@ -133,7 +141,8 @@ func (s *Session) put(ctx context.Context, target object, data []byte) error {
 // obsClient puts the bucket in the host name, as RFS demands of a link, unless the endpoint is an IP address.
 func (s *Session) obsClient(region string, keys credentials, transport http.RoundTripper) (*obs.ObsClient, error) {
 	return obs.New(keys.accessKey, keys.secretKey, s.endpoint(OBS, region),
-		obs.WithSecurityToken(keys.securityToken), obs.WithSignature(obs.SignatureObs), obs.WithUserAgent(s.settings.UserAgent),
+		obs.WithSecurityToken(keys.securityToken), obs.WithSignature(obs.SignatureObs),
+		obs.WithUserAgent(s.settings.UserAgent),
 		obs.WithHttpClient(&http.Client{Transport: transport}), obs.WithMaxRetryCount(0))
 }
 

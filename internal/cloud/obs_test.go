@@ -18,9 +18,11 @@ import (
 func TestAnUploadHappensOnceAndItsLinkOutlastsTheQueue(t *testing.T) {
 	t.Parallel()
 	for name, settings := range map[string]cloud.Settings{
-		"keys":      withKeys(cloud.Settings{}),
-		"an agency": withKeys(cloud.Settings{AssumeRole: []cloud.Agency{{Name: "deploy", DomainName: rfsmock.DomainName}}}),
-		"a token":   {Region: rfsmock.Region, Token: "iam-token"},
+		"keys": withKeys(cloud.Settings{}),
+		"an agency": withKeys(cloud.Settings{
+			AssumeRole: []cloud.Agency{{Name: "deploy", DomainName: rfsmock.DomainName}},
+		}),
+		"a token": {Region: rfsmock.Region, Token: "iam-token"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -36,7 +38,8 @@ func TestAnUploadHappensOnceAndItsLinkOutlastsTheQueue(t *testing.T) {
 				var stacks sync.WaitGroup
 				for range 10 {
 					stacks.Go(func() {
-						link, err := session.Upload(t.Context(), rfsmock.Region, "artifacts", "模板/a b.zip", []byte("content"))
+						link, err := session.Upload(t.Context(), rfsmock.Region, "artifacts", "模板/a b.zip",
+							[]byte("content"))
 						if err != nil {
 							t.Error(err)
 							return
@@ -71,8 +74,11 @@ func TestAFailedUploadNamesItsCause(t *testing.T) {
 	mock.CreateBucket("artifacts", rfsmock.Region)
 	reader := mock.AddCredential(rfsmock.Credential{Rights: rfsmock.ReadOnly})
 	upload := func(secretKey, bucket string) error {
-		settings := cloud.Settings{Region: rfsmock.Region, AccessKey: reader.AccessKey, SecretKey: secretKey, Endpoints: mock.Endpoints()}
-		_, err := newSession(t, mock, settings, nil).Upload(t.Context(), rfsmock.Region, bucket, "a.zip", []byte("content"))
+		settings := cloud.Settings{
+			Region: rfsmock.Region, AccessKey: reader.AccessKey, SecretKey: secretKey, Endpoints: mock.Endpoints(),
+		}
+		_, err := newSession(t, mock, settings, nil).
+			Upload(t.Context(), rfsmock.Region, bucket, "a.zip", []byte("content"))
 		return err
 	}
 	wantError(t, upload(reader.SecretKey, "missing"), `bucket "missing"`, "NoSuchBucket")
@@ -89,24 +95,33 @@ func TestAFailedDownloadNeverShowsTheSignature(t *testing.T) {
 		server transportFunc
 		want   string
 	}{
-		"reset": {link, func(*http.Request) (*http.Response, error) { return nil, errors.New("reset while getting " + link) }, "reset"},
+		"reset": {
+			link, func(*http.Request) (*http.Response, error) { return nil, errors.New("reset while getting " + link) },
+			"reset",
+		},
 		"endless": {link, func(*http.Request) (*http.Response, error) {
 			return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(rand.Reader)}, nil
 		}, "limit of 1000 bytes"},
 		"expired": {link, serve(func(w http.ResponseWriter, _ *http.Request) {
-			http.Error(w, "<Error><Code>AccessDenied</Code><Message>Request has expired</Message><SignatureProvided>SECRET</SignatureProvided></Error>", http.StatusForbidden)
+			http.Error(w, "<Error><Code>AccessDenied</Code><Message>Request has expired</Message>"+
+				"<SignatureProvided>SECRET</SignatureProvided></Error>", http.StatusForbidden)
 		}), "Request has expired"},
 		"a proxy's page": {link, serve(func(w http.ResponseWriter, req *http.Request) {
 			http.Error(w, "blocked: "+req.URL.RawQuery, http.StatusForbidden)
 		}), "Forbidden"},
-		"redirect":  {link, serve(func(w http.ResponseWriter, req *http.Request) { http.Redirect(w, req, link, http.StatusFound) }), "not followed"},
+		"redirect": {
+			link,
+			serve(func(w http.ResponseWriter, req *http.Request) { http.Redirect(w, req, link, http.StatusFound) }),
+			"not followed",
+		},
 		"http":      {"http://bucket.example/main.tf?Signature=SECRET", nil, "use https"},
 		"malformed": {"https://bucket.example/%zz?Signature=SECRET", nil, "not a valid URL"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			synctest.Test(t, func(t *testing.T) {
-				_, err := newSession(t, test.server, withKeys(cloud.Settings{}), nil).Download(t.Context(), test.link, 1000)
+				_, err := newSession(t, test.server, withKeys(cloud.Settings{}), nil).
+					Download(t.Context(), test.link, 1000)
 				wantError(t, err, test.want)
 				if strings.Contains(err.Error(), "SECRET") {
 					t.Errorf("the signature shows: %v", err)

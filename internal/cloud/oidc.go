@@ -20,13 +20,15 @@ type OIDC struct {
 func (s *Session) federated(oidc OIDC) (identity, error) {
 	oidc.IdentityProvider = cmp.Or(oidc.IdentityProvider, s.env.first("HW_ASSUME_ROLE_IDP_ID"))
 	if oidc.IDToken == "" && oidc.IDTokenFile == "" {
-		oidc.IDToken, oidc.IDTokenFile = s.env.first("HW_ASSUME_ROLE_ID_TOKEN"), s.env.first("HW_ASSUME_ROLE_ID_TOKEN_FILE")
+		oidc.IDToken = s.env.first("HW_ASSUME_ROLE_ID_TOKEN")
+		oidc.IDTokenFile = s.env.first("HW_ASSUME_ROLE_ID_TOKEN_FILE")
 	}
 	switch {
 	case oidc.IdentityProvider == "":
 		return nil, errors.New("assume_role_with_oidc: set idp_id, or HW_ASSUME_ROLE_IDP_ID")
 	case (oidc.IDToken == "") == (oidc.IDTokenFile == ""):
-		return nil, errors.New("assume_role_with_oidc: set exactly one of id_token and id_token_file, or of HW_ASSUME_ROLE_ID_TOKEN and HW_ASSUME_ROLE_ID_TOKEN_FILE")
+		return nil, errors.New("assume_role_with_oidc: set exactly one of id_token and id_token_file, " +
+			"or of HW_ASSUME_ROLE_ID_TOKEN and HW_ASSUME_ROLE_ID_TOKEN_FILE")
 	}
 	return s.keysForToken(func(ctx context.Context) (credentials, error) {
 		token, err := s.tokenForIDToken(ctx, oidc)
@@ -45,7 +47,9 @@ func (s *Session) tokenForIDToken(ctx context.Context, oidc OIDC) (string, error
 		}
 		oidc.IDToken = string(text)
 	}
-	nobody := fixed(credentials{advice: "Check idp_id, and that the ID token is for that provider's client id and has not expired."})
+	nobody := fixed(credentials{
+		advice: "Check idp_id, and that the ID token is for that provider's client id and has not expired.",
+	})
 	header, err := s.doJSON(ctx, s.identityCall(IAM, "CreateTokenWithIdToken", nobody), jsonRequest{
 		method: http.MethodPost,
 		path:   "/v3.0/OS-AUTH/id-token/tokens",

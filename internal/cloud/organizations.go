@@ -98,6 +98,7 @@ func (o *Organization) listChildren(ctx context.Context, unit string) ([]entity,
 func (o *Organization) get(ctx context.Context, operation, path string, query map[string]string, reply any) error {
 	call := Call{Operation: operation, Service: Organizations, Region: o.session.Region(), Meaning: deniedIfForbidden}
 	call.as = o.session.keys
-	_, err := o.session.doJSON(ctx, call, jsonRequest{method: http.MethodGet, path: "/v1/organizations" + path, query: query}, reply)
+	req := jsonRequest{method: http.MethodGet, path: "/v1/organizations" + path, query: query}
+	_, err := o.session.doJSON(ctx, call, req, reply)
 	return err
 }

@@ -27,12 +27,14 @@ func TestOrganizationsInEurope(t *testing.T) {
 		root := func(readings rfsmock.Readings, endpoint string) error {
 			settings := withKeys(cloud.Settings{Endpoints: map[string]string{"organizations": endpoint}})
 			settings.Region = "eu-west-101"
-			_, err := newSession(t, newMock(t, rfsmock.Config{Readings: readings}), settings, nil).Organization().Root(t.Context())
+			_, err := newSession(t, newMock(t, rfsmock.Config{Readings: readings}), settings, nil).Organization().
+				Root(t.Context())
 			return err
 		}
 		global := rfsmock.Readings{OrganizationsGlobalInEurope: true}
 		wantError(t, root(global, ""), "organizations.eu-west-101.myhuaweicloud.eu", "endpoints.organizations")
-		if err := errors.Join(root(rfsmock.Readings{}, ""), root(global, "organizations.myhuaweicloud.eu")); err != nil {
+		err := errors.Join(root(rfsmock.Readings{}, ""), root(global, "organizations.myhuaweicloud.eu"))
+		if err != nil {
 			t.Error(err)
 		}
 	})

@@ -85,12 +85,14 @@ func (p profile) identity() (identity, error) {
 	case !p.hasKeys():
 		return nil, fmt.Errorf("profile %q has no keys: %s", p.Name, remedy)
 	case p.encrypted:
-		return nil, fmt.Errorf("the keys of profile %q are encrypted, and only KooCLI can read them: %s, or give the keys another way", p.Name, decrypt)
+		return nil, fmt.Errorf("the keys of profile %q are encrypted, and only KooCLI can read them: %s, "+
+			"or give the keys another way", p.Name, decrypt)
 	}
 	keys := p.keys()
 	return fixed(credentials{
 		accessKey: keys.AccessKeyID, secretKey: keys.SecretAccessKey, securityToken: keys.SecurityToken,
-		advice: fmt.Sprintf("Check the keys of profile %q. If they are wrong or have expired, %s. If they are encrypted, %s.", p.Name, remedy, decrypt),
+		advice: fmt.Sprintf("Check the keys of profile %q. If they are wrong or have expired, %s. "+
+			"If they are encrypted, %s.", p.Name, remedy, decrypt),
 	}), nil
 }
 

@@ -6,11 +6,13 @@ import (
 )
 
 var unusableProfiles = map[string]string{
-	`{"current": "a", "authEncrypt": "true", "profiles": [{"name": "a", "accessKeyId": "x", "secretAccessKey": "y"}]}`: "--cli-auth-encrypt=false",
-	`{"current": "a", "authEncrypt": true, "profiles": [{"name": "a", "accessKeyId": "x", "secretAccessKey": "y"}]}`:   "encrypted",
-	`{"current": "a", "profiles": [{"name": "a", "mode": "SSO", "ssoAuth": null}]}`:                                    "hcloud configure sso",
-	`{"current": "a", "profiles": [{"name": "a", "accessKeyId": "x"}]}`:                                                "has no keys",
-	`{"current": "a", "profiles": [{"name": "b"}, null]}`:                                                              `no profile "a", only ["b"`,
+	`{"current": "a", "authEncrypt": "true", "profiles": [{"name": "a", "accessKeyId": "x", ` +
+		`"secretAccessKey": "y"}]}`: "--cli-auth-encrypt=false",
+	`{"current": "a", "authEncrypt": true, "profiles": [{"name": "a", "accessKeyId": "x", ` +
+		`"secretAccessKey": "y"}]}`: "encrypted",
+	`{"current": "a", "profiles": [{"name": "a", "mode": "SSO", "ssoAuth": null}]}`: "hcloud configure sso",
+	`{"current": "a", "profiles": [{"name": "a", "accessKeyId": "x"}]}`:             "has no keys",
+	`{"current": "a", "profiles": [{"name": "b"}, null]}`:                           `no profile "a", only ["b"`,
 	`{"profiles": []}`:  "no profile is current",
 	"[default]\nak = x": "not a KooCLI configuration file",
 }

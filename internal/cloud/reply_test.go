@@ -23,7 +23,9 @@ func TestARefusalThatQuotesTheRequestShowsNoSecret(t *testing.T) {
 		_, _ = fmt.Fprintf(w, `{"error_code": "APIGW.0301", "error_msg": "bad signature over token:%s|"}`,
 			req.Header.Get("X-Security-Token")+req.Header.Get("X-Auth-Token"))
 	})
-	for _, settings := range []cloud.Settings{withKeys(cloud.Settings{SecurityToken: secret}), {Region: rfsmock.Region, Token: secret}} {
+	for _, settings := range []cloud.Settings{
+		withKeys(cloud.Settings{SecurityToken: secret}), {Region: rfsmock.Region, Token: secret},
+	} {
 		_, err := newSession(t, quoting, settings, nil).ProjectID(t.Context(), rfsmock.Region)
 		if wantError(t, err, "token:(hidden)|"); strings.Contains(err.Error(), secret) {
 			t.Error(err)
@@ -35,13 +37,15 @@ func TestAnEmptyReplyNamesNoAccount(t *testing.T) {
 	t.Parallel()
 	_, err := newSession(t, answering("{}"), withKeys(cloud.Settings{}), nil).DomainID(t.Context())
 	wantError(t, err, "set domain_id")
-	_, err = newSession(t, answering("{}"), withKeys(cloud.Settings{DomainID: "a"}), nil).Organization().ManagementAccount(t.Context())
+	_, err = newSession(t, answering("{}"), withKeys(cloud.Settings{DomainID: "a"}), nil).Organization().
+		ManagementAccount(t.Context())
 	wantError(t, err, "no management account")
 }
 
 func TestAListingOfAccountsThatGoesRoundInCirclesEnds(t *testing.T) {
 	t.Parallel()
 	endless := answering(`{"entities": [{"id": "a", "type": "account"}], "page_info": {"next_marker": "again"}}`)
-	_, err := newSession(t, endless, withKeys(cloud.Settings{DomainID: "a"}), nil).Organization().Accounts(t.Context(), "ou-1")
+	_, err := newSession(t, endless, withKeys(cloud.Settings{DomainID: "a"}), nil).Organization().
+		Accounts(t.Context(), "ou-1")
 	wantError(t, err, "does not end")
 }

@@ -13,14 +13,17 @@ import (
 const (
 	// maxFailures spreads a call's attempts over about six seconds.
 	maxFailures = 6
-	// patience is how long a call goes on when it is only being asked to wait. Throttling windows last up to a minute.
-	patience = 5 * time.Minute
+	// retryTimeout is how long a call goes on when it is only being asked to wait.
+	// Throttling windows last up to a minute.
+	retryTimeout = 5 * time.Minute
 )
 
 // retry runs send until it succeeds, or until trying again is unsafe or pointless.
 func (s *Session) retry(ctx context.Context, call Call, send func(*exchange) error) error {
 	pacer := s.pacer(call)
-	delays := backoff.ExponentialBackOff{InitialInterval: 200 * time.Millisecond, RandomizationFactor: 0.3, Multiplier: 2, MaxInterval: 5 * time.Second}
+	delays := backoff.ExponentialBackOff{
+		InitialInterval: 200 * time.Millisecond, RandomizationFactor: 0.3, Multiplier: 2, MaxInterval: 5 * time.Second,
+	}
 	start, failures := time.Now(), 0
 	last := &Error{Operation: call.Operation, Message: "not sent"}
 	for {
@@ -47,9 +50,9 @@ func (s *Session) retry(ctx context.Context, call Call, send func(*exchange) err
 		case ctx.Err() != nil:
 			return interrupted(ctx, last)
 		case throttled:
-			delay, again = retryAfter(x.reply), min(time.Since(start), pacer.blockedFor()) < patience
+			delay, again = retryAfter(x.reply), min(time.Since(start), pacer.blockedFor()) < retryTimeout
 		case errors.Is(last, ErrContended):
-			delay, again = delays.NextBackOff(), time.Since(start) < patience
+			delay, again = delays.NextBackOff(), time.Since(start) < retryTimeout
 		case errors.Is(last, ErrTransient):
 			failures++
 			delay, again = delays.NextBackOff(), failures < maxFailures

@@ -9,7 +9,8 @@ import (
 
 var errNoCredentials = errors.New(`no credentials were found. These places were looked in, in this order:
   - the provider block: assume_role_with_oidc, token, or access_key and secret_key
-  - the environment: HW_ASSUME_ROLE_IDP_ID, HW_AUTH_TOKEN, or HW_ACCESS_KEY and HW_SECRET_KEY; then OS_AUTH_TOKEN, or OS_ACCESS_KEY and OS_SECRET_KEY
+  - the environment: HW_ASSUME_ROLE_IDP_ID, HW_AUTH_TOKEN, or HW_ACCESS_KEY and HW_SECRET_KEY; ` +
+	`then OS_AUTH_TOKEN, or OS_ACCESS_KEY and OS_SECRET_KEY
   - a KooCLI profile, if one is named by profile, shared_config_file, HW_PROFILE or HW_SHARED_CONFIG_FILE
   - the agency of this ECS instance, if use_instance_metadata = true`)
 
@@ -116,7 +117,8 @@ func (s source) principal() (principal, error) {
 		advice:        fmt.Sprintf("Check %s and %s.", s.accessKey.name, s.secretKey.name),
 	}
 	if keys.accessKey == "" || keys.secretKey == "" {
-		return principal{}, fmt.Errorf("set both %s and %s, or neither: keys and their security token are taken from one place", s.accessKey.name, s.secretKey.name)
+		return principal{}, fmt.Errorf("set both %s and %s, or neither: "+
+			"keys and their security token are taken from one place", s.accessKey.name, s.secretKey.name)
 	}
 	if keys.securityToken != "" {
 		keys.advice += " Check too that the security token was issued with them, and has not expired."

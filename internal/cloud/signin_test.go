@@ -31,7 +31,8 @@ func wantAccount(t *testing.T, session *cloud.Session, domainID string) {
 	if got, err := session.DomainID(t.Context()); got != domainID {
 		t.Errorf("account %q (%v), want %q", got, err, domainID)
 	}
-	if got, _ := session.ProjectID(t.Context(), session.Region()); got != rfsmock.ProjectID(domainID, session.Region()) {
+	got, _ := session.ProjectID(t.Context(), session.Region())
+	if got != rfsmock.ProjectID(domainID, session.Region()) {
 		t.Errorf("project %q is not that of account %q", got, domainID)
 	}
 }
@@ -42,7 +43,9 @@ func TestEachWayOfSigningInReachesTheRightAccount(t *testing.T) {
 	for _, place := range []string{"block", "hw", "os", "saved"} {
 		mock.AddCredential(rfsmock.Credential{DomainID: place, AccessKey: place + "-ak", SecretKey: place + "-sk"})
 	}
-	mock.AddCredential(rfsmock.Credential{DomainID: "temporary", AccessKey: "t-ak", SecretKey: "t-sk", SecurityToken: "t-st"})
+	mock.AddCredential(rfsmock.Credential{
+		DomainID: "temporary", AccessKey: "t-ak", SecretKey: "t-sk", SecurityToken: "t-st",
+	})
 	mock.AddCredential(rfsmock.Credential{DomainID: "token", Token: "iam-token"})
 	mock.AddAgency(rfsmock.Agency{Name: "hub", DomainID: "hub"})
 	mock.AddAgency(rfsmock.Agency{Name: "spoke", DomainID: "spoke", TrustedDomainID: "hub"})
@@ -56,13 +59,21 @@ func TestEachWayOfSigningInReachesTheRightAccount(t *testing.T) {
 		"profiles": [
 			{"name": "默认", "mode": "AKSK", "accessKeyId": "saved-ak", "secretAccessKey": "saved-sk", "readTimeout": 10,
 			 "region": "cn-north-4", "domainId": "saved", "projectId": "`+rfsmock.ProjectID("saved", "cn-north-4")+`"},
-			{"name": "agency", "accessKeyId": "saved-ak", "secretAccessKey": "saved-sk", "agencyName": "saved", "agencyDomainName": "account-spoke",
+			{"name": "agency", "accessKeyId": "saved-ak", "secretAccessKey": "saved-sk", `+
+		`"agencyName": "saved", "agencyDomainName": "account-spoke",
 			 "region": "cn-north-4", "domainId": "saved", "projectId": "`+rfsmock.ProjectID("saved", "cn-north-4")+`"},
 			{"name": "sso", "mode": "SSO", "region": "cn-east-3",
 			 "ssoAuth": {"stsToken": {"accessKeyId": "t-ak", "secretAccessKey": "t-sk", "securityToken": "t-st"}}}
 		]}`, "\n", "\r\n"))
 	region := rfsmock.Region
-	everywhere := env{"HW_ACCESS_KEY": "hw-ak", "HW_SECRET_KEY": "hw-sk", "OS_ACCESS_KEY": "os-ak", "OS_SECRET_KEY": "os-sk", "HW_PROFILE": "agency", "HOME": home}
+	everywhere := env{
+		"HW_ACCESS_KEY": "hw-ak",
+		"HW_SECRET_KEY": "hw-sk",
+		"OS_ACCESS_KEY": "os-ak",
+		"OS_SECRET_KEY": "os-sk",
+		"HW_PROFILE":    "agency",
+		"HOME":          home,
+	}
 	byName, byID := cloud.Agency{Name: "hub", DomainName: "account-hub"}, cloud.Agency{Name: "hub", DomainID: "hub"}
 
 	for name, test := range map[string]struct {
@@ -70,29 +81,57 @@ func TestEachWayOfSigningInReachesTheRightAccount(t *testing.T) {
 		env      env
 		want     string
 	}{
-		"the block beats all":             {cloud.Settings{AccessKey: "block-ak", SecretKey: "block-sk\n"}, everywhere, "block"},
+		"the block beats all": {
+			cloud.Settings{AccessKey: "block-ak", SecretKey: "block-sk\n"}, everywhere, "block",
+		},
 		"the environment beats a profile": {cloud.Settings{}, everywhere, "hw"},
-		"OS_ variables":                   {cloud.Settings{Region: region}, env{"OS_ACCESS_KEY": "os-ak", "OS_SECRET_KEY": "os-sk"}, "os"},
-		"temporary keys":                  {cloud.Settings{Region: region}, env{"HW_ACCESS_KEY": "t-ak", "HW_SECRET_KEY": "t-sk", "HW_SECURITY_TOKEN": "t-st"}, "temporary"},
-		"tokens of other keys":            {withKeys(cloud.Settings{}), env{"HW_SECURITY_TOKEN": "t-st", "HW_AUTH_TOKEN": "iam-token"}, rfsmock.DomainID},
-		"an IAM token":                    {cloud.Settings{Region: region}, env{"HW_AUTH_TOKEN": "iam-token"}, "token"},
-		"the current profile":             {cloud.Settings{SharedConfigFile: config}, nil, "saved"},
-		"a profile in another region":     {cloud.Settings{SharedConfigFile: config, Region: "cn-east-3"}, nil, "saved"},
-		"a profile's agency":              {cloud.Settings{Profile: "agency"}, env{"HOME": home}, "spoke"},
-		"an SSO profile":                  {cloud.Settings{}, env{"HW_PROFILE": "sso", "HW_SHARED_CONFIG_FILE": "~/.hcloud/config.json", "USERPROFILE": home}, "temporary"},
-		"an agency through IAM":           {withKeys(cloud.Settings{AssumeRole: []cloud.Agency{byName}, DomainID: rfsmock.DomainID}), nil, "hub"},
-		"an agency through STS":           {withKeys(cloud.Settings{AssumeRole: []cloud.Agency{byID}}), nil, "hub"},
-		"an agency by variables":          {withKeys(cloud.Settings{}), env{"HW_ASSUME_ROLE_AGENCY_NAME": "hub", "HW_ASSUME_ROLE_DOMAIN_ID": "hub", "HW_ASSUME_ROLE_DURATION": "7200"}, "hub"},
-		"IAM, then STS":                   {withKeys(cloud.Settings{AssumeRole: []cloud.Agency{byName, {Name: "spoke", DomainID: "spoke"}}}), nil, "spoke"},
-		"STS, then IAM":                   {withKeys(cloud.Settings{AssumeRole: []cloud.Agency{byID, {Name: "spoke", DomainName: "account-spoke"}}}), nil, "spoke"},
-		"OIDC beats the environment":      {cloud.Settings{AssumeRoleWithOIDC: &cloud.OIDC{IdentityProvider: "ci", IDToken: "jwt"}}, everywhere, rfsmock.DomainID},
+		"OS_ variables": {
+			cloud.Settings{Region: region}, env{"OS_ACCESS_KEY": "os-ak", "OS_SECRET_KEY": "os-sk"}, "os",
+		},
+		"temporary keys": {
+			cloud.Settings{Region: region},
+			env{"HW_ACCESS_KEY": "t-ak", "HW_SECRET_KEY": "t-sk", "HW_SECURITY_TOKEN": "t-st"}, "temporary",
+		},
+		"tokens of other keys": {
+			withKeys(cloud.Settings{}), env{"HW_SECURITY_TOKEN": "t-st", "HW_AUTH_TOKEN": "iam-token"},
+			rfsmock.DomainID,
+		},
+		"an IAM token":                {cloud.Settings{Region: region}, env{"HW_AUTH_TOKEN": "iam-token"}, "token"},
+		"the current profile":         {cloud.Settings{SharedConfigFile: config}, nil, "saved"},
+		"a profile in another region": {cloud.Settings{SharedConfigFile: config, Region: "cn-east-3"}, nil, "saved"},
+		"a profile's agency":          {cloud.Settings{Profile: "agency"}, env{"HOME": home}, "spoke"},
+		"an SSO profile": {
+			cloud.Settings{},
+			env{"HW_PROFILE": "sso", "HW_SHARED_CONFIG_FILE": "~/.hcloud/config.json", "USERPROFILE": home},
+			"temporary",
+		},
+		"an agency through IAM": {
+			withKeys(cloud.Settings{AssumeRole: []cloud.Agency{byName}, DomainID: rfsmock.DomainID}), nil, "hub",
+		},
+		"an agency through STS": {withKeys(cloud.Settings{AssumeRole: []cloud.Agency{byID}}), nil, "hub"},
+		"an agency by variables": {withKeys(cloud.Settings{}), env{
+			"HW_ASSUME_ROLE_AGENCY_NAME": "hub", "HW_ASSUME_ROLE_DOMAIN_ID": "hub", "HW_ASSUME_ROLE_DURATION": "7200",
+		}, "hub"},
+		"IAM, then STS": {
+			withKeys(cloud.Settings{AssumeRole: []cloud.Agency{byName, {Name: "spoke", DomainID: "spoke"}}}), nil,
+			"spoke",
+		},
+		"STS, then IAM": {
+			withKeys(cloud.Settings{AssumeRole: []cloud.Agency{byID, {Name: "spoke", DomainName: "account-spoke"}}}),
+			nil, "spoke",
+		},
+		"OIDC beats the environment": {
+			cloud.Settings{AssumeRoleWithOIDC: &cloud.OIDC{IdentityProvider: "ci", IDToken: "jwt"}}, everywhere,
+			rfsmock.DomainID,
+		},
 		"OIDC, then two agencies": {cloud.Settings{
 			Region:             region,
 			AssumeRoleWithOIDC: &cloud.OIDC{IdentityProvider: "ci", IDTokenFile: tokenFile, Agency: byID},
 			AssumeRole:         []cloud.Agency{{Name: "spoke", DomainID: "spoke"}},
 		}, nil, "spoke"},
 		"OIDC by variables": {cloud.Settings{Region: region}, env{
-			"HW_ASSUME_ROLE_IDP_ID": "ci", "HW_ASSUME_ROLE_ID_TOKEN_FILE": tokenFile, "HW_ASSUME_ROLE_AGENCY_NAME": "hub", "HW_ASSUME_ROLE_DOMAIN_ID": "hub",
+			"HW_ASSUME_ROLE_IDP_ID": "ci", "HW_ASSUME_ROLE_ID_TOKEN_FILE": tokenFile,
+			"HW_ASSUME_ROLE_AGENCY_NAME": "hub", "HW_ASSUME_ROLE_DOMAIN_ID": "hub",
 		}, "hub"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -123,9 +162,11 @@ func TestAConfiguredProjectBelongsToOneRegion(t *testing.T) {
 	}
 
 	elsewhere := env{"HW_REGION_NAME": "cn-east-3", "HW_PROJECT_ID": "abc"}
-	wantProject(newSession(t, mock, withKeys(cloud.Settings{}), elsewhere), rfsmock.Region, rfsmock.ProjectID(rfsmock.DomainID, rfsmock.Region))
+	wantProject(newSession(t, mock, withKeys(cloud.Settings{}), elsewhere), rfsmock.Region,
+		rfsmock.ProjectID(rfsmock.DomainID, rfsmock.Region))
 
-	_, err := newSession(t, mock, withKeys(cloud.Settings{}), env{"HW_PROJECT_NAME": "cn-north-4_dev"}).ProjectID(t.Context(), rfsmock.Region)
+	_, err := newSession(t, mock, withKeys(cloud.Settings{}), env{"HW_PROJECT_NAME": "cn-north-4_dev"}).
+		ProjectID(t.Context(), rfsmock.Region)
 	wantError(t, err, `no project named "cn-north-4_dev"`)
 }
 
@@ -194,9 +235,15 @@ func TestKeysOutliveTheirIDTokenAndTakeUpANewOne(t *testing.T) {
 	file := writeFile(t, filepath.Join(t.TempDir(), "token"), "first")
 	synctest.Test(t, func(t *testing.T) {
 		mock := newMock(t, rfsmock.Config{})
-		mock.AddIDToken(rfsmock.IDToken{IdentityProvider: "ci", Token: "first", Expires: time.Now().Add(5 * time.Minute)})
-		mock.AddIDToken(rfsmock.IDToken{IdentityProvider: "ci", Token: "second", Expires: time.Now().Add(12 * time.Hour)})
-		session := newSession(t, mock, cloud.Settings{Region: rfsmock.Region, AssumeRoleWithOIDC: &cloud.OIDC{IdentityProvider: "ci", IDTokenFile: file}}, nil)
+		mock.AddIDToken(rfsmock.IDToken{
+			IdentityProvider: "ci", Token: "first", Expires: time.Now().Add(5 * time.Minute),
+		})
+		mock.AddIDToken(rfsmock.IDToken{
+			IdentityProvider: "ci", Token: "second", Expires: time.Now().Add(12 * time.Hour),
+		})
+		session := newSession(t, mock, cloud.Settings{
+			Region: rfsmock.Region, AssumeRoleWithOIDC: &cloud.OIDC{IdentityProvider: "ci", IDTokenFile: file},
+		}, nil)
 		for hour := range 20 {
 			if hour == 8 {
 				writeFile(t, file, "second")
@@ -220,9 +267,13 @@ func TestInstanceMetadataIsReadOnRequest(t *testing.T) {
 				switch route := req.Method + " " + req.URL.Path; {
 				case route == "PUT /meta-data/latest/api/token" && tokens:
 					_, _ = fmt.Fprint(w, "ticket")
-				case route == "GET /openstack/latest/securitykey" && tokens == (req.Header.Get("X-Metadata-Token") == "ticket"):
-					keys := mock.AddCredential(rfsmock.Credential{DomainID: "instance", SecurityToken: "st", Expires: time.Now().Add(time.Hour)})
-					_, _ = fmt.Fprintf(w, `{"credential": {"access": %q, "secret": %q, "securitytoken": "st", "expires_at": %q}}`,
+				case route == "GET /openstack/latest/securitykey" &&
+					tokens == (req.Header.Get("X-Metadata-Token") == "ticket"):
+					keys := mock.AddCredential(rfsmock.Credential{
+						DomainID: "instance", SecurityToken: "st", Expires: time.Now().Add(time.Hour),
+					})
+					_, _ = fmt.Fprintf(w,
+						`{"credential": {"access": %q, "secret": %q, "securitytoken": "st", "expires_at": %q}}`,
 						keys.AccessKey, keys.SecretKey, keys.Expires.Format(time.RFC3339))
 				default:
 					w.WriteHeader(http.StatusNotFound)
@@ -247,7 +298,8 @@ func TestRefusalsSayWhatToChange(t *testing.T) {
 	t.Run("wrong keys are tried once", func(t *testing.T) {
 		t.Parallel()
 		mock := newMock(t, rfsmock.Config{})
-		session := newSession(t, mock, cloud.Settings{Region: rfsmock.Region}, env{"HW_ACCESS_KEY": rfsmock.AccessKey, "HW_SECRET_KEY": "wrong"})
+		session := newSession(t, mock, cloud.Settings{Region: rfsmock.Region},
+			env{"HW_ACCESS_KEY": rfsmock.AccessKey, "HW_SECRET_KEY": "wrong"})
 		for range 3 {
 			wantError(t, listStacks(t, session), "Check HW_ACCESS_KEY and HW_SECRET_KEY", "APIGW.0301", "request id")
 		}
@@ -263,15 +315,19 @@ func TestRefusalsSayWhatToChange(t *testing.T) {
 	t.Run("a region without a host", func(t *testing.T) {
 		t.Parallel()
 		nowhere := transportFunc(func(req *http.Request) (*http.Response, error) {
-			return nil, &net.OpError{Op: "dial", Err: &net.DNSError{Err: "no such host", Name: req.URL.Host, IsNotFound: true}}
+			return nil, &net.OpError{
+				Op: "dial", Err: &net.DNSError{Err: "no such host", Name: req.URL.Host, IsNotFound: true},
+			}
 		})
-		wantError(t, listStacks(t, newSession(t, nowhere, cloud.Settings{Region: "cn-nroth-4", Token: "t"}, nil)), `Check region ("cn-nroth-4")`)
+		wantError(t, listStacks(t, newSession(t, nowhere, cloud.Settings{Region: "cn-nroth-4", Token: "t"}, nil)),
+			`Check region ("cn-nroth-4")`)
 	})
 	t.Run("an agency that does not trust the caller", func(t *testing.T) {
 		t.Parallel()
 		mock := newMock(t, rfsmock.Config{})
 		mock.AddAgency(rfsmock.Agency{Name: "spoke", DomainID: "spoke", TrustedDomainID: "hub"})
-		session := newSession(t, mock, withKeys(cloud.Settings{AssumeRole: []cloud.Agency{{Name: "spoke", DomainID: "spoke"}}}), nil)
+		session := newSession(t, mock,
+			withKeys(cloud.Settings{AssumeRole: []cloud.Agency{{Name: "spoke", DomainID: "spoke"}}}), nil)
 		wantError(t, listStacks(t, session), `assuming agency "spoke"`, "Grant it in IAM")
 	})
 }

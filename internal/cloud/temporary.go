@@ -29,9 +29,16 @@ type issuedKeys struct {
 }
 
 func (k issuedKeys) credentials() (credentials, error) {
-	c := credentials{accessKey: k.IAM.Access, secretKey: k.IAM.Secret, securityToken: k.IAM.SecurityToken, expires: k.IAM.Expires}
+	c := credentials{
+		accessKey: k.IAM.Access, secretKey: k.IAM.Secret, securityToken: k.IAM.SecurityToken, expires: k.IAM.Expires,
+	}
 	if c.accessKey == "" {
-		c = credentials{accessKey: k.STS.Access, secretKey: k.STS.Secret, securityToken: k.STS.SecurityToken, expires: k.STS.Expires}
+		c = credentials{
+			accessKey:     k.STS.Access,
+			secretKey:     k.STS.Secret,
+			securityToken: k.STS.SecurityToken,
+			expires:       k.STS.Expires,
+		}
 	}
 	if c.accessKey == "" || c.secretKey == "" {
 		return credentials{}, errors.New("the reply holds no keys")
@@ -66,7 +73,8 @@ func (s *Session) keysForToken(holder identity) identity {
 			return credentials{}, err
 		}
 		call := s.identityCall(IAM, "CreateTemporaryAccessKeyByToken", fixed(held))
-		keys, err := s.requestKeys(ctx, call, iamKeysRequest("token", fields{"id": held.token, "duration_seconds": keyLifetime / time.Second}))
+		req := iamKeysRequest("token", fields{"id": held.token, "duration_seconds": keyLifetime / time.Second})
+		keys, err := s.requestKeys(ctx, call, req)
 		if err != nil {
 			return credentials{}, fmt.Errorf("trading the IAM token for keys: %w", err)
 		}

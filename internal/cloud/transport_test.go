@@ -25,7 +25,8 @@ func TestTLSIsVerifiedAgainstTheGivenAuthority(t *testing.T) {
 	defer server.Close()
 	authority := string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}))
 	signIn := func(variables env) error {
-		session, err := cloud.NewSession(withKeys(cloud.Settings{Endpoints: env{"iam": server.URL}}), cloud.WithEnvironment(variables))
+		session, err := cloud.NewSession(withKeys(cloud.Settings{Endpoints: env{"iam": server.URL}}),
+			cloud.WithEnvironment(variables))
 		if err == nil {
 			_, err = session.DomainID(t.Context())
 		}
@@ -33,8 +34,10 @@ func TestTLSIsVerifiedAgainstTheGivenAuthority(t *testing.T) {
 	}
 
 	wantError(t, signIn(env{"HW_INSECURE": "true"}), "set cacert_file")
-	wantError(t, signIn(env{"OS_CACERT": writeFile(t, filepath.Join(t.TempDir(), "ca.pem"), "text")}), "no PEM certificate")
-	if err := signIn(env{"OS_CACERT": writeFile(t, filepath.Join(t.TempDir(), "ca.pem"), "\ufeff"+authority)}); err != nil {
+	wantError(t, signIn(env{"OS_CACERT": writeFile(t, filepath.Join(t.TempDir(), "ca.pem"), "text")}),
+		"no PEM certificate")
+	err := signIn(env{"OS_CACERT": writeFile(t, filepath.Join(t.TempDir(), "ca.pem"), "\ufeff"+authority)})
+	if err != nil {
 		t.Error(err)
 	}
 }
