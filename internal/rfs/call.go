@@ -31,13 +31,16 @@ func once(call *cloud.Call) { call.Once = true }
 var readVerbs = []string{"Get", "List", "Show", "Estimate", "Parse"}
 
 // call makes one API call, with the session's signing, pacing and retries. The request needs no ClientRequestId.
-func call[Request, Reply any](ctx context.Context, c *Client, method func(api, *Request) (*Reply, error), request *Request, options ...callOption) (*Reply, error) {
+func call[Request, Reply any](
+	ctx context.Context, c *Client, method func(api, *Request) (*Reply, error), request *Request, options ...callOption,
+) (*Reply, error) {
 	operation := strings.TrimSuffix(reflect.TypeFor[Request]().Name(), "Request")
+	startsWith := func(verb string) bool { return strings.HasPrefix(operation, verb) }
 	description := cloud.Call{
 		Operation: operation,
 		Service:   cloud.RFS,
 		Region:    c.region,
-		Write:     !slices.ContainsFunc(readVerbs, func(verb string) bool { return strings.HasPrefix(operation, verb) }),
+		Write:     !slices.ContainsFunc(readVerbs, startsWith),
 		Meaning:   func(status int, code string) []error { return meaning(operation, status, code) },
 	}
 	for _, option := range options {
@@ -49,7 +52,14 @@ func call[Request, Reply any](ctx context.Context, c *Client, method func(api, *
 }
 
 // start makes a write whose reply names what it made or started. A reply without that id is as good as lost.
-func start[Request, Reply any](ctx context.Context, c *Client, method func(api, *Request) (*Reply, error), request *Request, id func(*Reply) *string, options ...callOption) (string, error) {
+func start[Request, Reply any](
+	ctx context.Context,
+	c *Client,
+	method func(api, *Request) (*Reply, error),
+	request *Request,
+	id func(*Reply) *string,
+	options ...callOption,
+) (string, error) {
 	reply, err := call(ctx, c, requiring(method, id), request, options...)
 	if err != nil {
 		return "", err
@@ -58,7 +68,9 @@ func start[Request, Reply any](ctx context.Context, c *Client, method func(api, 
 }
 
 // requiring makes a method fail, as it would on a garbled reply, when the reply lacks a field.
-func requiring[Request, Reply any](method func(api, *Request) (*Reply, error), field func(*Reply) *string) func(api, *Request) (*Reply, error) {
+func requiring[Request, Reply any](
+	method func(api, *Request) (*Reply, error), field func(*Reply) *string,
+) func(api, *Request) (*Reply, error) {
 	return func(client api, request *Request) (*Reply, error) {
 		reply, err := method(client, request)
 		if err == nil && value(field(reply)) == "" {
@@ -72,7 +84,13 @@ func requiring[Request, Reply any](method func(api, *Request) (*Reply, error), f
 const maxContentBytes = 2 << 20
 
 // download makes a call that redirects to a signed link, and fetches the link without the API's credentials.
-func download[Request, Reply any](ctx context.Context, c *Client, method func(api, *Request) (*Reply, error), request *Request, link func(*Reply) *string) ([]byte, error) {
+func download[Request, Reply any](
+	ctx context.Context,
+	c *Client,
+	method func(api, *Request) (*Reply, error),
+	request *Request,
+	link func(*Reply) *string,
+) ([]byte, error) {
 	reply, err := call(ctx, c, requiring(method, link), request, func(call *cloud.Call) { call.Link = true })
 	if err != nil {
 		return nil, err

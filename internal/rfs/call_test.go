@@ -36,7 +36,8 @@ func TestReadsAreRetriedAndWritesOnlyIfTheyDidNothing(t *testing.T) {
 					if err != nil || sent != 2 {
 						t.Errorf("a write that did nothing was sent %d times: %v", sent, err)
 					}
-				} else if !errors.Is(err, rfs.ErrReplyLost) || errors.Is(err, rfs.ErrTransient) || sent != 1 || ctx.Err() != nil {
+				} else if !errors.Is(err, rfs.ErrReplyLost) || errors.Is(err, rfs.ErrTransient) || sent != 1 ||
+					ctx.Err() != nil {
 					t.Errorf("a write of unknown outcome was sent %d times: %v", sent, err)
 				}
 
@@ -73,7 +74,8 @@ func (f *failingFirst) RoundTrip(req *http.Request) (*http.Response, error) {
 func TestAWriteThatNeverLeftIsRetried(t *testing.T) {
 	t.Parallel()
 	refused := &net.OpError{Op: "dial", Err: syscall.ECONNREFUSED}
-	if err := clientOf(t, &failingFirst{refused, always(http.StatusAccepted, "")}).DeleteStack(t.Context(), network, false); err != nil {
+	err := clientOf(t, &failingFirst{refused, always(http.StatusAccepted, "")}).DeleteStack(t.Context(), network, false)
+	if err != nil {
 		t.Error(err)
 	}
 }
@@ -94,7 +96,8 @@ func TestAWriteWaitsForOtherRequests(t *testing.T) {
 func TestRefusalsHaveExactlyTheirMeanings(t *testing.T) {
 	t.Parallel()
 	all := []error{
-		rfs.ErrNotFound, rfs.ErrOtherID, rfs.ErrNameTaken, rfs.ErrDenied, rfs.ErrForbidden, rfs.ErrBusy, rfs.ErrPlanExpired,
+		rfs.ErrNotFound, rfs.ErrOtherID, rfs.ErrNameTaken, rfs.ErrDenied, rfs.ErrForbidden, rfs.ErrBusy,
+		rfs.ErrPlanExpired,
 		rfs.ErrNothingToChange, rfs.ErrNoTemplate, rfs.ErrInvalid, rfs.ErrReplyLost, rfs.ErrTransient,
 	}
 	coded := func(code string) string { return fmt.Sprintf(`{"error_code": %q, "error_msg": "no"}`, code) }
@@ -123,9 +126,11 @@ func TestRefusalsHaveExactlyTheirMeanings(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			attempts := 0
-			client := clientOf(t, always(test.status, test.body), cloud.WithObserver(func(context.Context, cloud.Attempt) { attempts++ }))
+			client := clientOf(t, always(test.status, test.body),
+				cloud.WithObserver(func(context.Context, cloud.Attempt) { attempts++ }))
 			_, err := client.Stack(t.Context(), network)
-			if failure, ok := errors.AsType[*rfs.Error](err); !ok || failure.Status != test.status || failure.Operation != "GetStackMetadata" {
+			failure, ok := errors.AsType[*rfs.Error](err)
+			if !ok || failure.Status != test.status || failure.Operation != "GetStackMetadata" {
 				t.Fatalf("%d %s gave %#v", test.status, test.body, err)
 			}
 			for _, meaning := range all {
@@ -161,7 +166,8 @@ func TestAGarbledSuccessIsNeverAnEmptyAnswer(t *testing.T) {
 func TestNoContentIsNeverAnEmptyAnswer(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
-		items, err := clientOf(t, always(http.StatusNoContent, "")).PlanItems(t.Context(), network, rfs.Ref{Name: "review"})
+		items, err := clientOf(t, always(http.StatusNoContent, "")).
+			PlanItems(t.Context(), network, rfs.Ref{Name: "review"})
 		if !errors.Is(err, rfs.ErrTransient) {
 			t.Errorf("got %v, %v", items, err)
 		}
@@ -187,7 +193,8 @@ func TestCancellationEndsACallAtOnce(t *testing.T) {
 			time.AfterFunc(3*time.Second, cancel)
 			start := time.Now()
 			_, err := client.CreateStack(ctx, "network", rfs.StackSettings{})
-			if !errors.Is(err, context.Canceled) || errors.Is(err, rfs.ErrReplyLost) != lost || time.Since(start) != 3*time.Second {
+			if !errors.Is(err, context.Canceled) || errors.Is(err, rfs.ErrReplyLost) != lost ||
+				time.Since(start) != 3*time.Second {
 				t.Errorf("%s: after %s: %v", kind, time.Since(start), err)
 			}
 		}
@@ -198,13 +205,15 @@ func TestANameCannotChangeTheRoute(t *testing.T) {
 	t.Parallel()
 	mock, client := mockAndClient(t, rfsmock.Config{})
 	for _, name := range []string{"", "..", "a/execution-plans/b", "{project_id}"} {
-		if err := client.DeleteStack(t.Context(), rfs.Ref{Name: name}, false); !errors.Is(err, rfs.ErrInvalid) || len(mock.Requests()) > 0 {
+		err := client.DeleteStack(t.Context(), rfs.Ref{Name: name}, false)
+		if !errors.Is(err, rfs.ErrInvalid) || len(mock.Requests()) > 0 {
 			t.Fatalf("%q gave %v after %d requests", name, err, len(mock.Requests()))
 		}
 	}
 	for _, name := range []string{"a?stack_id=b", "a#b", "a%2Fb", "a b"} {
 		_ = client.DeleteStack(t.Context(), rfs.Ref{Name: name}, false)
-		if sent := mock.Requests(); sent[len(sent)-1].Stack != name || sent[len(sent)-1].Status == http.StatusUnauthorized {
+		sent := mock.Requests()
+		if sent[len(sent)-1].Stack != name || sent[len(sent)-1].Status == http.StatusUnauthorized {
 			t.Errorf("%q was sent as %s", name, sent[len(sent)-1].URL)
 		}
 	}
@@ -242,7 +251,8 @@ func TestListingsFetchPagesAsTheyAreNeeded(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if stacks, err := rfs.Collect(client.Stacks(t.Context())); len(stacks) != 5 || stacks[0].Name != "栈4" || stacks[4].Name != "栈0" {
+	stacks, err := rfs.Collect(client.Stacks(t.Context()))
+	if len(stacks) != 5 || stacks[0].Name != "栈4" || stacks[4].Name != "栈0" {
 		t.Errorf("listed %v, %v", stacks, err)
 	}
 	for range client.Stacks(t.Context()) {

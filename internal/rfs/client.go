@@ -22,7 +22,12 @@ type Client struct {
 
 // New makes the client for a region.
 func New(session *cloud.Session, region string) *Client {
-	return &Client{session: session, region: region, polls: newPollBudget(), escapedSlash: signatureTrial{ended: make(chan struct{})}}
+	return &Client{
+		session:      session,
+		region:       region,
+		polls:        newPollBudget(),
+		escapedSlash: signatureTrial{ended: make(chan struct{})},
+	}
 }
 
 // Region is the region that the client calls.

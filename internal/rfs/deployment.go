@@ -11,7 +11,13 @@ import (
 // Deployment is a run that RFS has accepted. Huawei's support asks for the id of the request that started it.
 type Deployment struct{ ID, RequestID string }
 
-func startDeployment[Request, Reply any](ctx context.Context, c *Client, method func(api, *Request) (*Reply, error), request *Request, id func(*Reply) *string) (started Deployment, err error) {
+func startDeployment[Request, Reply any](
+	ctx context.Context,
+	c *Client,
+	method func(api, *Request) (*Reply, error),
+	request *Request,
+	id func(*Reply) *string,
+) (started Deployment, err error) {
 	started.ID, err = start(ctx, c, method, request, id, func(call *cloud.Call) { call.RequestID = &started.RequestID })
 	return started, err
 }

@@ -92,10 +92,12 @@ func meaning(operation string, status int, code string) []error {
 
 // claimsName reports whether an operation makes something under a name or a version that the caller has chosen.
 func claimsName(operation string) bool {
-	return strings.HasPrefix(operation, "Create") && operation != "CreateStackInstance" && operation != "CreateTemplateVersion"
+	return strings.HasPrefix(operation, "Create") && operation != "CreateStackInstance" &&
+		operation != "CreateTemplateVersion"
 }
 
-// RefusedForStatus reports whether a refusal may be due to the object's status. RFS has one status code for many causes.
+// RefusedForStatus reports whether a refusal may be due to the object's status.
+// RFS has one status code for many causes.
 func RefusedForStatus(err error) bool {
 	return errors.Is(err, ErrBusy) || errors.Is(err, ErrForbidden) && !errors.Is(err, ErrDenied)
 }

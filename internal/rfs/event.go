@@ -21,13 +21,13 @@ const (
 
 // Event is a line in the history of a stack.
 type Event struct {
-	Time                           time.Time
-	Type                           EventType
-	Message                        string
-	ResourceType, ResourceName     string
-	ResourceKey                    string // from count or for_each
-	ResourceIDKey, ResourceIDValue string
-	Elapsed                        time.Duration
+	Time                       time.Time
+	Type                       EventType
+	Message                    string
+	ResourceType, ResourceName string
+	ResourceKey                string // from count or for_each
+	ResourceIDValue            string
+	Elapsed                    time.Duration
 }
 
 // Address is that of the event's resource, or empty if it concerns none.
@@ -51,7 +51,8 @@ func (c *Client) FilteredEvents(
 	})
 	return func(yield func(Event, error) bool) {
 		for event, err := range listed {
-			if (err != nil || filter.passes(event)) && !yield(event, err) {
+			wanted := err != nil || filter.passes(event)
+			if wanted && !yield(event, err) {
 				return
 			}
 		}
@@ -66,7 +67,6 @@ func eventFrom(event model.StackEvent) Event {
 		ResourceType:    value(event.ResourceType),
 		ResourceName:    value(event.ResourceName),
 		ResourceKey:     value(event.ResourceKey),
-		ResourceIDKey:   value(event.ResourceIdKey),
 		ResourceIDValue: value(event.ResourceIdValue),
 		Elapsed:         time.Duration(value(event.ElapsedSeconds)) * time.Second,
 	}

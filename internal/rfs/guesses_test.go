@@ -16,7 +16,9 @@ import (
 
 func TestOverridesAreReadInWhicheverFormRFSTakesTheAddress(t *testing.T) {
 	t.Parallel()
-	for requests, readings := range map[int]rfsmock.Readings{1: {}, 2: {InstanceAddressEscapedTwice: true}, 3: {PlainInstanceAddress: true}} {
+	for requests, readings := range map[int]rfsmock.Readings{
+		1: {}, 2: {InstanceAddressEscapedTwice: true}, 3: {PlainInstanceAddress: true},
+	} {
 		synctest.Test(t, func(t *testing.T) {
 			mock, client := mockAndClient(t, rfsmock.Config{Readings: readings})
 			mock.Hold("")
@@ -64,8 +66,11 @@ func TestADenialOnStackSetsIsKnownInBothFamiliesOfCodes(t *testing.T) {
 	t.Parallel()
 	for code, readings := range map[string]rfsmock.Readings{"RF.10032507": {}, "RF.10012507": {SetsShareCodes: true}} {
 		mock, client := mockAndClient(t, rfsmock.Config{Readings: readings})
-		mock.AddCredential(rfsmock.Credential{AccessKey: rfsmock.AccessKey, SecretKey: rfsmock.SecretKey, Rights: rfsmock.ReadOnly})
-		if err := client.DeleteStackSet(t.Context(), baseline); !errors.Is(err, rfs.ErrDenied) || !strings.Contains(err.Error(), code) {
+		mock.AddCredential(rfsmock.Credential{
+			AccessKey: rfsmock.AccessKey, SecretKey: rfsmock.SecretKey, Rights: rfsmock.ReadOnly,
+		})
+		err := client.DeleteStackSet(t.Context(), baseline)
+		if !errors.Is(err, rfs.ErrDenied) || !strings.Contains(err.Error(), code) {
 			t.Errorf("got %v, want a denial with %s", err, code)
 		}
 	}

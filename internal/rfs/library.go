@@ -87,7 +87,8 @@ func (l Library[D]) List(ctx context.Context) iter.Seq2[Entry[D], error] {
 // document what it does for the others, so an attempt to is checked and may end in ErrDescriptionKept.
 func (l Library[D]) Describe(ctx context.Context, entry Ref, description string) error {
 	err := l.explain(ctx, entry, l.calls.Describe(ctx, entry, description))
-	if description != "" || err != nil && !errors.Is(err, ErrInvalid) {
+	otherFailure := err != nil && !errors.Is(err, ErrInvalid)
+	if description != "" || otherFailure {
 		return err
 	}
 	after, err := l.Get(ctx, entry)
@@ -110,7 +111,8 @@ func (l Library[D]) explain(ctx context.Context, entry Ref, err error) error {
 		return err
 	}
 	if holder, lookupErr := l.calls.Get(ctx, Ref{Name: entry.Name}); lookupErr == nil && holder.ID != entry.ID {
-		return fmt.Errorf("%q with id %s: %w: %w, with id %s", entry.Name, entry.ID, notFound(refusal.Operation), ErrOtherID, holder.ID)
+		return fmt.Errorf("%q with id %s: %w: %w, with id %s",
+			entry.Name, entry.ID, notFound(refusal.Operation), ErrOtherID, holder.ID)
 	}
 	return err
 }

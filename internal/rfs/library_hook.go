@@ -41,8 +41,11 @@ func (c *Client) ConfigureHook(ctx context.Context, hook Ref, details HookDetail
 
 // configuration holds both fields, because RFS does not document whether it merges a partial one.
 func (d HookDetails) configuration() *model.ConfigurationPrimitiveTypeHolderConfiguration {
-	targets, modes := model.GetConfigurationPrimitiveTypeHolderConfigurationTargetStacksEnum(), model.GetConfigurationPrimitiveTypeHolderConfigurationFailureModeEnum()
-	configuration := &model.ConfigurationPrimitiveTypeHolderConfiguration{TargetStacks: &targets.NONE, FailureMode: &modes.WARN}
+	targets := model.GetConfigurationPrimitiveTypeHolderConfigurationTargetStacksEnum()
+	modes := model.GetConfigurationPrimitiveTypeHolderConfigurationFailureModeEnum()
+	configuration := &model.ConfigurationPrimitiveTypeHolderConfiguration{
+		TargetStacks: &targets.NONE, FailureMode: &modes.WARN,
+	}
 	if d.TargetStacks == TargetAllStacks {
 		configuration.TargetStacks = &targets.ALL
 	}
@@ -55,7 +58,7 @@ func (d HookDetails) configuration() *model.ConfigurationPrimitiveTypeHolderConf
 type hookCalls struct{ c *Client }
 
 func (h hookCalls) Create(ctx context.Context, entry Entry[HookDetails], first Draft) (string, error) {
-	return start(ctx, h.c, api.CreatePrivateHook, &model.CreatePrivateHookRequest{Body: &model.CreatePrivateHookRequestBody{
+	request := &model.CreatePrivateHookRequest{Body: &model.CreatePrivateHookRequestBody{
 		HookName:               entry.Name,
 		HookDescription:        optional(entry.Description),
 		Configuration:          entry.Details.configuration(),
@@ -63,15 +66,21 @@ func (h hookCalls) Create(ctx context.Context, entry Entry[HookDetails], first D
 		HookVersionDescription: optional(first.Description),
 		PolicyBody:             optional(first.Body),
 		PolicyUri:              optional(first.URI),
-	}}, func(reply *model.CreatePrivateHookResponse) *string { return reply.HookId })
+	}}
+	return start(ctx, h.c, api.CreatePrivateHook, request,
+		func(reply *model.CreatePrivateHookResponse) *string { return reply.HookId })
 }
 
 func (h hookCalls) Get(ctx context.Context, entry Ref) (Entry[HookDetails], error) {
-	show := requiring(api.ShowPrivateHookMetadata, func(reply *model.ShowPrivateHookMetadataResponse) *string { return reply.HookId })
-	reply, err := call(ctx, h.c, show, &model.ShowPrivateHookMetadataRequest{HookName: entry.Name, HookId: optional(entry.ID)})
+	show := requiring(api.ShowPrivateHookMetadata, func(reply *model.ShowPrivateHookMetadataResponse) *string {
+		return reply.HookId
+	})
+	request := &model.ShowPrivateHookMetadataRequest{HookName: entry.Name, HookId: optional(entry.ID)}
+	reply, err := call(ctx, h.c, show, request)
 	r := value(reply)
 	return hookFrom(model.PrivateHookSummary{
-		HookName: r.HookName, HookId: r.HookId, HookDescription: r.HookDescription, CreateTime: r.CreateTime, UpdateTime: r.UpdateTime,
+		HookName: r.HookName, HookId: r.HookId, HookDescription: r.HookDescription,
+		CreateTime: r.CreateTime, UpdateTime: r.UpdateTime,
 		DefaultVersion: r.DefaultVersion, Configuration: r.Configuration,
 	}), err
 }
@@ -101,13 +110,16 @@ func hookFrom(wire model.PrivateHookSummary) Entry[HookDetails] {
 func (h hookCalls) Describe(ctx context.Context, entry Ref, description string) error {
 	_, err := call(ctx, h.c, api.UpdatePrivateHookMetadata, &model.UpdatePrivateHookMetadataRequest{
 		HookName: entry.Name,
-		Body:     &model.UpdatePrivateHookMetadataRequestBody{HookId: optional(entry.ID), HookDescription: &description},
+		Body: &model.UpdatePrivateHookMetadataRequestBody{
+			HookId: optional(entry.ID), HookDescription: &description,
+		},
 	})
 	return err
 }
 
 func (h hookCalls) Delete(ctx context.Context, entry Ref) error {
-	_, err := call(ctx, h.c, api.DeletePrivateHook, &model.DeletePrivateHookRequest{HookName: entry.Name, HookId: optional(entry.ID)}, idempotent)
+	request := &model.DeletePrivateHookRequest{HookName: entry.Name, HookId: optional(entry.ID)}
+	_, err := call(ctx, h.c, api.DeletePrivateHook, request, idempotent)
 	return err
 }
 
@@ -123,30 +135,48 @@ func (h hookCalls) AddVersion(ctx context.Context, entry Ref, draft Draft) (stri
 }
 
 func (h hookCalls) Version(ctx context.Context, entry Ref, number string) (Version, error) {
-	show := requiring(api.ShowPrivateHookVersionMetadata, func(reply *model.ShowPrivateHookVersionMetadataResponse) *string { return &reply.HookVersion })
-	reply, err := call(ctx, h.c, show, &model.ShowPrivateHookVersionMetadataRequest{HookName: entry.Name, HookId: optional(entry.ID), HookVersion: number})
+	show := requiring(api.ShowPrivateHookVersionMetadata,
+		func(reply *model.ShowPrivateHookVersionMetadataResponse) *string { return &reply.HookVersion })
+	request := &model.ShowPrivateHookVersionMetadataRequest{
+		HookName: entry.Name, HookId: optional(entry.ID), HookVersion: number,
+	}
+	reply, err := call(ctx, h.c, show, request)
 	r := value(reply)
-	return hookVersionFrom(model.PrivateHookVersionSummary{HookVersion: r.HookVersion, HookVersionDescription: r.HookVersionDescription, CreateTime: r.CreateTime}), err
+	return hookVersionFrom(model.PrivateHookVersionSummary{
+		HookVersion: r.HookVersion, HookVersionDescription: r.HookVersionDescription, CreateTime: r.CreateTime,
+	}), err
 }
 
 func (h hookCalls) Versions(ctx context.Context, entry Ref) iter.Seq2[Version, error] {
 	return paged(hookVersionFrom, func(marker *string) (*[]model.PrivateHookVersionSummary, *model.PageInfo, error) {
-		reply, err := call(ctx, h.c, api.ListPrivateHookVersions, &model.ListPrivateHookVersionsRequest{HookName: entry.Name, HookId: optional(entry.ID), Marker: marker})
+		request := &model.ListPrivateHookVersionsRequest{
+			HookName: entry.Name, HookId: optional(entry.ID), Marker: marker,
+		}
+		reply, err := call(ctx, h.c, api.ListPrivateHookVersions, request)
 		return value(reply).Versions, value(reply).PageInfo, err
 	})
 }
 
 func hookVersionFrom(wire model.PrivateHookVersionSummary) Version {
-	return Version{Number: wire.HookVersion, Description: value(wire.HookVersionDescription), CreatedAt: timestamp(wire.CreateTime)}
+	return Version{
+		Number:      wire.HookVersion,
+		Description: value(wire.HookVersionDescription),
+		CreatedAt:   timestamp(wire.CreateTime),
+	}
 }
 
 func (h hookCalls) Content(ctx context.Context, entry Ref, number string) ([]byte, error) {
-	return download(ctx, h.c, api.ShowPrivateHookVersionPolicy,
-		&model.ShowPrivateHookVersionPolicyRequest{HookName: entry.Name, HookId: optional(entry.ID), HookVersion: number},
+	request := &model.ShowPrivateHookVersionPolicyRequest{
+		HookName: entry.Name, HookId: optional(entry.ID), HookVersion: number,
+	}
+	return download(ctx, h.c, api.ShowPrivateHookVersionPolicy, request,
 		func(reply *model.ShowPrivateHookVersionPolicyResponse) *string { return reply.Location })
 }
 
 func (h hookCalls) DeleteVersion(ctx context.Context, entry Ref, number string) error {
-	_, err := call(ctx, h.c, api.DeletePrivateHookVersion, &model.DeletePrivateHookVersionRequest{HookName: entry.Name, HookId: optional(entry.ID), HookVersion: number}, idempotent)
+	request := &model.DeletePrivateHookVersionRequest{
+		HookName: entry.Name, HookId: optional(entry.ID), HookVersion: number,
+	}
+	_, err := call(ctx, h.c, api.DeletePrivateHookVersion, request, idempotent)
 	return err
 }

@@ -18,21 +18,27 @@ func (c *Client) Modules() Library[ModuleDetails] {
 type moduleCalls struct{ c *Client }
 
 func (m moduleCalls) Create(ctx context.Context, entry Entry[ModuleDetails], first Draft) (string, error) {
-	return start(ctx, m.c, api.CreatePrivateModule, &model.CreatePrivateModuleRequest{Body: &model.CreatePrivateModuleRequestBody{
+	request := &model.CreatePrivateModuleRequest{Body: &model.CreatePrivateModuleRequestBody{
 		ModuleName:         entry.Name,
 		ModuleDescription:  optional(entry.Description),
 		ModuleVersion:      optional(first.Number),
 		VersionDescription: optional(first.Description),
 		ModuleUri:          optional(first.URI),
-	}}, func(reply *model.CreatePrivateModuleResponse) *string { return reply.ModuleId })
+	}}
+	return start(ctx, m.c, api.CreatePrivateModule, request,
+		func(reply *model.CreatePrivateModuleResponse) *string { return reply.ModuleId })
 }
 
 func (m moduleCalls) Get(ctx context.Context, entry Ref) (Entry[ModuleDetails], error) {
-	show := requiring(api.ShowPrivateModuleMetadata, func(reply *model.ShowPrivateModuleMetadataResponse) *string { return reply.ModuleId })
-	reply, err := call(ctx, m.c, show, &model.ShowPrivateModuleMetadataRequest{ModuleName: entry.Name, ModuleId: optional(entry.ID)})
+	show := requiring(api.ShowPrivateModuleMetadata, func(reply *model.ShowPrivateModuleMetadataResponse) *string {
+		return reply.ModuleId
+	})
+	request := &model.ShowPrivateModuleMetadataRequest{ModuleName: entry.Name, ModuleId: optional(entry.ID)}
+	reply, err := call(ctx, m.c, show, request)
 	r := value(reply)
 	return moduleFrom(model.PrivateModuleSummary{
-		ModuleName: r.ModuleName, ModuleId: r.ModuleId, ModuleDescription: r.ModuleDescription, CreateTime: r.CreateTime, UpdateTime: r.UpdateTime,
+		ModuleName: r.ModuleName, ModuleId: r.ModuleId, ModuleDescription: r.ModuleDescription,
+		CreateTime: r.CreateTime, UpdateTime: r.UpdateTime,
 	}), err
 }
 
@@ -55,13 +61,16 @@ func moduleFrom(wire model.PrivateModuleSummary) Entry[ModuleDetails] {
 func (m moduleCalls) Describe(ctx context.Context, entry Ref, description string) error {
 	_, err := call(ctx, m.c, api.UpdatePrivateModuleMetadata, &model.UpdatePrivateModuleMetadataRequest{
 		ModuleName: entry.Name,
-		Body:       &model.UpdatePrivateModuleMetadataRequestBody{ModuleId: optional(entry.ID), ModuleDescription: &description},
+		Body: &model.UpdatePrivateModuleMetadataRequestBody{
+			ModuleId: optional(entry.ID), ModuleDescription: &description,
+		},
 	})
 	return err
 }
 
 func (m moduleCalls) Delete(ctx context.Context, entry Ref) error {
-	_, err := call(ctx, m.c, api.DeletePrivateModule, &model.DeletePrivateModuleRequest{ModuleName: entry.Name, ModuleId: optional(entry.ID)}, idempotent)
+	request := &model.DeletePrivateModuleRequest{ModuleName: entry.Name, ModuleId: optional(entry.ID)}
+	_, err := call(ctx, m.c, api.DeletePrivateModule, request, idempotent)
 	return err
 }
 
@@ -69,39 +78,59 @@ func (m moduleCalls) AddVersion(ctx context.Context, entry Ref, draft Draft) (st
 	_, err := call(ctx, m.c, api.CreatePrivateModuleVersion, &model.CreatePrivateModuleVersionRequest{
 		ModuleName: entry.Name,
 		Body: &model.CreatePrivateModuleVersionRequestBody{
-			ModuleId: optional(entry.ID), ModuleVersion: draft.Number, VersionDescription: optional(draft.Description), ModuleUri: draft.URI,
+			ModuleId: optional(entry.ID), ModuleVersion: draft.Number, VersionDescription: optional(draft.Description),
+			ModuleUri: draft.URI,
 		},
 	})
 	return draft.Number, err
 }
 
 func (m moduleCalls) Version(ctx context.Context, entry Ref, number string) (Version, error) {
-	show := requiring(api.ShowPrivateModuleVersionMetadata, func(reply *model.ShowPrivateModuleVersionMetadataResponse) *string { return reply.ModuleVersion })
-	reply, err := call(ctx, m.c, show, &model.ShowPrivateModuleVersionMetadataRequest{ModuleName: entry.Name, ModuleId: optional(entry.ID), ModuleVersion: number})
+	show := requiring(api.ShowPrivateModuleVersionMetadata,
+		func(reply *model.ShowPrivateModuleVersionMetadataResponse) *string { return reply.ModuleVersion })
+	request := &model.ShowPrivateModuleVersionMetadataRequest{
+		ModuleName: entry.Name, ModuleId: optional(entry.ID), ModuleVersion: number,
+	}
+	reply, err := call(ctx, m.c, show, request)
 	r := value(reply)
-	version := moduleVersionFrom(model.PrivateModuleVersionSummary{ModuleVersion: r.ModuleVersion, VersionDescription: r.VersionDescription, CreateTime: r.CreateTime})
+	version := moduleVersionFrom(model.PrivateModuleVersionSummary{
+		ModuleVersion: r.ModuleVersion, VersionDescription: r.VersionDescription, CreateTime: r.CreateTime,
+	})
 	version.Source = value(r.ModuleSource)
 	return version, err
 }
 
 func (m moduleCalls) Versions(ctx context.Context, entry Ref) iter.Seq2[Version, error] {
-	return paged(moduleVersionFrom, func(marker *string) (*[]model.PrivateModuleVersionSummary, *model.PageInfo, error) {
-		reply, err := call(ctx, m.c, api.ListPrivateModuleVersions, &model.ListPrivateModuleVersionsRequest{ModuleName: entry.Name, ModuleId: optional(entry.ID), Marker: marker})
-		return value(reply).Versions, value(reply).PageInfo, err
-	})
+	return paged(moduleVersionFrom,
+		func(marker *string) (*[]model.PrivateModuleVersionSummary, *model.PageInfo, error) {
+			request := &model.ListPrivateModuleVersionsRequest{
+				ModuleName: entry.Name, ModuleId: optional(entry.ID), Marker: marker,
+			}
+			reply, err := call(ctx, m.c, api.ListPrivateModuleVersions, request)
+			return value(reply).Versions, value(reply).PageInfo, err
+		})
 }
 
 func moduleVersionFrom(wire model.PrivateModuleVersionSummary) Version {
-	return Version{Number: value(wire.ModuleVersion), Description: value(wire.VersionDescription), CreatedAt: timestamp(wire.CreateTime)}
+	return Version{
+		Number:      value(wire.ModuleVersion),
+		Description: value(wire.VersionDescription),
+		CreatedAt:   timestamp(wire.CreateTime),
+	}
 }
 
 func (m moduleCalls) Content(ctx context.Context, entry Ref, number string) ([]byte, error) {
-	return download(ctx, m.c, api.ShowPrivateModuleVersionContent,
-		&model.ShowPrivateModuleVersionContentRequest{ModuleName: entry.Name, ModuleId: optional(entry.ID), ModuleVersion: number},
+	request := &model.ShowPrivateModuleVersionContentRequest{
+		ModuleName: entry.Name, ModuleId: optional(entry.ID), ModuleVersion: number,
+	}
+	return download(ctx, m.c, api.ShowPrivateModuleVersionContent, request,
 		func(reply *model.ShowPrivateModuleVersionContentResponse) *string { return reply.Location })
 }
 
 func (m moduleCalls) DeleteVersion(ctx context.Context, entry Ref, number string) error {
-	_, err := call(ctx, m.c, api.DeletePrivateModuleVersion, &model.DeletePrivateModuleVersionRequest{ModuleName: entry.Name, ModuleId: optional(entry.ID), ModuleVersion: number}, idempotent)
+	request := &model.DeletePrivateModuleVersionRequest{
+		ModuleName: entry.Name, ModuleId: optional(entry.ID), ModuleVersion: number,
+	}
+	_, err := call(ctx, m.c, api.DeletePrivateModuleVersion, request, idempotent)
 	return err
 }

@@ -29,7 +29,8 @@ var (
 // ValidateProviderName checks the name of a private provider.
 func ValidateProviderName(name string) error {
 	if !providerNamePattern.MatchString(name) {
-		return fmt.Errorf("%q is not a valid provider name: use lower-case letters, digits and -, with no - at either end", name)
+		return fmt.Errorf(
+			"%q is not a valid provider name: use lower-case letters, digits and -, with no - at either end", name)
 	}
 	return nil
 }
@@ -38,7 +39,8 @@ func ValidateProviderName(name string) error {
 func FunctionRegion(urn string) (string, error) {
 	match := functionURNPattern.FindStringSubmatch(urn)
 	if match == nil {
-		return "", fmt.Errorf("%q is not the URN of a function, such as urn:fss:REGION:PROJECT_ID:function:default:NAME:latest", urn)
+		return "", fmt.Errorf(
+			"%q is not the URN of a function, such as urn:fss:REGION:PROJECT_ID:function:default:NAME:latest", urn)
 	}
 	return match[1], nil
 }
@@ -47,7 +49,7 @@ type providerCalls struct{ c *Client }
 
 func (p providerCalls) Create(ctx context.Context, entry Entry[ProviderDetails], first Draft) (string, error) {
 	agencyName, agencyURN := agencyNameOrURN(entry.Details.Agency)
-	return start(ctx, p.c, api.CreatePrivateProvider, &model.CreatePrivateProviderRequest{Body: &model.CreatePrivateProviderRequestBody{
+	request := &model.CreatePrivateProviderRequest{Body: &model.CreatePrivateProviderRequestBody{
 		ProviderName:        entry.Name,
 		ProviderDescription: optional(entry.Description),
 		ProviderAgencyName:  agencyName,
@@ -55,16 +57,23 @@ func (p providerCalls) Create(ctx context.Context, entry Entry[ProviderDetails],
 		ProviderVersion:     optional(first.Number),
 		VersionDescription:  optional(first.Description),
 		FunctionGraphUrn:    optional(first.Body),
-	}}, func(reply *model.CreatePrivateProviderResponse) *string { return reply.ProviderId })
+	}}
+	return start(ctx, p.c, api.CreatePrivateProvider, request,
+		func(reply *model.CreatePrivateProviderResponse) *string { return reply.ProviderId })
 }
 
 func (p providerCalls) Get(ctx context.Context, entry Ref) (Entry[ProviderDetails], error) {
-	show := requiring(api.ShowPrivateProviderMetadata, func(reply *model.ShowPrivateProviderMetadataResponse) *string { return reply.ProviderId })
-	reply, err := call(ctx, p.c, show, &model.ShowPrivateProviderMetadataRequest{ProviderName: entry.Name, ProviderId: optional(entry.ID)})
+	show := requiring(api.ShowPrivateProviderMetadata, func(reply *model.ShowPrivateProviderMetadataResponse) *string {
+		return reply.ProviderId
+	})
+	request := &model.ShowPrivateProviderMetadataRequest{ProviderName: entry.Name, ProviderId: optional(entry.ID)}
+	reply, err := call(ctx, p.c, show, request)
 	r := value(reply)
 	return providerFrom(model.PrivateProviderSummary{
-		ProviderName: r.ProviderName, ProviderId: r.ProviderId, ProviderDescription: r.ProviderDescription, CreateTime: r.CreateTime, UpdateTime: r.UpdateTime,
-		ProviderSource: r.ProviderSource, ProviderAgencyName: r.ProviderAgencyName, ProviderAgencyUrn: r.ProviderAgencyUrn,
+		ProviderName: r.ProviderName, ProviderId: r.ProviderId, ProviderDescription: r.ProviderDescription,
+		CreateTime: r.CreateTime, UpdateTime: r.UpdateTime,
+		ProviderSource: r.ProviderSource, ProviderAgencyName: r.ProviderAgencyName,
+		ProviderAgencyUrn: r.ProviderAgencyUrn,
 	}), err
 }
 
@@ -79,22 +88,28 @@ func providerFrom(wire model.PrivateProviderSummary) Entry[ProviderDetails] {
 	return Entry[ProviderDetails]{
 		Ref:         Ref{Name: wire.ProviderName, ID: value(wire.ProviderId)},
 		Description: value(wire.ProviderDescription),
-		Details:     ProviderDetails{Agency: cmp.Or(value(wire.ProviderAgencyName), value(wire.ProviderAgencyUrn)), Source: value(wire.ProviderSource)},
-		CreatedAt:   timestamp(wire.CreateTime),
-		UpdatedAt:   timestamp(wire.UpdateTime),
+		Details: ProviderDetails{
+			Agency: cmp.Or(value(wire.ProviderAgencyName), value(wire.ProviderAgencyUrn)),
+			Source: value(wire.ProviderSource),
+		},
+		CreatedAt: timestamp(wire.CreateTime),
+		UpdatedAt: timestamp(wire.UpdateTime),
 	}
 }
 
 func (p providerCalls) Describe(ctx context.Context, entry Ref, description string) error {
 	_, err := call(ctx, p.c, api.UpdatePrivateProviderMetadata, &model.UpdatePrivateProviderMetadataRequest{
 		ProviderName: entry.Name,
-		Body:         &model.UpdatePrivateProviderMetadataRequestBody{ProviderId: optional(entry.ID), ProviderDescription: &description},
+		Body: &model.UpdatePrivateProviderMetadataRequestBody{
+			ProviderId: optional(entry.ID), ProviderDescription: &description,
+		},
 	})
 	return err
 }
 
 func (p providerCalls) Delete(ctx context.Context, entry Ref) error {
-	_, err := call(ctx, p.c, api.DeletePrivateProvider, &model.DeletePrivateProviderRequest{ProviderName: entry.Name, ProviderId: optional(entry.ID)}, idempotent)
+	request := &model.DeletePrivateProviderRequest{ProviderName: entry.Name, ProviderId: optional(entry.ID)}
+	_, err := call(ctx, p.c, api.DeletePrivateProvider, request, idempotent)
 	return err
 }
 
@@ -102,28 +117,38 @@ func (p providerCalls) AddVersion(ctx context.Context, entry Ref, draft Draft) (
 	_, err := call(ctx, p.c, api.CreatePrivateProviderVersion, &model.CreatePrivateProviderVersionRequest{
 		ProviderName: entry.Name,
 		Body: &model.CreatePrivateProviderVersionRequestBody{
-			ProviderId: optional(entry.ID), ProviderVersion: draft.Number, VersionDescription: optional(draft.Description), FunctionGraphUrn: draft.Body,
+			ProviderId: optional(entry.ID), ProviderVersion: draft.Number,
+			VersionDescription: optional(draft.Description), FunctionGraphUrn: draft.Body,
 		},
 	})
 	return draft.Number, err
 }
 
 func (p providerCalls) Version(ctx context.Context, entry Ref, number string) (Version, error) {
-	show := requiring(api.ShowPrivateProviderVersionMetadata, func(reply *model.ShowPrivateProviderVersionMetadataResponse) *string { return reply.ProviderVersion })
-	reply, err := call(ctx, p.c, show, &model.ShowPrivateProviderVersionMetadataRequest{ProviderName: entry.Name, ProviderId: optional(entry.ID), ProviderVersion: number})
+	show := requiring(api.ShowPrivateProviderVersionMetadata,
+		func(reply *model.ShowPrivateProviderVersionMetadataResponse) *string { return reply.ProviderVersion })
+	request := &model.ShowPrivateProviderVersionMetadataRequest{
+		ProviderName: entry.Name, ProviderId: optional(entry.ID), ProviderVersion: number,
+	}
+	reply, err := call(ctx, p.c, show, request)
 	r := value(reply)
 	version := providerVersionFrom(model.PrivateProviderVersionSummary{
-		ProviderVersion: r.ProviderVersion, VersionDescription: r.VersionDescription, FunctionGraphUrn: r.FunctionGraphUrn, CreateTime: r.CreateTime,
+		ProviderVersion: r.ProviderVersion, VersionDescription: r.VersionDescription,
+		FunctionGraphUrn: r.FunctionGraphUrn, CreateTime: r.CreateTime,
 	})
 	version.Source = value(r.ProviderSource)
 	return version, err
 }
 
 func (p providerCalls) Versions(ctx context.Context, entry Ref) iter.Seq2[Version, error] {
-	return paged(providerVersionFrom, func(marker *string) (*[]model.PrivateProviderVersionSummary, *model.PageInfo, error) {
-		reply, err := call(ctx, p.c, api.ListPrivateProviderVersions, &model.ListPrivateProviderVersionsRequest{ProviderName: entry.Name, ProviderId: optional(entry.ID), Marker: marker})
-		return value(reply).Versions, value(reply).PageInfo, err
-	})
+	return paged(providerVersionFrom,
+		func(marker *string) (*[]model.PrivateProviderVersionSummary, *model.PageInfo, error) {
+			request := &model.ListPrivateProviderVersionsRequest{
+				ProviderName: entry.Name, ProviderId: optional(entry.ID), Marker: marker,
+			}
+			reply, err := call(ctx, p.c, api.ListPrivateProviderVersions, request)
+			return value(reply).Versions, value(reply).PageInfo, err
+		})
 }
 
 func providerVersionFrom(wire model.PrivateProviderVersionSummary) Version {
@@ -141,6 +166,9 @@ func (p providerCalls) Content(ctx context.Context, entry Ref, number string) ([
 }
 
 func (p providerCalls) DeleteVersion(ctx context.Context, entry Ref, number string) error {
-	_, err := call(ctx, p.c, api.DeletePrivateProviderVersion, &model.DeletePrivateProviderVersionRequest{ProviderName: entry.Name, ProviderId: optional(entry.ID), ProviderVersion: number}, idempotent)
+	request := &model.DeletePrivateProviderVersionRequest{
+		ProviderName: entry.Name, ProviderId: optional(entry.ID), ProviderVersion: number,
+	}
+	_, err := call(ctx, p.c, api.DeletePrivateProviderVersion, request, idempotent)
 	return err
 }

@@ -33,11 +33,15 @@ func (t templateCalls) Create(ctx context.Context, entry Entry[TemplateDetails],
 }
 
 func (t templateCalls) Get(ctx context.Context, entry Ref) (Entry[TemplateDetails], error) {
-	show := requiring(api.ShowTemplateMetadata, func(reply *model.ShowTemplateMetadataResponse) *string { return &reply.TemplateId })
-	reply, err := call(ctx, t.c, show, &model.ShowTemplateMetadataRequest{TemplateName: entry.Name, TemplateId: optional(entry.ID)})
+	show := requiring(api.ShowTemplateMetadata, func(reply *model.ShowTemplateMetadataResponse) *string {
+		return &reply.TemplateId
+	})
+	request := &model.ShowTemplateMetadataRequest{TemplateName: entry.Name, TemplateId: optional(entry.ID)}
+	reply, err := call(ctx, t.c, show, request)
 	r := value(reply)
 	return templateFrom(model.Template{
-		TemplateName: r.TemplateName, TemplateId: r.TemplateId, TemplateDescription: r.TemplateDescription, CreateTime: r.CreateTime, UpdateTime: r.UpdateTime,
+		TemplateName: r.TemplateName, TemplateId: r.TemplateId, TemplateDescription: r.TemplateDescription,
+		CreateTime: r.CreateTime, UpdateTime: r.UpdateTime,
 	}), err
 }
 
@@ -61,13 +65,16 @@ func templateFrom(wire model.Template) Entry[TemplateDetails] {
 func (t templateCalls) Describe(ctx context.Context, entry Ref, description string) error {
 	_, err := call(ctx, t.c, api.UpdateTemplateMetadata, &model.UpdateTemplateMetadataRequest{
 		TemplateName: entry.Name,
-		Body:         &model.UpdateTemplateMetadataRequestBody{TemplateId: optional(entry.ID), TemplateDescription: &description},
+		Body: &model.UpdateTemplateMetadataRequestBody{
+			TemplateId: optional(entry.ID), TemplateDescription: &description,
+		},
 	})
 	return err
 }
 
 func (t templateCalls) Delete(ctx context.Context, entry Ref) error {
-	_, err := call(ctx, t.c, api.DeleteTemplate, &model.DeleteTemplateRequest{TemplateName: entry.Name, TemplateId: optional(entry.ID)}, idempotent)
+	request := &model.DeleteTemplateRequest{TemplateName: entry.Name, TemplateId: optional(entry.ID)}
+	_, err := call(ctx, t.c, api.DeleteTemplate, request, idempotent)
 	return err
 }
 
@@ -76,37 +83,55 @@ func (t templateCalls) AddVersion(ctx context.Context, entry Ref, draft Draft) (
 		TemplateName: entry.Name,
 		TemplateId:   optional(entry.ID),
 		Body: &model.CreateTemplateVersionRequestBody{
-			VersionDescription: optional(draft.Description), TemplateBody: optional(draft.Body), TemplateUri: optional(draft.URI),
+			VersionDescription: optional(draft.Description), TemplateBody: optional(draft.Body),
+			TemplateUri: optional(draft.URI),
 		},
 	}, func(reply *model.CreateTemplateVersionResponse) *string { return reply.VersionId })
 }
 
 func (t templateCalls) Version(ctx context.Context, entry Ref, number string) (Version, error) {
-	show := requiring(api.ShowTemplateVersionMetadata, func(reply *model.ShowTemplateVersionMetadataResponse) *string { return &reply.TemplateName })
-	reply, err := call(ctx, t.c, show, &model.ShowTemplateVersionMetadataRequest{TemplateName: entry.Name, TemplateId: optional(entry.ID), VersionId: number})
+	show := requiring(api.ShowTemplateVersionMetadata, func(reply *model.ShowTemplateVersionMetadataResponse) *string {
+		return &reply.TemplateName
+	})
+	request := &model.ShowTemplateVersionMetadataRequest{
+		TemplateName: entry.Name, TemplateId: optional(entry.ID), VersionId: number,
+	}
+	reply, err := call(ctx, t.c, show, request)
 	r := value(reply)
-	return templateVersionFrom(model.TemplateVersion{VersionId: number, VersionDescription: r.VersionDescription, CreateTime: r.CreateTime}), err
+	return templateVersionFrom(model.TemplateVersion{
+		VersionId: number, VersionDescription: r.VersionDescription, CreateTime: r.CreateTime,
+	}), err
 }
 
 func (t templateCalls) Versions(ctx context.Context, entry Ref) iter.Seq2[Version, error] {
 	return paged(templateVersionFrom, func(marker *string) (*[]model.TemplateVersion, *model.PageInfo, error) {
-		reply, err := call(ctx, t.c, api.ListTemplateVersions, &model.ListTemplateVersionsRequest{TemplateName: entry.Name, TemplateId: optional(entry.ID), Marker: marker})
+		request := &model.ListTemplateVersionsRequest{
+			TemplateName: entry.Name, TemplateId: optional(entry.ID), Marker: marker,
+		}
+		reply, err := call(ctx, t.c, api.ListTemplateVersions, request)
 		return value(reply).Versions, value(reply).PageInfo, err
 	})
 }
 
 func templateVersionFrom(wire model.TemplateVersion) Version {
-	return Version{Number: wire.VersionId, Description: value(wire.VersionDescription), CreatedAt: timestamp(&wire.CreateTime)}
+	return Version{
+		Number: wire.VersionId, Description: value(wire.VersionDescription), CreatedAt: timestamp(&wire.CreateTime),
+	}
 }
 
 func (t templateCalls) Content(ctx context.Context, entry Ref, number string) ([]byte, error) {
-	return download(ctx, t.c, api.ShowTemplateVersionContent,
-		&model.ShowTemplateVersionContentRequest{TemplateName: entry.Name, TemplateId: optional(entry.ID), VersionId: number},
+	request := &model.ShowTemplateVersionContentRequest{
+		TemplateName: entry.Name, TemplateId: optional(entry.ID), VersionId: number,
+	}
+	return download(ctx, t.c, api.ShowTemplateVersionContent, request,
 		func(reply *model.ShowTemplateVersionContentResponse) *string { return reply.Location })
 }
 
 func (t templateCalls) DeleteVersion(ctx context.Context, entry Ref, number string) error {
 	// This is not idempotent: the number of the newest version may go to the next one that is made.
-	_, err := call(ctx, t.c, api.DeleteTemplateVersion, &model.DeleteTemplateVersionRequest{TemplateName: entry.Name, TemplateId: optional(entry.ID), VersionId: number})
+	request := &model.DeleteTemplateVersionRequest{
+		TemplateName: entry.Name, TemplateId: optional(entry.ID), VersionId: number,
+	}
+	_, err := call(ctx, t.c, api.DeleteTemplateVersion, request)
 	return err
 }

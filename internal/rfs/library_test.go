@@ -66,7 +66,8 @@ func newShelf(t *testing.T, title string, readings rfsmock.Readings) *shelf {
 	s := &shelf{title: title, mock: rfsmock.New(rfsmock.Config{Readings: readings, PageSize: 4})}
 	t.Cleanup(s.mock.Close)
 	session, err := cloud.NewSession(cloud.Settings{
-		Region: rfsmock.Region, AccessKey: rfsmock.AccessKey, SecretKey: rfsmock.SecretKey, Endpoints: s.mock.Endpoints(), UserAgent: "test",
+		Region: rfsmock.Region, AccessKey: rfsmock.AccessKey, SecretKey: rfsmock.SecretKey,
+		Endpoints: s.mock.Endpoints(), UserAgent: "test",
 	}, cloud.WithTransport(s.mock), cloud.WithEnvironment(nil))
 	if err != nil {
 		t.Fatal(err)
@@ -95,7 +96,8 @@ func newShelf(t *testing.T, title string, readings rfsmock.Readings) *shelf {
 	}
 	s.draft = func(n int) rfs.Draft {
 		marker := fmt.Sprintf("v%d_", n)
-		draft := rfs.Draft{Number: fmt.Sprintf("1.%d.0", n), Description: "说明 & more", Matches: func(content []byte) bool {
+		version := fmt.Sprintf("1.%d.0", n)
+		draft := rfs.Draft{Number: version, Description: "说明 & more", Matches: func(content []byte) bool {
 			files, _ := template.ReadArchive("content", content)
 			return strings.Contains(string(content)+fmt.Sprint(files), marker)
 		}}
@@ -156,7 +158,8 @@ func TestLibraryKeepsVersionsInOrder(t *testing.T) {
 		if content, err := s.Content(t.Context(), ref, want[9]); err != nil || !s.draft(10).Matches(content) {
 			t.Errorf("the tenth version holds %q, %v", content, err)
 		}
-		if version, err := s.Version(t.Context(), ref, want[9]); err != nil || version.Number != want[9] || version.Description != "说明 & more" || version.CreatedAt.IsZero() {
+		version, err := s.Version(t.Context(), ref, want[9])
+		if err != nil || version.Number != want[9] || version.Description != "说明 & more" || version.CreatedAt.IsZero() {
 			t.Errorf("the tenth version is %+v, %v", version, err)
 		}
 		if err := s.DeleteVersion(t.Context(), ref, want[9]); err != nil {
@@ -168,7 +171,8 @@ func TestLibraryKeepsVersionsInOrder(t *testing.T) {
 		if _, err := s.create(t.Context(), "net", "ours", s.draft(1)); !errors.Is(err, rfs.ErrNameTaken) {
 			t.Errorf("a second create gives %v", err)
 		}
-		if _, err := s.AddVersion(t.Context(), ref, s.draft(2)); s.title != "Template" && !errors.Is(err, rfs.ErrNameTaken) {
+		_, err = s.AddVersion(t.Context(), ref, s.draft(2))
+		if s.title != "Template" && !errors.Is(err, rfs.ErrNameTaken) {
 			t.Errorf("a number that exists gives %v", err)
 		}
 	})
@@ -208,7 +212,8 @@ func TestLibraryLeavesAnotherEntryOfTheSameNameAlone(t *testing.T) {
 		}
 
 		// The name changes hands between the look at the versions and the write.
-		s.mock.Inject(rfsmock.Fault{Operation: "Create" + s.title + "Version", Callback: func() {
+		operation := "Create" + s.title + "Version"
+		s.mock.Inject(rfsmock.Fault{Operation: operation, Callback: func() {
 			_ = s.Delete(ctx, theirs)
 			s.mustCreate(t)
 		}})
@@ -233,10 +238,12 @@ func TestLibraryLifecycleOutlastsAFaultAtEveryCall(t *testing.T) {
 			if err != nil {
 				t.Fatalf("%s at call %d: %v", fault.Kind, fault.Nth, err)
 			}
-			if entries, numbers := s.entries(), s.numbers(t, ref); !slices.Equal(entries, []rfs.Ref{ref}) || len(numbers) != 2 {
+			if entries, numbers := s.entries(), s.numbers(t, ref); !slices.Equal(entries, []rfs.Ref{ref}) ||
+				len(numbers) != 2 {
 				t.Fatalf("%s at call %d leaves %v with versions %v", fault.Kind, fault.Nth, entries, numbers)
 			}
-			if err := errors.Join(s.Describe(t.Context(), ref, "new"), s.Delete(t.Context(), ref)); err != nil || len(s.entries()) > 0 {
+			err = errors.Join(s.Describe(t.Context(), ref, "new"), s.Delete(t.Context(), ref))
+			if err != nil || len(s.entries()) > 0 {
 				t.Fatalf("%s at call %d: the entry was not deleted: %v", fault.Kind, fault.Nth, err)
 			}
 			return len(s.mock.Requests())
@@ -253,12 +260,16 @@ func TestLibraryClaimsNoOneElsesWorkAfterALostReply(t *testing.T) {
 	t.Parallel()
 	onEveryShelf(t, func(t *testing.T, s *shelf) {
 		var theirs rfs.Ref
-		s.mock.Inject(rfsmock.Fault{Operation: "Create" + s.title, Kind: rfsmock.ResetBefore, Callback: func() { theirs = s.mustCreate(t) }})
-		if ref, err := s.create(t.Context(), "net", "ours", withNumber(s.draft(2), s.draft(1).Number)); !errors.Is(err, rfs.ErrNameTaken) || ref.ID != "" {
+		s.mock.Inject(rfsmock.Fault{
+			Operation: "Create" + s.title, Kind: rfsmock.ResetBefore, Callback: func() { theirs = s.mustCreate(t) },
+		})
+		ref, err := s.create(t.Context(), "net", "ours", withNumber(s.draft(2), s.draft(1).Number))
+		if !errors.Is(err, rfs.ErrNameTaken) || ref.ID != "" {
 			t.Errorf("got %v, %v; want the name to be taken", ref, err)
 		}
 
-		s.mock.Inject(rfsmock.Fault{Operation: "Create" + s.title + "Version", Kind: rfsmock.ResetBefore, Callback: func() {
+		operation := "Create" + s.title + "Version"
+		s.mock.Inject(rfsmock.Fault{Operation: operation, Kind: rfsmock.ResetBefore, Callback: func() {
 			_, _ = s.AddVersion(t.Context(), theirs, s.draft(3))
 		}})
 		number, err := s.AddVersion(t.Context(), theirs, s.draft(4))
@@ -282,7 +293,8 @@ func TestLibraryFindsWhatAnInterruptedCreateMade(t *testing.T) {
 		s.mock.Inject(rfsmock.Fault{Operation: "Create" + s.title, Kind: rfsmock.StallAfter})
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
-		if ref, err := s.create(ctx, "net", "ours", s.draft(1)); err != nil || !slices.Equal(s.entries(), []rfs.Ref{ref}) {
+		ref, err := s.create(ctx, "net", "ours", s.draft(1))
+		if err != nil || !slices.Equal(s.entries(), []rfs.Ref{ref}) {
 			t.Errorf("got %v, %v; RFS holds %v", ref, err, s.entries())
 		}
 	})
@@ -309,7 +321,10 @@ func TestLibraryReportsADescriptionThatStays(t *testing.T) {
 		{"Template", rfsmock.Readings{DescriptionsStick: true}, nil},
 		{"PrivateHook", rfsmock.Readings{}, nil},
 		{"PrivateHook", rfsmock.Readings{DescriptionsStick: true}, rfs.ErrDescriptionKept},
-		{"PrivateProvider", rfsmock.Readings{DescriptionsStick: true, EmptyDescriptionRefused: true}, rfs.ErrDescriptionKept},
+		{
+			"PrivateProvider", rfsmock.Readings{DescriptionsStick: true, EmptyDescriptionRefused: true},
+			rfs.ErrDescriptionKept,
+		},
 		{"PrivateModule", rfsmock.Readings{}, rfs.ErrDescriptionKept},
 	} {
 		s := newShelf(t, test.title, test.readings)
@@ -321,7 +336,9 @@ func TestLibraryReportsADescriptionThatStays(t *testing.T) {
 
 func TestNextVersion(t *testing.T) {
 	t.Parallel()
-	for highest, want := range map[string]string{"": "1.0.0", "1.0.0": "1.0.1", "2.3.9": "2.3.10", "2.0.0-rc.1+b": "2.0.1"} {
+	for highest, want := range map[string]string{
+		"": "1.0.0", "1.0.0": "1.0.1", "2.3.9": "2.3.10", "2.0.0-rc.1+b": "2.0.1",
+	} {
 		var versions []rfs.Version
 		if highest != "" {
 			versions = []rfs.Version{{Number: "0.1.0"}, {Number: highest}}
@@ -330,7 +347,9 @@ func TestNextVersion(t *testing.T) {
 			t.Errorf("after %q comes %q, want %q", highest, got, want)
 		}
 	}
-	for _, number := range []string{"1.0", "v1.0.0", "01.0.0", "1.0.0/x", "1.0.0\n", "1.0.0-" + strings.Repeat("a", 128)} {
+	for _, number := range []string{
+		"1.0", "v1.0.0", "01.0.0", "1.0.0/x", "1.0.0\n", "1.0.0-" + strings.Repeat("a", 128),
+	} {
 		if rfs.ValidateVersion(number) == nil {
 			t.Errorf("%q passes for a version", number)
 		}

@@ -53,13 +53,17 @@ func (l Library[D]) AddVersion(ctx context.Context, entry Ref, draft Draft) (str
 }
 
 // findDraft looks for the version that a draft became, among those that are not in before.
-func (l Library[D]) findDraft(ctx context.Context, entry Ref, draft Draft, before []Version) (number string, err error) {
+func (l Library[D]) findDraft(
+	ctx context.Context, entry Ref, draft Draft, before []Version,
+) (number string, err error) {
 	versions, err := l.Versions(ctx, entry)
 	if err != nil {
 		return "", err
 	}
 	for _, version := range versions {
-		if slices.ContainsFunc(before, version.same) || version.Description != draft.Description || draft.Number != "" && draft.Number != version.Number {
+		existed := slices.ContainsFunc(before, version.same)
+		numberFits := draft.Number == "" || draft.Number == version.Number
+		if existed || !numberFits || version.Description != draft.Description {
 			continue
 		}
 		if draft.Matches == nil {
@@ -144,7 +148,8 @@ func NextVersion(versions []Version) string {
 
 const maxVersionLength = 128
 
-var semanticVersion = regexp.MustCompile(`^(0|[1-9]\d*)(\.(0|[1-9]\d*)){2}(-[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*)?(\+[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*)?$`)
+var semanticVersion = regexp.MustCompile(`^(0|[1-9]\d*)(\.(0|[1-9]\d*)){2}` +
+	`(-[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*)?(\+[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*)?$`)
 
 // ValidateVersion checks the number of a hook's, a module's or a provider's version.
 func ValidateVersion(number string) error {

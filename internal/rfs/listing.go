@@ -9,7 +9,9 @@ import (
 
 // paged lists the items of every page, converted. It fetches a page only when the items before it are used up, and
 // ends after the first error.
-func paged[Wire, Item any](convert func(Wire) Item, fetch func(marker *string) (*[]Wire, *model.PageInfo, error)) iter.Seq2[Item, error] {
+func paged[Wire, Item any](
+	convert func(Wire) Item, fetch func(marker *string) (*[]Wire, *model.PageInfo, error),
+) iter.Seq2[Item, error] {
 	return func(yield func(Item, error) bool) {
 		var none Item
 		var marker string

@@ -20,7 +20,8 @@ func ValidateName(name string) error {
 		return fmt.Errorf("a name has at most %d characters, and this one has %d", MaxNameLength, length)
 	}
 	if !namePattern.MatchString(name) {
-		return fmt.Errorf("%q is not a valid name: start with an English or Chinese letter, and go on with letters, digits, _ and -", name)
+		return fmt.Errorf("%q is not a valid name: start with an English or Chinese letter, and go on with letters, "+
+			"digits, _ and -", name)
 	}
 	return nil
 }

@@ -35,7 +35,8 @@ var (
 // Write is a request that must take effect at most once.
 type Write struct {
 	Send func(context.Context) error
-	// Arrived looks for the effect of Send. An ErrNameTaken or a Gone is an answer, and any other error a failure to look.
+	// Arrived looks for the effect of Send.
+	// An ErrNameTaken or a Gone is an answer, and any other error a failure to look.
 	Arrived func(context.Context) (bool, error)
 	// Unique means that RFS refuses the request for good once it has taken effect.
 	Unique bool
@@ -73,7 +74,8 @@ func (c *Client) SendOnce(ctx context.Context, write Write) error {
 	}
 }
 
-// lookTimeout says whether the write may have arrived although its latest send ended in err, and how long to look for it.
+// lookTimeout says whether the write may have arrived although its latest send ended in err, and how long to
+// look for it.
 func (w Write) lookTimeout(err error, sends int) (timeout time.Duration, inDoubt bool) {
 	repeated := sends > 1
 	unanswered := errors.Is(err, ErrReplyLost) || repeated && errors.Is(err, ErrTransient)
@@ -96,11 +98,15 @@ func isRefusal(err error) bool {
 
 // CreateOnce is SendOnce for a write that claims a name, and returns the id of what it made.
 // find looks for that. It returns no id if nothing shows, and ErrNameTaken if someone else's has the name.
-func (c *Client) CreateOnce(ctx context.Context, send, find func(context.Context) (id string, err error)) (string, error) {
+func (c *Client) CreateOnce(
+	ctx context.Context, send, find func(context.Context) (id string, err error),
+) (string, error) {
 	return c.create(ctx, true, send, find)
 }
 
-func (c *Client) create(ctx context.Context, unique bool, send, find func(context.Context) (string, error)) (string, error) {
+func (c *Client) create(
+	ctx context.Context, unique bool, send, find func(context.Context) (string, error),
+) (string, error) {
 	var id string
 	err := c.SendOnce(ctx, Write{
 		Unique: unique,
@@ -123,11 +129,16 @@ func (c *Client) create(ctx context.Context, unique bool, send, find func(contex
 	}
 }
 
-// Within polls check for at most the given time, and reports whether it came true. Like Wait, it outlasts transient errors.
-func (c *Client) Within(ctx context.Context, timeout time.Duration, check func(context.Context) (bool, error)) (happened bool, err error) {
+// Within polls check for at most the given time, and reports whether it came true.
+// Like Wait, it outlasts transient errors.
+func (c *Client) Within(
+	ctx context.Context, timeout time.Duration, check func(context.Context) (bool, error),
+) (happened bool, err error) {
 	start := time.Now()
 	// The first look is no poll, and need not queue behind those of other waiters.
-	if happened, err = check(ctx); !errors.Is(err, ErrTransient) && (happened || err != nil || timeout == 0) {
+	happened, err = check(ctx)
+	final := happened || err != nil || timeout == 0
+	if final && !errors.Is(err, ErrTransient) {
 		return happened, err
 	}
 	err = c.Wait(ctx, func(ctx context.Context) (done bool, err error) {

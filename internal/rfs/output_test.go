@@ -43,8 +43,14 @@ var outputCases = []struct {
 	{`["list","string"]`, `["a", null]`, cty.ListVal([]cty.Value{wordA, cty.NullVal(cty.String)})},
 	{`["set","number"]`, `[1]`, cty.SetVal([]cty.Value{one})},
 	{`["set","number"]`, `[]`, cty.SetValEmpty(cty.Number)},
-	{`["tuple",["dynamic",["map","bool"]]]`, `[null, {}]`, cty.TupleVal([]cty.Value{anyNull, cty.MapValEmpty(cty.Bool)})},
-	{`["object",{"a":["list","string"]}]`, `{"a": ["a"]}`, cty.ObjectVal(map[string]cty.Value{"a": cty.ListVal([]cty.Value{wordA})})},
+	{
+		`["tuple",["dynamic",["map","bool"]]]`, `[null, {}]`,
+		cty.TupleVal([]cty.Value{anyNull, cty.MapValEmpty(cty.Bool)}),
+	},
+	{
+		`["object",{"a":["list","string"]}]`, `{"a": ["a"]}`,
+		cty.ObjectVal(map[string]cty.Value{"a": cty.ListVal([]cty.Value{wordA})}),
+	},
 	{`["object",{},["a"]]`, `{}`, cty.EmptyObjectVal},
 }
 
@@ -60,7 +66,9 @@ func TestOutputsGetTheirRealTypes(t *testing.T) {
 
 func TestTheMaskIsNeverAValue(t *testing.T) {
 	t.Parallel()
-	for _, wire := range []model.StackOutput{{Value: new(Masked)}, {Type: new(Masked)}, {Sensitive: new(true), Value: new(`"a"`)}} {
+	for _, wire := range []model.StackOutput{
+		{Value: new(Masked)}, {Type: new(Masked)}, {Sensitive: new(true), Value: new(`"a"`)},
+	} {
 		if got, err := outputFrom(wire); err != nil || !got.Sensitive || !got.Value.IsNull() {
 			t.Errorf("%v gave %#v, %v", wire, got, err)
 		}

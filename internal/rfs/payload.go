@@ -46,10 +46,17 @@ func (p Payload) varsStructure() *[]model.VarsStructure {
 }
 
 func varsFrom(body, uriContent *string, structure *[]model.VarsStructure) Vars {
-	vars := Vars{Body: value(body), URIContent: value(uriContent), Plain: map[string]string{}, Encrypted: map[string]EncryptedVar{}}
+	vars := Vars{
+		Body:       value(body),
+		URIContent: value(uriContent),
+		Plain:      map[string]string{},
+		Encrypted:  map[string]EncryptedVar{},
+	}
 	for _, item := range value(structure) {
 		if kms := value(item.Encryption).Kms; kms != nil {
-			vars.Encrypted[item.VarKey] = EncryptedVar{Value: item.VarValue, KMSKeyID: kms.Id, CipherText: kms.CipherText}
+			vars.Encrypted[item.VarKey] = EncryptedVar{
+				Value: item.VarValue, KMSKeyID: kms.Id, CipherText: kms.CipherText,
+			}
 		} else {
 			vars.Plain[item.VarKey] = item.VarValue
 		}

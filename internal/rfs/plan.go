@@ -97,9 +97,12 @@ func (c *Client) CreatePlan(ctx context.Context, stack Ref, name, description st
 
 // Plan reads a plan's metadata.
 func (c *Client) Plan(ctx context.Context, stack, plan Ref) (*Plan, error) {
-	get := requiring(api.GetExecutionPlanMetadata, func(reply *model.GetExecutionPlanMetadataResponse) *string { return reply.ExecutionPlanId })
+	get := requiring(api.GetExecutionPlanMetadata, func(reply *model.GetExecutionPlanMetadataResponse) *string {
+		return reply.ExecutionPlanId
+	})
 	reply, err := call(ctx, c, get, &model.GetExecutionPlanMetadataRequest{
-		StackName: stack.Name, StackId: optional(stack.ID), ExecutionPlanName: plan.Name, ExecutionPlanId: optional(plan.ID),
+		StackName: stack.Name, StackId: optional(stack.ID),
+		ExecutionPlanName: plan.Name, ExecutionPlanId: optional(plan.ID),
 	})
 	if err != nil {
 		return nil, err
@@ -148,7 +151,8 @@ func listedPlanFrom(plan model.ExecutionPlan) Plan {
 // PlanItems reads what a plan changes. It is empty until the plan has been made.
 func (c *Client) PlanItems(ctx context.Context, stack, plan Ref) ([]PlanItem, error) {
 	reply, err := call(ctx, c, api.GetExecutionPlan, &model.GetExecutionPlanRequest{
-		StackName: stack.Name, StackId: optional(stack.ID), ExecutionPlanName: plan.Name, ExecutionPlanId: optional(plan.ID),
+		StackName: stack.Name, StackId: optional(stack.ID),
+		ExecutionPlanName: plan.Name, ExecutionPlanId: optional(plan.ID),
 	})
 	return each(value(reply).ExecutionPlanItems, planItemFrom), err
 }
@@ -166,7 +170,9 @@ func planItemFrom(item model.ExecutionPlanItem) PlanItem {
 		Imported:   value(item.Imported),
 		Drifted:    value(item.Drifted),
 		Attributes: each(item.Attributes, func(attribute model.ExecutionPlanDiffAttribute) AttributeChange {
-			return AttributeChange{Name: value(attribute.Name), Previous: attribute.PreviousValue, Target: attribute.TargetValue}
+			return AttributeChange{
+				Name: value(attribute.Name), Previous: attribute.PreviousValue, Target: attribute.TargetValue,
+			}
 		}),
 	}
 }
@@ -176,14 +182,17 @@ func (c *Client) ApplyPlan(ctx context.Context, stack, plan Ref) (Deployment, er
 	return startDeployment(ctx, c, api.ApplyExecutionPlan, &model.ApplyExecutionPlanRequest{
 		StackName:         stack.Name,
 		ExecutionPlanName: plan.Name,
-		Body:              &model.ApplyExecutionPlanRequestBody{StackId: optional(stack.ID), ExecutionPlanId: optional(plan.ID)},
+		Body: &model.ApplyExecutionPlanRequestBody{
+			StackId: optional(stack.ID), ExecutionPlanId: optional(plan.ID),
+		},
 	}, func(reply *model.ApplyExecutionPlanResponse) *string { return reply.DeploymentId })
 }
 
 // DeletePlan deletes a plan. A lost reply is retried, so ErrNotFound may mean that this very call deleted it.
 func (c *Client) DeletePlan(ctx context.Context, stack, plan Ref) error {
 	_, err := call(ctx, c, api.DeleteExecutionPlan, &model.DeleteExecutionPlanRequest{
-		StackName: stack.Name, StackId: optional(stack.ID), ExecutionPlanName: plan.Name, ExecutionPlanId: optional(plan.ID),
+		StackName: stack.Name, StackId: optional(stack.ID),
+		ExecutionPlanName: plan.Name, ExecutionPlanId: optional(plan.ID),
 	}, idempotent)
 	return err
 }

@@ -40,7 +40,8 @@ type Price struct {
 // PlanPrices asks for the estimate of an available plan.
 func (c *Client) PlanPrices(ctx context.Context, stack, plan Ref) (*Prices, error) {
 	reply, err := call(ctx, c, api.EstimateExecutionPlanPrice, &model.EstimateExecutionPlanPriceRequest{
-		StackName: stack.Name, StackId: optional(stack.ID), ExecutionPlanName: plan.Name, ExecutionPlanId: optional(plan.ID),
+		StackName: stack.Name, StackId: optional(stack.ID),
+		ExecutionPlanName: plan.Name, ExecutionPlanId: optional(plan.ID),
 	})
 	if err != nil {
 		return nil, err

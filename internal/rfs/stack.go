@@ -106,7 +106,8 @@ func (c *Client) Stack(ctx context.Context, stack Ref) (*Stack, error) {
 
 func (c *Client) stack(ctx context.Context, stack Ref, options ...callOption) (*Stack, error) {
 	get := requiring(api.GetStackMetadata, func(reply *model.GetStackMetadataResponse) *string { return reply.StackId })
-	reply, err := call(ctx, c, get, &model.GetStackMetadataRequest{StackName: stack.Name, StackId: optional(stack.ID)}, options...)
+	request := &model.GetStackMetadataRequest{StackName: stack.Name, StackId: optional(stack.ID)}
+	reply, err := call(ctx, c, get, request, options...)
 	if err != nil {
 		return nil, err
 	}
@@ -143,10 +144,14 @@ func (c *Client) stack(ctx context.Context, stack Ref, options ...callOption) (*
 
 // Stacks lists the project's stacks, newest first.
 func (c *Client) Stacks(ctx context.Context) iter.Seq2[StackSummary, error] {
-	return paged(stackSummaryFrom, func(marker *string) (*[]model.Stack, *model.PageInfo, error) { return c.stackPage(ctx, marker) })
+	return paged(stackSummaryFrom, func(marker *string) (*[]model.Stack, *model.PageInfo, error) {
+		return c.stackPage(ctx, marker)
+	})
 }
 
-func (c *Client) stackPage(ctx context.Context, marker *string, options ...callOption) (*[]model.Stack, *model.PageInfo, error) {
+func (c *Client) stackPage(
+	ctx context.Context, marker *string, options ...callOption,
+) (*[]model.Stack, *model.PageInfo, error) {
 	reply, err := call(ctx, c, api.ListStacks, &model.ListStacksRequest{Marker: marker}, options...)
 	return value(reply).Stacks, value(reply).PageInfo, err
 }
@@ -192,7 +197,8 @@ func agencyList(agencies map[string]string) *[]model.Agency {
 // DeleteStack starts to delete a stack, and its resources unless they are to be retained.
 func (c *Client) DeleteStack(ctx context.Context, stack Ref, retain bool) error {
 	if !retain {
-		_, err := call(ctx, c, api.DeleteStack, &model.DeleteStackRequest{StackName: stack.Name, StackId: optional(stack.ID)})
+		request := &model.DeleteStackRequest{StackName: stack.Name, StackId: optional(stack.ID)}
+		_, err := call(ctx, c, api.DeleteStack, request)
 		return err
 	}
 	_, err := call(ctx, c, api.DeleteStackEnhanced, &model.DeleteStackEnhancedRequest{
@@ -204,6 +210,7 @@ func (c *Client) DeleteStack(ctx context.Context, stack Ref, retain bool) error 
 
 // StackTemplate fetches the template of the latest deployment, even a failed one, as text or as a zip.
 func (c *Client) StackTemplate(ctx context.Context, stack Ref) ([]byte, error) {
-	return download(ctx, c, api.GetStackTemplate, &model.GetStackTemplateRequest{StackName: stack.Name, StackId: optional(stack.ID)},
+	request := &model.GetStackTemplateRequest{StackName: stack.Name, StackId: optional(stack.ID)}
+	return download(ctx, c, api.GetStackTemplate, request,
 		func(reply *model.GetStackTemplateResponse) *string { return reply.Location })
 }

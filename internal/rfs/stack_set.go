@@ -85,7 +85,9 @@ func (s *StackSet) Settings(agency string) SetSettings {
 
 // CreateStackSet makes a stack set without instances. If the reply is lost, it takes a set of that name
 // for its own only if that is new, unused, and as the request would have made it.
-func (c *Client) CreateStackSet(ctx context.Context, set SetRef, permissions PermissionModel, settings SetSettings, payload Payload) (SetRef, error) {
+func (c *Client) CreateStackSet(
+	ctx context.Context, set SetRef, permissions PermissionModel, settings SetSettings, payload Payload,
+) (SetRef, error) {
 	body := &model.CreateStackSetRequestBody{
 		StackSetName:            set.Name,
 		StackSetDescription:     optional(settings.Description),
@@ -115,10 +117,13 @@ func (c *Client) CreateStackSet(ctx context.Context, set SetRef, permissions Per
 				return "", UnlessNotFound(err)
 			}
 			history, err := Collect(c.SetOperations(ctx, set))
-			switch {
-			case err != nil:
+			if err != nil {
 				return "", err
-			case len(history) > 0, found.PermissionModel != permissions, found.Settings(settings.AdministrationAgency) != settings, found.CreatedAt.Before(since):
+			}
+			asRequested := found.PermissionModel == permissions &&
+				found.Settings(settings.AdministrationAgency) == settings
+			isNew := len(history) == 0 && !found.CreatedAt.Before(since)
+			if !asRequested || !isNew {
 				return "", fmt.Errorf("%q: %w", set.Name, ErrNameTaken)
 			}
 			return found.ID, nil
@@ -133,7 +138,9 @@ func (c *Client) StackSet(ctx context.Context, set SetRef) (*StackSet, error) {
 	// 400. So the id is compared here, and not sent.
 	request := &model.ShowStackSetMetadataRequest{StackSetName: set.Name}
 	enumOf(&request.CallIdentity, set.Identity)
-	show := requiring(api.ShowStackSetMetadata, func(reply *model.ShowStackSetMetadataResponse) *string { return reply.StackSetId })
+	show := requiring(api.ShowStackSetMetadata, func(reply *model.ShowStackSetMetadataResponse) *string {
+		return reply.StackSetId
+	})
 	reply, err := call(ctx, c, show, request)
 	if err != nil {
 		return nil, err

@@ -103,22 +103,32 @@ func (c *Client) StartOperation(ctx context.Context, set SetRef, op OperationReq
 }
 
 func (c *Client) startOperation(ctx context.Context, set SetRef, op OperationRequest) (string, error) {
-	id, targets, preferences, overrides := optional(set.ID), op.Targets.wire(), op.Preferences.wire(), op.Overrides.wire()
+	id := optional(set.ID)
+	targets, preferences, overrides := op.Targets.wire(), op.Preferences.wire(), op.Overrides.wire()
 	switch op.Action {
 	case CreateInstances:
-		body := &model.CreateStackInstanceRequestBody{StackSetId: id, DeploymentTargets: targets, OperationPreferences: preferences, VarOverrides: overrides}
+		body := &model.CreateStackInstanceRequestBody{
+			StackSetId: id, DeploymentTargets: targets, OperationPreferences: preferences, VarOverrides: overrides,
+		}
 		enumOf(&body.CallIdentity, set.Identity)
-		return start(ctx, c, api.CreateStackInstance, &model.CreateStackInstanceRequest{StackSetName: set.Name, Body: body},
+		request := &model.CreateStackInstanceRequest{StackSetName: set.Name, Body: body}
+		return start(ctx, c, api.CreateStackInstance, request,
 			func(reply *model.CreateStackInstanceResponse) *string { return reply.StackSetOperationId })
 	case UpdateInstances:
-		body := &model.UpdateStackInstancesRequestBody{StackSetId: id, DeploymentTargets: targets, OperationPreferences: preferences, VarOverrides: overrides}
+		body := &model.UpdateStackInstancesRequestBody{
+			StackSetId: id, DeploymentTargets: targets, OperationPreferences: preferences, VarOverrides: overrides,
+		}
 		enumOf(&body.CallIdentity, set.Identity)
-		return start(ctx, c, api.UpdateStackInstances, &model.UpdateStackInstancesRequest{StackSetName: set.Name, Body: body},
+		request := &model.UpdateStackInstancesRequest{StackSetName: set.Name, Body: body}
+		return start(ctx, c, api.UpdateStackInstances, request,
 			func(reply *model.UpdateStackInstancesResponse) *string { return reply.StackSetOperationId }, notIdempotent)
 	case DeleteInstances:
-		body := &model.DeleteStackInstanceRequestBody{StackSetId: id, DeploymentTargets: targets, OperationPreferences: preferences}
+		body := &model.DeleteStackInstanceRequestBody{
+			StackSetId: id, DeploymentTargets: targets, OperationPreferences: preferences,
+		}
 		enumOf(&body.CallIdentity, set.Identity)
-		return start(ctx, c, api.DeleteStackInstance, &model.DeleteStackInstanceRequest{StackSetName: set.Name, Body: body},
+		request := &model.DeleteStackInstanceRequest{StackSetName: set.Name, Body: body}
+		return start(ctx, c, api.DeleteStackInstance, request,
 			func(reply *model.DeleteStackInstanceResponse) *string { return reply.StackSetOperationId })
 	case DeploySet:
 		body := &model.DeployStackSetRequestBody{
@@ -135,7 +145,9 @@ func (c *Client) startOperation(ctx context.Context, set SetRef, op OperationReq
 }
 
 func (t Targets) wire() *model.DeploymentTargets {
-	targets := &model.DeploymentTargets{Regions: t.Regions, DomainIds: optionalList(t.Accounts), OrganizationalUnitIds: optionalList(t.Units)}
+	targets := &model.DeploymentTargets{
+		Regions: t.Regions, DomainIds: optionalList(t.Accounts), OrganizationalUnitIds: optionalList(t.Units),
+	}
 	enumOf(&targets.DomainIdFilterType, t.Filter)
 	return targets
 }
@@ -157,7 +169,9 @@ func (o *VarOverrides) wire() *model.VarOverridesPrimitiveTypeHolderVarOverrides
 	if o == nil {
 		return nil
 	}
-	return optional(model.VarOverridesPrimitiveTypeHolderVarOverrides{VarsBody: optional(o.VarsBody), UseStackSetVars: optionalList(o.Inherited)})
+	return optional(model.VarOverridesPrimitiveTypeHolderVarOverrides{
+		VarsBody: optional(o.VarsBody), UseStackSetVars: optionalList(o.Inherited),
+	})
 }
 
 // SetOperations lists the operations of a set, newest first.
@@ -197,9 +211,12 @@ func setOperationFrom(op model.StackSetOperation) SetOperation {
 
 // OperationTargets reads the targets that an operation was given.
 func (c *Client) OperationTargets(ctx context.Context, set SetRef, operationID string) (Targets, error) {
-	request := &model.ShowStackSetOperationMetadataRequest{StackSetName: set.Name, StackSetId: optional(set.ID), StackSetOperationId: operationID}
+	request := &model.ShowStackSetOperationMetadataRequest{
+		StackSetName: set.Name, StackSetId: optional(set.ID), StackSetOperationId: operationID,
+	}
 	enumOf(&request.CallIdentity, set.Identity)
-	show := requiring(api.ShowStackSetOperationMetadata, func(reply *model.ShowStackSetOperationMetadataResponse) *string { return &reply.StackSetName })
+	show := requiring(api.ShowStackSetOperationMetadata,
+		func(reply *model.ShowStackSetOperationMetadataResponse) *string { return &reply.StackSetName })
 	reply, err := call(ctx, c, show, request)
 	targets := value(value(reply).DeploymentTargets)
 	return Targets{

@@ -54,7 +54,9 @@ func (c *Client) showOverrides(ctx context.Context, set SetRef, address string, 
 	setName := func(reply *model.ShowStackInstanceResponse) *string { return &reply.StackSetName }
 	show := requiring(api.ShowStackInstance, setName)
 	withSlash := func(call *cloud.Call) { call.SlashInPath, call.EscapeLastSlash = true, escapeSlash }
-	request := &model.ShowStackInstanceRequest{StackSetName: set.Name, StackSetId: optional(set.ID), StackInstanceAddr: address}
+	request := &model.ShowStackInstanceRequest{
+		StackSetName: set.Name, StackSetId: optional(set.ID), StackInstanceAddr: address,
+	}
 	enumOf(&request.CallIdentity, set.Identity)
 	// A refusal is an answer here, so it is not retried.
 	unanswered := func(err error) bool { return errors.Is(err, ErrTransient) && !unroutable(err) }
@@ -108,11 +110,15 @@ func overridesFrom(wire any) (Vars, error) {
 	body, _ := overrides["vars_body"].(string)
 	file, hasFile := overrides["vars_uri_content"].(string)
 	link, _ := overrides["vars_uri"].(string)
-	known := slices.ContainsFunc([]string{"vars_body", "vars_uri_content", "vars_uri", "use_stack_set_vars"}, func(key string) bool {
+	knownKeys := []string{"vars_body", "vars_uri_content", "vars_uri", "use_stack_set_vars"}
+	known := slices.ContainsFunc(knownKeys, func(key string) bool {
 		_, present := overrides[key]
 		return present
 	})
-	if wire != nil && !isObject || len(overrides) > 0 && !known || link != "" && !hasFile {
+	otherType := wire != nil && !isObject
+	otherKeys := len(overrides) > 0 && !known
+	linkOnly := link != "" && !hasFile
+	if otherType || otherKeys || linkOnly {
 		return Vars{}, ErrOverridesHidden
 	}
 	return Vars{Body: body, URIContent: file}, nil

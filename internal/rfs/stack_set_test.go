@@ -44,7 +44,9 @@ func TestEveryCallOnASetCarriesItsIDAndTheCallersIdentity(t *testing.T) {
 		failure(client.OperationTargets(ctx, baseline, "operation")),
 		failure(client.InstanceOverrides(ctx, baseline, "cn-north-4", "account")),
 	}
-	for _, action := range []rfs.SetAction{rfs.CreateInstances, rfs.UpdateInstances, rfs.DeleteInstances, rfs.DeploySet} {
+	for _, action := range []rfs.SetAction{
+		rfs.CreateInstances, rfs.UpdateInstances, rfs.DeleteInstances, rfs.DeploySet,
+	} {
 		errs = append(errs, failure(client.StartOperation(ctx, baseline, rfs.OperationRequest{Action: action})))
 	}
 	for _, err := range errs {
@@ -71,7 +73,8 @@ func TestOverridesThatCannotBeReadAreNotTakenForNone(t *testing.T) {
 		`"a = 1"`:                                    {err: rfs.ErrOverridesHidden},
 	} {
 		client := clientOf(t, always(http.StatusOK, `{"stack_set_name": "baseline", "var_overrides": `+overrides+`}`))
-		if vars, err := client.InstanceOverrides(t.Context(), baseline, "cn-north-4", "account"); vars.Body != want.body || !errors.Is(err, want.err) {
+		vars, err := client.InstanceOverrides(t.Context(), baseline, "cn-north-4", "account")
+		if vars.Body != want.body || !errors.Is(err, want.err) {
 			t.Errorf("%s gave %+v, %v", overrides, vars, err)
 		}
 	}

@@ -68,8 +68,10 @@ func TestSettingsComeBackAsTheyWereGiven(t *testing.T) {
 	_, client := mockAndClient(t, rfsmock.Config{})
 	ctx := t.Context()
 	settings := rfs.StackSettings{
-		Description:  "a \"网络\" & <more>\n",
-		Agencies:     map[string]string{"huaweicloud": "rf_admin_trust", "kubernetes": "iam::" + rfsmock.DomainID + ":agency:cce"},
+		Description: "a \"网络\" & <more>\n",
+		Agencies: map[string]string{
+			"huaweicloud": "rf_admin_trust", "kubernetes": "iam::" + rfsmock.DomainID + ":agency:cce",
+		},
 		AutoRollback: true, DeletionProtection: true,
 	}
 	stack := succeeded(client.CreateStack(ctx, "网络", settings))(t)
@@ -77,11 +79,18 @@ func TestSettingsComeBackAsTheyWereGiven(t *testing.T) {
 		t.Error(diff)
 	}
 
-	cleared := rfs.StackPatch{Description: new(""), Agencies: new(map[string]string{}), AutoRollback: new(false), DeletionProtection: new(false)}
-	if err := errors.Join(client.UpdateStack(ctx, stack, cleared), client.UpdateStack(ctx, stack, rfs.StackPatch{})); err != nil {
+	cleared := rfs.StackPatch{
+		Description:        new(""),
+		Agencies:           new(map[string]string{}),
+		AutoRollback:       new(false),
+		DeletionProtection: new(false),
+	}
+	err := errors.Join(client.UpdateStack(ctx, stack, cleared), client.UpdateStack(ctx, stack, rfs.StackPatch{}))
+	if err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff(rfs.StackSettings{Agencies: map[string]string{}}, succeeded(client.Stack(ctx, stack))(t).Settings); diff != "" {
+	diff := cmp.Diff(rfs.StackSettings{Agencies: map[string]string{}}, succeeded(client.Stack(ctx, stack))(t).Settings)
+	if diff != "" {
 		t.Error(diff)
 	}
 	if _, err := client.StackTemplate(ctx, stack); !errors.Is(err, rfs.ErrNoTemplate) {
@@ -145,38 +154,49 @@ func TestAStackFromItsPlanToItsDeletion(t *testing.T) {
 		}); err != nil {
 			t.Fatal(err)
 		}
-		if got := succeeded(client.Plan(ctx, stack, plan))(t); got.Status != rfs.PlanAvailable || got.Summary.Add != 1 || got.Stack != stack || got.Vars.Body != content.VarsBody {
+		got := succeeded(client.Plan(ctx, stack, plan))(t)
+		if got.Status != rfs.PlanAvailable || got.Summary.Add != 1 || got.Stack != stack ||
+			got.Vars.Body != content.VarsBody {
 			t.Errorf("plan %+v", got)
 		}
-		if got := succeeded(client.PlanItems(ctx, stack, plan))(t); len(got) != 1 || got[0].Address() != vpc || got[0].Action != rfs.ActionAdd {
+		if got := succeeded(client.PlanItems(ctx, stack, plan))(t); len(got) != 1 ||
+			got[0].Address() != vpc || got[0].Action != rfs.ActionAdd {
 			t.Errorf("items %+v", got)
 		}
-		if got := succeeded(client.PlanPrices(ctx, stack, plan))(t); got.Currency == "" || len(got.Items) != 1 || got.Items[0].Address() != vpc {
+		if got := succeeded(client.PlanPrices(ctx, stack, plan))(t); got.Currency == "" || len(got.Items) != 1 ||
+			got.Items[0].Address() != vpc {
 			t.Errorf("prices %+v", got)
 		}
 
-		mock.SetRules(stack.Name, engine.Rules{Fail: []standin.Fail{{On: standin.OpCreate, Message: "out of addresses"}}})
+		mock.SetRules(stack.Name, engine.Rules{
+			Fail: []standin.Fail{{On: standin.OpCreate, Message: "out of addresses"}},
+		})
 		deployment := succeeded(client.ApplyPlan(ctx, stack, plan))(t)
 		wantStatus(t, client, stack, rfs.DeploymentFailed)
 		events := succeeded(rfs.Collect(client.StackEvents(ctx, stack, deployment.ID)))(t)
 		if !slices.ContainsFunc(events, func(e rfs.Event) bool { return e.Address() == vpc && !e.Time.IsZero() }) ||
-			!slices.ContainsFunc(events, func(e rfs.Event) bool { return strings.Contains(e.Message, "out of addresses") }) {
+			!slices.ContainsFunc(events, func(e rfs.Event) bool {
+				return strings.Contains(e.Message, "out of addresses")
+			}) {
 			t.Errorf("events %+v", events)
 		}
 
 		mock.SetRules(stack.Name, engine.Rules{})
 		succeeded(client.ContinueDeployment(ctx, stack))(t)
 		wantStatus(t, client, stack, rfs.DeploymentComplete)
-		if got := succeeded(client.StackOutputs(ctx, stack))(t); len(got) != 2 || !got[0].Value.RawEquals(cty.StringVal("10.7.0.0/16")) || !got[1].Sensitive {
+		if got := succeeded(client.StackOutputs(ctx, stack))(t); len(got) != 2 ||
+			!got[0].Value.RawEquals(cty.StringVal("10.7.0.0/16")) || !got[1].Sensitive {
 			t.Errorf("outputs %#v", got)
 		}
-		if got := succeeded(rfs.Collect(client.StackResources(ctx, stack)))(t); len(got) != 1 || got[0].Address() != vpc || got[0].Attributes["cidr"] != "10.7.0.0/16" {
+		if got := succeeded(rfs.Collect(client.StackResources(ctx, stack)))(t); len(got) != 1 ||
+			got[0].Address() != vpc || got[0].Attributes["cidr"] != "10.7.0.0/16" {
 			t.Errorf("resources %+v", got)
 		}
 		if got := succeeded(client.StackTemplate(ctx, stack))(t); string(got) != vpcTemplate {
 			t.Errorf("template %q", got)
 		}
-		if got := succeeded(rfs.Collect(client.Plans(ctx, stack)))(t); len(got) != 1 || got[0].Ref != plan || got[0].Status != rfs.PlanApplied {
+		if got := succeeded(rfs.Collect(client.Plans(ctx, stack)))(t); len(got) != 1 || got[0].Ref != plan ||
+			got[0].Status != rfs.PlanApplied {
 			t.Errorf("plans %+v", got)
 		}
 

@@ -38,8 +38,10 @@ var rateLimits = map[string]func(limit int, period time.Duration) (allow func() 
 	"token bucket": func(limit int, period time.Duration) func() bool {
 		return rate.NewLimiter(rate.Every(period/time.Duration(limit)), limit).Allow
 	},
-	"sliding window":                      func(limit int, period time.Duration) func() bool { return slidingWindow(limit, period, false) },
-	"sliding window that counts refusals": func(limit int, period time.Duration) func() bool { return slidingWindow(limit, period, true) },
+	"sliding window": func(limit int, period time.Duration) func() bool { return slidingWindow(limit, period, false) },
+	"sliding window that counts refusals": func(limit int, period time.Duration) func() bool {
+		return slidingWindow(limit, period, true)
+	},
 }
 
 func slidingWindow(limit int, period time.Duration, countRefusals bool) func() bool {
@@ -69,7 +71,9 @@ func TestThePaceAdaptsToAnyKindOfLimit(t *testing.T) {
 					}
 					time.Sleep(latency)
 				}))
-				took := inParallel(t, 100, 10, func(int) error { return client.DeleteStack(t.Context(), network, false) })
+				took := inParallel(t, 100, 10, func(int) error {
+					return client.DeleteStack(t.Context(), network, false)
+				})
 				if took > 25*period {
 					t.Errorf("%s: 100 writes at 10 in %s took %s", name, period, took)
 				}
@@ -144,7 +148,8 @@ func TestEndlessThrottlingIsGivenUpOnAfterMinutes(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		start := time.Now()
 		_, err := clientOf(t, always(http.StatusTooManyRequests, "")).Stack(t.Context(), network)
-		if took := time.Since(start); !errors.Is(err, rfs.ErrTransient) || took < 2*time.Minute || took > 6*time.Minute {
+		took := time.Since(start)
+		if !errors.Is(err, rfs.ErrTransient) || took < 2*time.Minute || took > 6*time.Minute {
 			t.Errorf("after %s: %v", took, err)
 		}
 	})

@@ -23,7 +23,9 @@ type Validation struct{ Condition, ErrorMessage string }
 // ParseVariables has RFS read the variables that the content's template declares.
 func (c *Client) ParseVariables(ctx context.Context, payload Payload) ([]Variable, error) {
 	reply, err := call(ctx, c, api.ParseTemplateVariables, &model.ParseTemplateVariablesRequest{
-		Body: &model.ParseTemplateVariablesRequestBody{TemplateBody: optional(payload.TemplateBody), TemplateUri: optional(payload.TemplateURI)},
+		Body: &model.ParseTemplateVariablesRequestBody{
+			TemplateBody: optional(payload.TemplateBody), TemplateUri: optional(payload.TemplateURI),
+		},
 	}, idempotent)
 	return each(value(reply).Variables, variableFrom), err
 }

@@ -13,8 +13,8 @@ import (
 )
 
 // sendingVars makes a request that holds a vars_body, which RFS parses itself and may take less of than Terraform does.
-// A body of comments alone is left out. If one with comments is refused, it is sent again without them: a refused request
-// has done nothing, and no source says with which code RFS would refuse a comment.
+// A body of comments alone is left out. If one with comments is refused, it is sent again without them: a refused
+// request has done nothing, and no source says with which code RFS would refuse a comment.
 func sendingVars[Result any](c *Client, body string, send func(body *string) (Result, error)) (Result, error) {
 	bare := withoutComments(body)
 	if bare == "" || c.commentsRefused.Load() {

@@ -12,9 +12,9 @@ import (
 const (
 	// pollGap keeps a project within four polls a second, even when the network bunches them a little.
 	pollGap = 260 * time.Millisecond
-	// lateness is the share of its length by which a long wait may overrun.
-	lateness = 0.0125
-	maxPause = 15 * time.Second
+	// maxOverrun is the share of its length by which a long wait may overrun.
+	maxOverrun = 0.0125
+	maxPause   = 15 * time.Second
 )
 
 // pauseAfter is the time between two polls of a wait that has lasted this long, unless the budget makes it more.
@@ -28,7 +28,7 @@ func pauseAfter(waited time.Duration) time.Duration {
 	case waited >= 21*time.Second && waited < 29*time.Second:
 		return 3 * time.Second // This makes up for the quick polls at the start.
 	default:
-		return min(max(time.Duration(float64(waited)*lateness), 950*time.Millisecond), maxPause)
+		return min(max(time.Duration(float64(waited)*maxOverrun), 950*time.Millisecond), maxPause)
 	}
 }
 
@@ -38,13 +38,15 @@ type pollBudget struct {
 	// single is held by the one lone poll that has booked a slot, so that a crowd of them cannot hold up the listing
 	// that serves every stack.
 	single chan struct{}
-	// spare passes a slot on from a poll that ended its wait. That request fetched a result, which is needed once in any
-	// case, so a crowd of finished waits need not drain at the pace of the budget.
+	// spare passes a slot on from a poll that ended its wait. That request fetched a result, which is needed once in
+	// any case, so a crowd of finished waits need not drain at the pace of the budget.
 	spare chan struct{}
 }
 
 func newPollBudget() pollBudget {
-	return pollBudget{limiter: rate.NewLimiter(rate.Every(pollGap), 1), single: make(chan struct{}, 1), spare: make(chan struct{})}
+	return pollBudget{
+		limiter: rate.NewLimiter(rate.Every(pollGap), 1), single: make(chan struct{}, 1), spare: make(chan struct{}),
+	}
 }
 
 // shared waits for the next slot.
@@ -88,7 +90,8 @@ func (b pollBudget) aloneAfter(ctx context.Context, pause time.Duration) error {
 	return b.alone(ctx)
 }
 
-// Wait calls check until it is done, fails for good, or ctx ends. Each check but the last is one poll of the project's budget.
+// Wait calls check until it is done, fails for good, or ctx ends.
+// Each check but the last is one poll of the project's budget.
 func (c *Client) Wait(ctx context.Context, check func(context.Context) (done bool, err error)) error {
 	return repeat(ctx, func(pause time.Duration) (bool, error) {
 		if err := c.polls.aloneAfter(ctx, pause); err != nil {

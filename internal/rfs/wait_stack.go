@@ -17,7 +17,9 @@ const confirmTimeout = time.Second
 
 // WaitForStack shows check the stack until check is done. It returns StackGone once the stack is gone.
 // Every summary comes from a request that began after the last check, or after the start of the wait.
-func (c *Client) WaitForStack(ctx context.Context, stack Ref, check func(context.Context, StackSummary) (done bool, err error)) error {
+func (c *Client) WaitForStack(
+	ctx context.Context, stack Ref, check func(context.Context, StackSummary) (done bool, err error),
+) error {
 	waiter := stackWaiter{client: c, stack: stack}
 	var last StackStatus
 	err := repeat(ctx, func(pause time.Duration) (bool, error) {

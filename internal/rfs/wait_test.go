@@ -65,7 +65,9 @@ func (p *timetable) serve(w http.ResponseWriter, req *http.Request) {
 		if now >= end {
 			status = rfs.DeploymentComplete
 		}
-		stack := map[string]any{"stack_name": name, "stack_id": "id-" + name, "status": status, "status_message": now.String()}
+		stack := map[string]any{
+			"stack_name": name, "stack_id": "id-" + name, "status": status, "status_message": now.String(),
+		}
 		switch {
 		case p.deleting && now >= end:
 		case operation == "metadata" && path.Base(path.Dir(req.URL.Path)) == name:
@@ -82,7 +84,9 @@ func (p *timetable) serve(w http.ResponseWriter, req *http.Request) {
 	from, _ := strconv.Atoi(req.URL.Query().Get("marker"))
 	page := map[string]any{"stacks": listed[from:]}
 	if to := from + p.pageSize; p.pageSize > 0 && to < len(listed) {
-		page = map[string]any{"stacks": listed[from:to], "page_info": map[string]string{"next_marker": strconv.Itoa(to)}}
+		page = map[string]any{
+			"stacks": listed[from:to], "page_info": map[string]string{"next_marker": strconv.Itoa(to)},
+		}
 	}
 	_ = json.NewEncoder(w).Encode(page)
 }
@@ -94,7 +98,9 @@ func settled(_ context.Context, stack rfs.StackSummary) (bool, error) {
 }
 
 // waitForFirst waits for n stacks at once, and checks how each wait ends and how late.
-func (p *timetable) waitForFirst(t *testing.T, client *rfs.Client, n int, want error, allowed func(length time.Duration) time.Duration) {
+func (p *timetable) waitForFirst(
+	t *testing.T, client *rfs.Client, n int, want error, allowed func(length time.Duration) time.Duration,
+) {
 	t.Helper()
 	var waiters sync.WaitGroup
 	for i, end := range p.ends[:n] {
@@ -229,13 +235,14 @@ func TestAWaiterNeverGetsAnAnswerFromBeforeItAsked(t *testing.T) {
 			time.Sleep(17 * time.Millisecond)
 			waiters.Go(func() {
 				asked := time.Since(project.start)
-				if err := client.WaitForStack(t.Context(), stackNumber(i), func(ctx context.Context, stack rfs.StackSummary) (bool, error) {
-					if sent, _ := time.ParseDuration(stack.StatusMessage); sent < asked {
-						t.Errorf("asked at %s, and answered by a request of %s", asked, sent)
-					}
-					asked = time.Since(project.start)
-					return settled(ctx, stack)
-				}); err != nil {
+				if err := client.WaitForStack(t.Context(), stackNumber(i),
+					func(ctx context.Context, stack rfs.StackSummary) (bool, error) {
+						if sent, _ := time.ParseDuration(stack.StatusMessage); sent < asked {
+							t.Errorf("asked at %s, and answered by a request of %s", asked, sent)
+						}
+						asked = time.Since(project.start)
+						return settled(ctx, stack)
+					}); err != nil {
 					t.Error(err)
 				}
 			})
@@ -259,7 +266,8 @@ func TestOnlyItsMetadataSaysThatAStackIsGone(t *testing.T) {
 		catchingUp := &timetable{ends: spread(100, 20*time.Second, 0), listedAt: 5 * time.Second}
 		catchingUp.waitForFirst(t, catchingUp.client(t), 100, nil, promised)
 
-		unlistable := &timetable{ends: spread(3, 5*time.Second, 0), refuse: func(operation string, _ time.Duration) (int, string) {
+		ends := spread(3, 5*time.Second, 0)
+		unlistable := &timetable{ends: ends, refuse: func(operation string, _ time.Duration) (int, string) {
 			return map[string]int{"stacks": http.StatusForbidden}[operation], "RF.10012507"
 		}}
 		unlistable.waitForFirst(t, unlistable.client(t), 3, nil, within(time.Second))
@@ -271,7 +279,8 @@ func TestAFailedPollNeverFailsTheWait(t *testing.T) {
 	for status, code := range map[int]string{429: "APIGW.0308", 500: "RF.10010001", 404: "APIGW.0101"} {
 		for _, stacks := range []int{1, 5} {
 			synctest.Test(t, func(t *testing.T) {
-				project := &timetable{ends: spread(stacks, 20*time.Minute, 0), refuse: func(_ string, at time.Duration) (int, string) {
+				ends := spread(stacks, 20*time.Minute, 0)
+				project := &timetable{ends: ends, refuse: func(_ string, at time.Duration) (int, string) {
 					if at < 15*time.Minute {
 						return status, code
 					}
@@ -301,11 +310,12 @@ func TestAWaitEndsWithItsContextAndLeavesTheOthersBe(t *testing.T) {
 		client := project.client(t)
 		var impatient sync.WaitGroup
 		impatient.Go(func() {
-			const patience = 1050 * time.Millisecond // a request is in flight then
-			ctx, cancel := context.WithTimeout(t.Context(), patience)
+			const timeout = 1050 * time.Millisecond // a request is in flight then
+			ctx, cancel := context.WithTimeout(t.Context(), timeout)
 			defer cancel()
 			err := client.WaitForStack(ctx, stackNumber(2), settled)
-			if !errors.Is(err, context.DeadlineExceeded) || !strings.Contains(err.Error(), "DEPLOYMENT_IN_PROGRESS") || time.Since(project.start) != patience {
+			if !errors.Is(err, context.DeadlineExceeded) || !strings.Contains(err.Error(), "DEPLOYMENT_IN_PROGRESS") ||
+				time.Since(project.start) != timeout {
 				t.Errorf("after %s: %v", time.Since(project.start), err)
 			}
 		})
