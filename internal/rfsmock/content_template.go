@@ -42,7 +42,9 @@ func (s *Server) loadTemplate(p *project, source templateSource) (*template, err
 	case body != "":
 		return newTemplate("main.tf", []byte(body))
 	}
-	if err := cmp.Or(checkLength("template_uri", uri, 0, 2048), checkPattern("template_uri", uri, templateURIPattern, badTemplateURI)); err != nil {
+	err := cmp.Or(checkLength("template_uri", uri, 0, 2048),
+		checkPattern("template_uri", uri, templateURIPattern, badTemplateURI))
+	if err != nil {
 		return nil, err
 	}
 	data, err := s.readURI(p, uri)

@@ -61,33 +61,43 @@ func TestBrokenLimitsAreRefused(t *testing.T) {
 		body body
 		code string
 	}{
-		"name starts with a digit":  {body{StackName: "1st"}, "010"},
-		"name too long":             {body{StackName: strings.Repeat("a", 129)}, "005"},
-		"description too long":      {body{Description: long(1025)}, "005"},
-		"provider twice":            {body{Agencies: &[]model.Agency{agency, agency}}, "065"},
-		"agency without a name":     {body{Agencies: &[]model.Agency{{ProviderName: "huaweicloud"}}}, "999"},
-		"body and URI":              {body{TemplateBody: valid, TemplateUri: &unsigned}, "003"},
-		"body too long":             {body{TemplateBody: long(51201)}, "005"},
-		"syntax error":              {body{TemplateBody: new("resource {")}, "168"},
-		"file function":             {body{TemplateBody: new(`output "a" { value = file("a") }`)}, "168"},
-		"JSON with a BOM":           {body{TemplateBody: new("\ufeff{}")}, "073"},
-		"URI of another kind":       {body{TemplateUri: new(c.mock.PutObject("templates", "main.txt", nil))}, "035"},
-		"URI outside OBS":           {body{TemplateUri: new(elsewhere.PutPublicObject("templates", "main.tf", []byte(*valid)))}, "035"},
-		"private object":            {body{TemplateUri: &unsigned}, "035"},
-		"bucket in another region":  {body{TemplateUri: new(c.mock.PutObject("far-away", "main.tf", nil))}, "035"},
-		"file too large":            {body{TemplateUri: new(c.mock.PutObject("templates", "big.tf", []byte(*long(1<<20 + 1))))}, "035"},
-		"zip with tfvars":           {body{TemplateUri: c.zipLink(map[string]string{"main.tf": "", "a.tfvars": ""})}, "025"},
-		"zip without a root":        {body{TemplateUri: c.zipLink(map[string]string{"a/main.tf": ""})}, "157"},
-		"zip that climbs out":       {body{TemplateUri: c.zipLink(map[string]string{"main.tf": "", "../a.tf": ""})}, "073"},
-		"zip that unpacks too much": {body{TemplateUri: c.zipLink(map[string]string{"main.tf": *long(1 << 20), "a.tf": "#"})}, "073"},
-		"zip with too many files":   {body{TemplateUri: c.zipLink(manyFiles)}, "073"},
-		"zip with a file twice":     {body{TemplateUri: c.zipLinkWithTwice("main.tf")}, "073"},
-		"vars_body is no tfvars":    {body{TemplateBody: valid, VarsBody: new("a = ")}, "051"},
-		"vars_body too long":        {body{TemplateBody: valid, VarsBody: long(51201)}, "141"},
-		"vars_uri of another kind":  {body{TemplateBody: valid, VarsUri: &unsigned}, "034"},
-		"bad var_key":               {body{TemplateBody: valid, VarsStructure: structure("_a")}, "039"},
-		"var_key too long":          {body{TemplateBody: valid, VarsStructure: structure(strings.Repeat("a", 33))}, "005"},
-		"variable given twice":      {body{TemplateBody: valid, VarsBody: new("a = 1"), VarsStructure: structure("a")}, "999"},
+		"name starts with a digit": {body{StackName: "1st"}, "010"},
+		"name too long":            {body{StackName: strings.Repeat("a", 129)}, "005"},
+		"description too long":     {body{Description: long(1025)}, "005"},
+		"provider twice":           {body{Agencies: &[]model.Agency{agency, agency}}, "065"},
+		"agency without a name":    {body{Agencies: &[]model.Agency{{ProviderName: "huaweicloud"}}}, "999"},
+		"body and URI":             {body{TemplateBody: valid, TemplateUri: &unsigned}, "003"},
+		"body too long":            {body{TemplateBody: long(51201)}, "005"},
+		"syntax error":             {body{TemplateBody: new("resource {")}, "168"},
+		"file function":            {body{TemplateBody: new(`output "a" { value = file("a") }`)}, "168"},
+		"JSON with a BOM":          {body{TemplateBody: new("\ufeff{}")}, "073"},
+		"URI of another kind":      {body{TemplateUri: new(c.mock.PutObject("templates", "main.txt", nil))}, "035"},
+		"URI outside OBS": {
+			body{TemplateUri: new(elsewhere.PutPublicObject("templates", "main.tf", []byte(*valid)))}, "035",
+		},
+		"private object":           {body{TemplateUri: &unsigned}, "035"},
+		"bucket in another region": {body{TemplateUri: new(c.mock.PutObject("far-away", "main.tf", nil))}, "035"},
+		"file too large": {
+			body{TemplateUri: new(c.mock.PutObject("templates", "big.tf", []byte(*long(1<<20 + 1))))}, "035",
+		},
+		"zip with tfvars":     {body{TemplateUri: c.zipLink(map[string]string{"main.tf": "", "a.tfvars": ""})}, "025"},
+		"zip without a root":  {body{TemplateUri: c.zipLink(map[string]string{"a/main.tf": ""})}, "157"},
+		"zip that climbs out": {body{TemplateUri: c.zipLink(map[string]string{"main.tf": "", "../a.tf": ""})}, "073"},
+		"zip that unpacks too much": {
+			body{TemplateUri: c.zipLink(map[string]string{"main.tf": *long(1 << 20), "a.tf": "#"})}, "073",
+		},
+		"zip with too many files":  {body{TemplateUri: c.zipLink(manyFiles)}, "073"},
+		"zip with a file twice":    {body{TemplateUri: c.zipLinkWithTwice("main.tf")}, "073"},
+		"vars_body is no tfvars":   {body{TemplateBody: valid, VarsBody: new("a = ")}, "051"},
+		"vars_body too long":       {body{TemplateBody: valid, VarsBody: long(51201)}, "141"},
+		"vars_uri of another kind": {body{TemplateBody: valid, VarsUri: &unsigned}, "034"},
+		"bad var_key":              {body{TemplateBody: valid, VarsStructure: structure("_a")}, "039"},
+		"var_key too long": {
+			body{TemplateBody: valid, VarsStructure: structure(strings.Repeat("a", 33))}, "005",
+		},
+		"variable given twice": {
+			body{TemplateBody: valid, VarsBody: new("a = 1"), VarsStructure: structure("a")}, "999",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if test.body.StackName == "" {
@@ -108,8 +118,9 @@ func TestDeploymentFromAZipAndThreeSourcesOfVariables(t *testing.T) {
 	c.create(model.CreateStackRequestBody{
 		StackName: "network",
 		TemplateUri: c.zipLink(map[string]string{
-			"vars.tf.json":   `{"variable": {"a": {}, "b": {}, "c": {}}}`,
-			"main.tf":        "module \"m\" { source = \"./m\" }\noutput \"all\" { value = [var.a, var.b, var.c, module.m.d] }",
+			"vars.tf.json": `{"variable": {"a": {}, "b": {}, "c": {}}}`,
+			"main.tf": "module \"m\" { source = \"./m\" }\n" +
+				"output \"all\" { value = [var.a, var.b, var.c, module.m.d] }",
 			"m/variables.tf": `output "d" { value = 4 }`,
 		}),
 		VarsBody:      new("a = 1"),
@@ -143,7 +154,8 @@ func TestParseTemplateVariables(t *testing.T) {
 			error_message = "None."
 		}
 	}`).ok(), want)
-	c.equal("JSON", parse(`{"variable": {"zones": {"type": "list(string)", "default": ["a"], "sensitive": true, "nullable": "false",
+	c.equal("JSON",
+		parse(`{"variable": {"zones": {"type": "list(string)", "default": ["a"], "sensitive": true, "nullable": "false",
 		"validation": [{"condition": "${length(var.zones) > 0}", "error_message": "None."}]}}}`).ok(), want)
 	c.equal("no variables", parse("# none").ok(), map[string]any{})
 	parse("").refused("400 RF.10011056")
@@ -161,7 +173,8 @@ func TestTemplateLinkLastsFiveMinutes(t *testing.T) {
 		}
 		time.Sleep(5 * time.Minute)
 		c.equal("at five minutes", statusOf(link), http.StatusOK)
-		c.equal("with another expiry", statusOf(strings.Replace(link, "Expires=", "Expires=9", 1)), http.StatusForbidden)
+		c.equal("with another expiry", statusOf(strings.Replace(link, "Expires=", "Expires=9", 1)),
+			http.StatusForbidden)
 		time.Sleep(time.Second)
 		c.equal("after five minutes", statusOf(link), http.StatusForbidden)
 	})
@@ -175,7 +188,8 @@ func TestOBSChecksTheSignaturesOfItsSDK(t *testing.T) {
 		c.mock.CreateBucket("artifacts", rfsmock.Region)
 		keys := c.mock.AddCredential(rfsmock.Credential{SecurityToken: "to+ken/="})
 		connect := func(secretKey string) *obs.ObsClient {
-			client, err := obs.New(keys.AccessKey, secretKey, c.mock.URL(), obs.WithSecurityToken(keys.SecurityToken), obs.WithSignature(dialect), obs.WithMaxRetryCount(0))
+			client, err := obs.New(keys.AccessKey, secretKey, c.mock.URL(), obs.WithSecurityToken(keys.SecurityToken),
+				obs.WithSignature(dialect), obs.WithMaxRetryCount(0))
 			c.must(err)
 			t.Cleanup(client.Close)
 			return client
@@ -198,7 +212,9 @@ func TestOBSChecksTheSignaturesOfItsSDK(t *testing.T) {
 		c.must(err)
 		c.equal("length", head.ContentLength, int64(7))
 
-		link, err := client.CreateSignedUrl(&obs.CreateSignedUrlInput{Method: obs.HttpMethodGet, Bucket: "artifacts", Key: key, Expires: 600})
+		link, err := client.CreateSignedUrl(&obs.CreateSignedUrlInput{
+			Method: obs.HttpMethodGet, Bucket: "artifacts", Key: key, Expires: 600,
+		})
 		c.must(err)
 		_, text := c.get(link.SignedUrl)
 		c.equal("download", text, "# empty")

@@ -61,7 +61,8 @@ func (s *Server) loadVars(p *project, source varsSource) (variables, error) {
 		return vars, err
 	}
 	if uri := source.VarsURI; uri != "" {
-		if err := cmp.Or(checkLength("vars_uri", uri, 0, 2048), checkPattern("vars_uri", uri, varsURIPattern, badVarsURI)); err != nil {
+		err := cmp.Or(checkLength("vars_uri", uri, 0, 2048), checkPattern("vars_uri", uri, varsURIPattern, badVarsURI))
+		if err != nil {
 			return vars, err
 		}
 		data, err := s.readURI(p, uri)
@@ -97,7 +98,8 @@ func (s *Server) loadVars(p *project, source varsSource) (variables, error) {
 func checkVarsBody(body string, readings Readings) error {
 	if readings.CommentsRefused {
 		tokens, _ := hclsyntax.LexConfig([]byte(body), "", hcl.InitialPos)
-		if slices.ContainsFunc(tokens, func(token hclsyntax.Token) bool { return token.Type == hclsyntax.TokenComment }) {
+		isComment := func(token hclsyntax.Token) bool { return token.Type == hclsyntax.TokenComment }
+		if slices.ContainsFunc(tokens, isComment) {
 			return badVarsBody.with("vars_body is invalid")
 		}
 	}
@@ -127,7 +129,8 @@ func (s *Server) checkVarItem(item varItem) error {
 		return err
 	}
 	kms := item.Encryption.KMS
-	return cmp.Or(checkPattern("kms.id", kms.ID, kmsKeyPattern, invalid), checkLength("kms.cipher_text", kms.CipherText, 2, 2048))
+	return cmp.Or(checkPattern("kms.id", kms.ID, kmsKeyPattern, invalid),
+		checkLength("kms.cipher_text", kms.CipherText, 2, 2048))
 }
 
 // tfvarsNames lists, in order of name, the variables that a tfvars text sets.

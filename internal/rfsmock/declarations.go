@@ -49,11 +49,14 @@ func (d declarations) variable(name string) (declaredVariable, bool) {
 
 var (
 	rootSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
-		{Type: "variable", LabelNames: []string{"name"}}, {Type: "output", LabelNames: []string{"name"}}, {Type: "import"},
+		{Type: "variable", LabelNames: []string{"name"}}, {Type: "output", LabelNames: []string{"name"}},
+		{Type: "import"},
 	}}
 	variableSchema = &hcl.BodySchema{
-		Attributes: []hcl.AttributeSchema{{Name: "type"}, {Name: "description"}, {Name: "default"}, {Name: "sensitive"}, {Name: "nullable"}},
-		Blocks:     []hcl.BlockHeaderSchema{{Type: "validation"}},
+		Attributes: []hcl.AttributeSchema{
+			{Name: "type"}, {Name: "description"}, {Name: "default"}, {Name: "sensitive"}, {Name: "nullable"},
+		},
+		Blocks: []hcl.BlockHeaderSchema{{Type: "validation"}},
 	}
 )
 
@@ -62,7 +65,8 @@ func readDeclarations(files map[string][]byte) declarations {
 	found := declarations{modules: engine.ModuleSources(files)}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		source := sourceFile{text: files[name], isJSON: strings.HasSuffix(name, ".tf.json")}
-		if strings.Contains(name, "/") || !source.isJSON && !strings.HasSuffix(name, ".tf") {
+		isConfig := source.isJSON || strings.HasSuffix(name, ".tf")
+		if strings.Contains(name, "/") || !isConfig {
 			continue
 		}
 		parse := hclparse.NewParser().ParseHCL
@@ -138,7 +142,10 @@ func literal(attribute *hcl.Attribute) string {
 }
 
 var analysisOperations = []operation{
-	{"ParseTemplateVariables", "POST /v1/{project_id}/template-analyses/variables", http.StatusOK, (*Server).parseTemplateVariables},
+	{
+		"ParseTemplateVariables", "POST /v1/{project_id}/template-analyses/variables", http.StatusOK,
+		(*Server).parseTemplateVariables,
+	},
 }
 
 func (s *Server) parseTemplateVariables(c *call) (any, error) {

@@ -16,7 +16,8 @@
 //   - A resource's null attributes are left out, where RFS gives the text "null".
 //   - Requests never contend, so "another request holds the stack" and "too many at once" come only from a Fault.
 //   - There is one organization, which the first account manages. A stack set reaches any well-formed account id,
-//     whatever its agencies, unless FailInstance says otherwise. Its stacks never roll back, and it is never DEACTIVATED.
+//     whatever its agencies, unless FailInstance says otherwise.
+//     Its stacks never roll back, and it is never DEACTIVATED.
 //   - The deprecated way to delete stack instances is not served.
 //   - Links ignore the access_control_source parameters, and failed signatures never lock a key.
 package rfsmock

@@ -95,5 +95,7 @@ func (c *call) inFamily(err error) error {
 	if !ok || !strings.HasPrefix(c.URL.Path, "/v1/stack-sets") || c.config.Readings.SetsShareCodes {
 		return err
 	}
-	return &apiError{status: refused.status, Code: strings.Replace(refused.Code, "RF.1001", "RF.1003", 1), Message: refused.Message}
+	return &apiError{
+		status: refused.status, Code: strings.Replace(refused.Code, "RF.1001", "RF.1003", 1), Message: refused.Message,
+	}
 }

@@ -72,7 +72,9 @@ func (s *Server) exchange(r *http.Request) (*reply, error) {
 	s.rereadScenario()
 	svc, op := route(r)
 	c := &call{Request: r, operation: op.name, body: body, query: r.URL.Query()}
-	entry := &Request{Operation: op.name, Stack: c.stackName(), Method: r.Method, URL: r.URL, Header: r.Header, Body: body}
+	entry := &Request{
+		Operation: op.name, Stack: c.stackName(), Method: r.Method, URL: r.URL, Header: r.Header, Body: body,
+	}
 
 	var fault Fault
 	var latency time.Duration

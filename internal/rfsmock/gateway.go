@@ -17,9 +17,10 @@ import (
 const maxClockSkew = 15 * time.Minute
 
 var (
-	authorizationPattern = regexp.MustCompile(`^SDK-HMAC-SHA256 Access=([^,]+), ?SignedHeaders=([^,]+), ?Signature=([0-9a-f]+)$`)
-	requestIDPattern     = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9-]*$`)
-	projectIDPattern     = regexp.MustCompile(`^[0-9a-f]+$`)
+	authorizationPattern = regexp.MustCompile(
+		`^SDK-HMAC-SHA256 Access=([^,]+), ?SignedHeaders=([^,]+), ?Signature=([0-9a-f]+)$`)
+	requestIDPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9-]*$`)
+	projectIDPattern = regexp.MustCompile(`^[0-9a-f]+$`)
 )
 
 // admitToRFS is what the gateway and RFS check on every call. It sets c.project.
@@ -116,18 +117,23 @@ func canonicalRequest(c *call, signedHeaders string) string {
 	if declared := c.Header.Get("X-Sdk-Content-Sha256"); declared == "UNSIGNED-PAYLOAD" {
 		payload = declared
 	}
-	return strings.Join([]string{c.Method, path, strings.Join(query, "&"), headers.String(), signedHeaders, payload}, "\n")
+	parts := []string{c.Method, path, strings.Join(query, "&"), headers.String(), signedHeaders, payload}
+	return strings.Join(parts, "\n")
 }
 
 func (s *Server) throttle(c *call) error {
 	if limit := s.config.RequestsPerSecond; !c.account.requests.admit(s.now(), time.Second, limit) {
-		return gatewayThrottled.with("The throttling threshold has been reached: policy user over ratelimit,limit:%d,time:1 second", limit)
+		return gatewayThrottled.with(
+			"The throttling threshold has been reached: policy user over ratelimit,limit:%d,time:1 second", limit)
 	}
-	if limit := 45; s.config.Readings.FewRequestsAllowed && !c.account.halfMinute.admit(s.now(), 30*time.Second, limit) {
-		return gatewayThrottled.with("The throttling threshold has been reached: policy user over ratelimit,limit:%d,time:30 second", limit)
+	const lowLimit = 45
+	if s.config.Readings.FewRequestsAllowed && !c.account.halfMinute.admit(s.now(), 30*time.Second, lowLimit) {
+		return gatewayThrottled.with(
+			"The throttling threshold has been reached: policy user over ratelimit,limit:%d,time:30 second", lowLimit)
 	}
 	if limit := s.config.WritesPerMinute; c.writes() && !c.account.writes.admit(s.now(), time.Minute, limit) {
-		return gatewayThrottled.with("The throttling threshold has been reached: policy user over ratelimit,limit:%d,time:1 minute", limit)
+		return gatewayThrottled.with(
+			"The throttling threshold has been reached: policy user over ratelimit,limit:%d,time:1 minute", limit)
 	}
 	return nil
 }

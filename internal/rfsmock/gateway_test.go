@@ -22,7 +22,8 @@ import (
 func TestGatewayChecksWhoIsCalling(t *testing.T) {
 	t.Parallel()
 	c := newCaller(t, rfsmock.Config{})
-	c.as(rfsmock.Credential{AccessKey: rfsmock.AccessKey, SecretKey: "wrong"}, ownProject).list().refused("401 APIGW.0301")
+	c.as(rfsmock.Credential{AccessKey: rfsmock.AccessKey, SecretKey: "wrong"}, ownProject).list().
+		refused("401 APIGW.0301")
 	c.as(ownKeys, "Not-Hex").list().refused("400 RF.10011057")
 	stranger := c.mock.AddCredential(rfsmock.Credential{DomainID: strings.Repeat("b", 32)})
 	c.as(stranger, ownProject).list().refused("401 RF.10012001")
@@ -30,9 +31,12 @@ func TestGatewayChecksWhoIsCalling(t *testing.T) {
 	answer{caller: c, err: err}.refused("400 RF.10011006")
 	sdkCall(c, c.GetStackMetadata, model.GetStackMetadataRequest{StackName: "a/b"}).refused("404 APIGW.0101")
 
-	temporary := c.mock.AddCredential(rfsmock.Credential{SecurityToken: "token", Expires: time.Now().Add(10 * time.Minute)})
+	temporary := c.mock.AddCredential(rfsmock.Credential{
+		SecurityToken: "token", Expires: time.Now().Add(10 * time.Minute),
+	})
 	c.as(temporary, ownProject).list().ok()
-	c.as(rfsmock.Credential{AccessKey: temporary.AccessKey, SecretKey: temporary.SecretKey}, ownProject).list().refused("401 APIGW.0301")
+	c.as(rfsmock.Credential{AccessKey: temporary.AccessKey, SecretKey: temporary.SecretKey}, ownProject).list().
+		refused("401 APIGW.0301")
 	advance := func(d time.Duration) {
 		c.mock.Configure(func(config *rfsmock.Config) { config.Now = func() time.Time { return time.Now().Add(d) } })
 	}
@@ -46,9 +50,11 @@ func TestGatewayChecksWhoIsCalling(t *testing.T) {
 func TestSDKDiscoversItsProject(t *testing.T) {
 	t.Parallel()
 	c := newCaller(t, rfsmock.Config{})
-	credential, err := basic.NewCredentialsBuilder().WithAk(rfsmock.AccessKey).WithSk(rfsmock.SecretKey).WithIamEndpointOverride(c.mock.URL()).SafeBuild()
+	credential, err := basic.NewCredentialsBuilder().WithAk(rfsmock.AccessKey).WithSk(rfsmock.SecretKey).
+		WithIamEndpointOverride(c.mock.URL()).SafeBuild()
 	c.must(err)
-	_, err = credential.ProcessAuthParams(impl.NewDefaultHttpClient(config.DefaultHttpConfig().WithHttpRoundTripper(c.mock)), "cn-east-3")
+	_, err = credential.ProcessAuthParams(
+		impl.NewDefaultHttpClient(config.DefaultHttpConfig().WithHttpRoundTripper(c.mock)), "cn-east-3")
 	c.must(err)
 	c.equal("project id", credential.ProjectId, rfsmock.ProjectID(rfsmock.DomainID, "cn-east-3"))
 }
@@ -70,7 +76,8 @@ func TestTokenCallsWithBadBodies(t *testing.T) {
 		{"good", `{"stack_name": "a", "agencies": [{"provider_name": "a", "AGENCY_NAME": "a"}]}`, "RF.10011002"},
 		{"good", `{"stack_name": "a", "vars_body": null}`, "stack_id"},
 	} {
-		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, c.mock.URL()+"/v1/"+ownProject+"/stacks", strings.NewReader(test.body))
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost,
+			c.mock.URL()+"/v1/"+ownProject+"/stacks", strings.NewReader(test.body))
 		c.must(err)
 		request.Header.Set("X-Auth-Token", test.token)
 		request.Header.Set("Client-Request-Id", uuid.NewString())
@@ -97,7 +104,9 @@ func TestRateLimits(t *testing.T) {
 
 func TestEachFaultFailsTheCallBeforeOrAfterItActs(t *testing.T) {
 	t.Parallel()
-	acting := []rfsmock.FaultKind{rfsmock.ResetAfter, rfsmock.StallAfter, rfsmock.ErrorAfter, rfsmock.TruncatedBody, rfsmock.NonJSONBody}
+	acting := []rfsmock.FaultKind{
+		rfsmock.ResetAfter, rfsmock.StallAfter, rfsmock.ErrorAfter, rfsmock.TruncatedBody, rfsmock.NonJSONBody,
+	}
 	for _, kind := range rfsmock.FaultKinds() {
 		check := func(c caller) {
 			c.mock.Inject(rfsmock.Fault{Kind: kind})
@@ -112,7 +121,9 @@ func TestEachFaultFailsTheCallBeforeOrAfterItActs(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) { check(newCaller(t, rfsmock.Config{})) })
 		})
 		if kind != rfsmock.StallBefore && kind != rfsmock.StallAfter { // the SDK waits for two minutes
-			t.Run(string(kind)+" over a socket", func(t *testing.T) { check(newCaller(t, rfsmock.Config{}).overSocket()) })
+			t.Run(string(kind)+" over a socket", func(t *testing.T) {
+				check(newCaller(t, rfsmock.Config{}).overSocket())
+			})
 		}
 	}
 }
@@ -184,7 +195,8 @@ func TestLatencyEndsWithTheRequest(t *testing.T) {
 		defer cancel()
 		request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.mock.URL()+"/v3/projects", nil)
 		c.must(err)
-		if _, err := c.mock.RoundTrip(request); !errors.Is(err, context.DeadlineExceeded) { //nolint:bodyclose // there is none
+		_, err = c.mock.RoundTrip(request) //nolint:bodyclose // there is none
+		if !errors.Is(err, context.DeadlineExceeded) {
 			t.Errorf("got %v", err)
 		}
 		start := time.Now()

@@ -78,7 +78,9 @@ func (st *stack) snapshot() Stack {
 		snapshot.Outputs[output.Name] = output.Value
 	}
 	for _, p := range st.plans {
-		snapshot.Plans = append(snapshot.Plans, Plan{p.id, p.name, p.description, p.status, p.statusMessage, p.expired(), p.content.snapshot()})
+		snapshot.Plans = append(snapshot.Plans, Plan{
+			p.id, p.name, p.description, p.status, p.statusMessage, p.expired(), p.content.snapshot(),
+		})
 	}
 	return snapshot
 }
@@ -92,7 +94,11 @@ func (settings stackSettings) snapshot() Settings {
 }
 
 func (settings Settings) wire() stackSettings {
-	wire := stackSettings{Description: settings.Description, AutoRollback: settings.AutoRollback, DeletionProtection: settings.DeletionProtection}
+	wire := stackSettings{
+		Description:        settings.Description,
+		AutoRollback:       settings.AutoRollback,
+		DeletionProtection: settings.DeletionProtection,
+	}
 	for provider, name := range settings.Agencies {
 		if strings.HasPrefix(name, "iam:") {
 			wire.Agencies = append(wire.Agencies, agency{Provider: provider, URN: name})
@@ -107,7 +113,9 @@ func (c content) snapshot() Content {
 	if c.template == nil {
 		return Content{}
 	}
-	snapshot := Content{Files: c.template.files, VarsBody: c.vars.Body, VarsFile: c.vars.URIContent, Vars: map[string]string{}}
+	snapshot := Content{
+		Files: c.template.files, VarsBody: c.vars.Body, VarsFile: c.vars.URIContent, Vars: map[string]string{},
+	}
 	if c.template.name != zipName {
 		snapshot.Template = string(c.template.data)
 	}

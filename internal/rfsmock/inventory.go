@@ -28,7 +28,9 @@ func (s *Server) Inventory() map[string]Item {
 			items[path+"/resource/"+resource.String()] = Item{}
 		}
 		for _, plan := range st.plans {
-			items[path+"/plan/"+plan.name] = Item{plan.id, fmt.Sprintf("%s %q %s", plan.status, plan.description, plan.content.facts())}
+			items[path+"/plan/"+plan.name] = Item{
+				plan.id, fmt.Sprintf("%s %q %s", plan.status, plan.description, plan.content.facts()),
+			}
 		}
 	}
 	for _, set := range p.stackSets {
@@ -41,9 +43,12 @@ func (s *Server) Inventory() map[string]Item {
 	for f, entries := range p.libraries {
 		for _, e := range entries {
 			path := f.noun + "/" + e.name
-			items[path] = Item{e.id, fmt.Sprintf("%q %s %v %s%s", e.description, e.defaultVersion, e.configuration, e.agencyName, e.agencyURN)}
+			items[path] = Item{e.id, fmt.Sprintf("%q %s %v %s%s",
+				e.description, e.defaultVersion, e.configuration, e.agencyName, e.agencyURN)}
 			for _, v := range e.versions {
-				items[path+"/version/"+v.number] = Item{Facts: fmt.Sprintf("%q %s %s", v.description, v.functionURN, content{template: v.content}.facts())}
+				items[path+"/version/"+v.number] = Item{
+					Facts: fmt.Sprintf("%q %s %s", v.description, v.functionURN, content{template: v.content}.facts()),
+				}
 			}
 		}
 	}
@@ -58,5 +63,6 @@ func (c content) facts() string {
 	for _, name := range slices.Sorted(maps.Keys(c.template.files)) {
 		files.Write(c.template.files[name])
 	}
-	return fmt.Sprintf("template %.4x, variables %v %v", files.Sum(nil), valueTexts(c.vars.Body+"\n"+c.vars.URIContent), c.vars.Structure)
+	return fmt.Sprintf("template %.4x, variables %v %v",
+		files.Sum(nil), valueTexts(c.vars.Body+"\n"+c.vars.URIContent), c.vars.Structure)
 }

@@ -66,7 +66,8 @@ func (l libraries) entry(f *family, name string) *entry {
 	return nil
 }
 
-var libraryOperations = slices.Concat(hookFamily.operations(), moduleFamily.operations(), providerFamily.operations(), templateFamily.operations())
+var libraryOperations = slices.Concat(hookFamily.operations(), moduleFamily.operations(), providerFamily.operations(),
+	templateFamily.operations())
 
 func (f *family) operations() []operation {
 	one, created := f.path+"/{name}", http.StatusCreated
@@ -81,11 +82,20 @@ func (f *family) operations() []operation {
 		{"Delete" + f.title, "DELETE " + one, http.StatusNoContent, f.delete},
 		{"Create" + f.title + "Version", "POST " + one + "/versions", created, f.createVersion},
 		{"List" + f.title + "Versions", "GET " + one + "/versions", http.StatusOK, f.listVersions},
-		{"Show" + f.title + "VersionMetadata", "GET " + one + "/versions/{version}/metadata", http.StatusOK, f.showVersionMetadata},
-		{"Delete" + f.title + "Version", "DELETE " + one + "/versions/{version}", http.StatusNoContent, f.deleteVersion},
+		{
+			"Show" + f.title + "VersionMetadata", "GET " + one + "/versions/{version}/metadata", http.StatusOK,
+			f.showVersionMetadata,
+		},
+		{
+			"Delete" + f.title + "Version", "DELETE " + one + "/versions/{version}", http.StatusNoContent,
+			f.deleteVersion,
+		},
 	}
 	if f.contentOperation != "" {
-		operations = append(operations, operation{f.contentOperation, "GET " + one + "/versions/{version}" + f.contentPath, http.StatusTemporaryRedirect, f.showContent})
+		operations = append(operations, operation{
+			f.contentOperation, "GET " + one + "/versions/{version}" + f.contentPath, http.StatusTemporaryRedirect,
+			f.showContent,
+		})
 	}
 	return operations
 }
@@ -141,8 +151,15 @@ func (f *family) create(s *Server, c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &entry{id: uuid.NewString(), name: body[f.nameField()], description: body[f.descriptionField()], created: s.now(), updated: s.now()}
-	if err := cmp.Or(f.checkName(f.nameField(), e.name), checkDescription(f.descriptionField(), e.description)); err != nil {
+	e := &entry{
+		id:          uuid.NewString(),
+		name:        body[f.nameField()],
+		description: body[f.descriptionField()],
+		created:     s.now(),
+		updated:     s.now(),
+	}
+	err = cmp.Or(f.checkName(f.nameField(), e.name), checkDescription(f.descriptionField(), e.description))
+	if err != nil {
 		return nil, err
 	}
 	if f.mayBeEmpty == nil || !f.mayBeEmpty(c, body) {
@@ -155,10 +172,11 @@ func (f *family) create(s *Server, c *call) (any, error) {
 			return nil, err
 		}
 	}
+	entriesIn := func(p *project) int { return len(p.libraries[f]) }
 	switch {
 	case c.project.libraries.entry(f, e.name) != nil:
 		return nil, conflict.with("The %s %s exists already", f.noun, e.name)
-	case f.entryQuota > 0 && s.countInAccount(c.account, func(p *project) int { return len(p.libraries[f]) }) >= f.entryQuota:
+	case f.entryQuota > 0 && s.countInAccount(c.account, entriesIn) >= f.entryQuota:
 		return nil, forbidden.with("The account has reached its quota of %d %ss", f.entryQuota, f.noun)
 	}
 	if c.project.libraries == nil {
@@ -190,7 +208,8 @@ func (f *family) page(c *call, field string, items []map[string]any) (any, error
 		return page(c, field, items)
 	}
 	slices.Reverse(items)
-	if f == moduleFamily && c.config.Readings.ModulesOldestFirst && !c.query.Has("sort_key") && !c.query.Has("sort_dir") {
+	sortGiven := c.query.Has("sort_key") || c.query.Has("sort_dir")
+	if f == moduleFamily && c.config.Readings.ModulesOldestFirst && !sortGiven {
 		return page(c, field, items)
 	}
 	return sortedPage(c, field, items)

@@ -66,7 +66,9 @@ func configureHook(c *call, body fields, e *entry) error {
 	if err := nested.decode(&configuration); err != nil {
 		return err
 	}
-	if !slices.Contains([]string{"NONE", "ALL"}, configuration.TargetStacks) || !slices.Contains([]string{"WARN", "FAIL"}, configuration.FailureMode) {
+	validTarget := slices.Contains([]string{"NONE", "ALL"}, configuration.TargetStacks)
+	validMode := slices.Contains([]string{"WARN", "FAIL"}, configuration.FailureMode)
+	if !validTarget || !validMode {
 		return invalid.with("target_stacks must be NONE or ALL, and failure_mode WARN or FAIL")
 	}
 	e.configuration = &configuration
@@ -102,13 +104,14 @@ func (p *project) hooks() []hook {
 			continue
 		}
 		name, enforced, fails := e.name, e.version(e.defaultVersion).policy, e.configuration.FailureMode == "FAIL"
-		hooks = append(hooks, func(ctx context.Context, operation, stackName string, files map[string][]byte) (string, bool) {
-			objection := enforced.objection(ctx, operation, stackName, files)
-			if objection == "" {
-				return "", false
-			}
-			return fmt.Sprintf("Private hook %s: %s", name, objection), fails
-		})
+		hooks = append(hooks,
+			func(ctx context.Context, operation, stackName string, files map[string][]byte) (string, bool) {
+				denial := enforced.denial(ctx, operation, stackName, files)
+				if denial == "" {
+					return "", false
+				}
+				return fmt.Sprintf("Private hook %s: %s", name, denial), fails
+			})
 	}
 	return hooks
 }

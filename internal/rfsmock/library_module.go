@@ -50,7 +50,8 @@ func (s *Server) loadModule(c *call, body fields, v *version) (err error) {
 
 // moduleSource has the doubled = that RFS documents.
 func (p *project) moduleSource(e *entry, v *version) string {
-	return fmt.Sprintf("rf://rfs.%s.myhuaweicloud.com/private/%s/%s?version==%s", p.region, p.account.id, e.name, v.number)
+	return fmt.Sprintf("rf://rfs.%s.myhuaweicloud.com/private/%s/%s?version==%s",
+		p.region, p.account.id, e.name, v.number)
 }
 
 // moduleFiles finds the private module that a template calls.

@@ -23,7 +23,8 @@ var policyCapabilities = sync.OnceValue(func() *ast.Capabilities {
 	capabilities := ast.CapabilitiesForThisVersion()
 	capabilities.AllowNet = []string{} // also keeps JSON schemas from fetching references
 	capabilities.Builtins = slices.DeleteFunc(capabilities.Builtins, func(builtin *ast.Builtin) bool {
-		return slices.Contains([]string{"http.send", "net.lookup_ip_addr", "opa.runtime", "json.match_schema", "json.verify_schema"}, builtin.Name)
+		banned := []string{"http.send", "net.lookup_ip_addr", "opa.runtime", "json.match_schema", "json.verify_schema"}
+		return slices.Contains(banned, builtin.Name)
 	})
 	return capabilities
 })
@@ -41,7 +42,8 @@ func compilePolicy(files map[string][]byte) (*policy, error) {
 		module, err := ast.ParseModuleWithOpts(name, string(text), ast.ParserOptions{RegoVersion: ast.RegoV1})
 		if err != nil {
 			var errV0 error
-			if module, errV0 = ast.ParseModuleWithOpts(name, string(text), ast.ParserOptions{RegoVersion: ast.RegoV0}); errV0 != nil {
+			module, errV0 = ast.ParseModuleWithOpts(name, string(text), ast.ParserOptions{RegoVersion: ast.RegoV0})
+			if errV0 != nil {
 				return nil, err
 			}
 		}
@@ -62,9 +64,9 @@ func compilePolicy(files map[string][]byte) (*policy, error) {
 
 const policyTimeout = 10 * time.Second
 
-// objection returns why the policy does not pass an operation, or "". Like RFS, it lets the operation pass unless
+// denial returns why the policy does not pass an operation, or "". Like RFS, it lets the operation pass unless
 // is_passed is false. RFS does not document a policy's input, so the one here is the mock's own.
-func (p *policy) objection(ctx context.Context, operation, stackName string, files map[string][]byte) string {
+func (p *policy) denial(ctx context.Context, operation, stackName string, files map[string][]byte) string {
 	texts := map[string]any{}
 	for name, text := range files {
 		texts[name] = string(text)

@@ -25,11 +25,14 @@ var providerFamily = &family{
 		return checkAgency("provider_agency", e.agencyName, e.agencyURN)
 	},
 	mayBeEmpty: func(c *call, body fields) bool {
-		return body["provider_version"] == "" && body["function_graph_urn"] == "" && !c.config.Readings.EmptyProviderRefused
+		return body["provider_version"] == "" && body["function_graph_urn"] == "" &&
+			!c.config.Readings.EmptyProviderRefused
 	},
 	keepsDescription: func(r Readings) bool { return r.DescriptionsStick },
 	showEntry: func(_ *call, e *entry, shown map[string]any, _ bool) {
-		shown["provider_source"], shown["provider_agency_name"], shown["provider_agency_urn"] = providerSource(e), e.agencyName, e.agencyURN
+		shown["provider_source"] = providerSource(e)
+		shown["provider_agency_name"] = e.agencyName
+		shown["provider_agency_urn"] = e.agencyURN
 	},
 	showVersion: func(_ *call, e *entry, v *version, shown map[string]any, listed bool) {
 		shown["function_graph_urn"] = v.functionURN

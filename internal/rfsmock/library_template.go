@@ -22,7 +22,8 @@ var templateFamily = &family{
 	},
 	showEntry: func(_ *call, e *entry, shown map[string]any, listed bool) {
 		if listed {
-			shown["latest_version_id"], shown["latest_version_description"] = e.versions[0].number, e.versions[0].description
+			shown["latest_version_id"] = e.versions[0].number
+			shown["latest_version_description"] = e.versions[0].description
 		}
 	},
 	showVersion: func(_ *call, _ *entry, _ *version, shown map[string]any, listed bool) {

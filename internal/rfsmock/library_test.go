@@ -13,17 +13,22 @@ import (
 )
 
 func (c caller) createTemplate(name string) answer {
-	return sdkCall(c, c.CreateTemplate, model.CreateTemplateRequest{Body: &model.CreateTemplateRequestBody{TemplateName: name, TemplateBody: new(vpcTemplate)}})
+	return sdkCall(c, c.CreateTemplate, model.CreateTemplateRequest{
+		Body: &model.CreateTemplateRequestBody{TemplateName: name, TemplateBody: new(vpcTemplate)},
+	})
 }
 
 func (c caller) createHook(rules string, configuration *model.ConfigurationPrimitiveTypeHolderConfiguration) answer {
 	return sdkCall(c, c.CreatePrivateHook, model.CreatePrivateHookRequest{Body: &model.CreatePrivateHookRequestBody{
-		HookName: "guard", HookVersion: "1.0.0", PolicyBody: new("package policy\n" + rules), Configuration: configuration,
+		HookName: "guard", HookVersion: "1.0.0", PolicyBody: new("package policy\n" + rules),
+		Configuration: configuration,
 	}})
 }
 
 func (c caller) updateHook(body model.UpdatePrivateHookMetadataRequestBody) answer {
-	return sdkCall(c, c.UpdatePrivateHookMetadata, model.UpdatePrivateHookMetadataRequest{HookName: "guard", Body: &body})
+	return sdkCall(c, c.UpdatePrivateHookMetadata, model.UpdatePrivateHookMetadataRequest{
+		HookName: "guard", Body: &body,
+	})
 }
 
 func onAllStacks(fail bool) *model.ConfigurationPrimitiveTypeHolderConfiguration {
@@ -45,7 +50,9 @@ func TestTemplateVersionsAreNumberedByTheService(t *testing.T) {
 		}).text("version_id")
 	}
 	remove := func(version string) answer {
-		return sdkCall(c, c.DeleteTemplateVersion, model.DeleteTemplateVersionRequest{TemplateName: "network", VersionId: version})
+		return sdkCall(c, c.DeleteTemplateVersion, model.DeleteTemplateVersionRequest{
+			TemplateName: "network", VersionId: version,
+		})
 	}
 	c.equal("the first version", c.createTemplate("network").text("version_id"), "V1")
 	remove("V1").refused(invalidRequest)
@@ -53,7 +60,8 @@ func TestTemplateVersionsAreNumberedByTheService(t *testing.T) {
 	remove("V2").ok()
 	c.equal("after the newest was deleted", add(), "V2")
 
-	link := sdkCall(c, c.ShowTemplateVersionContent, model.ShowTemplateVersionContentRequest{TemplateName: "network", VersionId: "V2"}).text("Location")
+	link := sdkCall(c, c.ShowTemplateVersionContent,
+		model.ShowTemplateVersionContentRequest{TemplateName: "network", VersionId: "V2"}).text("Location")
 	status, body := c.get(link)
 	c.equal("the content", fmt.Sprint(status, body), fmt.Sprint(http.StatusOK, vpcTemplate))
 
@@ -72,9 +80,14 @@ func TestHooksJudgeADeployment(t *testing.T) {
 		configuration *model.ConfigurationPrimitiveTypeHolderConfiguration
 		status, event string
 	}{
-		"FAIL":             {refusing, onAllStacks(true), "DEPLOYMENT_FAILED", "Private hook guard: DeployStack network"},
-		"WARN by default":  {refusing, onAllStacks(false), "DEPLOYMENT_COMPLETE", "Private hook guard: DeployStack network"},
-		"no message":       {`hook_result = {"is_passed": false} { true }`, onAllStacks(true), "DEPLOYMENT_FAILED", "Private hook guard: The validation failed."},
+		"FAIL": {refusing, onAllStacks(true), "DEPLOYMENT_FAILED", "Private hook guard: DeployStack network"},
+		"WARN by default": {
+			refusing, onAllStacks(false), "DEPLOYMENT_COMPLETE", "Private hook guard: DeployStack network",
+		},
+		"no message": {
+			`hook_result = {"is_passed": false} { true }`, onAllStacks(true), "DEPLOYMENT_FAILED",
+			"Private hook guard: The validation failed.",
+		},
 		"no configuration": {refusing, nil, "DEPLOYMENT_COMPLETE", ""},
 		"no hook_result":   {"allow := false", onAllStacks(true), "DEPLOYMENT_COMPLETE", ""},
 		"undefined":        {refusing + " if input.absent", onAllStacks(true), "DEPLOYMENT_COMPLETE", ""},
@@ -86,9 +99,10 @@ func TestHooksJudgeADeployment(t *testing.T) {
 			c.createEmpty().ok()
 			deployment := c.deploy("").text("deployment_id")
 			c.equal("status", c.settled(), test.status)
-			events := slices.DeleteFunc(c.events(deployment, "").rows("stack_events", "event_message"), func(message string) bool {
-				return !strings.HasPrefix(message, "Private hook")
-			})
+			events := slices.DeleteFunc(c.events(deployment, "").rows("stack_events", "event_message"),
+				func(message string) bool {
+					return !strings.HasPrefix(message, "Private hook")
+				})
 			c.equal("event", strings.Join(events, "|"), test.event)
 		})
 	}
@@ -98,9 +112,10 @@ func TestOnlyTheDefaultVersionOfAHookIsEnforced(t *testing.T) {
 	t.Parallel()
 	c := newCaller(t, rfsmock.Config{})
 	c.createHook(`hook_result := {"is_passed": true}`, onAllStacks(true)).ok()
-	sdkCall(c, c.CreatePrivateHookVersion, model.CreatePrivateHookVersionRequest{HookName: "guard", Body: &model.CreatePrivateHookVersionRequestBody{
-		HookVersion: "2.0.0", PolicyBody: new("package policy\n" + `hook_result := {"is_passed": false}`),
-	}}).ok()
+	sdkCall(c, c.CreatePrivateHookVersion,
+		model.CreatePrivateHookVersionRequest{HookName: "guard", Body: &model.CreatePrivateHookVersionRequestBody{
+			HookVersion: "2.0.0", PolicyBody: new("package policy\n" + `hook_result := {"is_passed": false}`),
+		}}).ok()
 	c.createEmpty().ok()
 	c.deploy("").ok()
 	c.equal("under 1.0.0", c.settled(), "DEPLOYMENT_COMPLETE")
@@ -108,7 +123,9 @@ func TestOnlyTheDefaultVersionOfAHookIsEnforced(t *testing.T) {
 	c.updateHook(model.UpdatePrivateHookMetadataRequestBody{}).refused("400 RF.10011084")
 	c.updateHook(model.UpdatePrivateHookMetadataRequestBody{DefaultVersion: new("3.0.0")}).refused(invalidRequest)
 	c.updateHook(model.UpdatePrivateHookMetadataRequestBody{DefaultVersion: new("2.0.0")}).ok()
-	sdkCall(c, c.DeletePrivateHookVersion, model.DeletePrivateHookVersionRequest{HookName: "guard", HookVersion: "2.0.0"}).refused(forbiddenNow)
+	sdkCall(c, c.DeletePrivateHookVersion, model.DeletePrivateHookVersionRequest{
+		HookName: "guard", HookVersion: "2.0.0",
+	}).refused(forbiddenNow)
 	c.delete().ok()
 	c.equal("under 2.0.0", c.settled(), "DELETION_FAILED")
 }
@@ -127,9 +144,10 @@ func TestLibrariesRefuseBadContent(t *testing.T) {
 	}
 
 	module := func(version string, files map[string]string) answer {
-		return sdkCall(c, c.CreatePrivateModule, model.CreatePrivateModuleRequest{Body: &model.CreatePrivateModuleRequestBody{
-			ModuleName: "network", ModuleVersion: &version, ModuleUri: c.zipLink(files),
-		}})
+		return sdkCall(c, c.CreatePrivateModule,
+			model.CreatePrivateModuleRequest{Body: &model.CreatePrivateModuleRequestBody{
+				ModuleName: "network", ModuleVersion: &version, ModuleUri: c.zipLink(files),
+			}})
 	}
 	module("1.0.x", map[string]string{"main.tf": ""}).refused(invalidRequest)
 	module("1.0.0", map[string]string{"README.md": ""}).refused(invalidRequest)
@@ -141,9 +159,14 @@ func TestLibrariesRefuseBadContent(t *testing.T) {
 		return sdkCall(c, c.CreatePrivateProvider, model.CreatePrivateProviderRequest{Body: &body})
 	}
 	provider(model.CreatePrivateProviderRequestBody{ProviderVersion: new("1.0.0")}).refused(invalidRequest)
-	provider(model.CreatePrivateProviderRequestBody{ProviderVersion: new("1.0.0"), FunctionGraphUrn: new("urn:fss:cn-east-3:01:function:default:f")}).refused(invalidRequest)
-	provider(model.CreatePrivateProviderRequestBody{ProviderAgencyName: new("a"), ProviderAgencyUrn: new("iam::01:agency:a")}).refused(invalidRequest)
-	c.equal("an empty provider", provider(model.CreatePrivateProviderRequestBody{}).text("provider_source"), "huawei.com/private-provider/inventory")
+	provider(model.CreatePrivateProviderRequestBody{
+		ProviderVersion: new("1.0.0"), FunctionGraphUrn: new("urn:fss:cn-east-3:01:function:default:f"),
+	}).refused(invalidRequest)
+	provider(model.CreatePrivateProviderRequestBody{
+		ProviderAgencyName: new("a"), ProviderAgencyUrn: new("iam::01:agency:a"),
+	}).refused(invalidRequest)
+	c.equal("an empty provider", provider(model.CreatePrivateProviderRequestBody{}).text("provider_source"),
+		"huawei.com/private-provider/inventory")
 }
 
 func TestLibrariesRefuseWhatRFSDocuments(t *testing.T) {

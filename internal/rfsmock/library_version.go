@@ -23,7 +23,8 @@ type version struct {
 // versionID is the field for a version that RFS has numbered.
 const versionID = "version_id"
 
-var semanticVersionPattern = regexp.MustCompile(`^(0|[1-9]\d*)\.(0|[1-9]\d*)\.(0|[1-9]\d*)(-[0-9A-Za-z.-]+)?(\+[0-9A-Za-z.-]+)?$`)
+var semanticVersionPattern = regexp.MustCompile(`^(0|[1-9]\d*)\.(0|[1-9]\d*)\.(0|[1-9]\d*)` +
+	`(-[0-9A-Za-z.-]+)?(\+[0-9A-Za-z.-]+)?$`)
 
 func (e *entry) version(number string) *version {
 	if i := slices.IndexFunc(e.versions, func(v *version) bool { return v.number == number }); i >= 0 {
@@ -64,7 +65,8 @@ func (f *family) createVersion(s *Server, c *call) (any, error) {
 func (f *family) addVersion(s *Server, c *call, e *entry, body fields) error {
 	number, err := f.newNumber(c, e, body[f.numberField])
 	v := &version{number: number, description: body[f.versionDescriptionField], created: s.now()}
-	if err := cmp.Or(err, checkDescription(f.versionDescriptionField, v.description), f.load(s, c, body, v)); err != nil {
+	err = cmp.Or(err, checkDescription(f.versionDescriptionField, v.description), f.load(s, c, body, v))
+	if err != nil {
 		return err
 	}
 	if f.versionQuota > 0 && len(e.versions) >= f.versionQuota {
@@ -83,7 +85,9 @@ func (f *family) newNumber(c *call, e *entry, chosen string) (string, error) {
 		}
 		return fmt.Sprintf("V%d", highest+1), nil
 	}
-	if err := cmp.Or(checkLength(f.numberField, chosen, 5, 128), checkPattern(f.numberField, chosen, semanticVersionPattern, invalid)); err != nil {
+	err := cmp.Or(checkLength(f.numberField, chosen, 5, 128),
+		checkPattern(f.numberField, chosen, semanticVersionPattern, invalid))
+	if err != nil {
 		return "", err
 	}
 	if c.config.Readings.VersionSuffixesRefused && strings.ContainsAny(chosen, "-+") {

@@ -46,8 +46,9 @@ const markerPrefix = "left+/="
 // sortedPage is page for a list that takes sort parameters. Its items are given oldest first.
 func sortedPage[T any](c *call, field string, items []T) (any, error) {
 	keys, directions := c.query["sort_key"], c.query["sort_dir"]
+	unsupported := func(key string) bool { return key != "create_time" }
 	switch {
-	case len(keys) != len(directions) || slices.ContainsFunc(keys, func(key string) bool { return key != "create_time" }):
+	case len(keys) != len(directions) || slices.ContainsFunc(keys, unsupported):
 		return nil, invalid.with("sort_key must be create_time, and come with one sort_dir")
 	case len(directions) == 0 || directions[0] == "desc":
 		slices.Reverse(items)
@@ -94,6 +95,8 @@ func unordered[T any](c *call, seed int, items []T) []T {
 	}
 	items = slices.Clone(items)
 	slices.Reverse(items)
-	rand.New(rand.NewPCG(uint64(seed), 0)).Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
+	rand.New(rand.NewPCG(uint64(seed), 0)).Shuffle(len(items), func(i, j int) {
+		items[i], items[j] = items[j], items[i]
+	})
 	return items
 }

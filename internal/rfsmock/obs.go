@@ -94,7 +94,9 @@ func (s *Server) putObject(c *call) (any, error) {
 	}
 	sum := md5.Sum(c.body)
 	if sent := c.Header.Get("Content-MD5"); sent != "" && sent != base64.StdEncoding.EncodeToString(sum[:]) {
-		return nil, &obsError{status: http.StatusBadRequest, Code: "BadDigest", Message: "Content-MD5 does not match the content"}
+		return nil, &obsError{
+			status: http.StatusBadRequest, Code: "BadDigest", Message: "Content-MD5 does not match the content",
+		}
 	}
 	acl := cmp.Or(c.Header.Get("X-Obs-Acl"), c.Header.Get("X-Amz-Acl"))
 	b.objects[c.PathValue("key")] = object{data: c.body, public: strings.HasPrefix(acl, "public-read")}
@@ -131,7 +133,9 @@ func (s *Server) bucket(name string) (*bucket, error) {
 	if b := s.buckets[name]; b != nil {
 		return b, nil
 	}
-	return nil, &obsError{status: http.StatusNotFound, Code: "NoSuchBucket", Message: "The specified bucket does not exist"}
+	return nil, &obsError{
+		status: http.StatusNotFound, Code: "NoSuchBucket", Message: "The specified bucket does not exist",
+	}
 }
 
 // readObject takes a nil caller for an anonymous one.
@@ -145,7 +149,9 @@ func (s *Server) readObject(caller *Credential, bucket, key string) ([]byte, err
 	case !o.public && (caller == nil || caller.DomainID != b.owner):
 		return nil, errAccessDenied
 	case !exists:
-		return nil, &obsError{status: http.StatusNotFound, Code: "NoSuchKey", Message: "The specified key does not exist"}
+		return nil, &obsError{
+			status: http.StatusNotFound, Code: "NoSuchKey", Message: "The specified key does not exist",
+		}
 	}
 	return o.data, nil
 }
@@ -186,7 +192,9 @@ const (
 
 func (s *Server) addContentBucket() {
 	s.createBucket(contentBucket, contentOwner, "")
-	s.credentials[contentAccessKey] = &Credential{AccessKey: contentAccessKey, SecretKey: rand.Text(), DomainID: contentOwner}
+	s.credentials[contentAccessKey] = &Credential{
+		AccessKey: contentAccessKey, SecretKey: rand.Text(), DomainID: contentOwner,
+	}
 }
 
 // redirectTo answers a content call: a 307 to a signed link that lasts five minutes.

@@ -26,7 +26,9 @@ func (s *Server) admitToOBS(c *call) (err error) {
 	parts := obsAuthorizationPattern.FindStringSubmatch(authorization)
 	switch {
 	case c.Header.Get("X-Auth-Token")+c.Header.Get("X-Security-Token") != "", authorization != "" && parts == nil:
-		return &obsError{status: http.StatusBadRequest, Code: "InvalidArgument", Message: "Unsupported authorization type"}
+		return &obsError{
+			status: http.StatusBadRequest, Code: "InvalidArgument", Message: "Unsupported authorization type",
+		}
 	case parts == nil:
 		c.caller, err = s.verifyLink(c.Method, c.URL, c.Header)
 		return err
@@ -63,7 +65,8 @@ func (s *Server) verifyLink(method string, link *url.URL, header http.Header) (*
 	if token != "" {
 		resource += "?" + prefix + "security-token=" + token
 	}
-	return s.verifyOBS(accessKey, token, obsStringToSign(method, header, prefix, query.Get("Expires"), resource), query.Get("Signature"))
+	return s.verifyOBS(accessKey, token, obsStringToSign(method, header, prefix, query.Get("Expires"), resource),
+		query.Get("Signature"))
 }
 
 func (s *Server) verifyOBS(accessKey, securityToken, text, signature string) (*Credential, error) {
@@ -82,7 +85,8 @@ func (s *Server) verifyOBS(accessKey, securityToken, text, signature string) (*C
 func (s *Server) signLink(signer *Credential, bucket, key string, lifetime time.Duration) string {
 	path, expires := objectPath(bucket, key), strconv.FormatInt(s.now().Add(lifetime).Unix(), 10)
 	signature := obsSignature(signer, obsStringToSign(http.MethodGet, nil, obsHeaderPrefix["OBS"], expires, path))
-	return s.url + path + "?" + url.Values{"AccessKeyId": {signer.AccessKey}, "Expires": {expires}, "Signature": {signature}}.Encode()
+	query := url.Values{"AccessKeyId": {signer.AccessKey}, "Expires": {expires}, "Signature": {signature}}
+	return s.url + path + "?" + query.Encode()
 }
 
 func obsStringToSign(method string, header http.Header, prefix, date, resource string) string {

@@ -90,8 +90,10 @@ func (s *Server) admitToOrganizations(c *call) error {
 	if c.caller.Token != "" && !readings.OrganizationsTakesTokens {
 		return badSignature.with("Incorrect IAM authentication information: the request is not signed")
 	}
-	if c.account.id != DomainID && !slices.Contains(s.organization.delegated, c.account.id) || !c.caller.may(c) {
-		return notAdministrator.with("Only the management account or a delegated administrator may call %s", c.operation)
+	administrator := c.account.id == DomainID || slices.Contains(s.organization.delegated, c.account.id)
+	if !administrator || !c.caller.may(c) {
+		return notAdministrator.with("Only the management account or a delegated administrator may call %s",
+			c.operation)
 	}
 	return nil
 }
@@ -104,7 +106,8 @@ type entity struct {
 
 func (s *Server) showOrganization(*call) (any, error) {
 	return map[string]any{"organization": map[string]string{
-		"id": "o-00000000000000000000000000000000", "management_account_id": DomainID, "management_account_name": DomainName,
+		"id": "o-00000000000000000000000000000000", "management_account_id": DomainID,
+		"management_account_name": DomainName,
 	}}, nil
 }
 

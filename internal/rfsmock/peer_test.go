@@ -36,8 +36,9 @@ func newPeerUser(t *testing.T) peerUser {
 		caller: caller{t: t, mock: mock.Server, transport: mock.Server}.as(ownKeys, ownProject),
 	}
 	inputs, err := json.Marshal(map[string]any{
-		"template": vpcTemplate, "account": tenant(1), "module_link": u.zipLink(map[string]string{"main.tf": "# a module"}),
-		"function": "urn:fss:" + rfsmock.Region + ":" + ownProject + ":function:default:inventory:latest",
+		"template": vpcTemplate, "account": tenant(1),
+		"module_link": u.zipLink(map[string]string{"main.tf": "# a module"}),
+		"function":    "urn:fss:" + rfsmock.Region + ":" + ownProject + ":function:default:inventory:latest",
 	})
 	u.must(err)
 	u.Write("terraform.tfvars.json", string(inputs))
@@ -64,7 +65,8 @@ func (u peerUser) breakStacks() {
 	u.t.Helper()
 	colleague := u.mock.Colleague()
 	u.mock.SetRules("", engine.Rules{Fail: slices.Concat(
-		failingOn(engine.OpCreate, "huaweicloud_rds_instance", nil).Fail, failingOn(engine.OpDelete, "huaweicloud_vpc", nil).Fail)})
+		failingOn(engine.OpCreate, "huaweicloud_rds_instance", nil).Fail,
+		failingOn(engine.OpDelete, "huaweicloud_vpc", nil).Fail)})
 	u.must(colleague.CreateStack("stuck", rfsmock.Settings{AutoRollback: true}))
 	for _, name := range []string{"failed", "stuck"} {
 		u.must(colleague.StartDeploy(name, rfsmock.Content{Template: vpcTemplate}))
@@ -82,9 +84,14 @@ func TestOfficialProviderRunsAgainstTheMock(t *testing.T) {
 	u.configure("lasting.tf", "passing.tf", "reading.tf")
 	u.Apply("-parallelism=30", "-var=edition=second")
 	u.equal("what it read", u.Outputs(), map[string]any{
-		"stacks":                       []any{"failed DEPLOYMENT_COMPLETE", "gated DEPLOYMENT_COMPLETE", "network DEPLOYMENT_COMPLETE", "stuck ROLLBACK_COMPLETE"},
-		"stack_outputs":                []any{`name "second"`, "password <sensitive>", `zones ["a","b"]`},
-		"stack_resources":              []any{"huaweicloud_rds_instance orders CREATION_COMPLETE", "huaweicloud_vpc second UPDATE_COMPLETE"},
+		"stacks": []any{
+			"failed DEPLOYMENT_COMPLETE", "gated DEPLOYMENT_COMPLETE", "network DEPLOYMENT_COMPLETE",
+			"stuck ROLLBACK_COMPLETE",
+		},
+		"stack_outputs": []any{`name "second"`, "password <sensitive>", `zones ["a","b"]`},
+		"stack_resources": []any{
+			"huaweicloud_rds_instance orders CREATION_COMPLETE", "huaweicloud_vpc second UPDATE_COMPLETE",
+		},
 		"execution_plans":              []any{"new APPLIED", "old AVAILABLE"},
 		"execution_plan_items":         []any{"ADD huaweicloud_rds_instance", "ADD huaweicloud_vpc"},
 		"execution_plan_prices":        []any{"huaweicloud_rds_instance PRE_PAID", "huaweicloud_vpc FREE"},
@@ -103,7 +110,8 @@ func TestOfficialProviderRunsAgainstTheMock(t *testing.T) {
 		"private_provider_versions":    []any{"1.0.0", "2.0.0"},
 	})
 	u.mock.SettleStackSets()
-	u.equal("the instance's template", u.mock.StackInstances("baseline")[rfsmock.Region+"/"+tenant(1)].Template, vpcTemplate+"# deployed again")
+	u.equal("the instance's template", u.mock.StackInstances("baseline")[rfsmock.Region+"/"+tenant(1)].Template,
+		vpcTemplate+"# deployed again")
 
 	u.deleteInstances(into([]int{1})).ok()
 	u.equal("instances", u.instances("status"), []string(nil))
@@ -129,7 +137,8 @@ func TestResourcesOfTheOfficialProviderMoveUntouched(t *testing.T) {
 	u.mock.ClearRequests()
 
 	u.configure("moved.tf")
-	u.Apply().Says("0 added, 1 changed, 0 destroyed", "rfs_stack_set.baseline will be updated in-place") // to record its targets
+	u.Apply().Says("0 added, 1 changed, 0 destroyed",
+		"rfs_stack_set.baseline will be updated in-place") // to record its targets
 	u.ExpectNoChanges()
 	u.equal("what RFS holds", u.mock.Inventory(), before)
 	for _, request := range u.mock.Requests() {

@@ -8,11 +8,23 @@ import (
 const planPath = stackPath + "/execution-plans/{execution_plan_name}"
 
 var planOperations = []operation{
-	{"CreateExecutionPlan", "POST " + stackPath + "/execution-plans", http.StatusAccepted, (*Server).createExecutionPlan},
-	{"ListExecutionPlans", "GET " + stackPath + "/execution-plans", http.StatusOK, withStack((*Server).listExecutionPlans)},
-	{"GetExecutionPlanMetadata", "GET " + planPath + "/metadata", http.StatusOK, withPlan((*Server).getExecutionPlanMetadata)},
+	{
+		"CreateExecutionPlan", "POST " + stackPath + "/execution-plans", http.StatusAccepted,
+		(*Server).createExecutionPlan,
+	},
+	{
+		"ListExecutionPlans", "GET " + stackPath + "/execution-plans", http.StatusOK,
+		withStack((*Server).listExecutionPlans),
+	},
+	{
+		"GetExecutionPlanMetadata", "GET " + planPath + "/metadata", http.StatusOK,
+		withPlan((*Server).getExecutionPlanMetadata),
+	},
 	{"GetExecutionPlan", "GET " + planPath, http.StatusOK, withPlan((*Server).getExecutionPlan)},
-	{"EstimateExecutionPlanPrice", "GET " + planPath + "/prices", http.StatusOK, withPlan((*Server).estimateExecutionPlanPrice)},
+	{
+		"EstimateExecutionPlanPrice", "GET " + planPath + "/prices", http.StatusOK,
+		withPlan((*Server).estimateExecutionPlanPrice),
+	},
 	{"ApplyExecutionPlan", "POST " + planPath, http.StatusAccepted, (*Server).applyExecutionPlan},
 	{"DeleteExecutionPlan", "DELETE " + planPath, http.StatusNoContent, withPlan((*Server).deleteExecutionPlan)},
 }
@@ -75,7 +87,10 @@ type listedPlan struct {
 }
 
 func (p *plan) listed() listedPlan {
-	return listedPlan{p.stack.id, p.stack.name, p.id, p.name, p.description, p.status, p.statusMessage, wholeSeconds(p.created), wholeSeconds(p.applied)}
+	return listedPlan{
+		p.stack.id, p.stack.name, p.id, p.name, p.description, p.status, p.statusMessage, wholeSeconds(p.created),
+		wholeSeconds(p.applied),
+	}
 }
 
 func (*Server) listExecutionPlans(c *call, st *stack) (any, error) {

@@ -12,14 +12,18 @@ import (
 )
 
 func (c caller) createPlan(name, vars string) answer {
-	body := model.CreateExecutionPlanRequestBody{ExecutionPlanName: name, TemplateBody: new(vpcTemplate), VarsBody: &vars}
+	body := model.CreateExecutionPlanRequestBody{
+		ExecutionPlanName: name, TemplateBody: new(vpcTemplate), VarsBody: &vars,
+	}
 	return sdkCall(c, c.CreateExecutionPlan, model.CreateExecutionPlanRequest{StackName: "network", Body: &body})
 }
 
 // planMetadata waits for all runs first.
 func (c caller) planMetadata(name string) answer {
 	c.mock.Settle()
-	return sdkCall(c, c.GetExecutionPlanMetadata, model.GetExecutionPlanMetadataRequest{StackName: "network", ExecutionPlanName: name})
+	return sdkCall(c, c.GetExecutionPlanMetadata, model.GetExecutionPlanMetadataRequest{
+		StackName: "network", ExecutionPlanName: name,
+	})
 }
 
 func (c caller) planItems(name string) answer {
@@ -27,11 +31,15 @@ func (c caller) planItems(name string) answer {
 }
 
 func (c caller) applyPlan(name string) answer {
-	return sdkCall(c, c.ApplyExecutionPlan, model.ApplyExecutionPlanRequest{StackName: "network", ExecutionPlanName: name})
+	return sdkCall(c, c.ApplyExecutionPlan, model.ApplyExecutionPlanRequest{
+		StackName: "network", ExecutionPlanName: name,
+	})
 }
 
 func (c caller) deletePlan(name string) answer {
-	return sdkCall(c, c.DeleteExecutionPlan, model.DeleteExecutionPlanRequest{StackName: "network", ExecutionPlanName: name})
+	return sdkCall(c, c.DeleteExecutionPlan, model.DeleteExecutionPlanRequest{
+		StackName: "network", ExecutionPlanName: name,
+	})
 }
 
 func TestPlanFromCreationToExpiry(t *testing.T) {
@@ -46,13 +54,17 @@ func TestPlanFromCreationToExpiry(t *testing.T) {
 	c.createPlan("first", "").refused("409 RF.10013501")
 	release()
 	c.equal("summary", c.planMetadata("first").ok()["summary"], map[string]any{"resource_add": 2.0})
-	c.equal("items", c.planItems("first").rows("execution_plan_items", "action", "resource_name", "index", "provider_name"), []string{
+	c.equal("items", c.planItems("first").
+		rows("execution_plan_items", "action", "resource_name", "index", "provider_name"), []string{
 		"ADD db orders huawei.com/provider/huaweicloud", "ADD main huawei.com/provider/huaweicloud",
 	})
 	c.equal("attributes", c.planItems("first").rows("execution_plan_items", "attributes")[0],
-		"[map[name:charging_mode target_value:prePaid] map[name:id target_value:(will be generated after apply)] map[name:name target_value:orders] "+
-			"map[name:password target_value:<sensitive>] map[name:vpc_id target_value:(will be generated after apply)]]")
-	prices := sdkCall(c, c.EstimateExecutionPlanPrice, model.EstimateExecutionPlanPriceRequest{StackName: "network", ExecutionPlanName: "first"})
+		"[map[name:charging_mode target_value:prePaid] map[name:id target_value:(will be generated after apply)] "+
+			"map[name:name target_value:orders] "+
+			"map[name:password target_value:<sensitive>] "+
+			"map[name:vpc_id target_value:(will be generated after apply)]]")
+	prices := sdkCall(c, c.EstimateExecutionPlanPrice,
+		model.EstimateExecutionPlanPriceRequest{StackName: "network", ExecutionPlanName: "first"})
 	c.equal("prices", prices.rows("items", "resource_name", "resource_price"), []string{
 		"db [map[charge_mode:PRE_PAID discount:60 original_price:600 period_count:1 period_type:MONTH sale_price:540]]",
 		"main [map[charge_mode:FREE discount:0 original_price:0 sale_price:0]]",
@@ -67,11 +79,14 @@ func TestPlanFromCreationToExpiry(t *testing.T) {
 	release()
 	c.equal("status", c.settled(), "DEPLOYMENT_COMPLETE")
 	plans := sdkCall(c, c.ListExecutionPlans, model.ListExecutionPlansRequest{StackName: "network"})
-	c.equal("plans", plans.rows("execution_plans", "execution_plan_name", "status"), []string{"second AVAILABLE", "first APPLIED"})
+	c.equal("plans", plans.rows("execution_plans", "execution_plan_name", "status"),
+		[]string{"second AVAILABLE", "first APPLIED"})
 	c.applyPlan("first").refused("403 RF.10012543")
 	c.applyPlan("second").refused("403 RF.10012545")
 
-	otherID := model.DeleteExecutionPlanRequest{StackName: "network", ExecutionPlanName: "first", ExecutionPlanId: new(uuid.NewString())}
+	otherID := model.DeleteExecutionPlanRequest{
+		StackName: "network", ExecutionPlanName: "first", ExecutionPlanId: new(uuid.NewString()),
+	}
 	sdkCall(c, c.DeleteExecutionPlan, otherID).refused("400 RF.10011018")
 	c.deletePlan("second").ok()
 	c.planMetadata("second").refused("404 RF.10013002")
@@ -83,15 +98,18 @@ func TestPlanShowsReplacementAndDrift(t *testing.T) {
 	c.must(c.mock.Colleague().Deploy("network", rfsmock.Content{Template: vpcTemplate}))
 
 	c.createPlan("replacing", `cidr = "10.9.0.0/16"`).ok()
-	c.equal("summary", c.planMetadata("replacing").ok()["summary"], map[string]any{"resource_add": 2.0, "resource_delete": 2.0})
-	c.equal("actions", c.planItems("replacing").rows("execution_plan_items", "action"), []string{"DELETE_THEN_ADD", "DELETE_THEN_ADD"})
+	c.equal("summary", c.planMetadata("replacing").ok()["summary"],
+		map[string]any{"resource_add": 2.0, "resource_delete": 2.0})
+	c.equal("actions", c.planItems("replacing").rows("execution_plan_items", "action"),
+		[]string{"DELETE_THEN_ADD", "DELETE_THEN_ADD"})
 
 	renamed := engine.Drift{Selector: engine.Selector{Type: "huaweicloud_vpc"}, Set: map[string]any{"name": "green"}}
 	c.mock.SetRules("network", engine.Rules{Drift: []engine.Drift{renamed}})
 	c.createPlan("repairing", "").ok()
 	c.mock.Settle()
 	c.equal("items", c.planItems("repairing").rows("execution_plan_items", "action", "drifted", "attributes"), []string{
-		"UPDATE true [map[name:name previous_value:blue target_value:green]]", "UPDATE [map[name:name previous_value:green target_value:blue]]",
+		"UPDATE true [map[name:name previous_value:blue target_value:green]]",
+		"UPDATE [map[name:name previous_value:green target_value:blue]]",
 	})
 	c.must(c.mock.Colleague().ApplyPlan("network", "repairing"))
 
@@ -134,12 +152,16 @@ func TestPlanItemOfAMovedResourceHasItsID(t *testing.T) {
 		vars string
 		want []string
 	}{
-		"moved":    {"", nil},
-		"updated":  {`password = "new"`, []string{"primary UPDATE " + ids["db"]}},
-		"replaced": {`cidr = "10.9.0.0/16"`, []string{"primary DELETE_THEN_ADD " + ids["db"], "main DELETE_THEN_ADD " + ids["main"]}},
+		"moved":   {"", nil},
+		"updated": {`password = "new"`, []string{"primary UPDATE " + ids["db"]}},
+		"replaced": {
+			`cidr = "10.9.0.0/16"`,
+			[]string{"primary DELETE_THEN_ADD " + ids["db"], "main DELETE_THEN_ADD " + ids["main"]},
+		},
 	} {
 		c.must(c.mock.Colleague().CreatePlan("network", name, rfsmock.Content{Template: moved, VarsBody: test.vars}))
-		c.equal(name, c.planItems(name).rows("execution_plan_items", "resource_name", "action", "resource_id"), test.want)
+		c.equal(name, c.planItems(name).rows("execution_plan_items", "resource_name", "action", "resource_id"),
+			test.want)
 	}
 }
 

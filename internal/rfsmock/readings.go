@@ -33,7 +33,8 @@ type Readings struct {
 	LongSecurityTokens bool
 	// OrganizationsTakesTokens lets an IAM token call Organizations, and not only keys.
 	OrganizationsTakesTokens bool
-	// OrganizationsGlobalInEurope serves Organizations on the European site at the host without a region, not at the one with it.
+	// OrganizationsGlobalInEurope serves Organizations on the European site at the host without a region, not
+	// at the one with it.
 	OrganizationsGlobalInEurope bool
 
 	// CommentsRefused answers RF.10011051 to a vars_body that holds a comment.
@@ -44,7 +45,8 @@ type Readings struct {
 	EmptyBodyValuesRefused bool
 	// SingleLineBlocksRefused answers RF.10011168 to a template with a block that holds an argument on its one line.
 	SingleLineBlocksRefused bool
-	// ProviderBlockRequired fails a stack that uses huaweicloud without a provider block, and a set's instance that has one.
+	// ProviderBlockRequired fails a stack that uses huaweicloud without a provider block, and a set's
+	// instance that has one.
 	ProviderBlockRequired bool
 
 	// BareTypes spells a compound type as one word, "list", not as ["list","string"] or list(string).
@@ -111,7 +113,8 @@ type Readings struct {
 	DeletingGoneSetSucceeds bool
 	// OldAgencyShown keeps a set's agency name when it is given a URN, and the reverse.
 	OldAgencyShown bool
-	// StrayPlacesSkipped skips the creation of an instance that exists, and changes to one that does not, instead of refusing.
+	// StrayPlacesSkipped skips the creation of an instance that exists, and changes to one that does not,
+	// instead of refusing.
 	StrayPlacesSkipped bool
 	// ExcessConcurrencyRefused refuses a concurrency of more than the tolerance plus one, instead of lowering it.
 	ExcessConcurrencyRefused bool
@@ -164,9 +167,9 @@ const (
 )
 
 // OtherReadings switches every reading that leaves a client some way to do any job. That excludes those under which it
-// can only report that some input or credential is refused, FailedCreationUnlisted, under which it cannot report the cause,
-// and FewRequestsAllowed, which would slow everything down. It also leaves out the readings that would hide others:
-// CommentsDropped, CommentsRefused and InstanceAddressEscapedTwice.
+// can only report that some input or credential is refused, FailedCreationUnlisted, under which it cannot report the
+// cause, and FewRequestsAllowed, which would slow everything down. It also leaves out the readings that would hide
+// others: CommentsDropped, CommentsRefused and InstanceAddressEscapedTwice.
 func OtherReadings() Readings {
 	return Readings{
 		LateStatus:                  300 * time.Millisecond,

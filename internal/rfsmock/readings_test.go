@@ -76,7 +76,9 @@ func TestReadingsOfStacksAndPlans(t *testing.T) {
 			return c.metadata().text("vars_body")
 		}, "# a note\nname = \"red\"", `name = "red"`},
 		"EmptyVarRefused": {readings{EmptyVarRefused: true}, func(c caller) any {
-			return c.create(model.CreateStackRequestBody{StackName: "network", VarsStructure: &[]model.VarsStructure{{VarKey: "name"}}}).outcome()
+			return c.create(model.CreateStackRequestBody{
+				StackName: "network", VarsStructure: &[]model.VarsStructure{{VarKey: "name"}},
+			}).outcome()
 		}, "201", "400 RF.10011052"},
 		"UpdateExpiresPlans": {readings{UpdateExpiresPlans: true}, func(c caller) any {
 			c.createEmpty().ok()
@@ -87,7 +89,8 @@ func TestReadingsOfStacksAndPlans(t *testing.T) {
 		"UnchangedAttributesListed": {readings{UnchangedAttributesListed: true}, func(c caller) any {
 			c.deployed().createPlan("renaming", `name = "red"`).ok()
 			c.mock.Settle()
-			return len(c.planItems("renaming").ok()["execution_plan_items"].([]any)[0].(map[string]any)["attributes"].([]any))
+			return len(c.planItems("renaming").
+				ok()["execution_plan_items"].([]any)[0].(map[string]any)["attributes"].([]any))
 		}, "1", "3"},
 		"ReplacementCountsAsUpdate": {readings{ReplacementCountsAsUpdate: true}, func(c caller) any {
 			c.deployed().createPlan("replacing", `cidr = "10.9.0.0/16"`).ok()
@@ -97,7 +100,8 @@ func TestReadingsOfStacksAndPlans(t *testing.T) {
 			c.createEmpty().ok()
 			c.mock.Hold("", rfsmock.Planning)
 			c.createPlan("review", "").ok()
-			return sdkCall(c, c.EstimateExecutionPlanPrice, model.EstimateExecutionPlanPriceRequest{StackName: "network", ExecutionPlanName: "review"}).outcome()
+			return sdkCall(c, c.EstimateExecutionPlanPrice,
+				model.EstimateExecutionPlanPriceRequest{StackName: "network", ExecutionPlanName: "review"}).outcome()
 		}, forbiddenNow, "200"},
 	})
 }
@@ -107,11 +111,15 @@ func (c caller) setMetadata() answer {
 }
 
 func (c caller) updateSet(members ...string) answer {
-	return sdkCall(c, c.UpdateStackSet, model.UpdateStackSetRequest{StackSetName: "baseline", Body: setBody[model.UpdateStackSetRequestBody](c, members...)})
+	return sdkCall(c, c.UpdateStackSet, model.UpdateStackSetRequest{
+		StackSetName: "baseline", Body: setBody[model.UpdateStackSetRequestBody](c, members...),
+	})
 }
 
 func (c caller) showInstance(slash string) answer {
-	return sdkCall(c, c.ShowStackInstance, model.ShowStackInstanceRequest{StackSetName: "baseline", StackInstanceAddr: rfsmock.Region + slash + tenant(1)})
+	return sdkCall(c, c.ShowStackInstance, model.ShowStackInstanceRequest{
+		StackSetName: "baseline", StackInstanceAddr: rfsmock.Region + slash + tenant(1),
+	})
 }
 
 // withInstance makes the set, and an instance in the first tenant that overrides its one variable.
@@ -148,11 +156,15 @@ func TestReadingsOfStackSets(t *testing.T) {
 			return c.withInstance().deleteInstances(into([]int{1, 2})).outcome()
 		}, invalidSetRequest, "202"},
 		"ExcessConcurrencyRefused": {readings{ExcessConcurrencyRefused: true}, func(c caller) any {
-			return c.withInstance().deleteInstances(into([]int{1}), `"operation_preferences": {"max_concurrent_count": 2}`).outcome()
+			return c.withInstance().
+				deleteInstances(into([]int{1}), `"operation_preferences": {"max_concurrent_count": 2}`).outcome()
 		}, "202", invalidSetRequest},
 		"DeploymentListedAsInstances": {readings{DeploymentListedAsInstances: true}, func(c caller) any {
-			id := c.withInstance().deploySet(into([]int{1}), `"vars_body": "name = \"blue\""`).text("stack_set_operation_id")
-			return sdkCall(c, c.ShowStackSetOperationMetadata, model.ShowStackSetOperationMetadataRequest{StackSetName: "baseline", StackSetOperationId: id}).text("action")
+			id := c.withInstance().deploySet(into([]int{1}), `"vars_body": "name = \"blue\""`).
+				text("stack_set_operation_id")
+			return sdkCall(c, c.ShowStackSetOperationMetadata, model.ShowStackSetOperationMetadataRequest{
+				StackSetName: "baseline", StackSetOperationId: id,
+			}).text("action")
 		}, "DEPLOY_STACK_SET", "DEPLOY_STACK_INSTANCES"},
 		"UnitsPruned": {readings{UnitsPruned: true}, func(c caller) any {
 			c.mock.PlaceAccount(tenant(1), rfsmock.RootID)
@@ -183,11 +195,13 @@ func TestReadingsOfStackSets(t *testing.T) {
 func TestReadingsOfLibraries(t *testing.T) {
 	t.Parallel()
 	configuration := func(c caller) any {
-		return sdkCall(c, c.ShowPrivateHookMetadata, model.ShowPrivateHookMetadataRequest{HookName: "guard"}).ok()["configuration"]
+		return sdkCall(c, c.ShowPrivateHookMetadata, model.ShowPrivateHookMetadataRequest{HookName: "guard"}).
+			ok()["configuration"]
 	}
 	addVersion := func(c caller, number string) string {
 		body := model.CreatePrivateHookVersionRequestBody{HookVersion: number, PolicyBody: new("package policy")}
-		return sdkCall(c, c.CreatePrivateHookVersion, model.CreatePrivateHookVersionRequest{HookName: "guard", Body: &body}).outcome()
+		return sdkCall(c, c.CreatePrivateHookVersion,
+			model.CreatePrivateHookVersionRequest{HookName: "guard", Body: &body}).outcome()
 	}
 	runProbes(t, map[string]probe{
 		"OtherLibraryStatuses": {readings{OtherLibraryStatuses: true}, func(c caller) any {
@@ -195,7 +209,8 @@ func TestReadingsOfLibraries(t *testing.T) {
 			c.createTemplate("network").ok()
 			return []string{
 				addVersion(c, "1.0.0")[:3],
-				sdkCall(c, c.DeleteTemplateVersion, model.DeleteTemplateVersionRequest{TemplateName: "network", VersionId: "V1"}).outcome()[:3],
+				sdkCall(c, c.DeleteTemplateVersion,
+					model.DeleteTemplateVersionRequest{TemplateName: "network", VersionId: "V1"}).outcome()[:3],
 				c.updateHook(model.UpdatePrivateHookMetadataRequestBody{DefaultVersion: new("9.0.0")}).outcome()[:3],
 			}
 		}, "[409 400 400]", "[400 403 404]"},
@@ -209,7 +224,9 @@ func TestReadingsOfLibraries(t *testing.T) {
 		}, "201", invalidRequest},
 		"ModulesOldestFirst": {readings{ModulesOldestFirst: true}, func(c caller) any {
 			for _, name := range []string{"older", "newer"} {
-				sdkCall(c, c.CreatePrivateModule, model.CreatePrivateModuleRequest{Body: &model.CreatePrivateModuleRequestBody{ModuleName: name}}).ok()
+				sdkCall(c, c.CreatePrivateModule, model.CreatePrivateModuleRequest{
+					Body: &model.CreatePrivateModuleRequestBody{ModuleName: name},
+				}).ok()
 			}
 			return sdkCall(c, c.ListPrivateModules, model.ListPrivateModulesRequest{}).rows("modules", "module_name")
 		}, "[newer older]", "[older newer]"},
@@ -234,8 +251,10 @@ func TestOtherReadingsForgetsNone(t *testing.T) {
 		}
 	}
 	caller{t: t}.equal("readings that stay as they are", unswitched, []string{
-		"FewRequestsAllowed", "LongSecurityTokens", "OrganizationsGlobalInEurope", "CommentsRefused", "EmptyBodyValuesRefused",
-		"SingleLineBlocksRefused", "ProviderBlockRequired", "CommentsDropped", "FailedStatusSticks", "EmptySettingsIgnored",
+		"FewRequestsAllowed", "LongSecurityTokens", "OrganizationsGlobalInEurope", "CommentsRefused",
+		"EmptyBodyValuesRefused",
+		"SingleLineBlocksRefused", "ProviderBlockRequired", "CommentsDropped", "FailedStatusSticks",
+		"EmptySettingsIgnored",
 		"FailedCreationUnlisted", "InstanceAddressEscapedTwice", "DescriptionsStick",
 	})
 }

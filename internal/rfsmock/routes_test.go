@@ -45,7 +45,8 @@ func TestEveryCallOfTheSDKIsServedWithAllItsFields(t *testing.T) {
 		call.Call([]reflect.Value{request})
 		sent := c.mock.Requests()
 		// The values are arbitrary, so any refusal will do but those of a field's name or type.
-		if len(sent) != 1 || sent[0].Operation != method.Name || sent[0].Code == "RF.10011002" || sent[0].Code == "RF.10011033" {
+		if len(sent) != 1 || sent[0].Operation != method.Name || sent[0].Code == "RF.10011002" ||
+			sent[0].Code == "RF.10011033" {
 			t.Errorf("%s was answered with %s", method.Name, c.replies.body)
 		}
 		served++

@@ -35,7 +35,8 @@ var outside = func() chan<- func() {
 
 // runEngine calls one method of the shared engine. In a bubble it takes no time.
 func runEngine[T any](
-	serverCtx context.Context, config Config, method func(engine.Runner, context.Context, engine.Input) (T, error), input engine.Input,
+	serverCtx context.Context, config Config,
+	method func(engine.Runner, context.Context, engine.Input) (T, error), input engine.Input,
 ) (result T, err error) {
 	if config.Engine != nil {
 		return method(config.Engine, serverCtx, input)

@@ -33,7 +33,8 @@ type Run struct {
 	Ended   time.Time // when its outcome could first be seen; zero until then
 	Failure string    // empty after a success
 	Retain  bool      // a deletion that keeps the resources
-	// RequestID is the Client-Request-Id of the call that started it. A Colleague's run has none, nor has a stack set's.
+	// RequestID is the Client-Request-Id of the call that started it.
+	// A Colleague's run has none, nor has a stack set's.
 	RequestID string
 
 	// Deleted holds the addresses of the resources that it destroyed, in order, replaced ones included.
@@ -122,7 +123,8 @@ func (s *Server) perform(r *run, work step) outcome {
 	defer s.pace(work.duration)()
 	s.locked(func() { s.logEvent(r, event{Type: eventLog, Message: work.log}) })
 	input, stopped := s.prepare(r, work)
-	if stopped.failure != "" || work.destroy && input.State == nil {
+	nothingToDestroy := work.destroy && input.State == nil
+	if stopped.failure != "" || nothingToDestroy {
 		return stopped
 	}
 	act := engine.Runner.Apply
@@ -228,7 +230,8 @@ func (s *Server) engineInput(r *run, work step) (engine.Input, error) {
 			return input, err
 		}
 	}
-	if name := work.content.undeclaredVar(); name != "" && r.Kind == Deployment && r.config.Readings.UndeclaredVarFails {
+	name := work.content.undeclaredVar()
+	if name != "" && r.Kind == Deployment && r.config.Readings.UndeclaredVarFails {
 		return input, fmt.Errorf("a value was given for the undeclared variable %q", name)
 	}
 	for _, item := range vars.Structure {

@@ -57,7 +57,9 @@ output "password" {
 `
 
 func failingOn(op engine.Operation, resourceType string, where map[string]string) engine.Rules {
-	return engine.Rules{Fail: []engine.Fail{{Selector: engine.Selector{Type: resourceType, Where: where}, On: op, Message: "sold out"}}}
+	return engine.Rules{
+		Fail: []engine.Fail{{Selector: engine.Selector{Type: resourceType, Where: where}, On: op, Message: "sold out"}},
+	}
 }
 
 // caller is Huawei's SDK, connected to a mock in memory.
@@ -112,7 +114,8 @@ func (c caller) as(keys rfsmock.Credential, projectID string) caller {
 	c.replies = &recorder{RoundTripper: c.transport}
 	settings := config.DefaultHttpConfig().WithHttpRoundTripper(c.replies)
 	settings.UserAgent = "test" // or the SDK writes to the home directory
-	client, err := core.NewHcHttpClientBuilder().WithEndpoints([]string{c.mock.URL()}).WithCredential(credential).WithHttpConfig(settings).SafeBuild()
+	client, err := core.NewHcHttpClientBuilder().WithEndpoints([]string{c.mock.URL()}).WithCredential(credential).
+		WithHttpConfig(settings).SafeBuild()
 	c.must(err)
 	c.RfsClient = sdk.NewRfsClient(client)
 	return c
@@ -259,7 +262,9 @@ func (c caller) resources() answer {
 }
 
 func (c caller) events(deploymentID, filter string) answer {
-	return sdkCall(c, c.ListStackEvents, model.ListStackEventsRequest{StackName: "network", DeploymentId: &deploymentID, Filter: &filter})
+	return sdkCall(c, c.ListStackEvents, model.ListStackEventsRequest{
+		StackName: "network", DeploymentId: &deploymentID, Filter: &filter,
+	})
 }
 
 func (c caller) templateLink() answer {

@@ -144,7 +144,8 @@ func (s *Server) Endpoints() map[string]string {
 func (s *Server) Environment() map[string]string {
 	environment := map[string]string{
 		"HW_REGION_NAME": Region, "HW_ACCESS_KEY": AccessKey, "HW_SECRET_KEY": SecretKey,
-		"HW_SECURITY_TOKEN": "", "HW_PROFILE": "", "HW_SHARED_CONFIG_FILE": "", "HW_ASSUME_ROLE_AGENCY_NAME": "", "HW_ASSUME_ROLE_IDP_ID": "",
+		"HW_SECURITY_TOKEN": "", "HW_PROFILE": "", "HW_SHARED_CONFIG_FILE": "", "HW_ASSUME_ROLE_AGENCY_NAME": "",
+		"HW_ASSUME_ROLE_IDP_ID": "",
 	}
 	for _, name := range []string{"AUTH_TOKEN", "PROJECT_ID", "PROJECT_NAME", "DOMAIN_ID"} {
 		environment["HW_"+name], environment["OS_"+name] = "", ""

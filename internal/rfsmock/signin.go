@@ -19,7 +19,8 @@ type Agency struct {
 
 // AddAgency makes an agency that can be assumed through IAM and STS, and its account if that is new.
 func (s *Server) AddAgency(agency Agency) {
-	agency.DomainID, agency.TrustedDomainID = cmp.Or(agency.DomainID, DomainID), cmp.Or(agency.TrustedDomainID, DomainID)
+	agency.DomainID = cmp.Or(agency.DomainID, DomainID)
+	agency.TrustedDomainID = cmp.Or(agency.TrustedDomainID, DomainID)
 	s.locked(func() {
 		owner := s.addAccount(agency.DomainID, "account-"+agency.DomainID)
 		owner.agencies = append(owner.agencies, agency)
@@ -53,8 +54,14 @@ var identityOperations = []operation{
 
 // signInOperations may carry their proof in the body.
 var signInOperations = []operation{
-	{"CreateTokenWithIdToken", "POST /v3.0/OS-AUTH/id-token/tokens", http.StatusCreated, (*Server).createTokenWithIDToken},
-	{"CreateTemporaryAccessKey", "POST /v3.0/OS-CREDENTIAL/securitytokens", http.StatusCreated, (*Server).createTemporaryAccessKey},
+	{
+		"CreateTokenWithIdToken", "POST /v3.0/OS-AUTH/id-token/tokens", http.StatusCreated,
+		(*Server).createTokenWithIDToken,
+	},
+	{
+		"CreateTemporaryAccessKey", "POST /v3.0/OS-CREDENTIAL/securitytokens", http.StatusCreated,
+		(*Server).createTemporaryAccessKey,
+	},
 }
 
 func admitAnyone(*Server, *call) error { return nil }
@@ -96,13 +103,17 @@ func (s *Server) createTokenWithIDToken(c *call) (any, error) {
 	if err := c.decode(&body); err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(s.idTokens, func(t IDToken) bool {
-		return t.IdentityProvider == c.Header.Get("X-Idp-Id") && t.Token == body.Auth.IDToken.ID && (t.Expires.IsZero() || s.now().Before(t.Expires))
-	}) {
+	accepted := func(t IDToken) bool {
+		current := t.Expires.IsZero() || s.now().Before(t.Expires)
+		return t.IdentityProvider == c.Header.Get("X-Idp-Id") && t.Token == body.Auth.IDToken.ID && current
+	}
+	if !slices.ContainsFunc(s.idTokens, accepted) {
 		return nil, iamUnauthorized.with("The ID token is invalid or has expired")
 	}
 	token := s.addCredential(Credential{Token: rand.Text(), Expires: s.now().Add(24 * time.Hour)})
-	answer := jsonReply(http.StatusCreated, map[string]any{"token": map[string]string{"expires_at": microseconds(token.Expires)}})
+	answer := jsonReply(http.StatusCreated, map[string]any{
+		"token": map[string]string{"expires_at": microseconds(token.Expires)},
+	})
 	answer.header.Set("X-Subject-Token", token.Token)
 	return answer, nil
 }
@@ -150,11 +161,13 @@ func (s *Server) createTemporaryAccessKey(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if keys, err = s.issue(keys, cmp.Or(identity.Token.Seconds, identity.AssumeRole.Seconds, 900), 24*time.Hour); err != nil {
+	keys, err = s.issue(keys, cmp.Or(identity.Token.Seconds, identity.AssumeRole.Seconds, 900), 24*time.Hour)
+	if err != nil {
 		return nil, err
 	}
 	return map[string]any{"credential": map[string]string{
-		"access": keys.AccessKey, "secret": keys.SecretKey, "securitytoken": keys.SecurityToken, "expires_at": microseconds(keys.Expires),
+		"access": keys.AccessKey, "secret": keys.SecretKey, "securitytoken": keys.SecurityToken,
+		"expires_at": microseconds(keys.Expires),
 	}}, nil
 }
 
@@ -184,14 +197,17 @@ func (s *Server) assumeAgency(c *call) (any, error) {
 		return nil, err
 	}
 	return map[string]any{"credentials": map[string]string{
-		"access_key_id": keys.AccessKey, "secret_access_key": keys.SecretKey, "security_token": keys.SecurityToken, "expiration": milliseconds(keys.Expires),
+		"access_key_id": keys.AccessKey, "secret_access_key": keys.SecretKey, "security_token": keys.SecurityToken,
+		"expiration": milliseconds(keys.Expires),
 	}}, nil
 }
 
-// enterAgency gives the account and rights that the caller gets through an agency, whose account is given by id or name.
+// enterAgency gives the account and rights that the caller gets through an agency, whose account is given by
+// id or name.
 func (s *Server) enterAgency(c *call, name, domainID, domainName string) (Credential, error) {
 	for _, owner := range s.accounts {
-		if owner.id != domainID && (domainID != "" || owner.name != domainName) {
+		byName := domainID == "" && owner.name == domainName
+		if owner.id != domainID && !byName {
 			continue
 		}
 		for _, agency := range owner.agencies {

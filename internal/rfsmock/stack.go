@@ -88,7 +88,8 @@ func (settings stackSettings) check() error {
 		return tooLong.with("agencies has more than 10 items")
 	}
 	for i, a := range settings.Agencies {
-		if slices.ContainsFunc(settings.Agencies[:i], func(earlier agency) bool { return earlier.Provider == a.Provider }) {
+		sameProvider := func(earlier agency) bool { return earlier.Provider == a.Provider }
+		if slices.ContainsFunc(settings.Agencies[:i], sameProvider) {
 			return providerTwice.with("The provider %s has more than one agency", a.Provider)
 		}
 		if err := a.check(); err != nil {
@@ -125,7 +126,8 @@ func (s *Server) newStack(p *project, name string, settings stackSettings) (*sta
 	}
 	now := s.now()
 	st := &stack{
-		id: uuid.NewString(), name: name, project: p, settings: settings, status: creationComplete, created: now, updated: now,
+		id: uuid.NewString(), name: name, project: p, settings: settings, status: creationComplete,
+		created: now, updated: now,
 		resourceEvents: map[string]event{}, eventsFrom: map[string]time.Time{},
 	}
 	p.stacks = slices.Insert(p.stacks, 0, st)

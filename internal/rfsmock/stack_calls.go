@@ -16,11 +16,20 @@ var stackOperations = []operation{
 	{"GetStackMetadata", "GET " + stackPath + "/metadata", http.StatusOK, withStack((*Server).getStackMetadata)},
 	{"UpdateStack", "PATCH " + stackPath, http.StatusNoContent, (*Server).updateStack},
 	{"DeployStack", "POST " + stackPath + "/deployments", http.StatusAccepted, (*Server).deployStack},
-	{"ContinueDeployStack", "POST " + stackPath + "/continuations", http.StatusAccepted, continuing((*Server).continueDeployment)},
-	{"ContinueRollbackStack", "POST " + stackPath + "/rollbacks", http.StatusAccepted, continuing((*Server).continueRollback)},
+	{
+		"ContinueDeployStack", "POST " + stackPath + "/continuations", http.StatusAccepted,
+		continuing((*Server).continueDeployment),
+	},
+	{
+		"ContinueRollbackStack", "POST " + stackPath + "/rollbacks", http.StatusAccepted,
+		continuing((*Server).continueRollback),
+	},
 	{"DeleteStack", "DELETE " + stackPath, http.StatusAccepted, withStack((*Server).deleteStack)},
 	{"DeleteStackEnhanced", "POST " + stackPath + "/deletion", http.StatusAccepted, (*Server).deleteStackEnhanced},
-	{"GetStackTemplate", "GET " + stackPath + "/templates", http.StatusTemporaryRedirect, withStack((*Server).getStackTemplate)},
+	{
+		"GetStackTemplate", "GET " + stackPath + "/templates", http.StatusTemporaryRedirect,
+		withStack((*Server).getStackTemplate),
+	},
 	{"ListStackOutputs", "GET " + stackPath + "/outputs", http.StatusOK, withStack((*Server).listStackOutputs)},
 	{"ListStackResources", "GET " + stackPath + "/resources", http.StatusOK, withStack((*Server).listStackResources)},
 	{"ListStackEvents", "GET " + stackPath + "/events", http.StatusOK, withStack((*Server).listStackEvents)},

@@ -39,7 +39,9 @@ var eventFields = []string{
 // The type of an event about a resource is one of these words followed by one of these suffixes.
 var (
 	eventActions = map[string]string{"create": "CREATION", "update": "UPDATE", "delete": "DELETION"}
-	eventStages  = map[engine.EventKind]string{engine.EventStart: "_IN_PROGRESS", engine.EventComplete: "_COMPLETE", engine.EventErrored: "_FAILED"}
+	eventStages  = map[engine.EventKind]string{
+		engine.EventStart: "_IN_PROGRESS", engine.EventComplete: "_COMPLETE", engine.EventErrored: "_FAILED",
+	}
 )
 
 // openEvents makes a deployment id known.
@@ -60,7 +62,8 @@ func (s *Server) record(r *run, result *engine.Result) {
 	for _, line := range result.Events {
 		e := event{
 			Type: eventLog, Message: line.Message, ResourceType: line.Resource.Type, ResourceName: line.Resource.Name,
-			ResourceKey: plainText(line.Resource.Key), IDKey: line.IDKey, IDValue: line.IDValue, Elapsed: int(line.Elapsed.Seconds()),
+			ResourceKey: plainText(line.Resource.Key), IDKey: line.IDKey, IDValue: line.IDValue,
+			Elapsed: int(line.Elapsed.Seconds()),
 		}
 		switch action := eventActions[line.Action]; {
 		case line.Kind == engine.EventDiagnostic:
@@ -92,8 +95,9 @@ func (s *Server) listStackEvents(c *call, st *stack) (any, error) {
 	}
 	var events []event
 	for _, e := range slices.Backward(st.events) {
-		if (id == "" || id == e.deploymentID) && wanted.allows("event_type", e.Type) &&
-			wanted.allows("resource_type", e.ResourceType) && wanted.allows("resource_name", e.ResourceName) {
+		inDeployment := id == "" || id == e.deploymentID
+		ofResource := wanted.allows("resource_type", e.ResourceType) && wanted.allows("resource_name", e.ResourceName)
+		if inDeployment && ofResource && wanted.allows("event_type", e.Type) {
 			events = append(events, e)
 		}
 	}

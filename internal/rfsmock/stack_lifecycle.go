@@ -16,7 +16,8 @@ func (c content) checkImports(settings stackSettings) error {
 
 // checkDeployable refuses with whenBusy if the stack's status is in the way.
 func (s *Server) checkDeployable(st *stack, next content, whenBusy refusal) error {
-	if st.running != nil || st.status == rollbackFailed && s.config.Readings.FailedStatusSticks {
+	stuck := st.status == rollbackFailed && s.config.Readings.FailedStatusSticks
+	if st.running != nil || stuck {
 		return st.refuse(whenBusy)
 	}
 	return next.checkImports(st.settings)
@@ -98,8 +99,8 @@ func (s *Server) setStatus(st *stack, status, message string) {
 	st.status, st.statusMessage, st.updated = status, message, s.now()
 }
 
-// settle ends a run and frees its stack.
-func (s *Server) settle(r *run, status, failure string) {
+// finishStackRun ends a run and frees its stack.
+func (s *Server) finishStackRun(r *run, status, failure string) {
 	message := failure
 	if failure != "" && r.config.Readings.CauseAsLog {
 		message = "The operation failed. See the stack's events for details."
@@ -116,7 +117,9 @@ func (s *Server) settle(r *run, status, failure string) {
 
 func (s *Server) deploy(r *run, next content) {
 	st := r.stack
-	outcome := s.perform(r, step{content: next, duration: r.config.DeployDuration, checkHooks: true, log: "Creating required resource now"})
+	outcome := s.perform(r, step{
+		content: next, duration: r.config.DeployDuration, checkHooks: true, log: "Creating required resource now",
+	})
 	rollBack := false
 	s.locked(func() {
 		switch {
@@ -124,7 +127,7 @@ func (s *Server) deploy(r *run, next content) {
 			st.shown, st.good = next, next
 			s.forgetDrift(st)
 			s.logEvent(r, event{Type: eventLog, Message: successText(r.config.Readings)})
-			s.settle(r, deploymentComplete, "")
+			s.finishStackRun(r, deploymentComplete, "")
 		case st.settings.AutoRollback && !outcome.refusedByHook:
 			rollBack, r.Failure, r.rejected = true, outcome.failure, next
 			s.setStatus(st, rollbackInProgress, "")
@@ -134,7 +137,7 @@ func (s *Server) deploy(r *run, next content) {
 			}
 		default:
 			st.shown = next
-			s.settle(r, deploymentFailed, outcome.failure)
+			s.finishStackRun(r, deploymentFailed, outcome.failure)
 		}
 	})
 	if rollBack {
@@ -165,7 +168,7 @@ func (s *Server) rollBack(r *run) {
 			st.shown = r.rejected
 		}
 		if outcome.failure != "" {
-			s.settle(r, rollbackFailed, outcome.failure)
+			s.finishStackRun(r, rollbackFailed, outcome.failure)
 			return
 		}
 		if back.destroy {
@@ -175,7 +178,7 @@ func (s *Server) rollBack(r *run) {
 			st.shown = st.good
 		}
 		s.logEvent(r, event{Type: eventLog, Message: "Rollback resource success. "})
-		s.settle(r, rollbackComplete, "")
+		s.finishStackRun(r, rollbackComplete, "")
 	})
 }
 
@@ -186,7 +189,7 @@ func (s *Server) remove(r *run) {
 	outcome := s.perform(r, removal)
 	s.locked(func() {
 		if outcome.failure != "" {
-			s.settle(r, deletionFailed, outcome.failure)
+			s.finishStackRun(r, deletionFailed, outcome.failure)
 			return
 		}
 		p := st.project

@@ -61,7 +61,8 @@ type setContent struct {
 }
 
 func (s *Server) loadSetContent(c *call, source setContent) (content, error) {
-	return s.loadContent(c.project, source.templateSource, varsSource{VarsBody: source.VarsBody, VarsURI: source.VarsURI})
+	return s.loadContent(c.project, source.templateSource,
+		varsSource{VarsBody: source.VarsBody, VarsURI: source.VarsURI})
 }
 
 // setAddress is how a request says which set it means, beside the name.
@@ -110,7 +111,8 @@ func (s *Server) findSet(c *call, address setAddress) (*stackSet, *project, erro
 		return set, owner, checkGuard("stack_set_id", address.ID, set.id, invalid)
 	}
 	management := s.project(DomainID, c.project.region)
-	if slices.Contains(s.organization.delegated, c.account.id) && management.stackSet(name).visible(c, management) && !s.config.Readings.UndelegatedCallIs404 {
+	delegated := slices.Contains(s.organization.delegated, c.account.id)
+	if delegated && management.stackSet(name).visible(c, management) && !s.config.Readings.UndelegatedCallIs404 {
 		return nil, nil, forbidden.with("The stack set %s belongs to the management account", name)
 	}
 	return nil, nil, notFound.with("The stack set %s does not exist", name)

@@ -13,17 +13,35 @@ var stackSetOperations = []operation{
 	{"CreateStackSet", "POST /v1/stack-sets", http.StatusCreated, (*Server).createStackSet},
 	{"ListStackSets", "GET /v1/stack-sets", http.StatusOK, (*Server).listStackSets},
 	{"ShowStackSetMetadata", "GET /v1/stack-sets/{set}/metadata", http.StatusOK, (*Server).showStackSet},
-	{"ShowStackSetTemplate", "GET /v1/stack-sets/{set}/templates", http.StatusTemporaryRedirect, (*Server).showStackSetTemplate},
+	{
+		"ShowStackSetTemplate", "GET /v1/stack-sets/{set}/templates", http.StatusTemporaryRedirect,
+		(*Server).showStackSetTemplate,
+	},
 	{"UpdateStackSet", "PATCH /v1/stack-sets/{set}", http.StatusNoContent, (*Server).updateStackSet},
 	{"DeleteStackSet", "DELETE /v1/stack-sets/{set}", http.StatusNoContent, (*Server).deleteStackSet},
 	{"DeployStackSet", "POST /v1/stack-sets/{set}/deployments", http.StatusAccepted, (*Server).deployStackSet},
-	{"CreateStackInstance", "POST /v1/stack-sets/{set}/stack-instances", http.StatusAccepted, (*Server).createInstances},
-	{"UpdateStackInstances", "PATCH /v1/stack-sets/{set}/stack-instances", http.StatusAccepted, (*Server).updateInstances},
-	{"DeleteStackInstance", "POST /v1/stack-sets/{set}/stack-instances/deletion", http.StatusAccepted, (*Server).deleteInstances},
+	{
+		"CreateStackInstance", "POST /v1/stack-sets/{set}/stack-instances", http.StatusAccepted,
+		(*Server).createInstances,
+	},
+	{
+		"UpdateStackInstances", "PATCH /v1/stack-sets/{set}/stack-instances", http.StatusAccepted,
+		(*Server).updateInstances,
+	},
+	{
+		"DeleteStackInstance", "POST /v1/stack-sets/{set}/stack-instances/deletion", http.StatusAccepted,
+		(*Server).deleteInstances,
+	},
 	{"ListStackInstances", "GET /v1/stack-sets/{set}/stack-instances", http.StatusOK, (*Server).listInstances},
-	{"ShowStackInstance", "GET /v1/stack-sets/{set}/stack-instances/{address...}", http.StatusOK, (*Server).showInstance},
+	{
+		"ShowStackInstance", "GET /v1/stack-sets/{set}/stack-instances/{address...}", http.StatusOK,
+		(*Server).showInstance,
+	},
 	{"ListStackSetOperations", "GET /v1/stack-sets/{set}/operations", http.StatusOK, (*Server).listSetOperations},
-	{"ShowStackSetOperationMetadata", "GET /v1/stack-sets/{set}/operations/{id}/metadata", http.StatusOK, (*Server).showSetOperation},
+	{
+		"ShowStackSetOperationMetadata", "GET /v1/stack-sets/{set}/operations/{id}/metadata", http.StatusOK,
+		(*Server).showSetOperation,
+	},
 }
 
 func (s *Server) createStackSet(c *call) (any, error) {
@@ -42,15 +60,17 @@ func (s *Server) createStackSet(c *call) (any, error) {
 	if err := cmp.Or(err, checkName("stack_set_name", request.Name), request.check(model)); err != nil {
 		return nil, err
 	}
+	lacksAgency := request.AdministrationName+request.AdministrationURN == "" || request.ManagedName == ""
 	switch {
 	case model != selfManaged && model != serviceManaged:
 		return nil, invalid.with("permission_model must be SELF_MANAGED or SERVICE_MANAGED")
 	case model == selfManaged && request.Identity != "":
 		return nil, invalid.with("A SELF_MANAGED stack set takes no call_identity")
-	case model == selfManaged && (request.AdministrationName+request.AdministrationURN == "" || request.ManagedName == ""):
+	case model == selfManaged && lacksAgency:
 		return nil, fieldMissing.with("A SELF_MANAGED stack set needs an administration agency and managed_agency_name")
 	case model == serviceManaged && owner.account.id != DomainID:
-		return nil, forbidden.with("Only the management account or a delegated administrator may create a SERVICE_MANAGED stack set")
+		return nil, forbidden.with(
+			"Only the management account or a delegated administrator may create a SERVICE_MANAGED stack set")
 	case owner.stackSet(request.Name) != nil:
 		return nil, conflict.with("The stack set %s already exists", request.Name)
 	case s.countInAccount(owner.account, func(p *project) int { return len(p.stackSets) }) >= defaultQuota:
@@ -97,7 +117,9 @@ func (set *stackSet) summary() setSummary {
 	if set.active > 0 {
 		status = operationInProgress
 	}
-	return setSummary{setName{set.id, set.name}, set.settings.Description, set.model, status, lifetimeOf(set.created, set.updated)}
+	return setSummary{
+		setName{set.id, set.name}, set.settings.Description, set.model, status, lifetimeOf(set.created, set.updated),
+	}
 }
 
 func (s *Server) listStackSets(c *call) (any, error) {

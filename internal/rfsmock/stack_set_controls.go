@@ -21,12 +21,15 @@ func (s *Server) StackInstances(setName string) map[string]StackInstance {
 	defer s.mu.Unlock()
 	instances := map[string]StackInstance{}
 	for at, instance := range cmp.Or(s.project(DomainID, Region).stackSet(setName), &stackSet{}).instances {
-		seen := StackInstance{Status: instance.status, Overridden: instance.overrides.names, Deployments: instance.deployments}
+		seen := StackInstance{
+			Status: instance.status, Overridden: instance.overrides.names, Deployments: instance.deployments,
+		}
 		if instance.stack != nil {
 			seen.StackID = instance.stack.id
 		}
 		if deployed := instance.deployed; deployed.template != nil {
-			seen.Template, seen.Vars = string(deployed.template.data), valueTexts(deployed.vars.Body+"\n"+deployed.vars.URIContent)
+			seen.Template = string(deployed.template.data)
+			seen.Vars = valueTexts(deployed.vars.Body + "\n" + deployed.vars.URIContent)
 		}
 		instances[at.String()] = seen
 	}

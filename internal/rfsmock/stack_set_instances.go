@@ -61,7 +61,8 @@ func (s *Server) listInstances(c *call) (any, error) {
 	}
 	var instances []listedInstance
 	for _, instance := range set.order {
-		if set.instances[instance.place] == instance && wanted.allows("region", instance.region) && wanted.allows("stack_domain_id", instance.account) {
+		current := set.instances[instance.place] == instance
+		if current && wanted.allows("region", instance.region) && wanted.allows("stack_domain_id", instance.account) {
 			instances = append(instances, listedInstance{set, instance})
 		}
 	}

@@ -145,8 +145,10 @@ func (s *Server) newOperation(c *call, action string, request operationRequest) 
 		return nil, err
 	}
 	op := &setOperation{
-		id: uuid.NewString(), action: action, status: operationQueued, request: request, agencies: set.settings.setAgencies,
-		created: s.now(), updated: s.now(), set: set, content: set.content, accounts: accounts, done: make(chan struct{}),
+		id: uuid.NewString(), action: action, status: operationQueued, request: request,
+		agencies: set.settings.setAgencies,
+		created:  s.now(), updated: s.now(), set: set, content: set.content, accounts: accounts,
+		done: make(chan struct{}),
 	}
 	return op, s.checkPlaces(op)
 }
@@ -182,7 +184,8 @@ func (s *Server) accept(op *setOperation) any {
 	set := op.set
 	var earlier []*setOperation
 	for _, other := range set.operations {
-		if (other.status == operationQueued || other.status == operationInProgress) && op.overlaps(other) {
+		unfinished := other.status == operationQueued || other.status == operationInProgress
+		if unfinished && op.overlaps(other) {
 			earlier = append(earlier, other)
 		}
 	}
@@ -190,18 +193,19 @@ func (s *Server) accept(op *setOperation) any {
 
 	// Units are checked only after the request has been accepted.
 	var instances []*stackInstance
-	if i := slices.IndexFunc(op.request.Targets.Units, func(unit string) bool { return !s.organization.hasUnit(unit) }); i >= 0 {
+	missing := func(unit string) bool { return !s.organization.hasUnit(unit) }
+	if i := slices.IndexFunc(op.request.Targets.Units, missing); i >= 0 {
 		op.message = "The organizational unit " + op.request.Targets.Units[i] + " does not exist"
 	} else {
-		instances = s.enlist(op)
+		instances = s.targetInstances(op)
 	}
 	readings := s.config.Readings
 	s.background(func() { s.runOperation(op, instances, earlier, readings) })
 	return map[string]string{"stack_set_operation_id": op.id}
 }
 
-// enlist returns the instances that an operation acts on, and adds those that it creates.
-func (s *Server) enlist(op *setOperation) []*stackInstance {
+// targetInstances returns the instances that an operation acts on, and adds those that it creates.
+func (s *Server) targetInstances(op *setOperation) []*stackInstance {
 	var instances []*stackInstance
 	for _, at := range op.places() {
 		switch instance := op.set.instances[at]; {
@@ -229,7 +233,9 @@ type operationSummary struct {
 }
 
 func (op *setOperation) summary(readings Readings) operationSummary {
-	summary := operationSummary{setName{op.set.id, op.set.name}, op.action, op.status, op.message, lifetimeOf(op.created, op.updated)}
+	summary := operationSummary{
+		setName{op.set.id, op.set.name}, op.action, op.status, op.message, lifetimeOf(op.created, op.updated),
+	}
 	if op.action == deployAction && readings.DeploymentListedAsInstances {
 		summary.Action = "DEPLOY_STACK_INSTANCES"
 	}
@@ -251,7 +257,8 @@ func (s *Server) listSetOperations(c *call) (any, error) {
 	}
 	var operations []listed
 	for _, op := range set.operations {
-		if summary := op.summary(s.config.Readings); wanted.allows("status", summary.Status) && wanted.allows("action", summary.Action) {
+		summary := op.summary(s.config.Readings)
+		if wanted.allows("status", summary.Status) && wanted.allows("action", summary.Action) {
 			operations = append(operations, listed{op.id, summary})
 		}
 	}

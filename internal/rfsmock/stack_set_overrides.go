@@ -41,9 +41,11 @@ func (s *Server) loadOverrides(c *call, set *stackSet, sent *varOverrides) (*var
 	}
 	named := slices.Sorted(slices.Values(slices.Concat(overrides.names, sent.Inherited)))
 	if len(named) == 0 || !slices.Equal(named, set.content.vars.names) {
-		return nil, invalid.with("var_overrides must name each variable of the stack set once: it names %v, and the set has %v", named, set.content.vars.names)
+		return nil, invalid.with("var_overrides must name each variable of the stack set once: it names %v, "+
+			"and the set has %v", named, set.content.vars.names)
 	}
-	if merged := set.content.vars.overriddenBy(overrides); s.bodyTooLong(merged.Body) || len(merged.URIContent) > maxFileBytes {
+	merged := set.content.vars.overriddenBy(overrides)
+	if s.bodyTooLong(merged.Body) || len(merged.URIContent) > maxFileBytes {
 		return nil, varsBodyTooLong.with("The variables are too long once they are overridden")
 	}
 	return &overrides, nil

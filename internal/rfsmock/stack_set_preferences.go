@@ -21,6 +21,8 @@ func (p operationPreferences) soft() bool     { return p.ToleranceMode == "SOFT_
 func (p operationPreferences) check(regions []string, readings Readings) error {
 	outside := func(value *int, least, most int) bool { return value != nil && (*value < least || *value > most) }
 	const unlimited = 1 << 30
+	sameRegions := slices.Equal(slices.Sorted(slices.Values(p.RegionOrder)), slices.Sorted(slices.Values(regions)))
+	strictCount := !p.soft() && p.TolerancePercent == nil
 	switch {
 	case !p.parallel() && p.RegionConcurrency != "" && p.RegionConcurrency != "SEQUENTIAL":
 		return invalid.with("region_concurrency_type must be SEQUENTIAL or PARALLEL")
@@ -28,14 +30,14 @@ func (p operationPreferences) check(regions []string, readings Readings) error {
 		return invalid.with("failure_tolerance_mode must be STRICT_FAILURE_TOLERANCE or SOFT_FAILURE_TOLERANCE")
 	case p.RegionOrder != nil && p.parallel():
 		return invalid.with("region_order needs the region_concurrency_type SEQUENTIAL")
-	case p.RegionOrder != nil && !slices.Equal(slices.Sorted(slices.Values(p.RegionOrder)), slices.Sorted(slices.Values(regions))):
+	case p.RegionOrder != nil && !sameRegions:
 		return invalid.with("region_order must hold exactly the regions of deployment_targets")
 	case p.ToleranceCount != nil && p.TolerancePercent != nil, p.ConcurrencyCount != nil && p.ConcurrencyPercent != nil:
 		return invalid.with("A count and a percentage exclude each other")
 	case outside(p.ToleranceCount, 0, unlimited), outside(p.TolerancePercent, 0, 100),
 		outside(p.ConcurrencyCount, 1, unlimited), outside(p.ConcurrencyPercent, 1, 100):
 		return invalid.with("A count or a percentage of operation_preferences is out of range")
-	case readings.ExcessConcurrencyRefused && !p.soft() && p.TolerancePercent == nil &&
+	case readings.ExcessConcurrencyRefused && strictCount &&
 		outside(p.ConcurrencyCount, 1, *cmp.Or(p.ToleranceCount, new(0))+1):
 		return invalid.with("max_concurrent_count may exceed failure_tolerance_count by one at most")
 	}

@@ -11,7 +11,9 @@ import (
 )
 
 // runOperation takes an operation from the queue to its end. Like the two functions after it, it is called without mu.
-func (s *Server) runOperation(op *setOperation, instances []*stackInstance, earlier []*setOperation, readings Readings) {
+func (s *Server) runOperation(
+	op *setOperation, instances []*stackInstance, earlier []*setOperation, readings Readings,
+) {
 	defer close(op.done)
 	for _, other := range earlier {
 		<-other.done
@@ -109,7 +111,8 @@ func (s *Server) runInstance(op *setOperation, instance *stackInstance) bool {
 	s.locked(func() {
 		s.setInstanceStatus(op, instance, operationInProgress, "")
 		if op.action != deleteAction {
-			instance.overrides, instance.deployments = *cmp.Or(op.overrides, &instance.overrides), instance.deployments+1
+			instance.overrides = *cmp.Or(op.overrides, &instance.overrides)
+			instance.deployments++
 			deployed.vars = deployed.vars.overriddenBy(instance.overrides)
 		}
 		if failure = s.instanceFailures[instance.place]; failure != "" {
@@ -166,7 +169,9 @@ func (s *Server) setInstanceStatus(op *setOperation, instance *stackInstance, st
 }
 
 func (s *Server) endOperation(op *setOperation, instances []*stackInstance, exceeded bool, readings Readings) {
-	failed := slices.ContainsFunc(instances, func(instance *stackInstance) bool { return instance.status == operationFailed })
+	failed := slices.ContainsFunc(instances, func(instance *stackInstance) bool {
+		return instance.status == operationFailed
+	})
 	switch {
 	case exceeded:
 		op.message = "More stack instances failed than the failure tolerance allows"
@@ -188,7 +193,8 @@ func (s *Server) endOperation(op *setOperation, instances []*stackInstance, exce
 // unlist removes the instances that the operation has left in one of the statuses.
 func (op *setOperation) unlist(instances []*stackInstance, statuses ...string) {
 	for _, instance := range instances {
-		if instance.operationID == op.id && op.set.instances[instance.place] == instance && slices.Contains(statuses, instance.status) {
+		current := op.set.instances[instance.place] == instance
+		if current && instance.operationID == op.id && slices.Contains(statuses, instance.status) {
 			delete(op.set.instances, instance.place)
 		}
 	}

@@ -46,7 +46,8 @@ func (s *Server) selectAccounts(c *call, set *stackSet, action string, t deploym
 		return s.accountsInUnits(set, action, t, listed)
 	}
 	if len(t.Units) > 0 || t.Filter != "" || len(listed) == 0 {
-		return nil, invalid.with("A SELF_MANAGED stack set takes accounts, and neither organizational units nor a filter type")
+		return nil, invalid.with(
+			"A SELF_MANAGED stack set takes accounts, and neither organizational units nor a filter type")
 	}
 	return slices.Sorted(maps.Keys(listed)), nil
 }
@@ -78,7 +79,9 @@ func (s *Server) listedAccounts(c *call, t deploymentTargets) (map[string]bool, 
 }
 
 // accountsInUnits goes by where accounts are now, not by where they were when their instances were made.
-func (s *Server) accountsInUnits(set *stackSet, action string, t deploymentTargets, listed map[string]bool) ([]string, error) {
+func (s *Server) accountsInUnits(
+	set *stackSet, action string, t deploymentTargets, listed map[string]bool,
+) ([]string, error) {
 	filter := cmp.Or(t.Filter, "NONE")
 	switch {
 	case len(t.Units) == 0:
@@ -131,5 +134,6 @@ func (set *stackSet) pruneUnits() {
 		}
 	}
 	unused := func(unit string) bool { return !used[unit] }
-	set.namedUnits, set.managedUnits = slices.DeleteFunc(set.namedUnits, unused), slices.DeleteFunc(set.managedUnits, unused)
+	set.namedUnits = slices.DeleteFunc(set.namedUnits, unused)
+	set.managedUnits = slices.DeleteFunc(set.managedUnits, unused)
 }

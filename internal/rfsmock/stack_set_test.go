@@ -49,20 +49,27 @@ var setTemplateMember = fmt.Sprintf(`"template_body": %q`, vpcTemplate)
 // The calls below are about the stack set named "baseline".
 
 func (c caller) createSet(members ...string) answer {
-	body := setBody[model.CreateStackSetRequestBody](c, append(members, `"stack_set_name": "baseline"`, setTemplateMember)...)
+	body := setBody[model.CreateStackSetRequestBody](c,
+		append(members, `"stack_set_name": "baseline"`, setTemplateMember)...)
 	return sdkCall(c, c.CreateStackSet, model.CreateStackSetRequest{Body: body})
 }
 
 func (c caller) createInstances(members ...string) answer {
-	return sdkCall(c, c.CreateStackInstance, model.CreateStackInstanceRequest{StackSetName: "baseline", Body: setBody[model.CreateStackInstanceRequestBody](c, members...)})
+	return sdkCall(c, c.CreateStackInstance, model.CreateStackInstanceRequest{
+		StackSetName: "baseline", Body: setBody[model.CreateStackInstanceRequestBody](c, members...),
+	})
 }
 
 func (c caller) updateInstances(members ...string) answer {
-	return sdkCall(c, c.UpdateStackInstances, model.UpdateStackInstancesRequest{StackSetName: "baseline", Body: setBody[model.UpdateStackInstancesRequestBody](c, members...)})
+	return sdkCall(c, c.UpdateStackInstances, model.UpdateStackInstancesRequest{
+		StackSetName: "baseline", Body: setBody[model.UpdateStackInstancesRequestBody](c, members...),
+	})
 }
 
 func (c caller) deleteInstances(members ...string) answer {
-	return sdkCall(c, c.DeleteStackInstance, model.DeleteStackInstanceRequest{StackSetName: "baseline", Body: setBody[model.DeleteStackInstanceRequestBody](c, members...)})
+	return sdkCall(c, c.DeleteStackInstance, model.DeleteStackInstanceRequest{
+		StackSetName: "baseline", Body: setBody[model.DeleteStackInstanceRequestBody](c, members...),
+	})
 }
 
 func (c caller) deploySet(members ...string) answer {
@@ -76,7 +83,8 @@ func (c caller) deleteSet() answer {
 
 // operations gives the statuses, oldest first.
 func (c caller) operations() []string {
-	statuses := sdkCall(c, c.ListStackSetOperations, model.ListStackSetOperationsRequest{StackSetName: "baseline"}).rows("stack_set_operations", "status")
+	statuses := sdkCall(c, c.ListStackSetOperations, model.ListStackSetOperationsRequest{StackSetName: "baseline"}).
+		rows("stack_set_operations", "status")
 	slices.Reverse(statuses)
 	return statuses
 }
@@ -84,7 +92,8 @@ func (c caller) operations() []string {
 // instances gives one field of each, oldest first, once the set has settled.
 func (c caller) instances(field string) []string {
 	c.mock.SettleStackSets()
-	rows := sdkCall(c, c.ListStackInstances, model.ListStackInstancesRequest{StackSetName: "baseline"}).rows("stack_instances", field)
+	rows := sdkCall(c, c.ListStackInstances, model.ListStackInstancesRequest{StackSetName: "baseline"}).
+		rows("stack_instances", field)
 	slices.Reverse(rows)
 	return rows
 }
@@ -93,7 +102,8 @@ func TestInstancesAreStacksWithOverrides(t *testing.T) {
 	t.Parallel()
 	c := newCaller(t, rfsmock.Config{})
 	one := into([]int{1})
-	c.createSet(ownAgencies, `"vars_body": "name = \"blue\"\ncidr = \"10.0.0.0/16\""`, `"initial_stack_description": "From the set"`).ok()
+	c.createSet(ownAgencies, `"vars_body": "name = \"blue\"\ncidr = \"10.0.0.0/16\""`,
+		`"initial_stack_description": "From the set"`).ok()
 	for _, overrides := range []string{
 		`{}`,
 		`{"vars_body": "name = \"red\""}`,
@@ -131,18 +141,25 @@ func TestFailuresAboveTheToleranceCancelTheRest(t *testing.T) {
 	t.Parallel()
 	const good, failed, cancelled = "OPERATION_COMPLETE", "OPERATION_FAILED", "CANCEL_COMPLETE"
 	for preferences, want := range map[string][]string{
-		`"region_order": ["cn-east-3", "cn-north-4"]`:                                          {failed, cancelled, cancelled, cancelled, failed},
-		`"region_order": ["cn-north-4", "cn-east-3"]`:                                          {failed, cancelled, good, good, failed},
-		`"region_concurrency_type": "PARALLEL", "max_concurrent_count": 2`:                     {failed, cancelled, good, good, failed},
-		`"failure_tolerance_percentage": 50`:                                                   {failed, good, good, good, good},
-		`"failure_tolerance_mode": "SOFT_FAILURE_TOLERANCE", "max_concurrent_percentage": 100`: {failed, good, cancelled, cancelled, failed},
+		`"region_order": ["cn-east-3", "cn-north-4"]`: {
+			failed, cancelled, cancelled, cancelled, failed,
+		},
+		`"region_order": ["cn-north-4", "cn-east-3"]`:                      {failed, cancelled, good, good, failed},
+		`"region_concurrency_type": "PARALLEL", "max_concurrent_count": 2`: {failed, cancelled, good, good, failed},
+		`"failure_tolerance_percentage": 50`:                               {failed, good, good, good, good},
+		`"failure_tolerance_mode": "SOFT_FAILURE_TOLERANCE", "max_concurrent_percentage": 100`: {
+			failed, good, cancelled, cancelled, failed,
+		},
 	} {
 		c := newCaller(t, rfsmock.Config{})
 		c.createSet(ownAgencies).ok()
 		c.mock.FailInstance("cn-east-3", tenant(1), "no agency")
-		c.createInstances(into([]int{1, 2}, `"regions": ["cn-east-3", "cn-north-4"]`), `"operation_preferences": {`+preferences+`}`).ok()
-		c.equal("the instances and the operation with "+preferences, append(c.instances("status"), c.operations()...), want)
-		c.updateInstances(into([]int{1}), `"operation_preferences": {"region_order": ["cn-north-4", "cn-east-3"]}`).refused(invalidSetRequest)
+		c.createInstances(into([]int{1, 2}, `"regions": ["cn-east-3", "cn-north-4"]`),
+			`"operation_preferences": {`+preferences+`}`).ok()
+		c.equal("the instances and the operation with "+preferences,
+			append(c.instances("status"), c.operations()...), want)
+		c.updateInstances(into([]int{1}), `"operation_preferences": {"region_order": ["cn-north-4", "cn-east-3"]}`).
+			refused(invalidSetRequest)
 	}
 }
 
@@ -164,7 +181,8 @@ func TestOperationsQueueOnlyIfTheyMayRunInParallel(t *testing.T) {
 		c.deleteInstances(into([]int{0})).ok()
 		c.createInstances(into([]int{9})).refused(setForbiddenNow)
 		synctest.Wait()
-		c.equal("operations", c.operations(), append(slices.Repeat([]string{"OPERATION_IN_PROGRESS"}, 9), "QUEUE_IN_PROGRESS"))
+		c.equal("operations", c.operations(),
+			append(slices.Repeat([]string{"OPERATION_IN_PROGRESS"}, 9), "QUEUE_IN_PROGRESS"))
 		release()
 		c.equal("instances", c.instances("status"), slices.Repeat([]string{"OPERATION_COMPLETE"}, 8))
 	})
@@ -207,11 +225,13 @@ func TestSetsRefuseWhatRFSDocuments(t *testing.T) {
 	t.Parallel()
 	c := newCaller(t, rfsmock.Config{Readings: rfsmock.Readings{StrayPlacesSkipped: true}})
 	c.createSet(`"administration_agency_urn": "admin", "managed_agency_name": "member"`).refused(invalidSetRequest)
-	sdkCall(c, c.ShowStackSetMetadata, model.ShowStackSetMetadataRequest{StackSetName: "1st"}).refused("400 RF.10031010")
+	sdkCall(c, c.ShowStackSetMetadata, model.ShowStackSetMetadataRequest{StackSetName: "1st"}).
+		refused("400 RF.10031010")
 	c.createSet(ownAgencies).ok()
 
 	listedIn := func(file string) string {
-		return into(nil, fmt.Sprintf(`"domain_ids_uri": %q`, c.mock.PutObject("targets", file, []byte(tenant(1)+",\r\n"+tenant(2)+"\r\n"))))
+		return into(nil, fmt.Sprintf(`"domain_ids_uri": %q`,
+			c.mock.PutObject("targets", file, []byte(tenant(1)+",\r\n"+tenant(2)+"\r\n"))))
 	}
 	c.createInstances(listedIn("accounts.txt")).refused(invalidSetRequest)
 	c.createInstances(listedIn("accounts.csv")).ok()
@@ -220,7 +240,8 @@ func TestSetsRefuseWhatRFSDocuments(t *testing.T) {
 
 	elsewhere := c.as(ownKeys, rfsmock.ProjectID(rfsmock.DomainID, "cn-east-3"))
 	for i := range 99 {
-		body := setBody[model.CreateStackSetRequestBody](c, ownAgencies, setTemplateMember, fmt.Sprintf(`"stack_set_name": "set%d"`, i))
+		body := setBody[model.CreateStackSetRequestBody](c, ownAgencies, setTemplateMember,
+			fmt.Sprintf(`"stack_set_name": "set%d"`, i))
 		sdkCall(c, c.CreateStackSet, model.CreateStackSetRequest{Body: body}).ok()
 	}
 	elsewhere.createSet(ownAgencies).refused(setForbiddenNow)

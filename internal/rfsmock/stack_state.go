@@ -20,7 +20,9 @@ type listedOutput struct {
 func (s *Server) listStackOutputs(c *call, st *stack) (any, error) {
 	readings := s.config.Readings
 	var outputs []listedOutput
-	if st.inProgress() || readings.NoOutputsAfterFailure && (st.failed() || st.status == rollbackComplete) {
+	afterFailure := st.failed() || st.status == rollbackComplete
+	hidden := afterFailure && readings.NoOutputsAfterFailure
+	if st.inProgress() || hidden {
 		return page(c, "outputs", outputs)
 	}
 	for _, o := range st.outputs {
@@ -72,7 +74,13 @@ func (s *Server) listStackResources(c *call, st *stack) (any, error) {
 	}
 	for _, address := range slices.Sorted(maps.Keys(unlisted)) {
 		if e := unlisted[address]; e.Type == "CREATION_FAILED" {
-			resources = append(resources, listedResource{Type: e.ResourceType, Name: e.ResourceName, Key: e.ResourceKey, Status: e.Type, StatusMessage: e.Message})
+			resources = append(resources, listedResource{
+				Type:          e.ResourceType,
+				Name:          e.ResourceName,
+				Key:           e.ResourceKey,
+				Status:        e.Type,
+				StatusMessage: e.Message,
+			})
 		}
 	}
 	return page(c, "stack_resources", unordered(c, st.revision, resources))
@@ -80,8 +88,15 @@ func (s *Server) listStackResources(c *call, st *stack) (any, error) {
 
 func (s *Server) describeResource(st *stack, resource engine.Resource) listedResource {
 	latest := st.resourceEvents[resource.String()]
-	listed := listedResource{Type: resource.Type, Name: resource.Name, Key: plainText(resource.Key), PhysicalID: resource.ID, Status: latest.Type}
-	if latest.Type == "" || latest.Type == "DELETION_COMPLETE" { // imported, or created before its forerunner was deleted
+	listed := listedResource{
+		Type:       resource.Type,
+		Name:       resource.Name,
+		Key:        plainText(resource.Key),
+		PhysicalID: resource.ID,
+		Status:     latest.Type,
+	}
+	// The resource was imported, or created before the one it replaces was deleted.
+	if latest.Type == "" || latest.Type == "DELETION_COMPLETE" {
 		listed.Status = "CREATION_COMPLETE"
 	}
 	if strings.HasSuffix(latest.Type, "_FAILED") {

@@ -21,7 +21,8 @@ func TestStackFromCreationToDeletion(t *testing.T) {
 	id := c.createEmpty().text("stack_id")
 	created := c.metadata().text("create_time")
 	c.equal("an empty stack", c.metadata().ok(), map[string]any{
-		"stack_id": id, "stack_name": "network", "status": "CREATION_COMPLETE", "create_time": created, "update_time": created,
+		"stack_id": id, "stack_name": "network", "status": "CREATION_COMPLETE", "create_time": created,
+		"update_time": created,
 	})
 	c.equal("length of a time", len(created), len("2006-01-02T15:04:05Z"))
 	c.createEmpty().refused("409 RF.10013502")
@@ -32,29 +33,37 @@ func TestStackFromCreationToDeletion(t *testing.T) {
 	c.equal("outputs", c.outputs().rows("outputs", "name", "type", "value", "sensitive"), []string{
 		`name string "blue"`, "password <sensitive> <sensitive> true", `zones ["list","string"] ["a","b"]`,
 	})
-	c.equal("resources", c.resources().rows("stack_resources", "logical_resource_type", "index_key", "resource_status", "physical_resource_name"), []string{
+	c.equal("resources", c.resources().rows("stack_resources", "logical_resource_type", "index_key", "resource_status",
+		"physical_resource_name"), []string{
 		"huaweicloud_rds_instance orders CREATION_COMPLETE orders", "huaweicloud_vpc CREATION_COMPLETE blue",
 	})
-	c.equal("events", c.events(deployment, "").rows("stack_events", "event_type", "resource_name", "resource_key"), []string{
-		"LOG", "SUMMARY", "CREATION_COMPLETE db orders", "CREATION_IN_PROGRESS db orders", "CREATION_COMPLETE main", "CREATION_IN_PROGRESS main", "LOG",
+	c.equal("events", c.events(deployment, "").
+		rows("stack_events", "event_type", "resource_name", "resource_key"), []string{
+		"LOG", "SUMMARY", "CREATION_COMPLETE db orders", "CREATION_IN_PROGRESS db orders", "CREATION_COMPLETE main",
+		"CREATION_IN_PROGRESS main", "LOG",
 	})
 	filtered := c.events("", "event_type==SUMMARY|event_type==CREATION_COMPLETE,resource_name==main")
-	c.equal("filtered events", filtered.rows("stack_events", "event_type", "resource_name"), []string{"CREATION_COMPLETE main"})
-	trimmed := sdkCall(c, c.ListStackEvents, model.ListStackEventsRequest{StackName: "network", Field: new("event_type")})
+	c.equal("filtered events", filtered.rows("stack_events", "event_type", "resource_name"),
+		[]string{"CREATION_COMPLETE main"})
+	trimmed := sdkCall(c, c.ListStackEvents, model.ListStackEventsRequest{
+		StackName: "network", Field: new("event_type"),
+	})
 	c.equal("an event's chosen fields", trimmed.rows("stack_events", "event_type", "time")[0], "LOG")
 	c.events(uuid.NewString(), "").refused("404 RF.10013499")
 	_, template := c.get(c.templateLink().text("Location"))
 	c.equal("template", template, vpcTemplate)
 
 	c.update(model.UpdateStackRequestBody{}).refused("400 RF.10011084")
-	c.update(model.UpdateStackRequestBody{StackId: new(uuid.NewString()), Description: new("x")}).refused("400 RF.10011015")
+	c.update(model.UpdateStackRequestBody{StackId: new(uuid.NewString()), Description: new("x")}).
+		refused("400 RF.10011015")
 	c.update(model.UpdateStackRequestBody{StackId: &id, EnableDeletionProtection: new(true)}).ok()
 	c.delete().refused("403 RF.10012544")
 	c.update(model.UpdateStackRequestBody{EnableDeletionProtection: new(false)}).ok()
 	c.delete().ok()
 	c.mock.Settle()
 	c.metadata().refused("404 RF.10013001")
-	c.equal("destroyed", c.mock.Runs(rfsmock.Deletion)[0].Deleted, []string{`huaweicloud_rds_instance.db["orders"]`, "huaweicloud_vpc.main"})
+	c.equal("destroyed", c.mock.Runs(rfsmock.Deletion)[0].Deleted,
+		[]string{`huaweicloud_rds_instance.db["orders"]`, "huaweicloud_vpc.main"})
 }
 
 func TestBusyStackRefusesWritesAndHidesResults(t *testing.T) {
@@ -88,13 +97,16 @@ func TestFailedDeploymentCanBeContinued(t *testing.T) {
 		return sdkCall(c, c.ContinueDeployStack, model.ContinueDeployStackRequest{StackName: "network"})
 	}
 	c.mock.SetRules("network", failingOn(engine.OpCreate, "huaweicloud_rds_instance", nil))
-	deployment := c.create(model.CreateStackRequestBody{StackName: "network", TemplateBody: new(vpcTemplate)}).text("deployment_id")
+	deployment := c.create(model.CreateStackRequestBody{StackName: "network", TemplateBody: new(vpcTemplate)}).
+		text("deployment_id")
 	c.equal("status", c.settled(), "DEPLOYMENT_FAILED")
 	causes := c.events(deployment, "event_type==ERROR").rows("stack_events", "event_message")
-	if len(causes) != 1 || !strings.Contains(causes[0], "sold out") || c.metadata().text("status_message") != causes[0] {
+	if len(causes) != 1 || !strings.Contains(causes[0], "sold out") ||
+		c.metadata().text("status_message") != causes[0] {
 		t.Errorf("causes: %q", causes)
 	}
-	c.equal("resources", c.resources().rows("stack_resources", "logical_resource_name", "resource_status"), []string{"main CREATION_COMPLETE", "db CREATION_FAILED"})
+	c.equal("resources", c.resources().rows("stack_resources", "logical_resource_name", "resource_status"),
+		[]string{"main CREATION_COMPLETE", "db CREATION_FAILED"})
 	c.update(model.UpdateStackRequestBody{EnableAutoRollback: new(true)}).refused("403 RF.10012546")
 
 	c.mock.SetRules("network", engine.Rules{})
@@ -109,13 +121,18 @@ func TestAutoRollback(t *testing.T) {
 		readings       rfsmock.Readings
 		vars, lastType string
 	}{
-		"shows what failed":      {rfsmock.Readings{}, `name = "red"`, "LOG Rollback"},
-		"shows what it restored": {rfsmock.Readings{RollbackRestoresContent: true, RollbackHasOwnID: true, CauseAsLog: true}, "", "LOG Error: sold out"},
+		"shows what failed": {rfsmock.Readings{}, `name = "red"`, "LOG Rollback"},
+		"shows what it restored": {
+			rfsmock.Readings{RollbackRestoresContent: true, RollbackHasOwnID: true, CauseAsLog: true}, "",
+			"LOG Error: sold out",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			c := newCaller(t, rfsmock.Config{Readings: test.readings})
-			c.create(model.CreateStackRequestBody{StackName: "network", EnableAutoRollback: new(true), TemplateBody: new(vpcTemplate)}).ok()
+			c.create(model.CreateStackRequestBody{
+				StackName: "network", EnableAutoRollback: new(true), TemplateBody: new(vpcTemplate),
+			}).ok()
 			c.mock.Settle()
 			c.mock.SetRules("network", failingOn(engine.OpUpdate, "huaweicloud_vpc", map[string]string{"name": "red"}))
 			deployment := c.deploy(`name = "red"`).text("deployment_id")
@@ -124,7 +141,8 @@ func TestAutoRollback(t *testing.T) {
 			c.equal("message", c.metadata().text("status_message"), "")
 			c.equal("vars", c.metadata().text("vars_body"), test.vars)
 			c.equal("output", c.outputs().rows("outputs", "value")[0], `"blue"`)
-			if last := c.events(deployment, "").rows("stack_events", "event_type", "event_message")[0]; !strings.HasPrefix(last, test.lastType) {
+			last := c.events(deployment, "").rows("stack_events", "event_type", "event_message")[0]
+			if !strings.HasPrefix(last, test.lastType) {
 				t.Errorf("the deployment's last event is %q", last)
 			}
 		})
@@ -137,7 +155,8 @@ func TestRunsRecordWhatTheyDeleteAndWhoStartedThem(t *testing.T) {
 	c := newCaller(t, rfsmock.Config{})
 	c.must(c.mock.Colleague().CreateStack("network", rfsmock.Settings{AutoRollback: true}))
 	c.must(c.mock.Colleague().Deploy("network", rfsmock.Content{Template: vpcTemplate}))
-	c.mock.SetRules("network", failingOn(engine.OpCreate, "huaweicloud_rds_instance", map[string]string{"password": "weak"}))
+	c.mock.SetRules("network",
+		failingOn(engine.OpCreate, "huaweicloud_rds_instance", map[string]string{"password": "weak"}))
 	c.deploy("cidr = \"10.9.0.0/16\"\npassword = \"weak\"").ok()
 	c.equal("status", c.settled(), "ROLLBACK_COMPLETE")
 
@@ -158,7 +177,9 @@ func TestFirstDeploymentRollsBackToNothing(t *testing.T) {
 	rules := failingOn(engine.OpCreate, "huaweicloud_rds_instance", nil)
 	rules.Fail = append(rules.Fail, failingOn(engine.OpDelete, "huaweicloud_vpc", nil).Fail...)
 	c.mock.SetRules("", rules)
-	c.create(model.CreateStackRequestBody{StackName: "network", EnableAutoRollback: new(true), TemplateBody: new(vpcTemplate)}).ok()
+	c.create(model.CreateStackRequestBody{
+		StackName: "network", EnableAutoRollback: new(true), TemplateBody: new(vpcTemplate),
+	}).ok()
 	c.equal("status", c.settled(), "ROLLBACK_FAILED")
 
 	c.mock.SetRules("", engine.Rules{})
@@ -175,7 +196,9 @@ func TestBrokenAgencyFailsRunsButNotRetention(t *testing.T) {
 	t.Parallel()
 	c := newCaller(t, rfsmock.Config{})
 	agencies := []model.Agency{{ProviderName: "huaweicloud", AgencyName: new("rf_admin_trust")}}
-	c.create(model.CreateStackRequestBody{StackName: "network", Agencies: &agencies, TemplateBody: new(vpcTemplate)}).ok()
+	c.create(model.CreateStackRequestBody{
+		StackName: "network", Agencies: &agencies, TemplateBody: new(vpcTemplate),
+	}).ok()
 	c.mock.Settle()
 	c.mock.BreakAgency("rf_admin_trust")
 
@@ -232,7 +255,8 @@ func TestOtherReadingsOfWhatAStackShows(t *testing.T) {
 	c.must(c.mock.Colleague().Deploy("network", rfsmock.Content{Template: vpcTemplate, VarsBody: vars}))
 
 	c.equal("vars", c.metadata().text("vars_body"), strings.Replace(vars, "hunter2", "<sensitive>", 1))
-	c.equal("outputs", slices.Sorted(slices.Values(c.outputs().rows("outputs", "name", "type"))), []string{"name string", "nothing", "password <sensitive>", "zones list"})
+	c.equal("outputs", slices.Sorted(slices.Values(c.outputs().rows("outputs", "name", "type"))),
+		[]string{"name string", "nothing", "password <sensitive>", "zones list"})
 	c.equal("page_info", c.outputs().ok()["page_info"], nil)
 	c.equal("a secret among the attributes", strings.Contains(fmt.Sprint(c.resources().ok()), "hunter2"), true)
 	_, template := c.get(c.templateLink().text("Location"))
@@ -248,7 +272,9 @@ func TestOtherReadingsOfWhatAStackShows(t *testing.T) {
 func TestReadingsThatLeaveAClientStuck(t *testing.T) {
 	t.Parallel()
 	c := newCaller(t, rfsmock.Config{Readings: rfsmock.Readings{FailedStatusSticks: true, EmptySettingsIgnored: true}})
-	c.create(model.CreateStackRequestBody{StackName: "network", Description: new("kept"), TemplateBody: new(vpcTemplate)}).ok()
+	c.create(model.CreateStackRequestBody{
+		StackName: "network", Description: new("kept"), TemplateBody: new(vpcTemplate),
+	}).ok()
 	c.mock.Settle()
 	c.update(model.UpdateStackRequestBody{Description: new("")}).ok()
 	c.equal("description", c.metadata().text("description"), "kept")
@@ -265,7 +291,9 @@ func TestColleagueWorksUnseenInAnyAccount(t *testing.T) {
 	keys := c.mock.AddCredential(rfsmock.Credential{DomainID: strings.Repeat("b", 32)})
 	colleague := c.mock.Colleague().In(keys.DomainID, "cn-east-3")
 	c.must(colleague.CreateStack("network", rfsmock.Settings{Description: "theirs"}))
-	c.must(colleague.UpdateSettings("network", func(s *rfsmock.Settings) { s.Agencies["huaweicloud"] = "iam::b:agency:trusted" }))
+	c.must(colleague.UpdateSettings("network", func(s *rfsmock.Settings) {
+		s.Agencies["huaweicloud"] = "iam::b:agency:trusted"
+	}))
 	content := rfsmock.Content{
 		Files:    map[string][]byte{"main.tf": []byte(vpcTemplate)},
 		VarsFile: `cidr = "10.1.0.0/16"`, Vars: map[string]string{"name": "red"},

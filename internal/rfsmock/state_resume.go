@@ -44,7 +44,7 @@ func (s *Server) failRunsUnderWay(st *stack) {
 	if r.rejected.template != nil {
 		st.shown = r.rejected
 	}
-	s.settle(r, status, s.fail(r, cutShort).failure)
+	s.finishStackRun(r, status, s.fail(r, cutShort).failure)
 }
 
 func (s *Server) failOperationsUnderWay(set *stackSet) {

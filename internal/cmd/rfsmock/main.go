@@ -37,7 +37,8 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	stateDir := flags.String("state", "", "`directory` that keeps everything over a restart")
 	scenario := flags.String("scenario", "", "`file` of buckets, accounts, rights and failures, open to edits")
 	bucket := flags.String("bucket", "artifacts", "`name` of an OBS bucket to create, for artifact_bucket")
-	otherReadings := flags.Bool("other-readings", false, "play the less likely reading of all that RFS leaves undocumented")
+	otherReadings := flags.Bool("other-readings", false,
+		"play the less likely reading of all that RFS leaves undocumented")
 	flags.Var(&config.Readings, "readings", "`list` of single readings to play, as rfsprobe prints it")
 	flags.DurationVar(&config.DeployDuration, "deploy-duration", 0, "least time that a deployment takes")
 	flags.DurationVar(&config.DeleteDuration, "delete-duration", 0, "least time that a deletion takes")

@@ -58,7 +58,9 @@ resource "huaweicloud_rds_instance" "orders" {
   vpc_id = huaweicloud_vpc.main.id
   db { version = "5.7" }
 }
-output "database" { value = "${huaweicloud_rds_instance.orders.private_ips[1]}:${huaweicloud_rds_instance.orders.db[0].port}" }
+output "database" {
+  value = "${huaweicloud_rds_instance.orders.private_ips[1]}:${huaweicloud_rds_instance.orders.db[0].port}"
+}
 output "mode" { value = huaweicloud_rds_instance.orders.mode }
 `
 

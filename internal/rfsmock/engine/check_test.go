@@ -14,7 +14,9 @@ func TestCheckRefuses(t *testing.T) {
 		"\nresource {": "Unclosed configuration block, on main.tf line 2",
 		"{\n\"a\" 1}":  "on main.tf.json line 2",
 
-		"resource \"a\" \"b\" {\n provisioner \"local-exec\" {}\n}":         `on main.tf line 2: A template may not use "provisioner".`,
+		"resource \"a\" \"b\" {\n provisioner \"local-exec\" {}\n}": `on main.tf line 2: ` +
+			`A template may not use "provisioner".`,
+
 		`{"resource": [{"a": {"b": [{}, {"provisioner": {"file": {}}}]}}]}`: `may not use "provisioner"`,
 		"removed {\n provisioner \"local-exec\" {}\n}":                      `may not use "provisioner"`,
 		"terraform {\n backend \"local\" {}\n}":                             `may not use "backend"`,
@@ -22,22 +24,28 @@ func TestCheckRefuses(t *testing.T) {
 		"terraform {\n encryption {}\n}":                                    `may not use "encryption"`,
 		`data "terraform_remote_state" "a" {}`:                              `may not use "terraform_remote_state"`,
 		"check \"a\" {\n data \"terraform_remote_state\" \"a\" {}\n}":       `may not use "terraform_remote_state"`,
-		`resource "huaweicloud_obs_bucket_object" "a" {}`:                   `may not use "huaweicloud_obs_bucket_object"`,
-		`resource "huaweicloud_cce_chart" "a" {}`:                           `may not use "huaweicloud_cce_chart"`,
-		`resource "huaweicloud_dis_stream" "a" {}`:                          `may not use "huaweicloud_dis_stream"`,
+
+		`resource "huaweicloud_obs_bucket_object" "a" {}`: `may not use "huaweicloud_obs_bucket_object"`,
+
+		`resource "huaweicloud_cce_chart" "a" {}`:  `may not use "huaweicloud_cce_chart"`,
+		`resource "huaweicloud_dis_stream" "a" {}`: `may not use "huaweicloud_dis_stream"`,
 
 		`module "a" { source = "example/vpc/huaweicloud" }`: "Unsupported module source",
 		`module "a" { source = "./${var.dir}" }`:            "Unsupported module source",
 		`module "a" { source = "../outside" }`:              "No configuration files",
 		`module "a" { source = "./" }`:                      "Modules nested too deeply",
 
-		"{\"locals\": {\n\"a\": [\"${upper(file(\\\"x\\\"))}\"]}}":         `on main.tf.json line 2: A template may not call "file".`,
+		"{\"locals\": {\n\"a\": [\"${upper(file(\\\"x\\\"))}\"]}}": `on main.tf.json line 2: ` +
+			`A template may not call "file".`,
+
 		`{"locals": {"a": {"${basename(\"x\")}": 1}}}`:                     `may not call "basename"`,
 		`{"variable": {"a": {"validation": {"condition": "${file(1)}"}}}}`: `may not call "file"`,
 		`{"import": {"to": "a.b[file(1)]"}}`:                               `may not call "file"`,
 		`locals { a = core::file("x") }`:                                   `may not call "file"`,
 	}
-	for _, name := range []string{"filebase64", "fileexists", "templatefile", "templatestring", "abspath", "dirname", "pathexpand"} {
+	for _, name := range []string{
+		"filebase64", "fileexists", "templatefile", "templatestring", "abspath", "dirname", "pathexpand",
+	} {
 		refused[`locals { a = "-${`+name+`("x")}" }`] = fmt.Sprintf("may not call %q", name)
 	}
 	for template, want := range refused {
@@ -56,7 +64,8 @@ func TestCheckFollowsModules(t *testing.T) {
 		t.Errorf("with an unused directory: %v", err)
 	}
 	files["a_override.tf"] = []byte(`module "a" { source = "./b" }`)
-	expect(t, fmt.Sprint(engine.Check(files)), `Unsupported function, on b/main.tf line 1: A template may not call "file".`)
+	expect(t, fmt.Sprint(engine.Check(files)),
+		`Unsupported function, on b/main.tf line 1: A template may not call "file".`)
 
 	delete(files, "a_override.tf")
 	for i := range 50 {

@@ -255,11 +255,18 @@ output "text" { value = var.text }`)
 	s.StringVars = map[string]string{"text": "${x} 说明"}
 	result := s.apply()
 	expect(t, result.Outputs, []engine.Output{
-		{Name: "big", Description: "A large number", Type: []byte(`["list","number"]`), Value: []byte("[123456789012345678901234567890]")},
+		{
+			Name:        "big",
+			Description: "A large number",
+			Type:        []byte(`["list","number"]`),
+			Value:       []byte("[123456789012345678901234567890]"),
+		},
 		{Name: "password", Type: []byte(`"string"`), Value: []byte(`"hunter2"`), Sensitive: true},
 		{Name: "text", Type: []byte(`"string"`), Value: []byte(`"${x} 说明"`)},
 	})
-	expect(t, result.Resources[0].Attributes[0], engine.Attribute{Name: "db", Value: []byte(`[{"password":"hunter2"}]`), Sensitive: true})
+	expect(t, result.Resources[0].Attributes[0], engine.Attribute{
+		Name: "db", Value: []byte(`[{"password":"hunter2"}]`), Sensitive: true,
+	})
 	s.expectPlan()
 
 	s.VarFiles[1] = `password = "other"`
@@ -286,8 +293,10 @@ output "subnet" { value = module.net.subnet }`)
 		`Module not found, on modules/site/main.tf line 2: There is no private module at "`+source+`".`)
 
 	s.Modules = map[string]map[string][]byte{source: {
-		"main.tf":       []byte("module \"inner\" { source = \"./inner\" }\noutput \"subnet\" { value = module.inner.subnet }"),
-		"inner/main.tf": []byte(rfsProviders + "resource \"huaweicloud_vpc_subnet\" \"s\" {}\noutput \"subnet\" { value = huaweicloud_vpc_subnet.s }"),
+		"main.tf": []byte(
+			"module \"inner\" { source = \"./inner\" }\noutput \"subnet\" { value = module.inner.subnet }"),
+		"inner/main.tf": []byte(rfsProviders +
+			"resource \"huaweicloud_vpc_subnet\" \"s\" {}\noutput \"subnet\" { value = huaweicloud_vpc_subnet.s }"),
 	}}
 	result := s.apply()
 	expect(t, result.Resources[0].String(), "module.site[0].module.net.module.inner.huaweicloud_vpc_subnet.s")
@@ -311,13 +320,15 @@ func TestImport(t *testing.T) {
 func TestTerraformsErrorsAreFailures(t *testing.T) {
 	t.Parallel()
 	for template, want := range map[string]string{
-		"\nvariable \"name\" {}":                                              "No value for required variable, on main.tf line 2",
-		`terraform { required_version = ">= 99" }`:                            "on main.tf line 1",
-		`output "a" { value = huaweicloud_vpc.b }`:                            "Reference to undeclared resource, on main.tf line 1",
-		`{"terraform": {"required_providers": {"a": {"source": "a/b/c/d"}}}}`: "Invalid provider source string, on main.tf.json line 1",
+		"\nvariable \"name\" {}":                   "No value for required variable, on main.tf line 2",
+		`terraform { required_version = ">= 99" }`: "on main.tf line 1",
+		`output "a" { value = huaweicloud_vpc.b }`: "Reference to undeclared resource, on main.tf line 1",
+		`{"terraform": {"required_providers": {"a": ` +
+			`{"source": "a/b/c/d"}}}}`: "Invalid provider source string, on main.tf.json line 1",
 	} {
 		s := newStack(t, template)
-		if plan, err := s.engine.Plan(t.Context(), s.Input); err != nil || !strings.Contains(fmt.Sprint(plan.Failure), want) {
+		plan, err := s.engine.Plan(t.Context(), s.Input)
+		if err != nil || !strings.Contains(fmt.Sprint(plan.Failure), want) {
 			t.Errorf("%s: got %v, %v; want %q", template, plan, err, want)
 		}
 	}

@@ -42,7 +42,8 @@ func TestWhateverIsSetOrReadExists(t *testing.T) {
 	t.Parallel()
 	s := newStack(t, servers)
 	expect(t, outputs(s.apply()), map[string]string{
-		"zones": `["cn-north-4b","cn-north-4c"]`, "subnet": `"subnet"`, "ports": "2", "sought": `["boot","data"]`, "number": "true",
+		"zones": `["cn-north-4b","cn-north-4c"]`, "subnet": `"subnet"`, "ports": "2", "sought": `["boot","data"]`,
+		"number": "true",
 	})
 	expect(t, s.expectPlan().ChangesOutputs, false)
 	s.destroy()

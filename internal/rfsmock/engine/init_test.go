@@ -11,7 +11,8 @@ import (
 )
 
 func requiring(name, source, version string) string {
-	return fmt.Sprintf("terraform {\n required_providers {\n %s = { source = %q, version = %q }\n}\n}\n", name, source, version)
+	return fmt.Sprintf("terraform {\n required_providers {\n %s = { source = %q, version = %q }\n}\n}\n",
+		name, source, version)
 }
 
 const (
@@ -21,10 +22,16 @@ const (
 
 func TestInitFailsWhereThatOfRFSDoes(t *testing.T) {
 	t.Parallel()
-	const notFound, noMatch = " was not found in any of the search locations", "no available releases match the given constraints "
+	const (
+		notFound = " was not found in any of the search locations"
+		noMatch  = "no available releases match the given constraints "
+	)
 	callsChild := requiring("huaweicloud", officialSource, ">= 1.50.0") + `module "child" { source = "./child" }`
 	for _, test := range []struct{ root, child, want string }{
-		{root: requiring("huaweicloud", "huaweicloud/huaweicloud", ">= 1"), want: "registry.terraform.io/huaweicloud/huaweicloud" + notFound},
+		{
+			root: requiring("huaweicloud", "huaweicloud/huaweicloud", ">= 1"),
+			want: "registry.terraform.io/huaweicloud/huaweicloud" + notFound,
+		},
 		{root: `resource "huaweicloud_vpc" "a" {}`, want: "registry.terraform.io/hashicorp/huaweicloud" + notFound},
 		{root: `{"resource": {"aws_s3_bucket": {"a": {}}}}`, want: "registry.terraform.io/hashicorp/aws" + notFound},
 		{root: requiring("huaweicloud", officialSource, "99.0.0"), want: noMatch + "99.0.0"},
@@ -32,9 +39,16 @@ func TestInitFailsWhereThatOfRFSDoes(t *testing.T) {
 		{root: requiring("inventory", inventory, "2.0.0"), want: noMatch + "2.0.0"},
 		{root: requiring("other", inventory+"2", "1.0.0"), want: inventory + "2" + notFound},
 		{root: callsChild, child: `data "huaweicloud_vpc" "a" {}`, want: "hashicorp/huaweicloud" + notFound},
-		{root: callsChild, child: requiring("huaweicloud", officialSource, "< 1.50.0"), want: noMatch + "< 1.50.0, >= 1.50.0"},
+		{
+			root:  callsChild,
+			child: requiring("huaweicloud", officialSource, "< 1.50.0"),
+			want:  noMatch + "< 1.50.0, >= 1.50.0",
+		},
 		{root: `variable "a" { colour = 1 }`, want: `An argument named "colour" is not expected here.`},
-		{root: `terraform { required_version = ">= 1.5.5" }`, want: "line 1: This configuration does not support Terraform version 1.5.2."},
+		{
+			root: `terraform { required_version = ">= 1.5.5" }`,
+			want: "line 1: This configuration does not support Terraform version 1.5.2.",
+		},
 	} {
 		s := newStack(t, "")
 		s.Files = mainFile(test.root)
@@ -49,7 +63,8 @@ func TestInitFailsWhereThatOfRFSDoes(t *testing.T) {
 
 func TestAProviderMayHaveAnyLocalName(t *testing.T) {
 	t.Parallel()
-	s := newStack(t, requiring("cloud", officialSource, "~> 1.60")+`resource "huaweicloud_vpc" "a" { provider = cloud }`)
+	s := newStack(t,
+		requiring("cloud", officialSource, "~> 1.60")+`resource "huaweicloud_vpc" "a" { provider = cloud }`)
 	s.apply()
 }
 

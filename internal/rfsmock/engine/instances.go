@@ -23,7 +23,9 @@ func checkInstances(addresses []Address) error {
 			}
 			if instances[block][instance] = true; len(instances[block]) > maxInstances {
 				detail := fmt.Sprintf("count and for_each may make %d.", maxInstances)
-				return &Failure{Diagnostics: []Diagnostic{{Summary: "Too many instances", Address: block, Detail: detail}}}
+				return &Failure{
+					Diagnostics: []Diagnostic{{Summary: "Too many instances", Address: block, Detail: detail}},
+				}
 			}
 		}
 	}

@@ -16,7 +16,9 @@ func TestInstancesAreCountedByBlock(t *testing.T) {
 		"at the limit": {func(i int) Address { return Address{Key: fmt.Append(nil, i)} }, 1024, ""},
 		"count":        {func(i int) Address { return Address{Key: fmt.Append(nil, i)} }, 1025, "a.b"},
 		"for_each":     {func(i int) Address { return Address{Key: fmt.Appendf(nil, `"]\"[%d]"`, i)} }, 1025, "a.b"},
-		"module":       {func(i int) Address { return Address{Module: fmt.Sprintf("module.m[%d]", i)} }, 1025, "module.m"},
+		"module": {
+			func(i int) Address { return Address{Module: fmt.Sprintf("module.m[%d]", i)} }, 1025, "module.m",
+		},
 		"two modules": {func(i int) Address {
 			return Address{Module: fmt.Sprintf("module.m[%d]", i%2), Key: fmt.Append(nil, i/2)}
 		}, 2048, ""},

@@ -92,7 +92,9 @@ func diagnosticOf(logged logDiagnostic) Diagnostic {
 func (f *Failure) events() []Event {
 	events := make([]Event, len(f.Diagnostics))
 	for i := range f.Diagnostics {
-		events[i] = Event{Kind: EventDiagnostic, Message: "Error: " + f.Diagnostics[i].Summary, Diagnostic: &f.Diagnostics[i]}
+		events[i] = Event{
+			Kind: EventDiagnostic, Message: "Error: " + f.Diagnostics[i].Summary, Diagnostic: &f.Diagnostics[i],
+		}
 	}
 	return events
 }

@@ -90,7 +90,9 @@ func parsePlan(text []byte) (*Plan, error) {
 
 func (c jsonChange) change() Change {
 	change := Change{
-		Address:   Address{Module: c.Module, Data: c.Mode == tfjson.DataResourceMode, Type: c.Type, Name: c.Name, Key: c.Key},
+		Address: Address{
+			Module: c.Module, Data: c.Mode == tfjson.DataResourceMode, Type: c.Type, Name: c.Name, Key: c.Key,
+		},
 		Provider:  c.Provider,
 		ID:        textOf(c.Change.Before["id"]),
 		Actions:   c.Change.Actions,

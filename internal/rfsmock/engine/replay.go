@@ -48,9 +48,11 @@ type recording[T any] struct {
 
 // replay lets callers with the same input take turns. An error is not recorded, so when the first caller is cancelled
 // the next one runs in its place.
-func (r *recordings[T]) replay(ctx context.Context, in Input, run func(context.Context, Input) (*T, error)) (*T, error) {
+func (r *recordings[T]) replay(
+	ctx context.Context, in Input, run func(context.Context, Input) (*T, error),
+) (*T, error) {
 	in.Seed = ""
-	encoded, err := json.Marshal(essenceOf(in))
+	encoded, err := json.Marshal(normalizeInput(in))
 	if err != nil {
 		return nil, err
 	}
@@ -72,8 +74,8 @@ var (
 	stateHistory   = regexp.MustCompile(`"serial": \d+,\s*"lineage": "[^"]*"`)
 )
 
-// essenceOf leaves out what tells two inputs apart without changing what a run does.
-func essenceOf(in Input) Input {
+// normalizeInput leaves out what tells two inputs apart without changing what a run does.
+func normalizeInput(in Input) Input {
 	in.VarFiles = slices.Clone(in.VarFiles)
 	for i, text := range in.VarFiles {
 		in.VarFiles[i] = openingComment.ReplaceAllString(text, "")

@@ -55,8 +55,14 @@ func TestReplayingRunsEachInputOnce(t *testing.T) {
 
 		apply(engine.Input{VarFiles: []string{"a = 1"}}, "2")
 		apply(engine.Input{Rules: engine.Rules{Fail: []engine.Fail{{On: engine.OpCreate}}}}, "3")
-		apply(engine.Input{VarFiles: []string{"# one\na = 1"}, State: []byte(`{"serial": 1, "lineage": "a", "b": 1}`)}, "4")
-		apply(engine.Input{VarFiles: []string{"# two\na = 1"}, State: []byte(`{"serial": 2, "lineage": "b", "b": 1}`)}, "4")
-		apply(engine.Input{VarFiles: []string{"# two\na = 1"}, State: []byte(`{"serial": 2, "lineage": "b", "b": 2}`)}, "5")
+		apply(engine.Input{
+			VarFiles: []string{"# one\na = 1"}, State: []byte(`{"serial": 1, "lineage": "a", "b": 1}`),
+		}, "4")
+		apply(engine.Input{
+			VarFiles: []string{"# two\na = 1"}, State: []byte(`{"serial": 2, "lineage": "b", "b": 1}`),
+		}, "4")
+		apply(engine.Input{
+			VarFiles: []string{"# two\na = 1"}, State: []byte(`{"serial": 2, "lineage": "b", "b": 2}`),
+		}, "5")
 	})
 }

@@ -143,7 +143,9 @@ func (s *state) priors() []standin.Prior {
 // encodeFor fits the state to the schema of a provider that was made from its priors, and returns it as a file.
 func (s *state) encodeFor(provider *standin.Provider) ([]byte, error) {
 	// Data sources are read again, and what they returned under another schema would not decode.
-	s.Resources = slices.DeleteFunc(s.Resources, func(r stateResource) bool { return r.Mode == tfjson.DataResourceMode })
+	s.Resources = slices.DeleteFunc(s.Resources, func(r stateResource) bool {
+		return r.Mode == tfjson.DataResourceMode
+	})
 	for _, resource := range s.Resources {
 		if !resource.inferred() {
 			continue
@@ -167,7 +169,8 @@ func (s *state) outputs(describe func(name string) string) []Output {
 	for _, name := range slices.Sorted(maps.Keys(s.Outputs)) {
 		output := s.Outputs[name]
 		outputs = append(outputs, Output{
-			Name: name, Description: describe(name), Type: output.Type, Value: output.Value, Sensitive: output.Sensitive,
+			Name: name, Description: describe(name), Type: output.Type, Value: output.Value,
+			Sensitive: output.Sensitive,
 		})
 	}
 	return outputs

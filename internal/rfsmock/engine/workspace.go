@@ -22,7 +22,8 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine/standin"
 )
 
-// The engine's own files. Only configuration files are taken from a template, so it cannot supply any of the first four.
+// The engine's own files.
+// Only configuration files are taken from a template, so it cannot supply any of the first four.
 const (
 	stateFile    = "terraform.tfstate"
 	planFile     = "run.tfplan"

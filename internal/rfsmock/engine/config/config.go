@@ -72,7 +72,8 @@ func (l *loader) load(module *Module, from bundle, dir string, calledAt hcl.Rang
 		}
 	}
 	if len(module.Files) == 0 {
-		l.refuse(calledAt, "No configuration files", fmt.Sprintf("The directory %q holds no .tf or .tf.json file.", dir))
+		l.refuse(calledAt, "No configuration files",
+			fmt.Sprintf("The directory %q holds no .tf or .tf.json file.", dir))
 	}
 	for _, name := range slices.SortedFunc(maps.Keys(module.Files), readingOrder) {
 		items, diags := parseFile(path.Join(module.Dir, name), module.Files[name])
@@ -108,7 +109,8 @@ func (l *loader) follow(caller *Module, call item, from bundle, dir string) {
 		}
 		from, dir = bundle{dir: path.Join(".terraform/modules", fmt.Sprint(len(l.config.Modules))), files: files}, "."
 	default:
-		l.refuse(call.at, "Unsupported module source", fmt.Sprintf("The source %q is neither a local path nor a private module.", source))
+		l.refuse(call.at, "Unsupported module source",
+			fmt.Sprintf("The source %q is neither a local path nor a private module.", source))
 		return
 	}
 	caller.calls[call.name] = called

@@ -35,7 +35,9 @@ func (i item) members() []item {
 	case *hclsyntax.ObjectConsExpr:
 		for _, pair := range value.Items {
 			if name, ok := literalText(pair.KeyExpr); ok {
-				members = append(members, item{name: name, at: pair.KeyExpr.Range(), value: pair.ValueExpr, json: i.json})
+				members = append(members, item{
+					name: name, at: pair.KeyExpr.Range(), value: pair.ValueExpr, json: i.json,
+				})
 			}
 		}
 	}
@@ -176,7 +178,9 @@ func fromJSON(expr hcl.Expression) hclsyntax.Expression {
 	if pairs, diags := hcl.ExprMap(expr); !diags.HasErrors() {
 		object := &hclsyntax.ObjectConsExpr{SrcRange: at}
 		for _, pair := range pairs {
-			object.Items = append(object.Items, hclsyntax.ObjectConsItem{KeyExpr: fromJSON(pair.Key), ValueExpr: fromJSON(pair.Value)})
+			object.Items = append(object.Items, hclsyntax.ObjectConsItem{
+				KeyExpr: fromJSON(pair.Key), ValueExpr: fromJSON(pair.Value),
+			})
 		}
 		return object
 	}

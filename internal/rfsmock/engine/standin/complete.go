@@ -81,7 +81,8 @@ func (in completer) known(given cty.Value, shape *config.Shape, at place) cty.Va
 	if given.IsWhollyKnown() {
 		return given
 	}
-	value, _ := cty.Transform(given, func(path cty.Path, part cty.Value) (cty.Value, error) { // the callback never fails
+	// The callback never fails.
+	value, _ := cty.Transform(given, func(path cty.Path, part cty.Value) (cty.Value, error) {
 		if part.IsKnown() {
 			return part, nil
 		}

@@ -45,7 +45,10 @@ func (in inventor) resource(shape *config.Shape, arguments cty.Value) cty.Value 
 
 // object fills the gaps in an object. A block gets exactly the attributes of its schema.
 func (in inventor) object(shape *config.Shape, given cty.Value, at place, isBlock bool) cty.Value {
-	if !given.IsKnown() || !isBlock && !given.IsNull() && !given.Type().IsObjectType() {
+	if !given.IsKnown() {
+		return given
+	}
+	if otherType := !given.IsNull() && !given.Type().IsObjectType(); otherType && !isBlock {
 		return given
 	}
 	set, attributes := attributesOf(given), map[string]cty.Value{}
@@ -69,8 +72,9 @@ func (in inventor) attribute(shape *config.Shape, given cty.Value, at place) cty
 		return given
 	}
 	elements := elementsOf(given)
+	unset := given.IsNull() || shape.Block && len(elements) == 0
 	switch {
-	case shape.Read && (given.IsNull() || shape.Block && len(elements) == 0):
+	case shape.Read && unset:
 		created := in
 		created.pending = false // only the value as a whole is unknown
 		return in.onceCreated(created.invent(shape, at))
@@ -127,7 +131,8 @@ func lengthFor(shape *config.Shape, usual int) int {
 // sequence returns a list where it can. Terraform has blocks in a tuple, since their types may differ.
 func sequence(shape *config.Shape, elements []cty.Value) cty.Value {
 	differs := func(element cty.Value) bool { return !element.Type().Equals(elements[0].Type()) }
-	if shape.Block || len(elements) == 0 || slices.ContainsFunc(elements, differs) || elements[0].Type().HasDynamicTypes() {
+	uniform := len(elements) > 0 && !slices.ContainsFunc(elements, differs)
+	if shape.Block || !uniform || elements[0].Type().HasDynamicTypes() {
 		return cty.TupleVal(elements)
 	}
 	return cty.ListVal(elements)

@@ -29,7 +29,8 @@ type Provider struct {
 
 	mu      sync.Mutex
 	created map[string]int // how many resources with the same type and arguments this run has made
-	// refreshed holds each resource's private state for when a change fails, as Terraform then passes only the planned one.
+	// refreshed holds each resource's private state for when a change fails, as Terraform then passes only
+	// the planned one.
 	refreshed map[resourceKey][]byte
 }
 
@@ -67,7 +68,9 @@ func New(usage config.Usage, priors []Prior, rules Rules, seed string) (*Provide
 	for _, shape := range usage.DataSources {
 		finish(shape)
 	}
-	return &Provider{usage: usage, rules: rules, seed: seed, created: map[string]int{}, refreshed: map[resourceKey][]byte{}}, nil
+	return &Provider{
+		usage: usage, rules: rules, seed: seed, created: map[string]int{}, refreshed: map[resourceKey][]byte{},
+	}, nil
 }
 
 // Attributes returns a resource given to [New] as the state must hold it under this provider's schema.
@@ -80,7 +83,8 @@ func (p *Provider) Attributes(prior Prior) ([]byte, error) {
 }
 
 func (p *Provider) resource(typeName, id string, arguments cty.Value) cty.Value {
-	return inventor{typeName: typeName, id: id, pending: id == "", listLength: 1}.resource(p.usage.Resources[typeName], arguments)
+	in := inventor{typeName: typeName, id: id, pending: id == "", listLength: 1}
+	return in.resource(p.usage.Resources[typeName], arguments)
 }
 
 // newID tells resources with the same arguments apart by the order of their creation.
@@ -92,20 +96,22 @@ func (p *Provider) newID(typeName string, arguments []byte) string {
 	return idFor(p.usage.Resources[typeName], stableUUID(p.seed, key, fmt.Sprint(p.created[key])))
 }
 
-func (p *Provider) remember(typeName string, resource cty.Value, private []byte) {
+func (p *Provider) setPrivate(typeName string, resource cty.Value, private []byte) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.refreshed[resourceKey{typeName, idOf(resource)}] = private
 }
 
-func (p *Provider) recall(typeName string, resource cty.Value) []byte {
+func (p *Provider) getPrivate(typeName string, resource cty.Value) []byte {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.refreshed[resourceKey{typeName, idOf(resource)}]
 }
 
 // GetProviderSchema offers every type, whichever provider Terraform takes this one for.
-func (p *Provider) GetProviderSchema(context.Context, *tfprotov6.GetProviderSchemaRequest) (*tfprotov6.GetProviderSchemaResponse, error) {
+func (p *Provider) GetProviderSchema(
+	context.Context, *tfprotov6.GetProviderSchemaRequest,
+) (*tfprotov6.GetProviderSchemaResponse, error) {
 	return &tfprotov6.GetProviderSchemaResponse{
 		Provider:          &tfprotov6.Schema{Block: schemaBlock(p.usage.Provider)},
 		ResourceSchemas:   schemas(p.usage.Resources),
@@ -114,26 +120,36 @@ func (p *Provider) GetProviderSchema(context.Context, *tfprotov6.GetProviderSche
 }
 
 // GetResourceIdentitySchemas offers no identities.
-func (*Provider) GetResourceIdentitySchemas(context.Context, *tfprotov6.GetResourceIdentitySchemasRequest) (*tfprotov6.GetResourceIdentitySchemasResponse, error) {
+func (*Provider) GetResourceIdentitySchemas(
+	context.Context, *tfprotov6.GetResourceIdentitySchemasRequest,
+) (*tfprotov6.GetResourceIdentitySchemasResponse, error) {
 	return &tfprotov6.GetResourceIdentitySchemasResponse{}, nil
 }
 
 // ValidateProviderConfig accepts any settings.
-func (*Provider) ValidateProviderConfig(context.Context, *tfprotov6.ValidateProviderConfigRequest) (*tfprotov6.ValidateProviderConfigResponse, error) {
+func (*Provider) ValidateProviderConfig(
+	context.Context, *tfprotov6.ValidateProviderConfigRequest,
+) (*tfprotov6.ValidateProviderConfigResponse, error) {
 	return &tfprotov6.ValidateProviderConfigResponse{}, nil
 }
 
 // ConfigureProvider ignores the settings, endpoints among them.
-func (*Provider) ConfigureProvider(context.Context, *tfprotov6.ConfigureProviderRequest) (*tfprotov6.ConfigureProviderResponse, error) {
+func (*Provider) ConfigureProvider(
+	context.Context, *tfprotov6.ConfigureProviderRequest,
+) (*tfprotov6.ConfigureProviderResponse, error) {
 	return &tfprotov6.ConfigureProviderResponse{}, nil
 }
 
 // ValidateResourceConfig accepts any arguments.
-func (*Provider) ValidateResourceConfig(context.Context, *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
+func (*Provider) ValidateResourceConfig(
+	context.Context, *tfprotov6.ValidateResourceConfigRequest,
+) (*tfprotov6.ValidateResourceConfigResponse, error) {
 	return &tfprotov6.ValidateResourceConfigResponse{}, nil
 }
 
 // ValidateDataResourceConfig accepts any arguments.
-func (*Provider) ValidateDataResourceConfig(context.Context, *tfprotov6.ValidateDataResourceConfigRequest) (*tfprotov6.ValidateDataResourceConfigResponse, error) {
+func (*Provider) ValidateDataResourceConfig(
+	context.Context, *tfprotov6.ValidateDataResourceConfigRequest,
+) (*tfprotov6.ValidateDataResourceConfigResponse, error) {
 	return &tfprotov6.ValidateDataResourceConfigResponse{}, nil
 }

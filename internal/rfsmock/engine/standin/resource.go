@@ -14,12 +14,16 @@ import (
 )
 
 // UpgradeResourceState has nothing to do, since the state was written from [Provider.Attributes].
-func (*Provider) UpgradeResourceState(_ context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
+func (*Provider) UpgradeResourceState(
+	_ context.Context, req *tfprotov6.UpgradeResourceStateRequest,
+) (*tfprotov6.UpgradeResourceStateResponse, error) {
 	return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: &tfprotov6.DynamicValue{JSON: req.RawState.JSON}}, nil
 }
 
 // ReadResource finds a resource as it was left, unless it has drifted.
-func (p *Provider) ReadResource(_ context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
+func (p *Provider) ReadResource(
+	_ context.Context, req *tfprotov6.ReadResourceRequest,
+) (*tfprotov6.ReadResourceResponse, error) {
 	wire := codecFor(p.usage.Resources[req.TypeName])
 	recorded := wire.decode(req.CurrentState)
 	if diags := p.failure(OpRead, req.TypeName, recorded); diags != nil {
@@ -40,13 +44,15 @@ func (p *Provider) ReadResource(_ context.Context, req *tfprotov6.ReadResourceRe
 		resp.NewState = wire.encode(p.resource(req.TypeName, idOf(recorded), arguments))
 		resp.Private = wire.encodeArguments(arguments)
 	}
-	p.remember(req.TypeName, recorded, resp.Private)
+	p.setPrivate(req.TypeName, recorded, resp.Private)
 	return resp, wire.err
 }
 
 // PlanResourceChange plans the configured arguments. It departs from the configuration where a value is read from
 // inside an argument, which Terraform allows under the legacy type system that the real providers use too.
-func (p *Provider) PlanResourceChange(_ context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
+func (p *Provider) PlanResourceChange(
+	_ context.Context, req *tfprotov6.PlanResourceChangeRequest,
+) (*tfprotov6.PlanResourceChangeResponse, error) {
 	wire := codecFor(p.usage.Resources[req.TypeName])
 	prior, arguments := wire.decode(req.PriorState), wire.decode(req.Config)
 	if arguments.IsNull() {
@@ -64,7 +70,8 @@ func (p *Provider) PlanResourceChange(_ context.Context, req *tfprotov6.PlanReso
 		return resp, wire.err
 	}
 	for _, name := range slices.Sorted(maps.Keys(wire.shape.Fields)) {
-		if !planned.GetAttr(name).RawEquals(prior.GetAttr(name)) && p.rules.forcesReplacement(req.TypeName, prior, name) {
+		changed := !planned.GetAttr(name).RawEquals(prior.GetAttr(name))
+		if changed && p.rules.forcesReplacement(req.TypeName, prior, name) {
 			resp.RequiresReplace = append(resp.RequiresReplace, tftypes.NewAttributePath().WithAttributeName(name))
 		}
 	}
@@ -72,7 +79,9 @@ func (p *Provider) PlanResourceChange(_ context.Context, req *tfprotov6.PlanReso
 }
 
 // ApplyResourceChange creates, updates or deletes a resource.
-func (p *Provider) ApplyResourceChange(_ context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
+func (p *Provider) ApplyResourceChange(
+	_ context.Context, req *tfprotov6.ApplyResourceChangeRequest,
+) (*tfprotov6.ApplyResourceChangeResponse, error) {
 	wire := codecFor(p.usage.Resources[req.TypeName])
 	prior, planned := wire.decode(req.PriorState), wire.decode(req.PlannedState)
 	resp := &tfprotov6.ApplyResourceChangeResponse{
@@ -92,13 +101,15 @@ func (p *Provider) ApplyResourceChange(_ context.Context, req *tfprotov6.ApplyRe
 		resp.Diagnostics = p.failure(OpUpdate, req.TypeName, planned)
 	}
 	if resp.Diagnostics != nil {
-		resp.NewState, resp.Private = req.PriorState, p.recall(req.TypeName, prior)
+		resp.NewState, resp.Private = req.PriorState, p.getPrivate(req.TypeName, prior)
 	}
 	return resp, wire.err
 }
 
 // ImportResourceState finds a resource under any id. A rule that makes it vanish fails the import.
-func (p *Provider) ImportResourceState(_ context.Context, req *tfprotov6.ImportResourceStateRequest) (*tfprotov6.ImportResourceStateResponse, error) {
+func (p *Provider) ImportResourceState(
+	_ context.Context, req *tfprotov6.ImportResourceStateRequest,
+) (*tfprotov6.ImportResourceStateResponse, error) {
 	wire := codecFor(p.usage.Resources[req.TypeName])
 	state := wire.encode(p.resource(req.TypeName, req.ID, cty.EmptyObjectVal))
 	return &tfprotov6.ImportResourceStateResponse{
@@ -107,17 +118,25 @@ func (p *Provider) ImportResourceState(_ context.Context, req *tfprotov6.ImportR
 }
 
 // MoveResourceState refuses, as a provider does that knows of no related types.
-func (*Provider) MoveResourceState(context.Context, *tfprotov6.MoveResourceStateRequest) (*tfprotov6.MoveResourceStateResponse, error) {
-	return &tfprotov6.MoveResourceStateResponse{Diagnostics: errorDiagnostics("A resource cannot move to another type")}, nil
+func (*Provider) MoveResourceState(
+	context.Context, *tfprotov6.MoveResourceStateRequest,
+) (*tfprotov6.MoveResourceStateResponse, error) {
+	return &tfprotov6.MoveResourceStateResponse{
+		Diagnostics: errorDiagnostics("A resource cannot move to another type"),
+	}, nil
 }
 
 // ReadDataSource gives the same answer to the same question, in every stack.
-func (p *Provider) ReadDataSource(_ context.Context, req *tfprotov6.ReadDataSourceRequest) (*tfprotov6.ReadDataSourceResponse, error) {
+func (p *Provider) ReadDataSource(
+	_ context.Context, req *tfprotov6.ReadDataSourceRequest,
+) (*tfprotov6.ReadDataSourceResponse, error) {
 	wire := codecFor(p.usage.DataSources[req.TypeName])
 	arguments := wire.decode(req.Config)
 	id := dataSourceID(req.TypeName, wire.shape, arguments, wire.encodeArguments(arguments))
 	found := inventor{typeName: req.TypeName, id: id, listLength: foundByDataSource}.resource(wire.shape, arguments)
-	return &tfprotov6.ReadDataSourceResponse{State: wire.encode(found), Diagnostics: p.failure(OpRead, req.TypeName, found)}, wire.err
+	return &tfprotov6.ReadDataSourceResponse{
+		State: wire.encode(found), Diagnostics: p.failure(OpRead, req.TypeName, found),
+	}, wire.err
 }
 
 // dataSourceID returns the id that a query asks for, or else one that is derived from its encoding.

@@ -64,7 +64,8 @@ func padBlocks(shape *config.Shape) {
 	}
 }
 
-// makeRoom adds the attributes that an object has to a shape, so that they can be seen to go once the template drops them.
+// makeRoom adds the attributes that an object has to a shape, so that they can be seen to go once the
+// template drops them.
 func makeRoom(shape *config.Shape, object cty.Value) {
 	for name, value := range attributesOf(object) {
 		if value.IsNull() {
@@ -80,7 +81,8 @@ func makeRoom(shape *config.Shape, object cty.Value) {
 
 // attributesOf returns the attributes of an object or map, and none for any other value.
 func attributesOf(value cty.Value) map[string]cty.Value {
-	if value.IsNull() || !value.IsKnown() || !value.Type().IsObjectType() && !value.Type().IsMapType() {
+	hasAttributes := value.Type().IsObjectType() || value.Type().IsMapType()
+	if value.IsNull() || !value.IsKnown() || !hasAttributes {
 		return nil
 	}
 	return value.AsValueMap()

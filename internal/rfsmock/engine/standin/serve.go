@@ -31,7 +31,9 @@ type Server struct {
 func Serve(ctx context.Context, provider tfprotov6.ProviderServer, socket string) (*Server, error) {
 	server := grpc.NewServer(
 		grpc.UnaryInterceptor(isolate), grpc.StatsHandler(connections{}), grpc.MaxRecvMsgSize(256<<20))
-	plugin := tf6server.GRPCProviderPlugin{Name: "standin", GRPCProvider: func() tfprotov6.ProviderServer { return provider }}
+	plugin := tf6server.GRPCProviderPlugin{
+		Name: "standin", GRPCProvider: func() tfprotov6.ProviderServer { return provider },
+	}
 	if err := plugin.GRPCServer(nil, server); err != nil {
 		return nil, err
 	}
