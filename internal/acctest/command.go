@@ -102,8 +102,9 @@ func (c *Command) Wait() *Result {
 		c.t.Fatalf("%s: %v\n%s", c.process, err, c.output.String())
 	}
 	return &Result{
-		ExitCode: c.process.ProcessState.ExitCode(), Stdout: c.stdout.String(), Output: c.output.String(), Log: c.log.String(),
-		t: c.t, command: strings.Join(c.process.Args[1:], " "),
+		ExitCode: c.process.ProcessState.ExitCode(), Stdout: c.stdout.String(), Output: c.output.String(),
+		Log: c.log.String(),
+		t:   c.t, command: strings.Join(c.process.Args[1:], " "),
 	}
 }
 

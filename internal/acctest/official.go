@@ -54,7 +54,9 @@ func (w *Workspace) OfficialState(attributes map[string]map[string]any) {
 			"instances": []any{map[string]any{"schema_version": 0, "attributes": instance}},
 		})
 	}
-	state, err := json.Marshal(map[string]any{"version": 4, "terraform_version": "1.5.7", "serial": 1, "lineage": "official", "resources": resources})
+	state, err := json.Marshal(map[string]any{
+		"version": 4, "terraform_version": "1.5.7", "serial": 1, "lineage": "official", "resources": resources,
+	})
 	if err != nil {
 		w.t.Fatal(err)
 	}

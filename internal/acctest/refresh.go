@@ -8,7 +8,8 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 )
 
-// planOnlyAttributes of a stack or a set describe one plan. The provider clears them as it loads state, which is no drift.
+// planOnlyAttributes of a stack or a set describe one plan.
+// The provider clears them as it loads state, which is no drift.
 var planOnlyAttributes = []string{"changes", "receipt_id", "deletes_resources"}
 
 // ExpectQuietRefresh runs a refresh that has to report nothing and leave state as it is, private state included.
@@ -57,7 +58,8 @@ func (w *Workspace) comparableState(text string) (state jsonObject) {
 
 func stackAttributes(state jsonObject) (stacks []jsonObject) {
 	for _, resource := range objectsAt(state, "resources") {
-		if resource["mode"] != "managed" || resource["type"] != "rfs_stack" && resource["type"] != "rfs_stack_set" {
+		isStackOrSet := resource["type"] == "rfs_stack" || resource["type"] == "rfs_stack_set"
+		if resource["mode"] != "managed" || !isStackOrSet {
 			continue
 		}
 		for _, instance := range objectsAt(resource, "instances") {

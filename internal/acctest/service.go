@@ -36,7 +36,8 @@ func init() { isolateEnvironment() }
 func isolateEnvironment() {
 	for _, variable := range os.Environ() {
 		name, _, _ := strings.Cut(variable, "=")
-		if prefix, _, _ := strings.Cut(name, "_"); !live() && slices.Contains([]string{"HW", "OS", "HUAWEICLOUD"}, prefix) {
+		prefix, _, _ := strings.Cut(name, "_")
+		if !live() && slices.Contains([]string{"HW", "OS", "HUAWEICLOUD"}, prefix) {
 			_ = os.Unsetenv(name)
 		}
 	}
@@ -56,9 +57,12 @@ func live() bool { return os.Getenv("RFS_LIVE") == "1" }
 // Readings are those that RFS_MOCK_READINGS asks for. StartMock applies them by itself.
 func Readings() rfsmock.Readings { return switched(rfsmock.Readings{}, os.Getenv("RFS_MOCK_READINGS")) }
 
-// WithNamedReadings adds those that RFS_MOCK_READINGS names one by one, for a test that runs under the other readings anyway.
+// WithNamedReadings adds those that RFS_MOCK_READINGS names one by one, for a test that runs under the other
+// readings anyway.
 func WithNamedReadings(readings rfsmock.Readings) rfsmock.Readings {
-	named := slices.DeleteFunc(strings.Split(os.Getenv("RFS_MOCK_READINGS"), ","), func(name string) bool { return name == "other" })
+	named := slices.DeleteFunc(strings.Split(os.Getenv("RFS_MOCK_READINGS"), ","), func(name string) bool {
+		return name == "other"
+	})
 	return switched(readings, strings.Join(named, ","))
 }
 

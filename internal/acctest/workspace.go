@@ -48,7 +48,8 @@ func (w *Workspace) configureCLI() {
 	if w.peerDir != "" {
 		sources = fmt.Sprintf("dev_overrides { %q = %q }\n%s", peer.Source, w.peerDir, sources)
 	}
-	w.must(os.WriteFile(filepath.Join(w.home, ".terraformrc"), []byte("provider_installation {\n"+sources+"\n}\n"), 0o600))
+	w.must(os.WriteFile(filepath.Join(w.home, ".terraformrc"),
+		[]byte("provider_installation {\n"+sources+"\n}\n"), 0o600))
 }
 
 // Use rewrites provider.tf, for other credentials or arguments. Each of extra is one more line in the provider block.
@@ -122,7 +123,9 @@ func (w *Workspace) Plan(args ...string) *SavedPlan {
 	w.t.Helper()
 	w.plans++
 	file := fmt.Sprintf("%d.tfplan", w.plans)
-	return &SavedPlan{Result: w.Run(append([]string{"plan", "-out=" + file}, args...)...).Succeeds(), File: file, workspace: w}
+	return &SavedPlan{
+		Result: w.Run(append([]string{"plan", "-out=" + file}, args...)...).Succeeds(), File: file, workspace: w,
+	}
 }
 
 // JSON is what "show -json" makes of the plan. Its numbers are json.Numbers.

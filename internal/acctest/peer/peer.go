@@ -13,7 +13,8 @@ const Source = "registry.terraform.io/huaweicloud/huaweicloud"
 
 // Identity holds the arguments of a provider block that leave either provider no key or id to look for.
 var Identity = fmt.Sprintf("region = %q\naccess_key = %q\nsecret_key = %q\ndomain_id = %q\nproject_id = %q\n",
-	rfsmock.Region, rfsmock.AccessKey, rfsmock.SecretKey, rfsmock.DomainID, rfsmock.ProjectID(rfsmock.DomainID, rfsmock.Region))
+	rfsmock.Region, rfsmock.AccessKey, rfsmock.SecretKey, rfsmock.DomainID,
+	rfsmock.ProjectID(rfsmock.DomainID, rfsmock.Region))
 
 // Endpoints gives the other arguments of the official provider's block.
 func Endpoints(mockURL string) string {
