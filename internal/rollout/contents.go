@@ -56,7 +56,9 @@ func (s *Set) knownContents(ctx context.Context, request Request, needsHeld bool
 	for i, earlier := range request.EarlierValues {
 		c.pool.addHeld(s.Template, earlier, nil)
 		if isSetsOwn := i == 0; isSetsOwn {
-			c.candidates = append(c.candidates, candidate{NewFingerprint(held.Template, s.Template, earlier), s.Template})
+			c.candidates = append(c.candidates, candidate{
+				NewFingerprint(held.Template, s.Template, earlier), s.Template,
+			})
 		}
 	}
 	return c, nil

@@ -77,7 +77,8 @@ func (s *Set) whenIdle(ctx context.Context, write func() error) error {
 			return err
 		}
 		err := write()
-		if attempt == maxAttempts || !rfs.RefusedForStatus(err) && !errors.Is(err, rfs.ErrReplyLost) {
+		retryable := rfs.RefusedForStatus(err) || errors.Is(err, rfs.ErrReplyLost)
+		if attempt == maxAttempts || !retryable {
 			return err
 		}
 	}

@@ -130,7 +130,11 @@ func (r *run) causeOf(pair Pair, instance rfs.StackInstance) string {
 
 // endWave lets the next wave start only if every instance so far has succeeded.
 func (r *run) endWave() {
-	if r.wave == nil || len(r.unsent) > 0 && r.unsent[0].Wave <= *r.wave {
+	if r.wave == nil {
+		return
+	}
+	waveGoesOn := len(r.unsent) > 0 && r.unsent[0].Wave <= *r.wave
+	if waveGoesOn {
 		return
 	}
 	if len(r.failed) == 0 && len(r.skipped) == 0 {

@@ -113,7 +113,8 @@ func (p *planner) checkKeptOverrides() error {
 		for _, name := range overrides.outside(p.goal.Fingerprint.Vars) {
 			if overrides.certain(name) {
 				return fmt.Errorf("the instance %s overrides the variable %q, which the set would no longer have; "+
-					"first apply a configuration whose targets select it, and whose target_vars lack that variable", pair, name)
+					"first apply a configuration whose targets select it, and whose target_vars lack that variable",
+					pair, name)
 			}
 		}
 	}

@@ -64,8 +64,10 @@ func (s *Set) reconcile(ctx context.Context, past timeline, instances map[Pair]r
 	for pair, instance := range instances {
 		e, known := old.entries[pair]
 		_, awaited := ledger.entries[pair]
+		sameOperation := known && e.Operation == instance.OperationID
+		superseded := replaced && past.current[e.Operation]
 		switch {
-		case known && e.Operation == instance.OperationID && (!replaced || !past.current[e.Operation]):
+		case sameOperation && !superseded:
 			ledger.entries[pair] = e.with(instance.Status)
 		case awaited:
 		case instance.Status.Busy():

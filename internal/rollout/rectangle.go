@@ -54,10 +54,10 @@ func cover(pairs []Pair) []Rectangle {
 		regionsOf[pair.Account] = append(regionsOf[pair.Account], pair.Region)
 	}
 	var byRegion, byAccount []Rectangle
-	for _, regions := range alike(accountsOf) {
+	for _, regions := range groupKeys(accountsOf) {
 		byRegion = append(byRegion, Rectangle{regions, accountsOf[regions[0]]})
 	}
-	for _, accounts := range alike(regionsOf) {
+	for _, accounts := range groupKeys(regionsOf) {
 		byAccount = append(byAccount, Rectangle{regionsOf[accounts[0]], accounts})
 	}
 	if len(byAccount) < len(byRegion) {
@@ -66,8 +66,8 @@ func cover(pairs []Pair) []Rectangle {
 	return byRegion
 }
 
-// alike groups the keys that have equal lists.
-func alike(lists map[string][]string) [][]string {
+// groupKeys groups the keys that have equal lists.
+func groupKeys(lists map[string][]string) [][]string {
 	var groups [][]string
 	index := map[string]int{}
 	for _, key := range slices.Sorted(maps.Keys(lists)) {

@@ -67,7 +67,7 @@ func (s *Set) Apply(ctx context.Context, request Request) error {
 	if err != nil {
 		return err
 	}
-	defer r.forgetStrangers()
+	defer r.dropUnmanaged()
 	if err := s.Settle(ctx); err != nil {
 		return err
 	}
@@ -121,8 +121,8 @@ func newRun(s *Set, request Request) (*run, error) {
 	}, err
 }
 
-// forgetStrangers keeps the instances that others have added out of the ledger, until a refresh shows them.
-func (r *run) forgetStrangers() {
+// dropUnmanaged keeps the instances that others have added out of the ledger, until a refresh shows them.
+func (r *run) dropUnmanaged() {
 	maps.DeleteFunc(r.Ledger.entries, func(pair Pair, _ entry) bool {
 		_, reviewed := r.reviewed.Instances[pair]
 		_, wanted := r.request.Instances[pair]

@@ -19,8 +19,11 @@ func schedule(pairs []Pair, regionOrder []string, need func(Pair) Operation) []O
 		return sliced
 	}
 	whole, inOrder := arrange(batch(pairs, need), regionOrder)
+	if !inOrder || len(whole) >= len(sliced) {
+		return sliced
+	}
 	// The first operation may have to bring the content that the others need.
-	if inOrder && len(whole) < len(sliced) && (sliced[0].Action != rfs.DeploySet || whole[0].Action == rfs.DeploySet) {
+	if sliced[0].Action != rfs.DeploySet || whole[0].Action == rfs.DeploySet {
 		return whole
 	}
 	return sliced

@@ -70,7 +70,8 @@ func (s *Set) settleAfter(ctx context.Context, own ownOperation) error {
 		if listed && s.operating() {
 			own.whileRunning(ctx)
 		}
-		if s.operating() || own.id != "" && !listed {
+		awaitingOwn := own.id != "" && !listed
+		if s.operating() || awaitingOwn {
 			return false, nil
 		}
 		if err := s.readMetadata(ctx); err != nil {
@@ -105,12 +106,12 @@ func (s *Set) readMetadata(ctx context.Context) error {
 
 // readHistory reads only as far back as something may have changed, so that a poll does not grow with the rollout.
 func (s *Set) readHistory(ctx context.Context) error {
-	settled := len(s.history) // s.history[settled:] have all ended
-	for settled > 0 && !s.history[settled-1].Status.Busy() {
-		settled--
+	endedFrom := len(s.history) // s.history[endedFrom:] have all ended
+	for endedFrom > 0 && !s.history[endedFrom-1].Status.Busy() {
+		endedFrom--
 	}
 	listing := s.Client.RecentSetOperations
-	if settled == len(s.history) {
+	if endedFrom == len(s.history) {
 		listing = s.Client.SetOperations
 	}
 	var history []rfs.SetOperation
@@ -118,8 +119,8 @@ func (s *Set) readHistory(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if settled < len(s.history) && op.ID == s.history[settled].ID {
-			history = append(history, s.history[settled:]...)
+		if endedFrom < len(s.history) && op.ID == s.history[endedFrom].ID {
+			history = append(history, s.history[endedFrom:]...)
 			break
 		}
 		history = append(history, op)

@@ -36,8 +36,8 @@ func (u unfinished) clone() unfinished {
 	return clone
 }
 
-// remember notes what the instances may run after a rollout that was to make these transitions.
-func (l *Ledger) remember(transitions []Transition, goals map[Pair]Revision) error {
+// saveSnapshots notes what the instances may run after a rollout that was to make these transitions.
+func (l *Ledger) saveSnapshots(transitions []Transition, goals map[Pair]Revision) error {
 	l.unfinished = l.unfinished.clone()
 	have := l.Inventory()
 	for _, transition := range transitions {
@@ -102,8 +102,8 @@ func encodeTemplate(t *template.Template) ([]byte, error) {
 	return t.Zip()
 }
 
-// recall leaves a secret unknown unless the pool has it.
-func (u unfinished) recall(s snapshot, pool valuePool) (Deployed, error) {
+// restore leaves a secret unknown unless the pool has it.
+func (u unfinished) restore(s snapshot, pool valuePool) (Deployed, error) {
 	if s.Template == "" {
 		return Deployed{}, nil
 	}

@@ -92,8 +92,8 @@ func (r Request) forecastFor(pair Pair) Deployed {
 type way struct {
 	// running is the zero revision for an instance of which that is in doubt.
 	running, goal *Revision
-	// remembered is what the ledger has of an instance that a rollout has left behind.
-	remembered []snapshot
+	// snapshots are what the ledger has of an instance that a rollout has left behind.
+	snapshots []snapshot
 	// forecast stands in for a goal whose values are not all known.
 	forecast Deployed
 }
@@ -104,13 +104,13 @@ func (s *Set) wayOf(pair Pair, have Inventory, goals map[Pair]Revision) (w way) 
 	}
 	if instance, exists := have.Instances[pair]; exists {
 		w.running = cmp.Or(instance.Running, &Revision{})
-		w.remembered = s.Ledger.unfinished.snapshots[pair]
+		w.snapshots = s.Ledger.unfinished.snapshots[pair]
 	}
 	return w
 }
 
 func (w way) key() (key [4]string) {
-	key[2] = snapshotsKey(w.remembered)
+	key[2] = snapshotsKey(w.snapshots)
 	if w.forecast.Template != nil {
 		key[3] = cty.ObjectVal(w.forecast.Values).GoString()
 	}
@@ -129,7 +129,8 @@ func (c *contents) transition(ctx context.Context, pair Pair, w way) (t Transiti
 	if t.After = w.forecast; w.goal != nil {
 		t.After, err = c.find(ctx, pair, w.goal)
 	}
-	t.Unknown = len(t.Before) == 0 || w.goal != nil && t.After.Template == nil
+	goalUnknown := w.goal != nil && t.After.Template == nil
+	t.Unknown = len(t.Before) == 0 || goalUnknown
 	return t, err
 }
 
@@ -139,13 +140,13 @@ func (c *contents) before(ctx context.Context, pair Pair, w way) ([]Deployed, er
 	if err != nil || w.running == nil || running.Template != nil {
 		return []Deployed{running}, err
 	}
-	recalled := make([]Deployed, len(w.remembered))
-	for i, snapshot := range w.remembered {
-		if recalled[i], err = c.set.Ledger.unfinished.recall(snapshot, c.pool); err != nil {
+	restored := make([]Deployed, len(w.snapshots))
+	for i, snapshot := range w.snapshots {
+		if restored[i], err = c.set.Ledger.unfinished.restore(snapshot, c.pool); err != nil {
 			return nil, err
 		}
 	}
-	return recalled, nil
+	return restored, nil
 }
 
 // RollOut is Apply that leaves in the ledger what the next preview has to start from, if it stops.
@@ -158,5 +159,5 @@ func (s *Set) RollOut(ctx context.Context, request Request, operations []Operati
 	have := s.Ledger.Inventory()
 	goals := request.Goal(have.Fingerprint).Revisions(have)
 	err = s.Apply(ctx, request)
-	return errors.Join(err, s.Ledger.remember(transitions, goals))
+	return errors.Join(err, s.Ledger.saveSnapshots(transitions, goals))
 }

@@ -60,7 +60,9 @@ func (l *Ledger) withUnseenSecrets() map[Pair]bool {
 func (d Digests) recognize(marks, held, given Digests) Digests {
 	recognized := maps.Clone(d)
 	for name, sum := range d {
-		if isWithheld(sum) && sum == marks[name] && held.certain(name) && held[name] == given[name] {
+		marked := isWithheld(sum) && sum == marks[name]
+		heldAsGiven := held.certain(name) && held[name] == given[name]
+		if marked && heldAsGiven {
 			recognized[name] = given[name]
 		}
 	}
