@@ -54,7 +54,8 @@ func (f function) attribute(n *node, name string, want kind) expression {
 	if a.Shared {
 		all = call(stringsKind, "distinct", all)
 	}
-	isList := want.isList() || want == anyKind && (a.List || n.repeated && !a.Shared)
+	yieldsList := a.List || n.repeated && !a.Shared
+	isList := want.isList() || want == anyKind && yieldsList
 	switch {
 	case isList && n.counted():
 		return all

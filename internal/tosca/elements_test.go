@@ -83,7 +83,8 @@ func TestElementsAreMappedAsTheirResourcesNeed(t *testing.T) {
 		// A subnet has two ids.
 		"vip_subnet_id = huaweicloud_vpc_subnet.subnet.ipv4_subnet_id",
 		"network { uuid = huaweicloud_vpc_subnet.subnet.id }",
-		"subnet_id = huaweicloud_vpc_subnet.subnet.ipv4_subnet_id address = data.huaweicloud_compute_instance.by_server",
+		"subnet_id = huaweicloud_vpc_subnet.subnet.ipv4_subnet_id address = "+
+			"data.huaweicloud_compute_instance.by_server",
 		`version = "4.0"`, `version = "8.0"`, `protocol = "tcp"`, `spec = "2"`, `start_time = "01:00-02:00"`,
 		`device_type = "SCSI" multiattach = true`,
 		`availability_zone = [var.zone, var.zone]`, `ha_replication_mode = "semisync"`,

@@ -61,7 +61,11 @@ func (c *converter) declareNode(e entry, id string) *node {
 	}
 	for _, p := range n.element.Properties {
 		v := e.value.get("properties").get(p.Name)
-		if !v.isNull() && (p.Each || p.To == countArgument && v.text != "1") {
+		if v.isNull() {
+			continue
+		}
+		countsSeveral := p.To == countArgument && v.text != "1"
+		if p.Each || countsSeveral {
 			n.repeated = true
 		}
 	}

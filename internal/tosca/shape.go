@@ -110,8 +110,9 @@ func (want shape) items() shape {
 func scalar(v *value, want kind) expression {
 	truth, isBoolean := booleans[strings.ToLower(v.text)]
 	taggedNumber := v.tag == intTag || v.tag == floatTag
+	wantsBoolean := want == boolKind || want == anyKind && v.tag == boolTag
 	switch {
-	case isBoolean && (want == boolKind || want == anyKind && v.tag == boolTag):
+	case isBoolean && wantsBoolean:
 		return boolLiteral(truth)
 	case want == numberKind && decimal.MatchString(v.text),
 		want == anyKind && taggedNumber && exactNumber.MatchString(v.text):
