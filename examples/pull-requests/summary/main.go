@@ -28,7 +28,8 @@ func main() {
 
 func run(files []string) (string, error) {
 	if len(files) < 1 || len(files) > 2 {
-		return "", errors.New(`give the output of "terraform show -json", and optionally that of "terraform plan -json"`)
+		return "", errors.New(
+			`give the output of "terraform show -json", and optionally that of "terraform plan -json"`)
 	}
 	planned, err := readFile(files[0], parsePlan)
 	if err != nil {

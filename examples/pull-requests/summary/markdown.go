@@ -29,7 +29,8 @@ func summarize(p plan, warnings []warning) string {
 		"- Of those, with changes that are not certain until apply: %d\n"+
 		"- Other resources that change, which only the plan shows: %d",
 		len(p.stacks), len(destructive), unlisted, p.others)
-	return strings.Join(slices.Concat([]string{"## Changes inside RFS stacks", totals}, destructive, rest), "\n\n") + "\n"
+	paragraphs := slices.Concat([]string{"## Changes inside RFS stacks", totals}, destructive, rest)
+	return strings.Join(paragraphs, "\n\n") + "\n"
 }
 
 func section(s stack, warnings []warning) string {
@@ -70,16 +71,19 @@ func verdicts(s stack) (sentences []string) {
 	}
 	switch {
 	case s.unlisted() && s.Unknown.ReceiptID:
-		sentences = append(sentences, "**Its deployment may delete or replace resources.** Only the plan's log has the forecast.")
+		sentences = append(sentences,
+			"**Its deployment may delete or replace resources.** Only the plan's log has the forecast.")
 	case s.unlisted() && s.mayDestroyUnlisted():
-		sentences = append(sentences, "**Its rollout may delete or replace resources.** The saved plan does not list them.")
+		sentences = append(sentences,
+			"**Its rollout may delete or replace resources.** The saved plan does not list them.")
 	case s.unlisted() && s.does("create"):
 		sentences = append(sentences, "The saved plan does not list what it will hold.")
 	case s.unlisted():
 		sentences = append(sentences, "**The saved plan has no preview of its deployment.**")
 	case !s.does("update"):
 	case s.resourceType == stackSetType:
-		sentences = append(sentences, "The stack set is updated. An update of a resource in it may turn out to be a replacement.")
+		sentences = append(sentences,
+			"The stack set is updated. An update of a resource in it may turn out to be a replacement.")
 	case len(s.After.Changes) == 0:
 		sentences = append(sentences, "No resource in it changes.")
 	case s.destroys():
@@ -121,7 +125,8 @@ func (c change) lines() []string {
 	valued := slices.AppendSeq(slices.Collect(maps.Keys(c.Before)), maps.Keys(c.After))
 	slices.Sort(valued)
 	for _, name := range slices.Compact(valued) {
-		lines = append(lines, fmt.Sprintf("        %s = %s -> %s", name, valueIn(c.Before, name), valueIn(c.After, name)))
+		lines = append(lines,
+			fmt.Sprintf("        %s = %s -> %s", name, valueIn(c.Before, name), valueIn(c.After, name)))
 	}
 	if len(c.Instances) > 0 {
 		lines = append(lines, "        in "+c.places())

@@ -109,7 +109,8 @@ func (s stack) destroys() bool {
 
 // mayDestroyUnlisted minds that a stack needs a receipt for that, and a stack set does not.
 func (s stack) mayDestroyUnlisted() bool {
-	return s.Unknown.ReceiptID || s.resourceType == stackSetType && s.does("update") && s.unlisted()
+	updatesSet := s.resourceType == stackSetType && s.does("update")
+	return s.Unknown.ReceiptID || updatesSet && s.unlisted()
 }
 
 // unlisted reports whether resources may change which the saved plan does not name.
