@@ -18,12 +18,23 @@ import (
 )
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // A second Ctrl-C ends the clean-up too.
-	if err := run(ctx, os.Args[1:], os.Getenv, os.Stdout, os.Stderr); err != nil {
+	if err := run(untilSignal(), os.Args[1:], os.Getenv, os.Stdout, os.Stderr); err != nil {
 		fmt.Fprintln(os.Stderr, "rfsprobe:", err)
 		os.Exit(1)
 	}
+}
+
+// untilSignal returns a context that ends on Ctrl-C, on SIGTERM, or when the terminal is closed.
+func untilSignal() context.Context {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // nohup asks for the run to go on
+		signals = append(signals, syscall.SIGHUP)
+		// A closing terminal may send SIGHUP twice, so it stays caught during the clean-up.
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
+	context.AfterFunc(ctx, stop) // A second Ctrl-C ends the clean-up too.
+	return ctx
 }
 
 // run writes the report to out, and what it is doing to progress.
