@@ -27,15 +27,20 @@ func withMock(t *testing.T, readings rfsmock.Readings, play func(*testing.T, *rf
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		const runs = 2500 * time.Millisecond
-		mock := rfsmock.New(rfsmock.Config{Readings: readings, Replay: true, DeployDuration: runs, DeleteDuration: runs})
+		mock := rfsmock.New(rfsmock.Config{
+			Readings: readings, Replay: true, DeployDuration: runs, DeleteDuration: runs,
+		})
 		defer mock.Close()
 		play(t, mock)
 	})
 }
 
-func probe(ctx context.Context, transport http.RoundTripper, environment map[string]string, args ...string) (string, error) {
+func probe(
+	ctx context.Context, transport http.RoundTripper, environment map[string]string, args ...string,
+) (string, error) {
 	var out strings.Builder
-	err := run(ctx, args, func(name string) string { return environment[name] }, &out, io.Discard, cloud.WithTransport(transport))
+	getenv := func(name string) string { return environment[name] }
+	err := run(ctx, args, getenv, &out, io.Discard, cloud.WithTransport(transport))
 	return out.String(), err
 }
 
@@ -45,7 +50,9 @@ func expectNothingLeft(t *testing.T, mock *rfsmock.Server, report string) {
 		t.Errorf("left behind: %v", mock.Inventory())
 	}
 	project := rfsmock.ProjectID(rfsmock.DomainID, rfsmock.Region)
-	for _, private := range []string{rfsmock.AccessKey, rfsmock.SecretKey, rfsmock.DomainID, rfsmock.DomainName, project} {
+	for _, private := range []string{
+		rfsmock.AccessKey, rfsmock.SecretKey, rfsmock.DomainID, rfsmock.DomainName, project,
+	} {
 		if strings.Contains(report, private) {
 			t.Errorf("the report shows %s:\n%s", private, report)
 		}
@@ -76,7 +83,8 @@ func TestEveryReadingIsProbedOrListed(t *testing.T) {
 	slices.Sort(known)
 	slices.Sort(all)
 	if diff := cmp.Diff(all, known); diff != "" {
-		t.Errorf("give each reading one question in an experiment, or a reason in unobservable.go (-mock +probe):\n%s", diff)
+		t.Errorf("give each reading one question in an experiment, or a reason in unobservable.go (-mock +probe):\n%s",
+			diff)
 	}
 }
 
@@ -132,7 +140,9 @@ func expectFound(t *testing.T, settings string) {
 		if err := got.Set(settingsLine.FindStringSubmatch(report)[1]); err != nil {
 			t.Fatal(err)
 		}
-		withinAPoll := cmp.Comparer(func(a, b time.Duration) bool { return (a-b).Abs() <= pollGap && (a == 0) == (b == 0) })
+		withinAPoll := cmp.Comparer(func(a, b time.Duration) bool {
+			return (a-b).Abs() <= pollGap && (a == 0) == (b == 0)
+		})
 		if diff := cmp.Diff(want, got, withinAPoll); diff != "" {
 			t.Errorf("-mock +report:\n%s", diff)
 		}
@@ -184,7 +194,8 @@ func TestNothingIsLeftAfterCtrlCOrALostReplyAtAnyWrite(t *testing.T) {
 						}}
 						environment := mock.Environment()
 						getenv := func(name string) string { return environment[name] }
-						session, err := signIn(ctx, rfsmock.DomainID, getenv, []cloud.Option{cloud.WithTransport(transport)})
+						session, err := signIn(ctx, rfsmock.DomainID, getenv,
+							[]cloud.Option{cloud.WithTransport(transport)})
 						if err != nil {
 							t.Fatal(err)
 						}
@@ -207,7 +218,8 @@ func TestCtrlCStillGivesAReport(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		defer time.AfterFunc(5*time.Second, cancel).Stop()
 		report, err := probe(ctx, mock, mock.Environment(), confirmed...)
-		if !strings.Contains(fmt.Sprint(err), "interrupted") || !strings.Contains(report, "-readings 'CommentsRefused'") {
+		if !strings.Contains(fmt.Sprint(err), "interrupted") ||
+			!strings.Contains(report, "-readings 'CommentsRefused'") {
 			t.Errorf("%v\n%s", err, report)
 		}
 		expectNothingLeft(t, mock, report)
@@ -221,7 +233,9 @@ func TestMissingRightsAreNoAnswer(t *testing.T) {
 		"DeletePrivateHook": "Left behind, for you to delete\n\n- the hook rfsprobe-",
 	} {
 		withMock(t, rfsmock.Readings{}, func(t *testing.T, mock *rfsmock.Server) {
-			mock.AddCredential(rfsmock.Credential{AccessKey: rfsmock.AccessKey, SecretKey: rfsmock.SecretKey, Denied: []string{denied}})
+			mock.AddCredential(rfsmock.Credential{
+				AccessKey: rfsmock.AccessKey, SecretKey: rfsmock.SecretKey, Denied: []string{denied},
+			})
 			report, err := probe(t.Context(), mock, mock.Environment(), "-account", rfsmock.DomainID)
 			if err == nil || !strings.Contains(report, says) || !strings.Contains(report, "-readings ''") {
 				t.Errorf("without %s: %v\n%s", denied, err, report)
@@ -240,18 +254,23 @@ func TestItRefusesToStart(t *testing.T) {
 		environment map[string]string
 		args        []string
 	}{
-		"HW_ACCESS_KEY is not set":  {map[string]string{"HW_ACCESS_KEY": "", "OS_ACCESS_KEY": rfsmock.AccessKey, "HW_AUTH_TOKEN": "a"}, confirmed},
+		"HW_ACCESS_KEY is not set": {
+			map[string]string{"HW_ACCESS_KEY": "", "OS_ACCESS_KEY": rfsmock.AccessKey, "HW_AUTH_TOKEN": "a"}, confirmed,
+		},
 		"HW_SECRET_KEY is not set":  {map[string]string{"HW_SECRET_KEY": ""}, confirmed},
 		"HW_REGION_NAME is not set": {map[string]string{"HW_REGION_NAME": ""}, confirmed},
 		"giving its id as -account": {},
-		"belong to another account": {map[string]string{"HW_DOMAIN_ID": otherAccount}, []string{"-account", otherAccount}},
-		"or neither":                {args: confirmed[:4]},
+		"belong to another account": {
+			map[string]string{"HW_DOMAIN_ID": otherAccount}, []string{"-account", otherAccount},
+		},
+		"or neither": {args: confirmed[:4]},
 	} {
 		withMock(t, rfsmock.Readings{}, func(t *testing.T, mock *rfsmock.Server) {
 			environment := mock.Environment()
 			maps.Copy(environment, c.environment)
 			_, err := probe(t.Context(), mock, environment, c.args...)
-			if sent := len(mock.Requests()) - len(mock.Requests("KeystoneListAuthDomains")); !strings.Contains(fmt.Sprint(err), says) || sent > 0 {
+			sent := len(mock.Requests()) - len(mock.Requests("KeystoneListAuthDomains"))
+			if !strings.Contains(fmt.Sprint(err), says) || sent > 0 {
 				t.Errorf("%v after %d requests, want %q", err, sent, says)
 			}
 		})

@@ -140,7 +140,8 @@ func describe(err error) string {
 	case fromCloud && refusal.Status == 0:
 		return refusal.Operation + " got no reply"
 	case fromCloud:
-		return strings.TrimSpace(fmt.Sprintf("%s was answered with %d %s", refusal.Operation, refusal.Status, refusal.Code))
+		return strings.TrimSpace(fmt.Sprintf("%s was answered with %d %s",
+			refusal.Operation, refusal.Status, refusal.Code))
 	case errors.Is(err, context.Canceled):
 		return "interrupted"
 	case errors.Is(err, context.DeadlineExceeded):

@@ -155,7 +155,8 @@ func (s *stack) readDeployed() {
 	}
 	held, err := s.session.Download(s.ctx, redirect.location, 1<<20)
 	if err != nil {
-		s.cannotTell("ZippedTemplates", "the link to the template cannot be read") // The error would show the link's path.
+		// The error would show the link's path.
+		s.cannotTell("ZippedTemplates", "the link to the template cannot be read")
 		return
 	}
 	s.find("ZippedTemplates", bytes.HasPrefix(held, []byte("PK")))
