@@ -62,7 +62,8 @@ func (a *applier) finish(ctx context.Context, mayHavePlans bool, err error) {
 		a.Record.Untidy = !a.tidy(ctx) || mayBeRunning(err)
 	}
 	if a.Configured {
-		a.Record.Protected = a.TrackProtected(ctx, a.goal.Safeguards.Protection, a.Record.Protected, a.goal.Content.Template)
+		protection := a.goal.Safeguards.Protection
+		a.Record.Protected = a.TrackProtected(ctx, protection, a.Record.Protected, a.goal.Content.Template)
 	}
 }
 
@@ -84,7 +85,8 @@ func (a *applier) reconfigure(ctx context.Context, state State) error {
 	return nil
 }
 
-// changeSettings keeps the recorded revision in step only if nothing else has changed, so that a refresh misses nothing.
+// changeSettings keeps the recorded revision in step only if nothing else has changed,
+// so that a refresh misses nothing.
 func (a *applier) changeSettings(ctx context.Context, before *rfs.Stack, wanted rfs.StackSettings) error {
 	after, err := a.configureAlone(ctx, before, wanted)
 	if after == nil {
@@ -156,7 +158,8 @@ func (a *applier) afterWaiting(ctx context.Context, state State) error {
 		}
 		return err
 	case wanted.Source.Pinned() && decision.Reason == NewContent:
-		return ErrChanged // ignore_changes has handed back what state had before the run, which a new plan ignores as well.
+		// ignore_changes has handed back what state had before the run, which a new plan ignores as well.
+		return ErrChanged
 	default:
 		a.Record.Record = state.Record.Record
 		return a.deployOn(ctx, end.Stack, state)
@@ -164,7 +167,7 @@ func (a *applier) afterWaiting(ctx context.Context, state State) error {
 }
 
 func (a *applier) deployOn(ctx context.Context, base *rfs.Stack, state State) error {
-	next, secrets, err := a.onTop(a.goal.Content, state, base)
+	next, secrets, err := a.resolveOn(a.goal.Content, state, base)
 	if err != nil {
 		return err
 	}

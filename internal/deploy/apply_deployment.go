@@ -40,7 +40,11 @@ func (a *applier) deployPreviewed(ctx context.Context, base *rfs.Stack, next *co
 	case errors.Is(err, errPlanFailed):
 		return fmt.Errorf("nothing was deployed, because %w", err)
 	case err != nil:
-		unknown := evidence{unknownBecause: err, protector: protector{patterns: a.goal.Safeguards.Protection}, waived: a.goal.Safeguards.Waived}
+		unknown := evidence{
+			unknownBecause: err,
+			protector:      protector{patterns: a.goal.Safeguards.Protection},
+			waived:         a.goal.Safeguards.Waived,
+		}
 		return a.deployDirectly(ctx, base, next, unknown)
 	}
 	err = a.applyPreview(ctx, base, next, preview)
@@ -75,8 +79,9 @@ func (a *applier) applyPreview(ctx context.Context, base *rfs.Stack, next *conte
 	a.End, err = a.run(ctx, deploymentOf(base, next, call{operation: applyPlan, plan: preview.plan}, found))
 	// RFS may refuse a plan that changes no resource, though outputs and variables must still change.
 	refused := errors.Is(err, rfs.ErrInvalid) || rfs.RefusedForStatus(err) && !errors.Is(err, rfs.ErrPlanExpired)
+	emptyPlanRefused := refused && a.End == nil && len(preview.Changes) == 0
 	switch {
-	case !refused || a.End != nil || len(preview.Changes) > 0 || mayBeRunning(err):
+	case !emptyPlanRefused || mayBeRunning(err):
 		return err
 	case preview.reused:
 		// A deployment plans afresh, and resources may have drifted since this preview.

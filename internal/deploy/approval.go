@@ -59,9 +59,11 @@ func (s PlanState) LastApplied() AppliedPlan {
 }
 
 // MakePlan starts a plan of the wanted content that follows last, and returns what was sent.
-func (s *Stack) MakePlan(ctx context.Context, base *rfs.Stack, name, description string, wanted *content.Content, last AppliedPlan) (rfs.Ref, *content.Content, error) {
+func (s *Stack) MakePlan(
+	ctx context.Context, base *rfs.Stack, name, description string, wanted *content.Content, last AppliedPlan,
+) (rfs.Ref, *content.Content, error) {
 	state := State{Record: Record{Record: last.Record}, Source: content.Source{SecretsVersion: last.SecretsVersion}}
-	next, secrets, err := s.onTop(wanted, state, base)
+	next, secrets, err := s.resolveOn(wanted, state, base)
 	if err != nil {
 		return rfs.Ref{}, nil, err
 	}
@@ -121,7 +123,8 @@ func DecideApproval(f ApprovalFacts) (apply bool, err error) {
 		return true, nil
 	case pending:
 		return false, fmt.Errorf("%w: the approved plan is outdated, because %s. "+
-			"Nothing was deployed. Apply without approved_id to make a new plan, and have that approved", ErrNotApprovable, f.Outdated)
+			"Nothing was deployed. Apply without approved_id to make a new plan, and have that approved",
+			ErrNotApprovable, f.Outdated)
 	case f.ApprovedID == f.PlanID, f.ApprovedID == f.LastAppliedID:
 		return false, nil
 	case f.PlanID == "":

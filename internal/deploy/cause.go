@@ -5,7 +5,8 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
 
-// StatusCause returns what may be stored of the status message. Unless there was a rollback, it goes with the variables.
+// StatusCause returns what may be stored of the status message.
+// Unless there was a rollback, it goes with the variables.
 func (s *Snapshot) StatusCause() string {
 	redactor := content.NewRedactor(s.Template, s.Vars)
 	message := redactor.Text(s.StatusMessage)
@@ -19,5 +20,5 @@ func (s *Snapshot) StatusCause() string {
 // differ from the one that opens a run in what comes next. The newest event has a zero next.
 func MayGiveCause(event, next rfs.Event) bool {
 	opensRun := next.Type != "" && next.Type != rfs.EventLog && !isFailure(next)
-	return isFailure(event) || event.Type == rfs.EventLog && !isSuccess(event) && !opensRun
+	return isFailure(event) || isPlainLog(event) && !opensRun
 }

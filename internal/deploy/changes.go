@@ -52,7 +52,8 @@ type ResourceChange struct {
 	Attributes []string
 	// ID is the physical id of a resource that exists. It tells apart those of one address in different modules.
 	ID string
-	// Before and After hold the values of the arguments that change, without the null ones. They are nil unless asked for.
+	// Before and After hold the values of the arguments that change, without the null ones.
+	// They are nil unless asked for.
 	Before, After map[string]string
 
 	instance instance
@@ -70,7 +71,7 @@ func (c ResourceChange) destroys() bool {
 	return c.Action != Create && c.Action != Update && c.Action != Import
 }
 
-func (c ResourceChange) strange() bool { return symbols[c.Action] == "" }
+func (c ResourceChange) hasUnknownAction() bool { return symbols[c.Action] == "" }
 
 // resourceKey identifies a resource.
 type resourceKey struct {
@@ -128,7 +129,8 @@ func (c Changes) destroyed() (keys []resourceKey) {
 	return keys
 }
 
-// destroyedBeyond returns the changes that destroy other resources than those of the given keys, each of which counts once.
+// destroyedBeyond returns the changes that destroy other resources than those of the given keys,
+// each of which counts once.
 func (c Changes) destroyedBeyond(keys []resourceKey) Changes {
 	allowed := countsOf(keys)
 	return c.filter(ResourceChange.destroys).filter(func(change ResourceChange) bool {
@@ -186,5 +188,7 @@ func MayChange(attribute rfs.AttributeChange) bool {
 
 // sameActions reports whether both do the same things to the same resources.
 func (c Changes) sameActions(other Changes) bool {
-	return slices.EqualFunc(c, other, func(a, b ResourceChange) bool { return a.key() == b.key() && a.Action == b.Action })
+	return slices.EqualFunc(c, other, func(a, b ResourceChange) bool {
+		return a.key() == b.key() && a.Action == b.Action
+	})
 }

@@ -40,7 +40,7 @@ func (c Changes) Summary() string {
 	if count[Import] > 0 {
 		summary = fmt.Sprintf("%d to import, %s", count[Import], summary)
 	}
-	if other := len(c.filter(ResourceChange.strange)); other > 0 {
+	if other := len(c.filter(ResourceChange.hasUnknownAction)); other > 0 {
 		summary += fmt.Sprintf(", %d of another kind", other)
 	}
 	return summary

@@ -91,7 +91,8 @@ func valuesOf(resource *eval.Instance, arguments []string) map[string]string {
 // CheckCompared refuses the changes of Compare that may destroy a protected resource.
 func (p Protection) CheckCompared(changes Changes) error {
 	threatened := changes.filter(func(change ResourceChange) bool {
-		return change.Action != Create && slices.ContainsFunc(p, func(text string) bool { return parsePattern(text).mayCover(change) })
+		covers := func(text string) bool { return parsePattern(text).mayCover(change) }
+		return change.Action != Create && slices.ContainsFunc(p, covers)
 	})
 	if len(threatened) == 0 {
 		return nil
@@ -114,7 +115,9 @@ func (p pattern) mayCover(change ResourceChange) bool {
 // could not follow a resource that has moved.
 func (p Protection) CheckNamed(wanted *content.Content) error {
 	if idle := p.idleIn(wanted.Template); len(idle) > 0 {
-		return fmt.Errorf("the template has no resource that matches %q; if the resource has moved, give its new address", idle)
+		return fmt.Errorf(
+			"the template has no resource that matches %q; if the resource has moved, give its new address", idle,
+		)
 	}
 	return nil
 }

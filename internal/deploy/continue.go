@@ -8,7 +8,8 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
 
-// ContinueFailedDeployment runs a failed deployment again. No plan has shown what that does, so it may only add and update.
+// ContinueFailedDeployment runs a failed deployment again.
+// No plan has shown what that does, so it may only add and update.
 func (s *Stack) ContinueFailedDeployment(ctx context.Context, safeguards Safeguards) (*Snapshot, error) {
 	before, err := s.failedIn(ctx, rfs.DeploymentFailed)
 	if err != nil {
@@ -18,7 +19,9 @@ func (s *Stack) ContinueFailedDeployment(ctx context.Context, safeguards Safegua
 }
 
 // continueFrom previews what RFS holds, since a continued deployment plans afresh. shown is as in evidence.
-func (s *Stack) continueFrom(ctx context.Context, before *Snapshot, approval Approval, shown []resourceKey) (*Snapshot, error) {
+func (s *Stack) continueFrom(
+	ctx context.Context, before *Snapshot, approval Approval, shown []resourceKey,
+) (*Snapshot, error) {
 	c := deploymentCase{
 		template: before.Template, safeguards: approval.Safeguards, protected: approval.Protected,
 		base: before.Stack, autoRollback: before.Settings.AutoRollback,
@@ -62,8 +65,10 @@ func (s *Stack) ContinueFailedRollback(ctx context.Context, safeguards Safeguard
 		return nil, err
 	}
 	unknown := evidence{
-		unknownBecause: errors.New("RFS does not reveal the content that it rolls back to, so a rollback cannot be previewed"),
-		waived:         safeguards.Waived, protector: protector{patterns: safeguards.Protection},
+		unknownBecause: errors.New(
+			"RFS does not reveal the content that it rolls back to, so a rollback cannot be previewed",
+		),
+		waived: safeguards.Waived, protector: protector{patterns: safeguards.Protection},
 	}
 	return s.resume(ctx, before, continueRollback, rfs.RollbackComplete, unknown)
 }
@@ -74,13 +79,17 @@ func (s *Stack) failedIn(ctx context.Context, status rfs.StackStatus) (*Snapshot
 		return nil, err
 	}
 	if before.Status != status {
-		return nil, fmt.Errorf("the stack is %s, and only one that is %s can be continued in this way", before.Status, status)
+		return nil, fmt.Errorf(
+			"the stack is %s, and only one that is %s can be continued in this way", before.Status, status,
+		)
 	}
 	s.Ref = before.Ref
 	return before, nil
 }
 
-func (s *Stack) resume(ctx context.Context, before *Snapshot, op operation, goal rfs.StackStatus, e evidence) (*Snapshot, error) {
+func (s *Stack) resume(
+	ctx context.Context, before *Snapshot, op operation, goal rfs.StackStatus, e evidence,
+) (*Snapshot, error) {
 	return s.run(ctx, &deployment{
 		before: before.Stack, call: call{operation: op}, evidence: e,
 		goal: goal, stamp: stampOf(before.Vars), redactor: before.Held().Redactor(),

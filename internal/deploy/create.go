@@ -62,12 +62,16 @@ func (s *Stack) createEmpty(ctx context.Context, settings rfs.StackSettings) (st
 		ref, err := s.Client.CreateStack(ctx, s.Ref.Name, settings)
 		return ref.ID, err
 	}
+	isOurs := func(found *rfs.Stack) bool {
+		isEmpty := found.Status == rfs.CreationComplete
+		return isEmpty && SameSettings(found.Settings, settings) && found.CreatedAt.After(since)
+	}
 	find := func(ctx context.Context) (string, error) {
 		found, err := s.Read(ctx)
 		switch {
 		case err != nil:
 			return "", rfs.UnlessNotFound(err)
-		case found.Status == rfs.CreationComplete && SameSettings(found.Settings, settings) && found.CreatedAt.After(since):
+		case isOurs(found):
 			return found.ID, nil
 		default:
 			return "", rfs.ErrNameTaken

@@ -41,10 +41,12 @@ func TestDecide(t *testing.T) {
 		"half deleted":                  {[]edit{status(rfs.DeletionFailed)}, Decision{Deploy, HalfDeleted}},
 		"half deleted, settings":        {[]edit{status(rfs.DeletionFailed), newSettings}, Decision{Keep, HalfDeleted}},
 		"half deleted, to be retained":  {[]edit{status(rfs.DeletionFailed), retain}, Decision{Keep, HalfDeleted}},
-		"half deleted, content":         {[]edit{status(rfs.DeletionFailed), retain, newContent}, Decision{Deploy, NewContent}},
-		"unknown provider":              {[]edit{unreachable}, Decision{Keep, Unchanged}},
-		"unknown provider, content":     {[]edit{unreachable, newContent}, Decision{Defer, SettingsUnknown}},
-		"unknown provider, drift":       {[]edit{unreachable, detectDrift}, Decision{Defer, SettingsUnknown}},
+		"half deleted, content": {
+			[]edit{status(rfs.DeletionFailed), retain, newContent}, Decision{Deploy, NewContent},
+		},
+		"unknown provider":          {[]edit{unreachable}, Decision{Keep, Unchanged}},
+		"unknown provider, content": {[]edit{unreachable, newContent}, Decision{Defer, SettingsUnknown}},
+		"unknown provider, drift":   {[]edit{unreachable, detectDrift}, Decision{Defer, SettingsUnknown}},
 	} {
 		facts := Facts{Status: rfs.DeploymentComplete, HasTemplate: true, InputsKnown: true, Reachable: true}
 		for _, edit := range test.edits {
@@ -89,12 +91,18 @@ func TestDecideApproval(t *testing.T) {
 		facts            ApprovalFacts
 		applies, refused bool
 	}{
-		"no approval":           {facts: ApprovalFacts{PlanID: "b", LastAppliedID: "a"}},
-		"this plan":             {facts: ApprovalFacts{ApprovedID: "b", PlanID: "b"}, applies: true},
-		"this plan, deployed":   {facts: ApprovalFacts{ApprovedID: "b", PlanID: "b", Deployed: true, Outdated: InputsChanged}},
-		"this plan, outdated":   {facts: ApprovalFacts{ApprovedID: "b", PlanID: "b", Outdated: InputsChanged}, refused: true},
-		"the last one applied":  {facts: ApprovalFacts{ApprovedID: "a", PlanID: "b", LastAppliedID: "a"}},
-		"another plan":          {facts: ApprovalFacts{ApprovedID: "c", PlanID: "b", LastAppliedID: "a"}, refused: true},
+		"no approval": {facts: ApprovalFacts{PlanID: "b", LastAppliedID: "a"}},
+		"this plan":   {facts: ApprovalFacts{ApprovedID: "b", PlanID: "b"}, applies: true},
+		"this plan, deployed": {
+			facts: ApprovalFacts{ApprovedID: "b", PlanID: "b", Deployed: true, Outdated: InputsChanged},
+		},
+		"this plan, outdated": {
+			facts: ApprovalFacts{ApprovedID: "b", PlanID: "b", Outdated: InputsChanged}, refused: true,
+		},
+		"the last one applied": {facts: ApprovalFacts{ApprovedID: "a", PlanID: "b", LastAppliedID: "a"}},
+		"another plan": {
+			facts: ApprovalFacts{ApprovedID: "c", PlanID: "b", LastAppliedID: "a"}, refused: true,
+		},
 		"a plan yet to be made": {facts: ApprovalFacts{ApprovedID: "c"}, refused: true},
 	} {
 		applies, err := DecideApproval(test.facts)

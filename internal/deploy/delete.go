@@ -13,12 +13,14 @@ import (
 
 var (
 	// ErrDeletionProtected refuses to delete a stack whose deletion protection is on.
-	ErrDeletionProtected = errors.New("the stack has deletion protection; to delete it, first apply enable_deletion_protection = false")
+	ErrDeletionProtected = errors.New(
+		"the stack has deletion protection; to delete it, first apply enable_deletion_protection = false",
+	)
 	// ErrWorthKeeping refuses to replace a tainted stack that holds something of value.
 	ErrWorthKeeping = errors.New("the stack is tainted, but replacing it would lose resources")
 
-	errChangedBeforeDeletion = errors.New("the stack was changed by someone else since this plan was made, so nothing was deleted; " +
-		"make a new plan, with a refresh, and review it")
+	errChangedBeforeDeletion = errors.New("the stack was changed by someone else since this plan was made, " +
+		"so nothing was deleted; make a new plan, with a refresh, and review it")
 )
 
 // Deletion is what the plan of a deletion has seen. Terraform hands it on to the apply in private state.
@@ -30,7 +32,8 @@ type Deletion struct {
 	Protected Protected     `json:"protected,omitempty"`
 	// InChanges means that the plan of a successor has named the resources in its changes, which the apply must repeat.
 	InChanges bool `json:"in_changes,omitempty"`
-	// Tainted means that nobody asked for the deletion: Terraform wants to start again after a creation that it saw fail.
+	// Tainted means that nobody asked for the deletion:
+	// Terraform wants to start again after a creation that it saw fail.
 	Tainted bool `json:"tainted,omitempty"`
 }
 
@@ -52,8 +55,9 @@ func (s *Stack) Delete(ctx context.Context, planned Deletion, safeguards Safegua
 	if err := s.checkDeletable(ctx, before, found.asShown(), safeguards.Retain, planned.Tainted); err != nil {
 		return err
 	}
+	changedSincePlan := planned.Revision != (Revision{}) && planned.Revision != RevisionOf(before)
 	// The gate's refusal says more, so it comes first.
-	if planned.Revision != (Revision{}) && planned.Revision != RevisionOf(before) && found.check() == nil {
+	if changedSincePlan && found.check() == nil {
 		return errChangedBeforeDeletion
 	}
 	if err = s.deleteFrom(ctx, before, found, safeguards.Retain); errors.Is(err, ErrChanged) {
@@ -63,7 +67,9 @@ func (s *Stack) Delete(ctx context.Context, planned Deletion, safeguards Safegua
 }
 
 // settledForDeletion waits until the stack is not busy, and returns it with the evidence for its deletion.
-func (s *Stack) settledForDeletion(ctx context.Context, safeguards Safeguards, protected Protected) (*rfs.Stack, evidence, error) {
+func (s *Stack) settledForDeletion(
+	ctx context.Context, safeguards Safeguards, protected Protected,
+) (*rfs.Stack, evidence, error) {
 	for {
 		live, found, err := s.deletionEvidence(ctx, safeguards, protected)
 		if err != nil || !live.Status.Busy() {
@@ -76,7 +82,9 @@ func (s *Stack) settledForDeletion(ctx context.Context, safeguards Safeguards, p
 }
 
 // deletionEvidence reads the stack and what would go with it, side by side. The caller adds what the plan showed.
-func (s *Stack) deletionEvidence(ctx context.Context, safeguards Safeguards, protected Protected) (*rfs.Stack, evidence, error) {
+func (s *Stack) deletionEvidence(
+	ctx context.Context, safeguards Safeguards, protected Protected,
+) (*rfs.Stack, evidence, error) {
 	found := evidence{deletion: true, waived: safeguards.Waived}
 	var listing sync.WaitGroup
 	listing.Go(func() {
@@ -96,7 +104,9 @@ func (s *Stack) deletionEvidence(ctx context.Context, safeguards Safeguards, pro
 }
 
 // resourcesAtStake also returns the template's moves, if they are needed to find what a pattern once matched.
-func (s *Stack) resourcesAtStake(ctx context.Context, protection Protection, protected Protected) ([]rfs.Resource, []template.Move, error) {
+func (s *Stack) resourcesAtStake(
+	ctx context.Context, protection Protection, protected Protected,
+) ([]rfs.Resource, []template.Move, error) {
 	resources, err := s.Resources(ctx)
 	if err != nil || protected.covers(protection) {
 		return resources, nil, err
@@ -120,7 +130,9 @@ func (s *Stack) checkDeletable(ctx context.Context, live *rfs.Stack, found evide
 	}
 	deployed, _, err := s.Template(ctx)
 	if deployed != nil && deployed.HasImports() && !retain {
-		return fmt.Errorf("%w: its template has import blocks, so it may hold resources that it did not create", ErrWorthKeeping)
+		return fmt.Errorf(
+			"%w: its template has import blocks, so it may hold resources that it did not create", ErrWorthKeeping,
+		)
 	}
 	return err
 }
@@ -152,7 +164,8 @@ func (s *Stack) deleteFrom(ctx context.Context, before *rfs.Stack, found evidenc
 			}
 		}
 		events, err := s.eventsSince(ctx, before.UpdatedAt)
-		*failure = Failure{Status: now.Status, Message: now.StatusMessage, Events: events[min(len(earlier), len(events)):]}
+		newEvents := events[min(len(earlier), len(events)):]
+		*failure = Failure{Status: now.Status, Message: now.StatusMessage, Events: newEvents}
 		// The status was read before these events, so it takes another look to be sure of it.
 		ended := begun
 		begun = begun || len(failure.Events) > 1

@@ -18,11 +18,13 @@ const unappliedLifetime = time.Hour
 // DeletionRequest asks for the plan of a deletion.
 type DeletionRequest struct {
 	Record Record
-	// State is set for a destruction, and Successor if a new stack takes this one's place. Delete is never told of that.
+	// State is set for a destruction, and Successor if a new stack takes this one's place.
+	// Delete is never told of that.
 	State     *State
 	Successor *Safeguards
 	Tainted   bool
-	// DuringApply means that nobody sees this plan. Under create_before_destroy, Terraform plans a deletion again there.
+	// DuringApply means that nobody sees this plan.
+	// Under create_before_destroy, Terraform plans a deletion again there.
 	DuringApply bool
 }
 
@@ -31,7 +33,8 @@ type DeletionRequest struct {
 func (s *Stack) PlanDeletion(ctx context.Context, request DeletionRequest) (Deletion, error) {
 	safeguards, successor := request.Record.Safeguards, request.Successor
 	if successor != nil {
-		safeguards.Protection, safeguards.Waived = slices.Concat(safeguards.Protection, successor.Protection), successor.Waived
+		safeguards.Protection = slices.Concat(safeguards.Protection, successor.Protection)
+		safeguards.Waived = successor.Waived
 	}
 	planned := Deletion{Protected: request.Record.Protected, Tainted: request.Tainted}
 	if request.DuringApply && (request.Record.FailedCreation || request.State.Status.Busy()) {
@@ -91,8 +94,8 @@ func (s *Stack) LossesOfReplacement(ctx context.Context) Changes {
 func (s *Stack) CheckAbsent(ctx context.Context) error {
 	_, err := s.Read(ctx)
 	if err == nil {
-		return fmt.Errorf("there is already a stack %q, so this one would be deleted and its successor could not be created; "+
-			"choose another name, or delete that stack first", s.Ref.Name)
+		return fmt.Errorf("there is already a stack %q, so this one would be deleted and its successor could not be "+
+			"created; choose another name, or delete that stack first", s.Ref.Name)
 	}
 	return rfs.UnlessNotFound(err)
 }
@@ -120,7 +123,7 @@ func (s *Stack) checkNothingUnapplied(ctx context.Context, receipts ownPlans) er
 	if stale := time.Since(receipts[0].CreatedAt) > unappliedLifetime; stale && err != nil {
 		return nil //nolint:nilerr // It could not be used up, and must not stand in the way for ever.
 	}
-	return errors.New("nothing was deleted, because the last plan of this stack added to protected_resources, or switched on " +
-		"retain_all_resources or enable_deletion_protection, and that has not been applied. Apply it first. " +
-		"If you have taken it out of the configuration again, run this command once more")
+	return errors.New("nothing was deleted, because the last plan of this stack added to protected_resources, or " +
+		"switched on retain_all_resources or enable_deletion_protection, and that has not been applied. " +
+		"Apply it first. If you have taken it out of the configuration again, run this command once more")
 }

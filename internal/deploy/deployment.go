@@ -65,7 +65,8 @@ func (d *deployment) shownBy(end *Snapshot) bool {
 	return d.content.SameTemplate(sent) && d.content.SameVariables(sent, end.Vars)
 }
 
-// run takes a deployment through the gate and waits for it. It returns a snapshot if the run has ended, even with an error.
+// run takes a deployment through the gate and waits for it.
+// It returns a snapshot if the run has ended, even with an error.
 func (s *Stack) run(ctx context.Context, d *deployment) (_ *Snapshot, err error) {
 	d.accepted, err = s.gate(ctx, d.before, d.call, d.evidence)
 	if _, fromRFS := errors.AsType[*rfs.Error](err); fromRFS && d.evidence.check() == nil {

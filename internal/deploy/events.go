@@ -33,6 +33,9 @@ func isSuccess(event rfs.Event) bool {
 	return event.Type == rfs.EventLog && strings.HasPrefix(event.Message, successMessage)
 }
 
+// isPlainLog reports whether an event is a log line other than the one that announces success.
+func isPlainLog(event rfs.Event) bool { return event.Type == rfs.EventLog && !isSuccess(event) }
+
 func isSummary(event rfs.Event) bool {
 	return event.Type == rfs.EventSummary && strings.HasPrefix(event.Message, summaryMessage)
 }
@@ -53,7 +56,8 @@ func successesIn(events []rfs.Event) int {
 
 // succeededBy reports whether the deployment's events show that it succeeded. A rollback has a summary too.
 func (d *deployment) succeededBy(events []rfs.Event) bool {
-	return slices.ContainsFunc(events, isSuccess) || slices.ContainsFunc(events, isSummary) && !d.before.Settings.AutoRollback
+	hasOwnSummary := slices.ContainsFunc(events, isSummary) && !d.before.Settings.AutoRollback
+	return slices.ContainsFunc(events, isSuccess) || hasOwnSummary
 }
 
 func hasFailed(events []rfs.Event) bool { return slices.ContainsFunc(events, isFailure) }
@@ -82,7 +86,8 @@ func (s *Stack) eventsSince(ctx context.Context, since time.Time) ([]rfs.Event, 
 			break
 		}
 		if isSummary(event) && event.Time.Equal(since) {
-			events = events[:max(len(events)-1, 0)] // That was the line which follows a summary, in other words than we know.
+			// That was the line which follows a summary, in other words than we know.
+			events = events[:max(len(events)-1, 0)]
 			break
 		}
 		events = append(events, event)

@@ -60,7 +60,8 @@ func movesOf(t *template.Template) []template.Move {
 // pendingMoves leaves out the moves that the last good deployment has made already.
 func (s *Stack) pendingMoves(ctx context.Context, c deploymentCase, moves []template.Move) ([]template.Move, error) {
 	without := func(made []string) []template.Move {
-		return slices.DeleteFunc(slices.Clone(moves), func(move template.Move) bool { return slices.Contains(made, move.Addresses) })
+		isMade := func(move template.Move) bool { return slices.Contains(made, move.Addresses) }
+		return slices.DeleteFunc(slices.Clone(moves), isMade)
 	}
 	if pending := without(c.madeMoves); len(pending) == 0 || c.base.Status != rfs.DeploymentComplete {
 		return pending, nil

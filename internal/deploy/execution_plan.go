@@ -19,7 +19,9 @@ var (
 )
 
 // StartPlan asks for an execution plan of next on the settled stack base.
-func (s *Stack) StartPlan(ctx context.Context, base *rfs.Stack, name, description string, next *content.Content) (rfs.Ref, error) {
+func (s *Stack) StartPlan(
+	ctx context.Context, base *rfs.Stack, name, description string, next *content.Content,
+) (rfs.Ref, error) {
 	payload, err := s.stampedPayload(ctx, next, base)
 	if err != nil {
 		return rfs.Ref{}, err
@@ -33,12 +35,16 @@ func (s *Stack) createPlan(ctx context.Context, name, description string, payloa
 		ref, err := s.Client.CreatePlan(ctx, s.Ref, name, description, payload)
 		return ref.ID, err
 	}
+	isOurs := func(found *rfs.Plan) bool {
+		sameStamp := slices.Contains(stamps, stampOf(found.Vars))
+		return sameStamp && found.Description == description && found.CreatedAt.After(since)
+	}
 	find := func(ctx context.Context) (string, error) {
 		found, err := s.Client.Plan(ctx, s.Ref, rfs.Ref{Name: name})
 		switch {
 		case err != nil:
 			return "", rfs.UnlessNotFound(err)
-		case found.Description == description && found.CreatedAt.After(since) && slices.Contains(stamps, stampOf(found.Vars)):
+		case isOurs(found):
 			return found.ID, nil
 		default:
 			return "", rfs.ErrNameTaken
@@ -96,9 +102,13 @@ func (s *Stack) readPlan(ctx context.Context, ref rfs.Ref) (items []rfs.PlanItem
 func checkComplete(summary rfs.PlanSummary, items []rfs.PlanItem) error {
 	changes := changesIn(items)
 	count := changes.Counts()
-	asTerraform := rfs.PlanSummary{Add: count.Added(), Update: count[Update], Delete: count.Destroyed(), Import: summary.Import}
-	asUpdate := rfs.PlanSummary{Add: count[Create], Update: count[Update] + count[Replace], Delete: count[Delete], Import: summary.Import}
-	if summary == asTerraform || summary == asUpdate || slices.ContainsFunc(changes, ResourceChange.strange) {
+	asTerraform := rfs.PlanSummary{
+		Add: count.Added(), Update: count[Update], Delete: count.Destroyed(), Import: summary.Import,
+	}
+	asUpdate := rfs.PlanSummary{
+		Add: count[Create], Update: count[Update] + count[Replace], Delete: count[Delete], Import: summary.Import,
+	}
+	if summary == asTerraform || summary == asUpdate || slices.ContainsFunc(changes, ResourceChange.hasUnknownAction) {
 		return nil
 	}
 	return fmt.Errorf("%w, so nothing was deployed: it counts %d to add, %d to change and %d to destroy, and lists %s",
@@ -124,10 +134,11 @@ func (s *Stack) DeletePlan(ctx context.Context, ref rfs.Ref) error {
 // madeOn, if it is not zero, is the revision that the plan was made on.
 func (s *Stack) Expired(ctx context.Context, stack *rfs.Stack, plan *rfs.Plan, madeOn Revision) (bool, error) {
 	now := RevisionOf(stack)
+	deployedSince := madeOn != Revision{} && !now.SameDeployment(madeOn)
 	switch {
 	case plan.Status != rfs.PlanAvailable, now == madeOn:
 		return false, nil
-	case stack.Status.Busy(), madeOn != Revision{} && !now.SameDeployment(madeOn):
+	case stack.Status.Busy(), deployedSince:
 		return true, nil
 	case stack.UpdatedAt.Before(plan.CreatedAt):
 		return false, nil

@@ -34,8 +34,15 @@ func (s *Stack) CheckPlan(ctx context.Context, base *rfs.Stack, plan *rfs.Plan, 
 	return found.check()
 }
 
-func (s *Stack) planEvidence(ctx context.Context, base *rfs.Stack, plan *rfs.Plan, approval Approval) (evidence, error) {
-	c := deploymentCase{safeguards: approval.Safeguards, protected: approval.Protected, base: base, autoRollback: base.Settings.AutoRollback}
+func (s *Stack) planEvidence(
+	ctx context.Context, base *rfs.Stack, plan *rfs.Plan, approval Approval,
+) (evidence, error) {
+	c := deploymentCase{
+		safeguards:   approval.Safeguards,
+		protected:    approval.Protected,
+		base:         base,
+		autoRollback: base.Settings.AutoRollback,
+	}
 	if approval.Content != nil {
 		c.template = approval.Content.Template
 	}
@@ -83,7 +90,8 @@ func (s *Stack) ApplyApprovedPlan(ctx context.Context, approval Approval) (*Snap
 		case err != nil:
 			return nil, err
 		case !failedLast:
-			return nil, fmt.Errorf("%w, and the stack, which is %s, is not known to run it now; make a new plan", ErrPlanSpent, before.Status)
+			return nil, fmt.Errorf("%w, and the stack, which is %s, is not known to run it now; make a new plan",
+				ErrPlanSpent, before.Status)
 		}
 	}
 
@@ -95,8 +103,13 @@ func (s *Stack) ApplyApprovedPlan(ctx context.Context, approval Approval) (*Snap
 		return s.continueFrom(ctx, before, approval, found.shown)
 	}
 	d := &deployment{
-		before: before.Stack, call: call{operation: applyPlan, plan: plan.Ref}, evidence: found, goal: rfs.DeploymentComplete,
-		stamp: stampOf(plan.Vars), content: approval.Content, redactor: content.NewRedactor(nil, plan.Vars).And(before.Held().Redactor()),
+		before:   before.Stack,
+		call:     call{operation: applyPlan, plan: plan.Ref},
+		evidence: found,
+		goal:     rfs.DeploymentComplete,
+		stamp:    stampOf(plan.Vars),
+		content:  approval.Content,
+		redactor: content.NewRedactor(nil, plan.Vars).And(before.Held().Redactor()),
 	}
 	if approval.Content != nil {
 		d.redactor = approval.Content.Redactor(before.Vars, plan.Vars)

@@ -54,7 +54,7 @@ func (f *Failure) causes() []string {
 	hasError := slices.ContainsFunc(f.Events, func(event rfs.Event) bool { return event.Type == rfs.EventError })
 	var causes []string
 	for _, event := range f.Events {
-		if isFailure(event) || !hasError && event.Type == rfs.EventLog && !isSuccess(event) {
+		if isFailure(event) || !hasError && isPlainLog(event) {
 			causes = append(causes, Describe(event))
 		}
 	}

@@ -61,7 +61,8 @@ func (s *Stack) awaitEnd(ctx context.Context, d *deployment) (*Snapshot, error) 
 	return snapshot, err
 }
 
-// extraPolls rations the requests that one wait makes on top of its polls. All but the first come out of the same budget.
+// extraPolls rations the requests that one wait makes on top of its polls.
+// All but the first come out of the same budget.
 func (s *Stack) extraPolls() (mayAsk func(context.Context) (bool, error)) {
 	var first time.Time
 	return func(ctx context.Context) (bool, error) {
@@ -79,8 +80,9 @@ func (s *Stack) extraPolls() (mayAsk func(context.Context) (bool, error)) {
 
 func (s *Stack) hasBegun(ctx context.Context, d *deployment, waited time.Duration) (bool, error) {
 	events, err := s.eventsOf(ctx, d)
+	mayHaveRun := len(events) > 0 || d.accepted.ID == ""
 	// A first event can be logged when the run is merely accepted.
-	return len(events) > 1 || waited > silenceTimeout && (len(events) > 0 || d.accepted.ID == ""), err
+	return len(events) > 1 || waited > silenceTimeout && mayHaveRun, err
 }
 
 // readEnd reads the metadata and the outputs side by side, which is most of the time that we add to a deployment.
@@ -114,7 +116,8 @@ func (s *Stack) readEnd(ctx context.Context, d *deployment) (*Snapshot, error) {
 
 // judge returns nil if our run succeeded, which the status alone does not prove: someone else may have deployed since.
 func (s *Stack) judge(ctx context.Context, d *deployment, end *Snapshot) error {
-	if end.Status == d.goal && (!end.Superseded || d.goal == rfs.RollbackComplete) {
+	endIsOurs := !end.Superseded || d.goal == rfs.RollbackComplete
+	if end.Status == d.goal && endIsOurs {
 		return nil
 	}
 	events, err := s.eventsOf(ctx, d)
@@ -125,7 +128,10 @@ func (s *Stack) judge(ctx context.Context, d *deployment, end *Snapshot) error {
 	case end.Status != d.goal:
 		return errors.Join(failure, err)
 	case d.accepted.ID == "":
-		return fmt.Errorf("the reply was lost and the stack now holds someone else's deployment, so %w; make a new plan", rfs.ErrUnconfirmed)
+		return fmt.Errorf(
+			"the reply was lost and the stack now holds someone else's deployment, so %w; make a new plan",
+			rfs.ErrUnconfirmed,
+		)
 	case err != nil:
 		return err
 	case d.succeededBy(events): // That no event is an error proves nothing, since RFS only logs some failures.

@@ -22,7 +22,8 @@ func (p *planner) forecast(ctx context.Context) error {
 		return nil
 	}
 	if err := p.tryGate(ctx, preview.Changes); errors.Is(err, ErrProtected) {
-		return fmt.Errorf("%w. This is a forecast, since %s. If they will turn out harmless, first apply what they come from, with -target", err, p.Reason)
+		return fmt.Errorf("%w. This is a forecast, since %s. If they will turn out harmless, "+
+			"first apply what they come from, with -target", err, p.Reason)
 	} else if err != nil {
 		return err
 	}
@@ -34,14 +35,16 @@ func (p *planner) forecast(ctx context.Context) error {
 	if err := p.replaceReceipts(ctx, earlier); err != nil {
 		return err
 	}
-	p.warn("Forecast for %s: at most "+preview.Changes.Summary(), strings.TrimLeft(preview.Changes.String()+"\n\n", "\n")+
-		"Some of the stack's inputs are not known until apply. The apply may do less than this, and stops if it would destroy more.")
+	p.warn("Forecast for %s: at most "+preview.Changes.Summary(),
+		strings.TrimLeft(preview.Changes.String()+"\n\n", "\n")+
+			"Some of the stack's inputs are not known until apply. The apply may do less than this, "+
+			"and stops if it would destroy more.")
 	return nil
 }
 
 // makeForecast leaves none behind.
 func (p *planner) makeForecast(ctx context.Context) (*Preview, ownPlans, error) {
-	next, _, err := p.onTop(p.Goal.Content, p.state, p.live)
+	next, _, err := p.resolveOn(p.Goal.Content, p.state, p.live)
 	if err != nil {
 		return nil, nil, err
 	}

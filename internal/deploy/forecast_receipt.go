@@ -13,7 +13,8 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
 
-// forecastName is that of the receipt for a forecast. The variables are no part of it, since the apply knows more of them.
+// forecastName is that of the receipt for a forecast.
+// The variables are no part of it, since the apply knows more of them.
 func forecastName(base *rfs.Stack, next *content.Content) string {
 	return forecastPrefix + content.ShortHash(fmt.Sprint(RevisionOf(base)), next.TemplateSHA256())
 }
@@ -42,7 +43,8 @@ func (p *planner) replaceReceipts(ctx context.Context, earlier ownPlans) error {
 		if rfs.UnlessNotFound(err) != nil {
 			return errNoReceipt(err)
 		}
-		receipt.unanimous = slices.DeleteFunc(before.unanimous, func(hash string) bool { return !slices.Contains(receipt.latest, hash) })
+		noLongerShown := func(hash string) bool { return !slices.Contains(receipt.latest, hash) }
+		receipt.unanimous = slices.DeleteFunc(before.unanimous, noLongerShown)
 	}
 	if err := p.withdraw(ctx, earlier); err != nil {
 		return fmt.Errorf("withdrawing the previews of earlier plans: %w", err)

@@ -86,14 +86,17 @@ func (e evidence) check() error {
 		return e.protectedError(threatened)
 	}
 	if len(e.movedUnderRollback) > 0 {
-		return fmt.Errorf("this deployment moves resources, and if it failed, the automatic rollback would delete them:\n\n  %s\n\n"+
-			"Set enable_auto_rollback = false for the deployment that moves them", strings.Join(e.movedUnderRollback, "\n  "))
+		return fmt.Errorf("this deployment moves resources, and if it failed, "+
+			"the automatic rollback would delete them:\n\n  %s\n\n"+
+			"Set enable_auto_rollback = false for the deployment that moves them",
+			strings.Join(e.movedUnderRollback, "\n  "))
 	}
 	if e.waived {
 		return nil
 	}
-	if strange := e.effect.filter(ResourceChange.strange); len(strange) > 0 {
-		return fmt.Errorf("%s, because RFS plans an action that this provider does not know:\n\n%s\n\n%s", e.stopped(), strange, waiverAdvice)
+	if unknown := e.effect.filter(ResourceChange.hasUnknownAction); len(unknown) > 0 {
+		return fmt.Errorf("%s, because RFS plans an action that this provider does not know:\n\n%s\n\n%s", e.stopped(),
+			unknown, waiverAdvice)
 	}
 	if unshown := e.effect.destroyedBeyond(e.shown); len(unshown) > 0 {
 		return fmt.Errorf("%s, because %w:\n\n%s\n\n%s", e.stopped(), ErrNotShown, unshown, e.replanAdvice())
@@ -112,7 +115,9 @@ func (e evidence) checkUnknownEffect() error {
 	case len(e.protector.patterns) > 0:
 		return fmt.Errorf("%s, because protected_resources cannot be checked: %w", e.stopped(), reason)
 	case !e.waived:
-		return fmt.Errorf("%s, because it is not known what that would destroy: %w\n\n%s", e.stopped(), reason, waiverAdvice)
+		return fmt.Errorf(
+			"%s, because it is not known what that would destroy: %w\n\n%s", e.stopped(), reason, waiverAdvice,
+		)
 	default:
 		return nil
 	}
@@ -124,7 +129,8 @@ func (e evidence) replanAdvice() string {
 	case e.deletion:
 		return advice
 	case e.unidentified:
-		return "Another plan may take the name of one that was reviewed. Review this one, and give its id as execution_plan_id"
+		return "Another plan may take the name of one that was reviewed. Review this one, " +
+			"and give its id as execution_plan_id"
 	default:
 		return advice + ". If that plan has no preview either, its warning says why: make the stack's inputs known, " +
 			"plan with the right to make execution plans, or set preview_changes = false"
@@ -145,10 +151,12 @@ func (e evidence) protectedError(threatened Changes) error {
 			"or that sets retain_all_resources%s", ErrProtected, threatened, e.protector.movedNote(threatened))
 	}
 	return fmt.Errorf("%w deployment, which would delete or replace:\n\n%s\n\n"+
-		"If that is intended, take them out of protected_resources%s", ErrProtected, threatened, e.protector.movedNote(threatened))
+		"If that is intended, take them out of protected_resources%s", ErrProtected, threatened,
+		e.protector.movedNote(threatened))
 }
 
-// asShown is the evidence once the plan has shown all of the effect, which is how a plan tries the gate ahead of its apply.
+// asShown is the evidence once the plan has shown all of the effect,
+// which is how a plan tries the gate ahead of its apply.
 func (e evidence) asShown() evidence {
 	e.shown = e.effect.destroyed()
 	return e

@@ -11,7 +11,8 @@ import (
 )
 
 // Terraform does not show a provider the saved plan when it applies. So what a plan has to tell its apply is in the
-// names of execution plans: a prefix for the kind, then what the plan was about, then a text that makes the name unique.
+// names of execution plans: a prefix for the kind, then what the plan was about,
+// then a text that makes the name unique.
 const (
 	ownPrefix = "tf-preview-"
 	// shownPrefix is for a preview that was made after a refresh, and so by a plan and not by an apply.
@@ -30,7 +31,8 @@ const (
 	replacedName = ownPrefix + "replaced"
 
 	previewDescription = "A preview by terraform-provider-rfs, which deletes it again."
-	receiptDescription = "A receipt by terraform-provider-rfs, which deletes it again. It fails on purpose, so that it cannot be applied."
+	receiptDescription = "A receipt by terraform-provider-rfs, which deletes it again. It fails on purpose, " +
+		"so that it cannot be applied."
 )
 
 // subject is what a preview is about. inputs stands for the stack's revision and the configuration as it is written,
@@ -38,7 +40,8 @@ const (
 type subject struct{ inputs, content string }
 
 func subjectOf(base *rfs.Stack, next *content.Content) subject {
-	return subject{inputs: content.ShortHash(fmt.Sprint(RevisionOf(base)), next.Source.Digest()), content: next.Digest()}
+	inputs := content.ShortHash(fmt.Sprint(RevisionOf(base)), next.Source.Digest())
+	return subject{inputs: inputs, content: next.Digest()}
 }
 
 func (s subject) String() string { return s.inputs + "-" + s.content + "-" }

@@ -9,7 +9,8 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
 
-// FuzzPattern compares a pattern with a regular expression, and checks that an address, as previews show it, covers its resource.
+// FuzzPattern compares a pattern with a regular expression, and checks that an address,
+// as previews show it, covers its resource.
 func FuzzPattern(f *testing.F) {
 	f.Add("rds.*", "main", "0")
 	f.Add(`r*s.m*n["10.*/16"]`, "main", "10.0.0.0/16")
@@ -23,7 +24,8 @@ func FuzzPattern(f *testing.F) {
 			return // A regular expression cannot stand in for these.
 		}
 		matches := func(glob, text string) bool {
-			return regexp.MustCompile(`(?s)^` + strings.ReplaceAll(regexp.QuoteMeta(glob), `\*`, ".*") + `$`).MatchString(text)
+			return regexp.MustCompile(`(?s)^` + strings.ReplaceAll(regexp.QuoteMeta(glob), `\*`, ".*") + `$`).
+				MatchString(text)
 		}
 		parts := parsePattern(pattern)
 		indexMatches := matches(parts.index, index) || index == "" && matches(parts.index, "0")
@@ -32,7 +34,8 @@ func FuzzPattern(f *testing.F) {
 		}
 
 		own := rfs.PlanItem{Type: "rds", Name: name, Index: index}.Address()
-		if ValidatePattern(own) == nil && !strings.Contains(name, "[") && !parsePattern(own).matches(instance{"rds." + name, index}) {
+		mustMatch := ValidatePattern(own) == nil && !strings.Contains(name, "[")
+		if mustMatch && !parsePattern(own).matches(instance{"rds." + name, index}) {
 			t.Errorf("%q is accepted, and does not cover the resource that it names", own)
 		}
 	})

@@ -39,7 +39,11 @@ func TestWhatAPatternCovers(t *testing.T) {
 
 func TestMalformedPatternsAreRefused(t *testing.T) {
 	t.Parallel()
-	for _, pattern := range []string{`rds.main['prod']`, `rds.main["prod]`, "rds.main[“prod”]", "rds.main[ 0 ]", "rds.main[]", "rds.main[0][1]", "rds"} {
+	patterns := []string{
+		`rds.main['prod']`, `rds.main["prod]`, "rds.main[“prod”]", "rds.main[ 0 ]", "rds.main[]", "rds.main[0][1]",
+		"rds",
+	}
+	for _, pattern := range patterns {
 		if ValidatePattern(pattern) == nil {
 			t.Errorf("%s is accepted", pattern)
 		}

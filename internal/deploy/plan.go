@@ -42,27 +42,31 @@ type planner struct {
 }
 
 // Plan decides what becomes of the stack, and previews a deployment. Terraform asks once when it plans, and again just
-// before it applies, and both times must come to the same result. refreshed is the stack as this run has read it, if it has.
+// before it applies, and both times must come to the same result.
+// refreshed is the stack as this run has read it, if it has.
 func (s *Stack) Plan(ctx context.Context, state State, goal Goal, refreshed *rfs.Stack) (*Plan, error) {
 	p := &planner{Stack: s, Plan: &Plan{Goal: goal}, state: state, refreshed: refreshed != nil, live: refreshed}
 	facts, err := p.facts(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if p.refreshed && (goal.Content.HasSecrets() || len(state.Record.SecretNames) > 0) && !state.Status.Busy() {
+	hasSecrets := goal.Content.HasSecrets() || len(state.Record.SecretNames) > 0
+	if p.refreshed && hasSecrets && !state.Status.Busy() {
 		s.removeSecretPreviews(ctx)
 	}
 	p.Decision = Decide(facts)
 	if mayDeploy := p.Step == Deploy || p.Step == Defer && p.Reason != Busy; mayDeploy {
 		if err := s.Lint(goal.Content); err != nil {
-			return nil, p.failure(errors.New(err.Error())) // The advice would not be shown with an error about one input.
+			// The advice would not be shown with an error about one input.
+			return nil, p.failure(errors.New(err.Error()))
 		}
 	}
 	switch p.Step {
 	case Keep:
 		err = p.keep(ctx)
 	case Defer:
-		if p.Reason == InputsUnknown && goal.OnlyVariablesUnknown && goal.previews() && facts.Reachable {
+		canForecast := goal.OnlyVariablesUnknown && goal.previews() && facts.Reachable
+		if p.Reason == InputsUnknown && canForecast {
 			err = p.forecast(ctx)
 		} else {
 			p.withoutPreview(ctx, string(p.Reason)+".")
@@ -114,7 +118,8 @@ func (p *planner) readLive(ctx context.Context) (err error) {
 	return err
 }
 
-// noteUnapplied tells a destroy of new safeguards. Terraform shows the configuration only to the plan that comes before it.
+// noteUnapplied tells a destroy of new safeguards.
+// Terraform shows the configuration only to the plan that comes before it.
 func (p *planner) noteUnapplied(ctx context.Context) error {
 	var err error
 	if p.live.Status.Busy() {
@@ -126,13 +131,16 @@ func (p *planner) noteUnapplied(ctx context.Context) error {
 	if err == nil || errors.Is(err, rfs.ErrDenied) || errors.Is(err, rfs.StackGone) {
 		return nil // A caller who may only read must still be able to plan.
 	}
-	return fmt.Errorf("the plan cannot leave the receipt that stops a destroy until its new safeguards are applied: %w", err)
+	return fmt.Errorf(
+		"the plan cannot leave the receipt that stops a destroy until its new safeguards are applied: %w", err,
+	)
 }
 
 func (p *planner) keep(ctx context.Context) error {
 	if p.Reason == HalfDeleted {
 		p.warn("The %s is half deleted", "Its deletion has failed, and this plan does not deploy it again. "+
-			"Destroy it to finish. To restore its resources, apply with nothing else changed and retain_all_resources off.")
+			"Destroy it to finish. To restore its resources, "+
+			"apply with nothing else changed and retain_all_resources off.")
 	}
 	p.warnOfUnmanagedContent(p.Goal)
 
@@ -153,8 +161,8 @@ func (p *planner) keep(ctx context.Context) error {
 
 func (s *Stack) warnOfUnmanagedContent(goal Goal) {
 	if !goal.HasTemplate && len(goal.Safeguards.Protection) > 0 {
-		s.warn("The protected_resources of %s cover only its deletion", "The stack has no template, so something else deploys it. "+
-			"Set protected_resources on the rfs_execution_plan as well.")
+		s.warn("The protected_resources of %s cover only its deletion", "The stack has no template, "+
+			"so something else deploys it. Set protected_resources on the rfs_execution_plan as well.")
 	}
 }
 
@@ -162,7 +170,7 @@ func (p *planner) deploy(ctx context.Context) error {
 	if err := p.readLive(ctx); err != nil {
 		return err
 	}
-	next, secrets, err := p.onTop(p.Goal.Content, p.state, p.live)
+	next, secrets, err := p.resolveOn(p.Goal.Content, p.state, p.live)
 	if err != nil {
 		return p.failure(err)
 	}
@@ -177,8 +185,9 @@ func (p *planner) deploy(ctx context.Context) error {
 
 func (s *Stack) warnOfResent(names []string) {
 	if len(names) > 0 {
-		s.warn("Secrets of %s are sent as given", fmt.Sprintf("It is not certain what the stack holds for %q, so this deployment "+
-			"sends the value in vars_wo, whether or not vars_wo_version has changed.", names))
+		s.warn("Secrets of %s are sent as given",
+			fmt.Sprintf("It is not certain what the stack holds for %q, so this deployment "+
+				"sends the value in vars_wo, whether or not vars_wo_version has changed.", names))
 	}
 }
 

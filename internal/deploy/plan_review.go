@@ -52,7 +52,8 @@ func (p *planner) review(ctx context.Context, next *content.Content) error {
 // tryGate refuses at plan what the gate would refuse at apply, although the plan has shown it.
 func (p *planner) tryGate(ctx context.Context, effect Changes) error {
 	found, err := p.gatherEvidence(ctx, deploymentCase{
-		effect: effect, template: p.Goal.Content.Template, safeguards: p.Goal.Safeguards, protected: p.state.Record.Protected,
+		effect: effect, template: p.Goal.Content.Template, safeguards: p.Goal.Safeguards,
+		protected: p.state.Record.Protected,
 		madeMoves: p.state.Record.MadeMoves, base: p.live, autoRollback: p.Goal.Settings.AutoRollback,
 	})
 	if err != nil {
@@ -83,8 +84,9 @@ func (p *planner) previewOnce(ctx context.Context, next *content.Content) (*Prev
 // failsPlan says whether the lack of a preview fails a plan. If not, the plan warns, and the gate has the last word.
 func failsPlan(err error, decision Decision, refreshed, newAgencies bool) bool {
 	rejected := errors.Is(err, errPlanFailed) || errors.Is(err, rfs.ErrInvalid)
+	alwaysFails := errors.Is(err, ErrChanged) || errors.Is(err, context.Canceled) || errors.Is(err, errIncompletePlan)
 	switch {
-	case decision.Step == CheckDrift, errors.Is(err, ErrChanged), errors.Is(err, context.Canceled), errors.Is(err, errIncompletePlan):
+	case decision.Step == CheckDrift, alwaysFails:
 		return true
 	case rejected:
 		// RFS has planned with the old agencies, which may be what this change repairs.
@@ -113,7 +115,8 @@ func (p *planner) checkNotOutdated(ctx context.Context, about subject, preview *
 }
 
 func errNotAsReviewed(cause string, now Changes) error {
-	return fmt.Errorf("nothing was deployed, because %s, so it would no longer do what was reviewed. It would now be %s\n\n"+
+	return fmt.Errorf("nothing was deployed, because %s, so it would no longer do what was reviewed. "+
+		"It would now be %s\n\n"+
 		"Make a new plan and review it", cause, strings.TrimSuffix(now.Summary()+":\n\n"+now.String(), ":\n\n"))
 }
 
@@ -163,10 +166,13 @@ func (p *planner) show() {
 	}
 	unreceipted := len(changes.destroyed()) > 0 && !p.Receipted && !p.Goal.Safeguards.Waived
 	if unreceipted {
-		paragraphs = append(paragraphs, "Only a plan with a refresh and with a preview can lead to an apply that destroys these.")
+		paragraphs = append(
+			paragraphs, "Only a plan with a refresh and with a preview can lead to an apply that destroys these.",
+		)
 	}
 	if mayBeUnreviewed := !p.refreshed && (p.Receipted || !p.Preview.reused); mayBeUnreviewed {
-		paragraphs = append(paragraphs, `If a saved plan showed something else, Terraform stops with "inconsistent final plan" `+
+		paragraphs = append(paragraphs, `If a saved plan showed something else, `+
+			`Terraform stops with "inconsistent final plan" `+
 			"before anything is deployed. In that case, make a new plan.")
 	}
 	p.warn("Inside %s: "+summary, strings.TrimLeft(strings.Join(paragraphs, "\n\n"), "\n"))
@@ -185,6 +191,7 @@ func (p *planner) withoutPreview(ctx context.Context, reason string) {
 	if p.Goal.Safeguards.Waived {
 		consequence = "The apply will make a preview, and stop if that deletes or replaces a protected resource."
 	}
-	p.warn("No preview inside %s", "The stack may be redeployed, and this plan cannot show what that changes: "+reason+"\n\n"+consequence+
+	p.warn("No preview inside %s", "The stack may be redeployed, and this plan cannot show what that changes: "+
+		reason+"\n\n"+consequence+
 		" That does not hold if Terraform plans to replace the whole stack.")
 }

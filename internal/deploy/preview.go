@@ -72,7 +72,8 @@ func (s *Stack) preview(ctx context.Context, request previewRequest) (preview *P
 func (s *Stack) obtainPreview(ctx context.Context, request previewRequest, earlier ownPlans) (*Preview, error) {
 	base, next := request.base, request.next
 	about := subjectOf(base, next).String()
-	same := earlier.named(shownPrefix+about, sparePrefix+about).filter(func(plan rfs.Plan) bool { return plan.Status == rfs.PlanAvailable })
+	isAvailable := func(plan rfs.Plan) bool { return plan.Status == rfs.PlanAvailable }
+	same := earlier.named(shownPrefix+about, sparePrefix+about).filter(isAvailable)
 	preview := &Preview{base: RevisionOf(base), reused: request.reuse && len(same) > 0}
 
 	var err error
@@ -130,7 +131,9 @@ func (s *Stack) discard(ctx context.Context, preview *Preview) error {
 	defer cancel()
 	preview.deleted = true
 	if err := s.DeletePlan(ctx, preview.plan); err != nil {
-		return fmt.Errorf("the preview %q was not deleted, which the next plan will try again: %s", preview.plan.Name, err.Error())
+		return fmt.Errorf(
+			"the preview %q was not deleted, which the next plan will try again: %s", preview.plan.Name, err.Error(),
+		)
 	}
 	return nil
 }

@@ -18,7 +18,8 @@ type deployedReader func() (*eval.Evaluation, error)
 func (p *planner) startReadingDeployed(ctx context.Context) deployedReader {
 	next := p.Goal.Content.Template
 	read := sync.OnceValues(func() (*eval.Evaluation, error) {
-		if next == nil || p.live.Status != rfs.DeploymentComplete || len(next.Outputs()) == 0 && !p.Goal.ShowValues {
+		isNeeded := next != nil && (len(next.Outputs()) > 0 || p.Goal.ShowValues)
+		if !isNeeded || p.live.Status != rfs.DeploymentComplete {
 			return nil, nil
 		}
 		held := content.Held{Template: next, Vars: p.live.Vars}
@@ -41,7 +42,7 @@ func (p *planner) adopt(preview *Preview, deployed deployedReader) error {
 	}
 	after := p.Goal.Content.Evaluate()
 	if before != nil {
-		p.Outputs = eval.NewUpdate(before, after, preview.keeper())
+		p.Outputs = eval.NewUpdate(before, after, preview.keepsAttribute())
 	}
 	if p.Goal.ShowValues {
 		preview.addValues(before, after, p.Goal.Content.Redactor(p.live.Vars))
@@ -50,9 +51,9 @@ func (p *planner) adopt(preview *Preview, deployed deployedReader) error {
 	return nil
 }
 
-// keeper returns the test of whether the preview leaves an attribute of a resource as it is.
+// keepsAttribute returns the test of whether the preview leaves an attribute of a resource as it is.
 // RFS does not say which module a resource is in, so what it says of one goes for its namesakes too.
-func (p *Preview) keeper() func(*eval.Instance, string) bool {
+func (p *Preview) keepsAttribute() func(*eval.Instance, string) bool {
 	items := map[instance][]rfs.PlanItem{}
 	for _, item := range p.items {
 		if !item.DataSource {

@@ -48,7 +48,8 @@ func describePrices(estimate *rfs.Prices) string {
 		sentences = append(sentences, "RFS prices what is added at "+strings.Join(amounts, " plus ")+".")
 	}
 	if slices.Sort(unpriced); len(unpriced) > 0 {
-		sentences = append(sentences, "RFS has no price for "+strings.Join(abridged(unpriced, maxUnpricedShown), ", ")+".")
+		names := strings.Join(abridged(unpriced, maxUnpricedShown), ", ")
+		sentences = append(sentences, "RFS has no price for "+names+".")
 	}
 	return strings.Join(sentences, " ")
 }

@@ -36,8 +36,8 @@ func (b blocks) configures(i instance, attribute string) bool {
 func (b blocks) isPublic(i instance, attribute string) bool {
 	candidates := b.of(i)
 	mayBeInPrivateModule := len(b[""]) > 0
-	return len(candidates) > 0 && !mayBeInPrivateModule &&
-		!slices.ContainsFunc(candidates, func(resource *eval.Instance) bool { return resource.MayBeSensitive(attribute) })
+	mayBeSensitive := func(resource *eval.Instance) bool { return resource.MayBeSensitive(attribute) }
+	return len(candidates) > 0 && !mayBeInPrivateModule && !slices.ContainsFunc(candidates, mayBeSensitive)
 }
 
 // addValues gives the changes the values of their arguments. What a provider computes is left out: it may be a secret.
@@ -60,7 +60,8 @@ func (p *Preview) addValues(before, after *eval.Evaluation, redactor content.Red
 			wasSet, isSet := earlier.configures(change.instance, argument), later.configures(change.instance, argument)
 			if MayChange(attribute) && (wasSet || isSet) && change.Action != Delete {
 				isPublic := later.isPublic(change.instance, argument)
-				show(change.Before, attribute, attribute.Previous, isPublic && earlier.isPublic(change.instance, argument))
+				wasPublic := earlier.isPublic(change.instance, argument)
+				show(change.Before, attribute, attribute.Previous, isPublic && wasPublic)
 				show(change.After, attribute, attribute.Target, isPublic)
 			}
 		}

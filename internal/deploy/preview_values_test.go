@@ -24,7 +24,9 @@ resource "a" "b" {
 	}
 	preview := &Preview{Changes: Changes{{
 		Address: "a.b", Action: Create, instance: instance{resource: "a.b"},
-		reported: []rfs.AttributeChange{{Name: "users.alice", Target: new("secret")}, {Name: "tags.owner", Target: new("ops")}},
+		reported: []rfs.AttributeChange{
+			{Name: "users.alice", Target: new("secret")}, {Name: "tags.owner", Target: new("ops")},
+		},
 	}}}
 	preview.addValues(nil, parsed.Evaluate(template.Values{"users": cty.DynamicVal}, false), content.Redactor{})
 

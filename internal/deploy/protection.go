@@ -44,19 +44,24 @@ type protector struct {
 
 // protector finds what each pattern protects: what it matches now, and what it matched earlier under another address.
 func (p Protection) protector(earlier Protected, resources []rfs.Resource, moves []template.Move) protector {
-	result := protector{patterns: p, protected: Protected{}, moves: moves, patternOf: map[string]string{}, types: map[string]bool{}}
+	result := protector{
+		patterns: p, protected: Protected{}, moves: moves, patternOf: map[string]string{}, types: map[string]bool{},
+	}
 	for _, resource := range resources {
 		result.deployed = append(result.deployed, instanceOf(resource))
 	}
 	for _, text := range p {
 		wanted := parsePattern(text)
 		result.protect(text, resources, func(resource rfs.Resource) bool {
-			_, matchedEarlier := slices.BinarySearch(earlier[text], identityOf(instanceOf(resource), resource.PhysicalID))
+			identity := identityOf(instanceOf(resource), resource.PhysicalID)
+			_, matchedEarlier := slices.BinarySearch(earlier[text], identity)
 			return matchedEarlier || wanted.matches(instanceOf(resource))
 		})
 		if len(result.protected[text]) == 0 {
 			destinations := wanted.destinations(moves)
-			result.protect(text, resources, func(resource rfs.Resource) bool { return destinations[instanceOf(resource).resource] })
+			result.protect(text, resources, func(resource rfs.Resource) bool {
+				return destinations[instanceOf(resource).resource]
+			})
 		}
 	}
 	return result
@@ -79,7 +84,8 @@ func (p pattern) destinations(moves []template.Move) map[string]bool {
 	for grew := true; grew; {
 		grew = false
 		for _, move := range moves {
-			if (p.names(move.From) || reached[move.From]) && move.From != move.To && !reached[move.To] {
+			fromNamed := p.names(move.From) || reached[move.From]
+			if fromNamed && move.From != move.To && !reached[move.To] {
 				reached[move.To], grew = true, true
 			}
 		}
@@ -147,8 +153,9 @@ func (p protector) checkPatterns(planned Changes) error {
 	if len(misspelt) == 0 {
 		return nil
 	}
-	return fmt.Errorf("protected_resources has %s, which protects nothing: the resource exists, but only under other keys. "+
-		"Correct the key, or leave the index out to protect every instance, and apply that", strings.Join(misspelt, " and "))
+	return fmt.Errorf("protected_resources has %s, which protects nothing: the resource exists, but only under other "+
+		"keys. Correct the key, or leave the index out to protect every instance, "+
+		"and apply that", strings.Join(misspelt, " and "))
 }
 
 // idleIn returns the patterns that name no resource of a template, for when RFS cannot be asked.
@@ -170,7 +177,9 @@ func (s *Stack) warnOfIdle(patterns []string) {
 }
 
 // TrackProtected returns what the protection covers now. If RFS does not say, the earlier ids serve until it does.
-func (s *Stack) TrackProtected(ctx context.Context, protection Protection, earlier Protected, deployed *template.Template) Protected {
+func (s *Stack) TrackProtected(
+	ctx context.Context, protection Protection, earlier Protected, deployed *template.Template,
+) Protected {
 	if len(protection) == 0 {
 		return nil
 	}

@@ -27,7 +27,8 @@ func receiptName(about subject, changes Changes) string {
 
 // unappliedName is that of the receipt which says that the configuration safeguards more than the given, applied ones.
 func unappliedName(applied Safeguards, live *rfs.Stack) string {
-	return unappliedPrefix + content.ShortHash(fmt.Sprintf("%q %t %t", applied.Protection, applied.Retain, live.Settings.DeletionProtection))
+	safeguards := fmt.Sprintf("%q %t %t", applied.Protection, applied.Retain, live.Settings.DeletionProtection)
+	return unappliedPrefix + content.ShortHash(safeguards)
 }
 
 // leaveReceipt does not wait for RFS to plan it, since only its name counts.

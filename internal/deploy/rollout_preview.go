@@ -32,7 +32,8 @@ type InstanceGroup struct {
 
 // PreviewRollout refuses operations that may destroy a protected resource, or of which that cannot be told.
 func PreviewRollout(
-	ctx context.Context, set *rollout.Set, request rollout.Request, operations []rollout.Operation, options RolloutOptions,
+	ctx context.Context, set *rollout.Set, request rollout.Request, operations []rollout.Operation,
+	options RolloutOptions,
 ) (preview RolloutPreview, err error) {
 	transitions, err := set.Transitions(ctx, request, operations)
 	switch {
@@ -60,8 +61,9 @@ func PreviewRollout(
 		group.Pairs = append(group.Pairs, transition.Pairs...)
 	}
 	if len(preview.Unseen) > 0 && len(options.Protection) > 0 {
-		return preview, fmt.Errorf("protected_resources cannot be checked, because it is not known what these instances "+
-			"run or will run:\n\n%s\n\nTo go on all the same, take it out for this apply", rollout.List(preview.Unseen))
+		return preview, fmt.Errorf("protected_resources cannot be checked, because it is not known what these "+
+			"instances run or will run:\n\n%s\n\nTo go on all the same, "+
+			"take it out for this apply", rollout.List(preview.Unseen))
 	}
 	return preview, nil
 }
@@ -86,11 +88,12 @@ func (p RolloutPreview) String() string {
 		anyUpdate = anyUpdate || group.Changes.Counts()[Update] > 0
 	}
 	if extra := len(paragraphs) - maxGroupsShown; extra > 0 {
-		paragraphs = append(slices.Clip(paragraphs[:maxGroupsShown]), fmt.Sprintf("The set's changes list %d more groups.", extra))
+		more := fmt.Sprintf("The set's changes list %d more groups.", extra)
+		paragraphs = append(slices.Clip(paragraphs[:maxGroupsShown]), more)
 	}
 	if anyUpdate {
-		paragraphs = append(paragraphs, "RFS cannot preview a stack set, so this compares the old template with the new. "+
-			"Any change may replace its resource.")
+		paragraphs = append(paragraphs, "RFS cannot preview a stack set, "+
+			"so this compares the old template with the new. Any change may replace its resource.")
 	}
 	return strings.Join(paragraphs, "\n\n")
 }

@@ -12,7 +12,8 @@ import (
 // statusLag is how long the status may lag behind the change that made RFS refuse ours.
 const statusLag = 3 * time.Second
 
-// sendOnce makes a write that starts a run, and never starts two. If the reply is lost, the stack shows whether it arrived.
+// sendOnce makes a write that starts a run, and never starts two.
+// If the reply is lost, the stack shows whether it arrived.
 func (s *Stack) sendOnce(ctx context.Context, before *rfs.Stack, unique bool, send func(context.Context) error) error {
 	err := s.Client.SendOnce(ctx, rfs.Write{
 		Send: send, Unique: unique,
@@ -37,9 +38,14 @@ func (s *Stack) sendOnce(ctx context.Context, before *rfs.Stack, unique bool, se
 func refusedIn(status rfs.StackStatus, refusal error) error {
 	switch status {
 	case rfs.DeletionFailed:
-		return fmt.Errorf("%w\n\nThe stack is %s. Repair what failed, deploy it again, and then delete it", refusal, status)
+		return fmt.Errorf(
+			"%w\n\nThe stack is %s. Repair what failed, deploy it again, and then delete it", refusal, status,
+		)
 	case rfs.RollbackFailed:
-		return fmt.Errorf("%w\n\nThe stack is %s. Repair what failed, and finish the rollback with the rfs_continue_rollback action", refusal, status)
+		return fmt.Errorf(
+			"%w\n\nThe stack is %s. Repair what failed, and finish the rollback with the rfs_continue_rollback action",
+			refusal, status,
+		)
 	default:
 		return refusal
 	}
@@ -48,7 +54,8 @@ func refusedIn(status rfs.StackStatus, refusal error) error {
 // hasRun reports whether a run has begun between two reads. A change of settings moves the time as well.
 func hasRun(before, now *rfs.Stack) bool {
 	was, is := RevisionOf(before), RevisionOf(now)
-	return !is.SameDeployment(was) || is != was && SameSettings(before.Settings, now.Settings)
+	timeMovedAlone := is != was && SameSettings(before.Settings, now.Settings)
+	return !is.SameDeployment(was) || timeMovedAlone
 }
 
 // movesFrom reports whether the stack leaves a revision within the given time.

@@ -47,7 +47,8 @@ func (s *Stack) configure(ctx context.Context, stack *rfs.Stack, wanted rfs.Stac
 		return nil, err
 	}
 	if left := patchFor(stack.Settings, wanted); left != (rfs.StackPatch{}) {
-		return stack, fmt.Errorf("RFS accepted the new settings, but did not change %s; where a setting cannot be removed, give it another value",
+		return stack, fmt.Errorf("RFS accepted the new settings, but did not change %s; "+
+			"where a setting cannot be removed, give it another value",
 			strings.Join(namesIn(left), ", "))
 	}
 	return stack, nil

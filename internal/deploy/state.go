@@ -88,9 +88,12 @@ func (s *Stack) readUnchanged(ctx context.Context, state State) (*rfs.Stack, err
 	return live, err
 }
 
-// onTop returns the content as it is deployed on the live stack, or why it cannot be.
-func (s *Stack) onTop(wanted *content.Content, state State, live *rfs.Stack) (*content.Content, content.Secrets, error) {
-	secretsInDoubt := deploymentFailed(live.Status) && !RevisionOf(live).provesSameDeployment(state.Record.SecretsKeptAt)
+// resolveOn returns the content as it is deployed on the live stack, or why it cannot be.
+func (s *Stack) resolveOn(
+	wanted *content.Content, state State, live *rfs.Stack,
+) (*content.Content, content.Secrets, error) {
+	secretsKept := RevisionOf(live).provesSameDeployment(state.Record.SecretsKeptAt)
+	secretsInDoubt := deploymentFailed(live.Status) && !secretsKept
 	next, secrets, err := wanted.OnTopOf(state.recorded(), content.Held{Vars: live.Vars, Failed: secretsInDoubt})
 	if err == nil {
 		err = next.CheckDeployable(s.Bucket)

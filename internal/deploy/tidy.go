@@ -26,7 +26,8 @@ func (s *Stack) makeRoom(ctx context.Context, earlier ownPlans, transient bool) 
 	previews := earlier.filter(func(plan rfs.Plan) bool { return !isReceipt(plan) })
 	lasting := previews.filter(func(plan rfs.Plan) bool { return !strings.HasPrefix(plan.Name, transientPrefix) })
 	stale := slices.Concat(
-		earlier.named(transientPrefix), beyond(lasting, previewsKept-1), beyond(earlier.filter(isReceipt), receiptsKept-1))
+		earlier.named(transientPrefix), beyond(lasting, previewsKept-1),
+		beyond(earlier.filter(isReceipt), receiptsKept-1))
 	if transient {
 		stale = append(stale, deletionProbe)
 	}
@@ -34,7 +35,8 @@ func (s *Stack) makeRoom(ctx context.Context, earlier ownPlans, transient bool) 
 	case !errors.Is(err, rfs.ErrDenied):
 		return err
 	case transient:
-		return fmt.Errorf("a forecast, or a preview with the values of vars_wo, must not be left in RFS, and you may not delete execution plans: %w", err)
+		return fmt.Errorf("a forecast, or a preview with the values of vars_wo, must not be left in RFS, "+
+			"and you may not delete execution plans: %w", err)
 	case len(previews) >= maxUntidyPlans:
 		return fmt.Errorf("the stack has %d earlier previews, and you may not delete them; "+
 			"a plan by someone who may will tidy them up: %w", len(previews), err)
@@ -49,7 +51,8 @@ func (s *Stack) deleteIdle(ctx context.Context, plans ownPlans) error {
 		if plan.Status.Busy() {
 			continue
 		}
-		if err := rfs.UnlessNotFound(s.Client.DeletePlan(ctx, s.Ref, plan.Ref)); err != nil && !rfs.RefusedForStatus(err) {
+		err := rfs.UnlessNotFound(s.Client.DeletePlan(ctx, s.Ref, plan.Ref))
+		if err != nil && !rfs.RefusedForStatus(err) {
 			return err
 		}
 	}
@@ -80,13 +83,16 @@ func (s *Stack) tidy(ctx context.Context) (done bool) { return s.cleanUp(ctx, s.
 // withdrawPreviewsOf is tidy for the previews and receipts of one configuration.
 func (s *Stack) withdrawPreviewsOf(ctx context.Context, about subject) {
 	s.cleanUp(ctx, func(ctx context.Context, plans ownPlans) error {
-		return s.withdraw(ctx, plans.named(shownPrefix+about.inputs, sparePrefix+about.inputs, receiptPrefix+about.inputs))
+		same := plans.named(shownPrefix+about.inputs, sparePrefix+about.inputs, receiptPrefix+about.inputs)
+		return s.withdraw(ctx, same)
 	})
 }
 
 // removeSecretPreviews deletes the previews with secrets that a killed run has left.
 func (s *Stack) removeSecretPreviews(ctx context.Context) {
-	s.cleanUp(ctx, func(ctx context.Context, plans ownPlans) error { return s.deleteAll(ctx, plans.named(transientPrefix)) })
+	s.cleanUp(ctx, func(ctx context.Context, plans ownPlans) error {
+		return s.deleteAll(ctx, plans.named(transientPrefix))
+	})
 }
 
 // cleanUp is not worth failing a run for. A caller who may not see or delete plans has nothing to do.

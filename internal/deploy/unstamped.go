@@ -26,8 +26,8 @@ func (s *Stack) outlastSecond(ctx context.Context, stack *rfs.Stack) (*rfs.Stack
 // configureAlone is configure that fails with ErrChanged if someone has deployed meanwhile. A change of settings
 // moves the time just as a deployment does, but logs no event.
 func (s *Stack) configureAlone(ctx context.Context, before *rfs.Stack, wanted rfs.StackSettings) (*rfs.Stack, error) {
-	told := stampOf(before.Vars) != "" || before.Status == rfs.CreationComplete
-	if told || SameSettings(before.Settings, wanted) {
+	deploymentWouldShow := stampOf(before.Vars) != "" || before.Status == rfs.CreationComplete
+	if deploymentWouldShow || SameSettings(before.Settings, wanted) {
 		return s.configure(ctx, before, wanted)
 	}
 	earlier, err := s.newestEvent(ctx)
@@ -77,7 +77,8 @@ func (s *Stack) loggedLast(ctx context.Context, d *deployment, end *Snapshot) (b
 	return own[len(own)-1] == newest, err
 }
 
-// failedOn reports whether the stack's latest deployment is known to have failed, and to have been of an applied plan's content.
+// failedOn reports whether the stack's latest deployment is known to have failed,
+// and to have been of an applied plan's content.
 func (s *Stack) failedOn(ctx context.Context, stack *Snapshot, plan *rfs.Plan, approval Approval) (bool, error) {
 	switch stamp := stampOf(plan.Vars); {
 	case stack.Status != rfs.DeploymentFailed:
