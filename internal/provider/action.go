@@ -20,8 +20,11 @@ type actionType[M any] struct {
 	name, failure, description string
 	// attributes are those beyond stackActionModel.
 	attributes map[string]schema.Attribute
-	run        func(ctx context.Context, stack *deploy.Stack, model *M, safeguards deploy.Safeguards) (*deploy.Snapshot, error)
+	run        runFunc[M]
 }
+
+// runFunc runs a stack, and waits for the end.
+type runFunc[M any] func(context.Context, *deploy.Stack, *M, deploy.Safeguards) (*deploy.Snapshot, error)
 
 type stackActionModel struct {
 	regionModel
@@ -32,13 +35,18 @@ type stackActionModel struct {
 	Timeouts           timeouts.Value `tfsdk:"timeouts"`
 }
 
+type stackActionHolder interface{ stackAction() *stackActionModel }
+
 func (m *stackActionModel) stackAction() *stackActionModel { return m }
 
 var continueDeploymentAction = &actionType[stackActionModel]{
 	name: "continue_deployment", failure: "Cannot continue the deployment of",
-	description: "Runs a failed deployment again, with the template and variables that RFS holds. The stack must be `DEPLOYMENT_FAILED`. " +
-		"It makes a preview first, and stops if that deletes or replaces anything, unless `preview_changes = false`.",
-	run: func(ctx context.Context, stack *deploy.Stack, _ *stackActionModel, safeguards deploy.Safeguards) (*deploy.Snapshot, error) {
+	description: "Runs a failed deployment again, with the template and variables that RFS holds. The stack must be " +
+		"`DEPLOYMENT_FAILED`. It makes a preview first, and stops if that deletes or replaces anything, " +
+		"unless `preview_changes = false`.",
+	run: func(
+		ctx context.Context, stack *deploy.Stack, _ *stackActionModel, safeguards deploy.Safeguards,
+	) (*deploy.Snapshot, error) {
 		return stack.ContinueFailedDeployment(ctx, safeguards)
 	},
 }
@@ -47,7 +55,9 @@ var continueRollbackAction = &actionType[stackActionModel]{
 	name: "continue_rollback", failure: "Cannot continue the rollback of",
 	description: "Runs a failed rollback again. The stack must be `ROLLBACK_FAILED`. " +
 		"RFS cannot preview a rollback, so this needs `preview_changes = false` and no `protected_resources`.",
-	run: func(ctx context.Context, stack *deploy.Stack, _ *stackActionModel, safeguards deploy.Safeguards) (*deploy.Snapshot, error) {
+	run: func(
+		ctx context.Context, stack *deploy.Stack, _ *stackActionModel, safeguards deploy.Safeguards,
+	) (*deploy.Snapshot, error) {
 		return stack.ContinueFailedRollback(ctx, safeguards)
 	},
 }
@@ -63,13 +73,18 @@ var applyExecutionPlanAction = &actionType[applyPlanModel]{
 	name: "apply_execution_plan", failure: "Cannot apply the execution plan to",
 	description: "Applies an execution plan, whoever made it. If its deployment has failed before, that is continued.",
 	attributes: map[string]schema.Attribute{
-		"execution_plan_name": schema.StringAttribute{Required: true, Validators: validName, MarkdownDescription: "The plan's name."},
+		"execution_plan_name": schema.StringAttribute{
+			Required: true, Validators: validName, MarkdownDescription: "The plan's name.",
+		},
 		"execution_plan_id": schema.StringAttribute{
 			Optional: true, Validators: validID,
-			MarkdownDescription: "The id of the plan that was reviewed. Without it, a plan that deletes or replaces anything is refused.",
+			MarkdownDescription: "The id of the plan that was reviewed. Without it, " +
+				"a plan that deletes or replaces anything is refused.",
 		},
 	},
-	run: func(ctx context.Context, stack *deploy.Stack, model *applyPlanModel, safeguards deploy.Safeguards) (*deploy.Snapshot, error) {
+	run: func(
+		ctx context.Context, stack *deploy.Stack, model *applyPlanModel, safeguards deploy.Safeguards,
+	) (*deploy.Snapshot, error) {
 		plan := rfs.Ref{Name: model.PlanName.ValueString(), ID: model.PlanID.ValueString()}
 		return stack.ApplyApprovedPlan(ctx, deploy.Approval{Plan: plan, Safeguards: safeguards})
 	},
@@ -91,21 +106,30 @@ func (a *stackAction[M]) Schema(ctx context.Context, _ action.SchemaRequest, res
 	resp.Schema = schema.Schema{
 		MarkdownDescription: a.description + " It shows the stack's events as they come, and fails if the run does.",
 		Attributes: merged(a.attributes, map[string]schema.Attribute{
-			"region":     schema.StringAttribute{Optional: true, Validators: validRegion, MarkdownDescription: regionDescription},
-			"stack_name": schema.StringAttribute{Required: true, Validators: validName, MarkdownDescription: "The stack's name."},
-			"stack_id":   schema.StringAttribute{Optional: true, Validators: validID, MarkdownDescription: stackIDAttribute().MarkdownDescription},
+			"region": schema.StringAttribute{
+				Optional: true, Validators: validRegion, MarkdownDescription: regionDescription,
+			},
+			"stack_name": schema.StringAttribute{
+				Required: true, Validators: validName, MarkdownDescription: "The stack's name.",
+			},
+			"stack_id": schema.StringAttribute{
+				Optional: true, Validators: validID, MarkdownDescription: stackIDAttribute().MarkdownDescription,
+			},
 			"protected_resources": schema.SetAttribute{
 				Optional: true, ElementType: types.StringType, Validators: validPatterns,
-				MarkdownDescription: "Resources in the stack that the run may not delete or replace. " + patternsDescription,
+				MarkdownDescription: "Resources in the stack that the run may not delete or replace. " +
+					patternsDescription,
 			},
 			"preview_changes": schema.BoolAttribute{
 				Optional: true,
-				MarkdownDescription: "With `false`, the run may delete or replace resources that no execution plan has shown. " +
-					"Defaults to the provider's setting.",
+				MarkdownDescription: "With `false`, the run may delete or replace resources that no execution plan " +
+					"has shown. Defaults to the provider's setting.",
 			},
 		}),
 		Blocks: map[string]schema.Block{
-			"timeouts": timeouts.BlockWithOpts(ctx, timeouts.Opts{InvokeDescription: "How long to wait for the run, such as `\"90m\"`. Defaults to one hour."}),
+			"timeouts": timeouts.BlockWithOpts(ctx, timeouts.Opts{
+				InvokeDescription: "How long to wait for the run, such as `\"90m\"`. Defaults to one hour.",
+			}),
 		},
 	}
 }
@@ -119,7 +143,7 @@ func (a *stackAction[M]) Invoke(ctx context.Context, req action.InvokeRequest, r
 	if resp.Diagnostics.HasError() {
 		return
 	}
-	common := any(model).(interface{ stackAction() *stackActionModel }).stackAction() //nolint:forcetypeassert // Every model embeds it.
+	common := any(model).(stackActionHolder).stackAction() //nolint:forcetypeassert // Every model embeds it.
 	limit, diags := common.Timeouts.Invoke(ctx, defaultWriteTimeout)
 	resp.Diagnostics.Append(diags...)
 	ctx, cancel := context.WithTimeout(ctx, limit)

@@ -46,11 +46,13 @@ func TestActionsRunAStackAndStreamItsEvents(t *testing.T) {
 	}
 
 	m.SetRules("shop", failingToCreate("huaweicloud_rds_instance", "no capacity"))
-	invoke("apply_execution_plan").Fails("huaweicloud_networking_secgroup.db: Creation complete", "The deployment failed", "no capacity")
+	invoke("apply_execution_plan").
+		Fails("huaweicloud_networking_secgroup.db: Creation complete", "The deployment failed", "no capacity")
 	invoke("continue_rollback").Fails("only one that is ROLLBACK_FAILED")
 
 	m.SetRules("shop", engine.Rules{})
-	invoke("continue_deployment").Succeeds().Says("huaweicloud_rds_instance.main: Creation complete").DoesNotSay("no capacity")
+	invoke("continue_deployment").Succeeds().Says("huaweicloud_rds_instance.main: Creation complete").
+		DoesNotSay("no capacity")
 	expectStatus("DEPLOYMENT_COMPLETE")
 
 	if err := colleague.UpdateSettings("shop", func(s *rfsmock.Settings) { s.AutoRollback = true }); err != nil {
@@ -75,7 +77,9 @@ func TestApplyingAPlanThatAnotherHasFollowedIsAnError(t *testing.T) {
 	colleague := m.Colleague()
 	mustSucceed(t, colleague.CreateStack("shop", rfsmock.Settings{}))
 	for _, name := range []string{"release", "hotfix"} {
-		mustSucceed(t, colleague.CreatePlan("shop", name, rfsmock.Content{Template: shopTemplate, Vars: map[string]string{"note": name}}))
+		mustSucceed(t, colleague.CreatePlan("shop", name, rfsmock.Content{
+			Template: shopTemplate, Vars: map[string]string{"note": name},
+		}))
 		mustSucceed(t, colleague.ApplyPlan("shop", name))
 	}
 	w := m.Workspace(factory)
@@ -94,7 +98,9 @@ func TestAPlanThatDestroysIsAppliedOnlyByItsID(t *testing.T) {
 	const invoke, reports = "-invoke=action.rfs_apply_execution_plan.it", "huaweicloud_rds_instance.reports"
 	w.TryApply(invoke).Fails("- "+reports, "give its id as execution_plan_id")
 
-	w.Config(strings.Replace(stackActions, `"release"`, fmt.Sprintf("\"release\"\nexecution_plan_id = %q", shopStack(t, m).Plans[0].ID), 1))
+	w.Config(strings.Replace(
+		stackActions, `"release"`, fmt.Sprintf("\"release\"\nexecution_plan_id = %q", shopStack(t, m).Plans[0].ID), 1,
+	))
 	w.Apply(invoke)
 	expectDeleted(t, m, reports)
 }
@@ -111,7 +117,8 @@ func TestContinuingADeploymentDestroysNothing(t *testing.T) {
 	m.SetRules("shop", engine.Rules{})
 	w := m.Workspace(factory)
 	w.Config(stackActions)
-	w.TryApply("-invoke=action.rfs_continue_deployment.it").Fails("Nothing was deployed", "- huaweicloud_rds_instance.reports")
+	w.TryApply("-invoke=action.rfs_continue_deployment.it").
+		Fails("Nothing was deployed", "- huaweicloud_rds_instance.reports")
 	expectDeleted(t, m)
 }
 
@@ -124,7 +131,8 @@ func TestResourcesLogTheEventsOfADeployment(t *testing.T) {
 	w.Config(shop())
 
 	for line := range strings.Lines(w.Apply().Log) {
-		if strings.Contains(line, `"@level":"info"`) && strings.Contains(line, "huaweicloud_rds_instance.main: Creation complete") {
+		if strings.Contains(line, `"@level":"info"`) &&
+			strings.Contains(line, "huaweicloud_rds_instance.main: Creation complete") {
 			return
 		}
 	}

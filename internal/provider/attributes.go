@@ -41,7 +41,8 @@ func merged[A any](parts ...map[string]A) map[string]A {
 func regionAttribute(noun string) schema.StringAttribute {
 	return schema.StringAttribute{
 		Optional: true, Computed: true, Validators: validRegion,
-		MarkdownDescription: "The region. Defaults to the provider's when the " + noun + " is created. Changing it replaces the " + noun + ".",
+		MarkdownDescription: "The region. Defaults to the provider's when the " + noun +
+			" is created. Changing it replaces the " + noun + ".",
 	}
 }
 

@@ -25,13 +25,15 @@ func (op *operation) remote() content.Remote {
 
 func (op *operation) warnUnread(attribute, subject string, err error) {
 	op.warn(fmt.Sprintf("Cannot read the %s of %s", attribute, subject),
-		sentence(err)+"\n\nThe link is passed on to RFS as it is. Its content is not checked, and new content at the same address goes unnoticed.")
+		sentence(err)+"\n\nThe link is passed on to RFS as it is. Its content is not checked, "+
+			"and new content at the same address goes unnoticed.")
 }
 
 // keptLink plans a link whose content has not changed. If only its signature is new, state keeps the old one, so that
 // a link which is signed afresh for each run does not make an update of every plan.
 func keptLink(prior, planned types.String) types.String {
-	if planned.ValueString() != "" && content.LinkAddress(planned.ValueString()) == content.LinkAddress(prior.ValueString()) {
+	sameAddress := content.LinkAddress(planned.ValueString()) == content.LinkAddress(prior.ValueString())
+	if planned.ValueString() != "" && sameAddress {
 		return prior
 	}
 	return planned
@@ -45,8 +47,9 @@ func (m *contentModel) keepLinks(prior *contentModel) {
 func linkAttribute(description string, extensions ...string) schema.StringAttribute {
 	return schema.StringAttribute{
 		Optional: true, Sensitive: true,
-		MarkdownDescription: description + " It must be pre-signed or public, and name a `" + strings.Join(extensions, "` or `") + "` file.",
-		Validators:          []validator.String{isLink(extensions)},
+		MarkdownDescription: description + " It must be pre-signed or public, and name a `" +
+			strings.Join(extensions, "` or `") + "` file.",
+		Validators: []validator.String{isLink(extensions)},
 	}
 }
 
@@ -54,7 +57,8 @@ func linkAttribute(description string, extensions ...string) schema.StringAttrib
 type isLink []string
 
 func (l isLink) Description(context.Context) string {
-	return fmt.Sprintf("must be an https link of up to %d characters, without spaces, to a %s file", maxLinkLength, strings.Join(l, " or "))
+	return fmt.Sprintf("must be an https link of up to %d characters, without spaces, to a %s file", maxLinkLength,
+		strings.Join(l, " or "))
 }
 
 func (l isLink) MarkdownDescription(ctx context.Context) string { return l.Description(ctx) }
@@ -65,7 +69,8 @@ func (l isLink) ValidateString(ctx context.Context, req validator.StringRequest,
 	if req.ConfigValue.IsNull() || req.ConfigValue.IsUnknown() {
 		return
 	}
-	if parts := linkForm.FindStringSubmatch(req.ConfigValue.ValueString()); parts != nil && len(parts[0]) <= maxLinkLength {
+	parts := linkForm.FindStringSubmatch(req.ConfigValue.ValueString())
+	if parts != nil && len(parts[0]) <= maxLinkLength {
 		for _, extension := range l {
 			if strings.HasSuffix(parts[1], extension) {
 				return

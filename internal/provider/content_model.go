@@ -88,7 +88,9 @@ func (m *contentModel) source() content.Source {
 			text, _ := object.Attributes()[name].(types.String)
 			return text.ValueString()
 		}
-		source.Encrypted[name] = rfs.EncryptedVar{Value: field("value"), KMSKeyID: field("kms_key_id"), CipherText: field("encrypted_data_key")}
+		source.Encrypted[name] = rfs.EncryptedVar{
+			Value: field("value"), KMSKeyID: field("kms_key_id"), CipherText: field("encrypted_data_key"),
+		}
 	}
 	return source
 }
@@ -131,7 +133,8 @@ func showWarnings(op *operation, warnings []content.Warning, subject string) {
 // validate checks a configuration's content without the network.
 func (m *contentModel) validate(ctx context.Context) error {
 	if input := m.source().VariablesInput(); input != "" && !m.hasTemplate() {
-		return attributeError(input, errors.New("variables need a template: set template_body, template_dir or template_uri"))
+		err := errors.New("variables need a template: set template_body, template_dir or template_uri")
+		return attributeError(input, err)
 	}
 	return content.Validate(ctx, m.source())
 }

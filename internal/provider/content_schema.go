@@ -37,14 +37,18 @@ func templateAttributes(required bool) map[string]schema.Attribute {
 		},
 		content.InputTemplateDir: schema.StringAttribute{
 			Optional: true,
-			MarkdownDescription: "A directory that holds the template. Only its `.tf`, `.tf.json` and `.extension` files are taken, " +
-				"with the modules that it calls and the files that it reads. " +
+			MarkdownDescription: "A directory that holds the template. Only its `.tf`, `.tf.json` and `.extension` " +
+				"files are taken, with the modules that it calls and the files that it reads. " +
 				"What does not fit inline needs the provider's `artifact_bucket`.",
 			Validators: []validator.String{stringvalidator.ConflictsWith(uri), stringvalidator.LengthAtLeast(1)},
 		},
-		content.InputTemplateURI:    linkAttribute("A link to the template in OBS. "+linkIsRead, ".tf", ".tf.json", ".zip"),
-		content.InputTemplateSHA256: schema.StringAttribute{Computed: true, MarkdownDescription: templateSHA256Description},
-		content.InputPortTemplate:   portAttribute(),
+		content.InputTemplateURI: linkAttribute(
+			"A link to the template in OBS. "+linkIsRead, ".tf", ".tf.json", ".zip",
+		),
+		content.InputTemplateSHA256: schema.StringAttribute{
+			Computed: true, MarkdownDescription: templateSHA256Description,
+		},
+		content.InputPortTemplate: portAttribute(),
 	}
 }
 
@@ -64,15 +68,18 @@ const templateSHA256Description = "A hash of the template before porting, with t
 // pinAttributes let a configuration set the template's hash, for the resources that deploy it.
 func pinAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
-		content.InputTemplateSHA256: pinAttribute(templateSHA256Description + " If you set it, no other template is deployed. " +
-			"Put it in `ignore_changes` to keep the deployed template, whatever becomes of the directory or the link."),
+		content.InputTemplateSHA256: pinAttribute(templateSHA256Description + " If you set it, no other template is " +
+			"deployed. Put it in `ignore_changes` to keep the deployed template, " +
+			"whatever becomes of the directory or the link."),
 	}
 }
 
 func pinAttribute(description string) schema.StringAttribute {
 	return schema.StringAttribute{
 		Optional: true, Computed: true, MarkdownDescription: description,
-		Validators: []validator.String{stringvalidator.RegexMatches(sha256Form, "must be 64 hexadecimal digits in lower case")},
+		Validators: []validator.String{
+			stringvalidator.RegexMatches(sha256Form, "must be 64 hexadecimal digits in lower case"),
+		},
 	}
 }
 
@@ -80,16 +87,19 @@ func pinAttribute(description string) schema.StringAttribute {
 func varsAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
 		content.InputVars: schema.DynamicAttribute{
-			Optional:            true,
-			MarkdownDescription: "Values for the template's variables, as an object. Each keeps its type, so lists, maps and objects need no encoding.",
-			Validators:          []validator.Dynamic{isObject{}},
+			Optional: true,
+			MarkdownDescription: "Values for the template's variables, as an object. Each keeps its type, so lists, " +
+				"maps and objects need no encoding.",
+			Validators: []validator.Dynamic{isObject{}},
 		},
 		content.InputVarsBody: schema.StringAttribute{
 			Optional: true,
 			MarkdownDescription: "More values, as the text of a tfvars file. " +
 				"A variable may be set in one place only. One that the template does not declare is left out.",
 		},
-		content.InputVarsURI: linkAttribute("A link to a file of more values in OBS. It is read at plan time.", ".tfvars"),
+		content.InputVarsURI: linkAttribute(
+			"A link to a file of more values in OBS. It is read at plan time.", ".tfvars",
+		),
 	}
 }
 
@@ -101,11 +111,11 @@ func secretAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
 		content.InputSecrets: schema.DynamicAttribute{
 			Optional: true, WriteOnly: true, Sensitive: true,
-			MarkdownDescription: "Values for variables that the template declares `sensitive`, as an object. They reach no state, plan " +
-				"or log. While `vars_wo_version` stays the same, a deployment keeps the values that the stack holds. " +
-				"When it changes, the given values are sent, a null keeps the held value, and a name that is left out loses its value. " +
-				"A first value needs no new version. Where the held value cannot be read back from RFS, the given one is sent. " +
-				"RFS itself keeps them in clear.",
+			MarkdownDescription: "Values for variables that the template declares `sensitive`, as an object. They " +
+				"reach no state, plan or log. While `vars_wo_version` stays the same, a deployment keeps the values " +
+				"that the stack holds. When it changes, the given values are sent, a null keeps the held value, and " +
+				"a name that is left out loses its value. A first value needs no new version. Where the held value " +
+				"cannot be read back from RFS, the given one is sent. RFS itself keeps them in clear.",
 			Validators: []validator.Dynamic{isObject{}},
 		},
 		"vars_wo_version": schema.Int64Attribute{
@@ -113,16 +123,24 @@ func secretAttributes() map[string]schema.Attribute {
 			MarkdownDescription: "Change this number to send new values of `vars_wo`.",
 		},
 		content.InputEncrypted: schema.MapNestedAttribute{
-			Optional:            true,
-			MarkdownDescription: "String variables that you have encrypted with a KMS data key, by name. They are passed on as they are.",
+			Optional: true,
+			MarkdownDescription: "String variables that you have encrypted with a KMS data key, by name. " +
+				"They are passed on as they are.",
 			Validators: []validator.Map{
 				mapvalidator.SizeAtMost(maxEncryptedVariables),
 				mapvalidator.NoNullValues(),
-				mapvalidator.KeysAre(stringvalidator.RegexMatches(encryptedName, "must be 1 to 32 ASCII letters, digits, _ and -, starting with a letter")),
+				mapvalidator.KeysAre(stringvalidator.RegexMatches(
+					encryptedName, "must be 1 to 32 ASCII letters, digits, _ and -, starting with a letter",
+				)),
 			},
 			NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
-				"value":              text("The encrypted value.", stringvalidator.LengthBetween(1, maxEncryptedLength)),
-				"encrypted_data_key": text("The data key as KMS wrapped it, which RFS calls `cipher_text`.", stringvalidator.LengthBetween(2, maxEncryptedLength)),
+				"value": text(
+					"The encrypted value.", stringvalidator.LengthBetween(1, maxEncryptedLength),
+				),
+				"encrypted_data_key": text(
+					"The data key as KMS wrapped it, which RFS calls `cipher_text`.",
+					stringvalidator.LengthBetween(2, maxEncryptedLength),
+				),
 				"kms_key_id": text("The KMS key that unwraps the data key. The stack's agency needs rights on it.",
 					stringvalidator.RegexMatches(uuidForm, "must be a UUID")),
 			}},
@@ -147,6 +165,7 @@ func (o isObject) MarkdownDescription(ctx context.Context) string { return o.Des
 
 func (o isObject) ValidateDynamic(ctx context.Context, req validator.DynamicRequest, resp *validator.DynamicResponse) {
 	if value := toCty(req.ConfigValue); value.IsKnown() && !value.IsNull() && !value.Type().IsObjectType() {
-		report(&resp.Diagnostics, "Invalid "+req.Path.String(), attributeError(req.Path.String(), errors.New(o.Description(ctx))))
+		err := attributeError(req.Path.String(), errors.New(o.Description(ctx)))
+		report(&resp.Diagnostics, "Invalid "+req.Path.String(), err)
 	}
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
 
-// sourceAttributes points at the attributes in which a resource gives a template, a policy or a module, and at its hash.
-// body and dir are nil in a resource that lacks them.
+// sourceAttributes points at the attributes in which a resource gives a template, a policy or a module, and at its
+// hash. body and dir are nil in a resource that lacks them.
 type sourceAttributes struct{ body, dir, uri, sha256 *types.String }
 
 // recordDrift makes the attributes describe what RFS holds. It keeps the spelling of content that is equal, and for

@@ -36,7 +36,9 @@ func report(diags *diag.Diagnostics, summary string, err error) {
 }
 
 // plainEndings puts the end of a context in a user's words.
-var plainEndings = strings.NewReplacer(context.Canceled.Error(), "interrupted", context.DeadlineExceeded.Error(), "timed out")
+var plainEndings = strings.NewReplacer(
+	context.Canceled.Error(), "interrupted", context.DeadlineExceeded.Error(), "timed out",
+)
 
 // attributeError blames a top-level attribute for err.
 func attributeError(name string, err error) error {
@@ -46,7 +48,8 @@ func attributeError(name string, err error) error {
 	return content.InputErrors{{Input: name, Err: err}}
 }
 
-// mayHoldSecret reports whether pointing at an attribute is unsafe: Terraform would print its line of the configuration.
+// mayHoldSecret reports whether pointing at an attribute is unsafe:
+// Terraform would print its line of the configuration.
 func mayHoldSecret(attribute string) bool {
 	return strings.HasSuffix(attribute, "_uri") || strings.HasSuffix(attribute, "_wo")
 }
@@ -62,7 +65,8 @@ func timeoutAdvice(err error) string {
 func sentence(err error) string {
 	text := printable(err.Error())
 	word, _, _ := strings.Cut(text, " ")
-	if text == "" || strings.ContainsFunc(strings.TrimSuffix(word, ","), func(r rune) bool { return !unicode.IsLower(r) }) {
+	isNotLower := func(r rune) bool { return !unicode.IsLower(r) }
+	if text == "" || strings.ContainsFunc(strings.TrimSuffix(word, ","), isNotLower) {
 		return text
 	}
 	first, size := utf8.DecodeRuneInString(text)

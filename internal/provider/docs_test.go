@@ -28,7 +28,9 @@ func docPages(t *testing.T) map[string]docPage {
 	}
 	pages := map[string]docPage{"provider": {served.Provider, []string{"provider*.tf"}}}
 	for name, schema := range served.ResourceSchemas {
-		pages["resources/"+name] = docPage{schema, []string{"resource*.tf", importCommand, importByID, importByIdentity}}
+		pages["resources/"+name] = docPage{
+			schema, []string{"resource*.tf", importCommand, importByID, importByIdentity},
+		}
 	}
 	for name, schema := range served.DataSourceSchemas {
 		pages["data-sources/"+name] = docPage{schema, []string{"data-source*.tf"}}

@@ -37,7 +37,11 @@ type exampleCheck struct {
 
 var exampleChecks = []exampleCheck{
 	{dirs: "provider", files: []string{"provider.tf"}, run: validateRootExample},
-	{dirs: "resources/*", files: []string{"resource*.tf", importCommand, importByID, importByIdentity}, run: applyAndImportExample},
+	{
+		dirs:  "resources/*",
+		files: []string{"resource*.tf", importCommand, importByID, importByIdentity},
+		run:   applyAndImportExample,
+	},
 	{dirs: "data-sources/*", files: []string{"data-source*.tf"}, together: true, run: validateExamples},
 	{dirs: "actions/*", files: []string{"action*.tf"}, together: true, run: validateActionExamples},
 	{dirs: "functions/*", files: []string{"function*.tf"}, together: true, run: validateFunctionExamples},
@@ -97,7 +101,8 @@ func validateRootExample(t *testing.T, examples ...example) {
 
 var importBlock = regexp.MustCompile(`(?s)to += (\S+).*id += "(.*?)"`)
 
-// applyAndImportExample creates the example's objects, forgets them, and finds one again in each way that its page shows.
+// applyAndImportExample creates the example's objects, forgets them,
+// and finds one again in each way that its page shows.
 func applyAndImportExample(t *testing.T, examples ...example) {
 	t.Helper()
 	e := examples[0]
@@ -105,7 +110,8 @@ func applyAndImportExample(t *testing.T, examples ...example) {
 	if target == nil || !strings.HasPrefix(target[1], path.Base(e.dir)+".") {
 		t.Fatalf("%s does not import an %s", importByID, path.Base(e.dir))
 	}
-	if command := fmt.Sprintf("\nterraform import %s %s\n", target[1], target[2]); !strings.Contains("\n"+e.files[importCommand], command) {
+	command := fmt.Sprintf("\nterraform import %s %s\n", target[1], target[2])
+	if !strings.Contains("\n"+e.files[importCommand], command) {
 		t.Errorf("%s lacks the command:%s", importCommand, command)
 	}
 
@@ -178,7 +184,8 @@ func testBroughtModule(t *testing.T, examples ...example) {
 	repository := filepath.Join(w.Dir, "network")
 	w.Env = append(w.Env, "GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_COUNT=1",
 		"GIT_CONFIG_KEY_0=url."+repository+".insteadOf", "GIT_CONFIG_VALUE_0=https://example.com/network.git")
-	for _, command := range []string{"init", "add .", "-c user.name=test -c user.email=test commit -m first", "tag v1.0.0"} {
+	commands := []string{"init", "add .", "-c user.name=test -c user.email=test commit -m first", "tag v1.0.0"}
+	for _, command := range commands {
 		git := exec.CommandContext(t.Context(), "git", strings.Fields(command)...)
 		git.Dir, git.Env = repository, []string{"HOME=" + t.TempDir()}
 		mustSucceed(t, git.Run())

@@ -26,9 +26,12 @@ var executionPlanDataSource = &dataSourceType[executionPlanDataModel]{
 	name: "execution_plan", noun: "the execution plan",
 	schema: func() schema.Schema {
 		return schema.Schema{
-			MarkdownDescription: "An execution plan, with its changes and prices. Reading waits while the plan is being made or its stack is busy.",
+			MarkdownDescription: "An execution plan, with its changes and prices. " +
+				"Reading waits while the plan is being made or its stack is busy.",
 			Attributes: merged(stackRefAttributes(), planFactAttributes(), map[string]schema.Attribute{
-				"name":           schema.StringAttribute{Required: true, Validators: validName, MarkdownDescription: "The plan's name."},
+				"name": schema.StringAttribute{
+					Required: true, Validators: validName, MarkdownDescription: "The plan's name.",
+				},
 				"description":    computedString("What the plan is for."),
 				"status_message": computedString("Why the plan could not be made, if it could not."),
 			}),
@@ -76,12 +79,14 @@ var executionPlansDataSource = &dataSourceType[executionPlansModel]{
 	name: "execution_plans", noun: "the execution plans",
 	schema: func() schema.Schema {
 		return schema.Schema{
-			MarkdownDescription: "All execution plans of a stack. Those whose names start with `tf-preview-` are this provider's previews and receipts.",
+			MarkdownDescription: "All execution plans of a stack. " +
+				"Those whose names start with `tf-preview-` are this provider's previews and receipts.",
 			Attributes: merged(stackRefAttributes(), map[string]schema.Attribute{
-				"execution_plans": computedList("The plans, newest first.", merged(planSummaryAttributes(), map[string]schema.Attribute{
-					"name":        computedString("The plan's name."),
-					"description": computedString("What the plan is for."),
-				})),
+				"execution_plans": computedList("The plans, newest first.",
+					merged(planSummaryAttributes(), map[string]schema.Attribute{
+						"name":        computedString("The plan's name."),
+						"description": computedString("What the plan is for."),
+					})),
 			}),
 		}
 	},

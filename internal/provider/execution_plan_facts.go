@@ -62,8 +62,9 @@ const hiddenValuesNote = "A value that holds that of a sensitive variable is hid
 
 func planSummaryAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
-		"id":         computedString("The plan's id."),
-		"status":     computedString("The plan's status, such as `AVAILABLE` or `APPLIED`. `APPLIED` does not say that the deployment succeeded."),
+		"id": computedString("The plan's id."),
+		"status": computedString("The plan's status, such as `AVAILABLE` or `APPLIED`. " +
+			"`APPLIED` does not say that the deployment succeeded."),
 		"created_at": computedString("When the plan was made, in RFC 3339."),
 		"applied_at": computedString("When the plan was applied, in RFC 3339."),
 	}
@@ -74,21 +75,25 @@ func planFactAttributes() map[string]schema.Attribute {
 	number := func(description string) schema.Attribute {
 		return schema.Float64Attribute{Computed: true, MarkdownDescription: description}
 	}
-	changes := computedList("What the plan does to each resource that it touches, with old and new values.", map[string]schema.Attribute{
-		"address": computedString(addressDescription),
-		"action":  computedString(actionDescription),
-		"reason":  computedString("Why, where RFS says."),
-		"attributes": computedList("The attributes that change, with their values as text. "+hiddenValuesNote, map[string]schema.Attribute{
-			"name": computedString("The attribute's name."),
-			"old":  computedString("The present value."),
-			"new":  computedString("The planned value."),
-		}),
-	})
+	changes := computedList("What the plan does to each resource that it touches, with old and new values.",
+		map[string]schema.Attribute{
+			"address": computedString(addressDescription),
+			"action":  computedString(actionDescription),
+			"reason":  computedString("Why, where RFS says."),
+			"attributes": computedList("The attributes that change, with their values as text. "+hiddenValuesNote,
+				map[string]schema.Attribute{
+					"name": computedString("The attribute's name."),
+					"old":  computedString("The present value."),
+					"new":  computedString("The planned value."),
+				}),
+		})
 	changes.Sensitive = true
 	return merged(planSummaryAttributes(), map[string]schema.Attribute{
-		"expired": computedBool("Whether a later deployment of the stack has voided the plan before it was applied. Its `status` does not show that."),
+		"expired": computedBool("Whether a later deployment of the stack has voided the plan before it was applied. " +
+			"Its `status` does not show that."),
 		"summary": schema.SingleNestedAttribute{
-			Computed: true, MarkdownDescription: "How many resources the plan touches. A replacement both adds and destroys.",
+			Computed:            true,
+			MarkdownDescription: "How many resources the plan touches. A replacement both adds and destroys.",
 			Attributes: map[string]schema.Attribute{
 				"add":     computedInt("The resources to add."),
 				"change":  computedInt("The resources to change in place."),
@@ -117,8 +122,11 @@ func (m *planFactsModel) observeMetadata(plan *rfs.Plan) {
 	m.CreatedAt, m.AppliedAt = timeOrNull(plan.CreatedAt), timeOrNull(plan.AppliedAt)
 }
 
-// observeItems calls GetExecutionPlan and EstimateExecutionPlanPrice, whose answers do not change once a plan has been made.
-func (m *planFactsModel) observeItems(ctx context.Context, op *operation, stack *deploy.Stack, plan *rfs.Plan, redactor content.Redactor) error {
+// observeItems calls GetExecutionPlan and EstimateExecutionPlanPrice,
+// whose answers do not change once a plan has been made.
+func (m *planFactsModel) observeItems(
+	ctx context.Context, op *operation, stack *deploy.Stack, plan *rfs.Plan, redactor content.Redactor,
+) error {
 	if plan.Status == rfs.PlanCreationInProgress || plan.Status == rfs.PlanCreationFailed {
 		return nil
 	}
@@ -134,7 +142,9 @@ func (m *planFactsModel) observeItems(ctx context.Context, op *operation, stack 
 		}
 	}
 	slices.SortStableFunc(changes, func(a, b planChangeModel) int { return cmp.Compare(a.Address, b.Address) })
-	summary := planSummaryModel{Add: counts.Added(), Change: counts[deploy.Update], Destroy: counts.Destroyed(), Import: counts[deploy.Import]}
+	summary := planSummaryModel{
+		Add: counts.Added(), Change: counts[deploy.Update], Destroy: counts.Destroyed(), Import: counts[deploy.Import],
+	}
 	assign(ctx, &m.Summary, summary, op.diags)
 	assign(ctx, &m.Changes, changes, op.diags)
 
@@ -159,11 +169,14 @@ func planChangeOf(item rfs.PlanItem, redactor content.Redactor) planChangeModel 
 		return new(redactor.Attribute(*value))
 	}
 	change := planChangeModel{
-		Address: item.Address(), Action: string(deploy.ActionOf(item)), Reason: stringOrNull(item.Reason), Attributes: []attributeChangeModel{},
+		Address: item.Address(), Action: string(deploy.ActionOf(item)), Reason: stringOrNull(item.Reason),
+		Attributes: []attributeChangeModel{},
 	}
 	for _, attribute := range item.Attributes {
 		if deploy.MayChange(attribute) {
-			change.Attributes = append(change.Attributes, attributeChangeModel{Name: attribute.Name, Old: hide(attribute.Previous), New: hide(attribute.Target)})
+			change.Attributes = append(change.Attributes, attributeChangeModel{
+				Name: attribute.Name, Old: hide(attribute.Previous), New: hide(attribute.Target),
+			})
 		}
 	}
 	slices.SortFunc(change.Attributes, func(a, b attributeChangeModel) int { return cmp.Compare(a.Name, b.Name) })
@@ -173,12 +186,18 @@ func planChangeOf(item rfs.PlanItem, redactor content.Redactor) planChangeModel 
 func pricesOf(estimate *rfs.Prices) []priceModel {
 	prices := []priceModel{}
 	for _, resource := range estimate.Items {
-		entry := priceModel{Address: resource.Address(), Currency: estimate.Currency, Unsupported: stringOrNull(resource.UnsupportedMessage)}
+		entry := priceModel{
+			Address:     resource.Address(),
+			Currency:    estimate.Currency,
+			Unsupported: stringOrNull(resource.UnsupportedMessage),
+		}
 		if len(resource.Prices) == 0 {
 			prices = append(prices, entry)
 		}
 		for _, price := range resource.Prices {
-			entry.ChargeMode, entry.OriginalPrice, entry.SalePrice = stringOrNull(price.ChargeMode), &price.Original, &price.Sale
+			entry.ChargeMode = stringOrNull(price.ChargeMode)
+			entry.OriginalPrice = &price.Original
+			entry.SalePrice = &price.Sale
 			entry.PeriodType, entry.PeriodCount = stringOrNull(price.PeriodType), &price.PeriodCount
 			prices = append(prices, entry)
 		}

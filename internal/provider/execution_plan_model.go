@@ -54,7 +54,11 @@ func (m *executionPlanModel) checkedState(ctx context.Context, op *operation) (d
 	return state, err
 }
 
-func (m *executionPlanModel) approval(op *operation, wanted *content.Content, record *deploy.PlanRecord) deploy.Approval {
+func (m *executionPlanModel) approval(
+	op *operation, wanted *content.Content, record *deploy.PlanRecord,
+) deploy.Approval {
 	safeguards := op.safeguards(m.ProtectedResources, types.BoolNull())
-	return deploy.Approval{Plan: m.ref(), Safeguards: safeguards, Protected: record.LastApplied.Protected, Content: wanted}
+	return deploy.Approval{
+		Plan: m.ref(), Safeguards: safeguards, Protected: record.LastApplied.Protected, Content: wanted,
+	}
 }

@@ -49,7 +49,9 @@ func planExecutionPlan(ctx context.Context, op *operation, step *change[executio
 
 	planned.keepFacts(prior, wanted)
 	if apply || !state.Deployed && planned.ApprovedID.IsUnknown() {
-		planned.Status, planned.AppliedAt, planned.Outputs = types.StringUnknown(), types.StringUnknown(), types.DynamicUnknown()
+		planned.Status = types.StringUnknown()
+		planned.AppliedAt = types.StringUnknown()
+		planned.Outputs = types.DynamicUnknown()
 	}
 	if apply && op.client != nil {
 		op.stack(ctx, prior.stackRef()).ShowApproved(ctx, state.Ref)
@@ -61,7 +63,9 @@ func planExecutionPlan(ctx context.Context, op *operation, step *change[executio
 }
 
 // planNewExecutionPlan leaves approved_id to the creation: only then is the plan known that this one replaces.
-func planNewExecutionPlan(ctx context.Context, op *operation, planned *executionPlanModel, wanted *content.Content) error {
+func planNewExecutionPlan(
+	ctx context.Context, op *operation, planned *executionPlanModel, wanted *content.Content,
+) error {
 	planned.TemplateSHA256, planned.Outputs = plannedSHA256(wanted), types.DynamicNull()
 	if err := op.stack(ctx, planned.stackRef()).Lint(wanted); err != nil || op.account == nil {
 		return err

@@ -39,15 +39,19 @@ func readExecutionPlan(ctx context.Context, op *operation, model *executionPlanM
 	model.observeMetadata(plan)
 	model.hashMovedTemplate()
 
-	if needsItems, mayRun := model.Changes.IsNull(), !state.Deployed && plan.Status == rfs.PlanApplied; needsItems || mayRun {
-		err = model.observeRest(ctx, op, stack, live, plan, &state.Record)
+	needsItems := model.Changes.IsNull()
+	mayRun := !state.Deployed && plan.Status == rfs.PlanApplied
+	if needsItems || mayRun {
+		err = model.observeMissing(ctx, op, stack, live, plan, &state.Record)
 	}
 	op.setPrivate(ctx, recordKey, state.Record)
 	return err
 }
 
-// observeRest fills in the items of an imported plan, and the outputs of one that was applied from elsewhere.
-func (m *executionPlanModel) observeRest(ctx context.Context, op *operation, stack *deploy.Stack, live *rfs.Stack, plan *rfs.Plan, record *deploy.PlanRecord) error {
+// observeMissing fills in the items of an imported plan, and the outputs of one that was applied from elsewhere.
+func (m *executionPlanModel) observeMissing(
+	ctx context.Context, op *operation, stack *deploy.Stack, live *rfs.Stack, plan *rfs.Plan, record *deploy.PlanRecord,
+) error {
 	snapshot, err := stack.Inspect(ctx, live)
 	if err != nil {
 		return err

@@ -42,7 +42,9 @@ func createExecutionPlan(ctx context.Context, op *operation, step *change[execut
 		return err
 	}
 	remote := op.remote()
-	remote.HeldTemplate = func(ctx context.Context) ([]byte, error) { return op.client.StackTemplate(ctx, model.stackRef()) }
+	remote.HeldTemplate = func(ctx context.Context) ([]byte, error) {
+		return op.client.StackTemplate(ctx, model.stackRef())
+	}
 	wanted, err := content.Load(ctx, step.config.source(), remote)
 	if err != nil {
 		return err
@@ -56,7 +58,8 @@ func createExecutionPlan(ctx context.Context, op *operation, step *change[execut
 	if err := stack.CheckNewPlan(ctx, model.ApprovedID.ValueString(), &record.LastApplied); err != nil {
 		return err
 	}
-	ref, sent, err := stack.MakePlan(ctx, base.Stack, model.Name.ValueString(), model.Description.ValueString(), wanted, record.LastApplied)
+	name, description := model.Name.ValueString(), model.Description.ValueString()
+	ref, sent, err := stack.MakePlan(ctx, base.Stack, name, description, wanted, record.LastApplied)
 	if err != nil {
 		return err
 	}
@@ -96,16 +99,24 @@ func deleteExecutionPlan(ctx context.Context, op *operation, model *executionPla
 
 func moveExecutionPlan(nameAttribute, idAttribute string) func(officialState, *executionPlanModel) {
 	return func(old officialState, state *executionPlanModel) {
-		state.ID, state.Name, state.Description = old.text(idAttribute), old.text(nameAttribute), old.text("description")
+		state.ID = old.text(idAttribute)
+		state.Name = old.text(nameAttribute)
+		state.Description = old.text("description")
 		state.StackName, state.StackID = old.text("stack_name"), old.text("stack_id")
 		state.Timeouts = old.timeouts(state.Timeouts)
 		state.moveContent(old)
 
-		variables := content.Source{VarsBody: state.VarsBody.ValueString(), Vars: template.Values{}, Encrypted: map[string]rfs.EncryptedVar{}}
+		variables := content.Source{
+			VarsBody: state.VarsBody.ValueString(), Vars: template.Values{}, Encrypted: map[string]rfs.EncryptedVar{},
+		}
 		for _, item := range old.blocks("vars_structure") {
 			name, value := item.text("var_key").ValueString(), item.text("var_value").ValueString()
 			if kms := item.block("encryption").block("kms"); kms != nil {
-				variables.Encrypted[name] = rfs.EncryptedVar{Value: value, KMSKeyID: kms.text("id").ValueString(), CipherText: kms.text("cipher_text").ValueString()}
+				variables.Encrypted[name] = rfs.EncryptedVar{
+					Value:      value,
+					KMSKeyID:   kms.text("id").ValueString(),
+					CipherText: kms.text("cipher_text").ValueString(),
+				}
 			} else {
 				variables.Vars[name] = cty.StringVal(value)
 			}

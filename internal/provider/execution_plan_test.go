@@ -47,10 +47,12 @@ func TestAPlanIsAppliedOnlyOnceItsOwnIDIsApproved(t *testing.T) {
 	t.Parallel()
 	m, w := openedGate(t)
 	release := w.State()["rfs_execution_plan.release"].Attributes
-	if summary := fmt.Sprint(release["summary"]); summary != "map[add:2 change:0 destroy:0 import:0]" || release["expired"] != false {
+	summary := fmt.Sprint(release["summary"])
+	if summary != "map[add:2 change:0 destroy:0 import:0]" || release["expired"] != false {
 		t.Errorf("the plan has the summary %s and expired = %v", summary, release["expired"])
 	}
-	if prices := fmt.Sprint(release["prices"]); !strings.Contains(prices, "address:huaweicloud_rds_instance.main") || !strings.Contains(prices, "POST_PAID") {
+	prices := fmt.Sprint(release["prices"])
+	if !strings.Contains(prices, "address:huaweicloud_rds_instance.main") || !strings.Contains(prices, "POST_PAID") {
 		t.Errorf("the database has no price: %s", prices)
 	}
 	w.TryApply("-var=approved=yes").Fails("approved_id names no plan that can be applied")
@@ -88,7 +90,8 @@ func TestAnExpiredPlanIsReplacedAndItsApprovalLapses(t *testing.T) {
 	t.Parallel()
 	m, w := openedGate(t)
 	deployElsewhere := func(note string) {
-		if err := m.Colleague().Deploy("shop", rfsmock.Content{Template: shopTemplate, Vars: map[string]string{"note": note}}); err != nil {
+		theirs := rfsmock.Content{Template: shopTemplate, Vars: map[string]string{"note": note}}
+		if err := m.Colleague().Deploy("shop", theirs); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -127,7 +130,9 @@ func TestAFailedApprovedPlanFailsTheApplyAndIsContinuedByTheNext(t *testing.T) {
 }
 
 func failingToCreate(resourceType, message string) engine.Rules {
-	return engine.Rules{Fail: []engine.Fail{{Selector: engine.Selector{Type: resourceType}, On: engine.OpCreate, Message: message}}}
+	return engine.Rules{
+		Fail: []engine.Fail{{Selector: engine.Selector{Type: resourceType}, On: engine.OpCreate, Message: message}},
+	}
 }
 
 func TestAnApprovedPlanThatWasRolledBackSaysHowToMakeAnother(t *testing.T) {
@@ -181,7 +186,9 @@ data "rfs_execution_plan" "theirs" {
   stack_name = "shop"
   name       = one(data.rfs_execution_plans.all.execution_plans).name
 }
-output "actions" { value = { for change in nonsensitive(data.rfs_execution_plan.theirs.changes) : change.address => change.action } }
+output "actions" {
+  value = { for change in nonsensitive(data.rfs_execution_plan.theirs.changes) : change.address => change.action }
+}
 
 import {
   to = rfs_execution_plan.theirs
@@ -195,7 +202,8 @@ resource "rfs_execution_plan" "theirs" {
 }`)
 	w.Apply().Says("1 to import, 0 to add")
 	w.ExpectNoChanges()
-	if got := fmt.Sprint(w.Outputs()["actions"]); got != "map[huaweicloud_compute_instance.app:create huaweicloud_networking_secgroup.db:update]" {
+	got := fmt.Sprint(w.Outputs()["actions"])
+	if got != "map[huaweicloud_compute_instance.app:create huaweicloud_networking_secgroup.db:update]" {
 		t.Errorf("actions = %s", got)
 	}
 	if state := w.Read("terraform.tfstate"); strings.Contains(state, secret) || strings.Contains(state, "ZWNobyBz") {
@@ -211,7 +219,9 @@ func TestPlansMoveOverFromTheOfficialProvider(t *testing.T) {
 	for _, err := range []error{
 		m.Colleague().Deploy("shop", rfsmock.Content{Template: shopTemplate}),
 		m.Colleague().CreatePlan("shop", "one", rfsmock.Content{Template: shopTemplate, VarsBody: `note = "one"`}),
-		m.Colleague().CreatePlan("shop", "two", rfsmock.Content{Template: shopTemplate, Vars: map[string]string{"note": "two"}}),
+		m.Colleague().CreatePlan("shop", "two", rfsmock.Content{
+			Template: shopTemplate, Vars: map[string]string{"note": "two"},
+		}),
 	} {
 		if err != nil {
 			t.Fatal(err)
@@ -226,7 +236,8 @@ func TestPlansMoveOverFromTheOfficialProvider(t *testing.T) {
 			"template_body": shopTemplate, "vars_body": `note = "one"`,
 		},
 		"huaweicloud_rfs_execution_plan_v2.two": {
-			"id": "two", "execution_plan_id": stack.Plans[0].ID, "execution_plan_name": "two", "stack_name": "shop", "region": rfsmock.Region,
+			"id": "two", "execution_plan_id": stack.Plans[0].ID, "execution_plan_name": "two", "stack_name": "shop",
+			"region":        rfsmock.Region,
 			"template_body": shopTemplate, "vars_body": "", "description": "",
 			"vars_structure": []any{map[string]any{"var_key": "note", "var_value": "two", "encryption": []any{}}},
 		},

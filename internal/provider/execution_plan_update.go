@@ -33,17 +33,23 @@ func updateExecutionPlan(ctx context.Context, op *operation, step *change[execut
 	return nil
 }
 
-func applyExecutionPlan(ctx context.Context, op *operation, step *change[executionPlanModel], wanted *content.Content, record *deploy.PlanRecord) error {
+func applyExecutionPlan(
+	ctx context.Context, op *operation, step *change[executionPlanModel], wanted *content.Content,
+	record *deploy.PlanRecord,
+) error {
 	stack := op.stack(ctx, step.prior.stackRef())
 	approval := step.planned.approval(op, wanted, record)
 	end, err := stack.ApplyApprovedPlan(ctx, approval)
-	record.LastApplied.Protected = stack.TrackProtected(ctx, approval.Safeguards.Protection, approval.Protected, wanted.Template)
+	protection := approval.Safeguards.Protection
+	record.LastApplied.Protected = stack.TrackProtected(ctx, protection, approval.Protected, wanted.Template)
 	switch expired := errors.Is(err, rfs.ErrPlanExpired); {
 	case expired, errors.Is(err, deploy.ErrChanged):
 		step.prior.Expired = types.BoolValue(expired)
-		return fmt.Errorf("nothing was deployed, because the stack has changed since the plan was made; a run without approved_id makes a new plan to review (%w)", err)
+		return fmt.Errorf("nothing was deployed, because the stack has changed since the plan was made; "+
+			"a run without approved_id makes a new plan to review (%w)", err)
 	case errors.Is(err, deploy.ErrPlanSpent):
-		return fmt.Errorf("%w with this command, without approved_id and with this resource's name for NAME, and approve that:\n\n  terraform apply -replace=rfs_execution_plan.NAME", err)
+		return fmt.Errorf("%w with this command, without approved_id and with this resource's name for NAME, "+
+			"and approve that:\n\n  terraform apply -replace=rfs_execution_plan.NAME", err)
 	}
 	plan, readErr := op.client.Plan(ctx, stack.Ref, step.prior.ref())
 	if readErr == nil {

@@ -76,11 +76,14 @@ func entryStepOf[M any, P interface {
 }
 
 // create sets the model's id as soon as the entry exists.
-func (l library[D]) create(ctx context.Context, op *operation, m *entryModel, details D, first rfs.Draft) (rfs.Entry[D], error) {
+func (l library[D]) create(
+	ctx context.Context, op *operation, m *entryModel, details D, first rfs.Draft,
+) (rfs.Entry[D], error) {
 	if err := checkProject(ctx, op, &m.ProjectID); err != nil {
 		return rfs.Entry[D]{}, err
 	}
-	ref, err := l.in(op.client).Create(ctx, rfs.Entry[D]{Ref: m.ref(), Description: m.Description.ValueString(), Details: details}, first)
+	wanted := rfs.Entry[D]{Ref: m.ref(), Description: m.Description.ValueString(), Details: details}
+	ref, err := l.in(op.client).Create(ctx, wanted, first)
 	if err != nil {
 		return rfs.Entry[D]{}, err
 	}
@@ -96,7 +99,9 @@ func (l library[D]) read(ctx context.Context, op *operation, m *entryModel) (rfs
 	}
 	entry, err := l.in(op.client).Get(ctx, m.ref())
 	if err == nil {
-		m.ID, m.Description, m.CreatedAt = types.StringValue(entry.ID), respelt(m.Description, entry.Description), timeOrNull(entry.CreatedAt)
+		m.ID = types.StringValue(entry.ID)
+		m.Description = respelt(m.Description, entry.Description)
+		m.CreatedAt = timeOrNull(entry.CreatedAt)
 	}
 	return entry, err
 }
@@ -106,7 +111,9 @@ func (l library[D]) describe(ctx context.Context, op *operation, step entryStep)
 	if description := step.planned.Description.ValueString(); description != step.prior.Description.ValueString() {
 		err := l.in(op.client).Describe(ctx, step.prior.ref(), description)
 		if errors.Is(err, rfs.ErrDescriptionKept) {
-			return attributeError("description", fmt.Errorf("%w %s; set it to that, or to another text", err, step.prior.Description))
+			return attributeError("description", fmt.Errorf(
+				"%w %s; set it to that, or to another text", err, step.prior.Description,
+			))
 		}
 		if err != nil {
 			return err

@@ -54,19 +54,25 @@ func (v childVersion) planReplacement(prior childVersion, prefix string) (replac
 
 func (l library[D]) versionAttributes(prefix string, validParentName []validator.String) map[string]schema.Attribute {
 	return map[string]schema.Attribute{
-		"id":            constantAttribute("The " + l.noun + "'s name and the version, joined by `/`."),
-		"project_id":    constantAttribute("The project that holds the " + l.noun + "."),
-		prefix + "name": schema.StringAttribute{Required: true, Validators: validParentName, MarkdownDescription: "The " + l.noun + "'s name."},
+		"id":         constantAttribute("The " + l.noun + "'s name and the version, joined by `/`."),
+		"project_id": constantAttribute("The project that holds the " + l.noun + "."),
+		prefix + "name": schema.StringAttribute{
+			Required: true, Validators: validParentName, MarkdownDescription: "The " + l.noun + "'s name.",
+		},
 		prefix + "id": schema.StringAttribute{
 			Required: true, Validators: notEmpty,
-			MarkdownDescription: "The " + l.noun + "'s id. Replacing the " + l.noun + " deletes its versions, and through this id the same plan adds this one again.",
+			MarkdownDescription: "The " + l.noun + "'s id. Replacing the " + l.noun +
+				" deletes its versions, and through this id the same plan adds this one again.",
 		},
 		"version": schema.StringAttribute{
 			Required: true, Validators: validVersion,
-			MarkdownDescription: "A semantic version. Changing it deletes the old version: to keep that, add another resource instead.",
+			MarkdownDescription: "A semantic version. Changing it deletes the old version: to keep that, " +
+				"add another resource instead.",
 		},
-		"description": descriptionAttribute("What is new in the version. A version never changes, so editing this replaces it."),
-		"created_at":  constantAttribute("When the version was created, in RFC 3339."),
+		"description": descriptionAttribute(
+			"What is new in the version. A version never changes, so editing this replaces it.",
+		),
+		"created_at": constantAttribute("When the version was created, in RFC 3339."),
 	}
 }
 

@@ -49,7 +49,8 @@ func opaqueDigest(data []byte) digest {
 }
 
 func (c versionContent) sources() []*types.String {
-	return slices.DeleteFunc([]*types.String{c.body, c.dir, c.uri}, func(source *types.String) bool { return source == nil })
+	isNil := func(source *types.String) bool { return source == nil }
+	return slices.DeleteFunc([]*types.String{c.body, c.dir, c.uri}, isNil)
 }
 
 func (c versionContent) known() bool {
@@ -70,7 +71,8 @@ func (c versionContent) plan(prior *versionContent, sha256 string) (changed bool
 	case sha256 != "":
 		changed = sha256 != prior.sha256.ValueString()
 	default:
-		changed = !prior.sourceless() && content.LinkAddress(c.uri.ValueString()) != content.LinkAddress(prior.uri.ValueString())
+		newAddress := content.LinkAddress(c.uri.ValueString()) != content.LinkAddress(prior.uri.ValueString())
+		changed = !prior.sourceless() && newAddress
 	}
 	if prior != nil {
 		// The old signature stays even for new content, since the apply may judge that otherwise than the plan could.
@@ -97,7 +99,8 @@ func (c versionContent) linkAwaitsApply(op *operation) bool {
 }
 
 // errLinkExpired stops the plan of a replacement. Found at apply, it would come after the old versions are gone.
-var errLinkExpired = errors.New("the link has expired, so a replacement would delete what RFS holds and then fail to add it again; sign the link again")
+var errLinkExpired = errors.New("the link has expired, so a replacement would delete what RFS holds and then fail to " +
+	"add it again; sign the link again")
 
 // linkExpired reports whether the source is a link that was not read, and that RFS will not be able to read either.
 func (c versionContent) linkExpired(sha256 string) bool {
@@ -132,8 +135,10 @@ func (c versionContent) refresh(version rfs.Version, data []byte) {
 	*c.createdAt = creationTime(version)
 }
 
-// settle completes the planned content from the version of that number.
-func (l library[D]) settle(ctx context.Context, op *operation, entry rfs.Ref, number string, content versionContent) (rfs.Version, error) {
+// completeContent completes the planned content from the version of that number.
+func (l library[D]) completeContent(
+	ctx context.Context, op *operation, entry rfs.Ref, number string, content versionContent,
+) (rfs.Version, error) {
 	version, err := l.in(op.client).Version(ctx, entry, number)
 	if err != nil {
 		return version, err
@@ -151,6 +156,7 @@ func (l library[D]) settle(ctx context.Context, op *operation, entry rfs.Ref, nu
 
 // readLink returns nil for a link that is not read, and warns of it.
 func readLink(ctx context.Context, op *operation, attribute, link, subject string) ([]byte, error) {
-	data, err := content.ReadLink(ctx, op.remote().Links, link, func(err error) { op.warnUnread(attribute, subject, err) })
+	warn := func(err error) { op.warnUnread(attribute, subject, err) }
+	data, err := content.ReadLink(ctx, op.remote().Links, link, warn)
 	return data, attributeError(attribute, err)
 }

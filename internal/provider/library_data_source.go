@@ -25,8 +25,9 @@ type entrySummary struct {
 
 func summarize[D any](entry rfs.Entry[D]) entrySummary {
 	return entrySummary{
-		ID: types.StringValue(entry.ID), Name: types.StringValue(entry.Name), Description: stringOrNull(entry.Description),
-		CreatedAt: timeOrNull(entry.CreatedAt), UpdatedAt: timeOrNull(entry.UpdatedAt),
+		ID: types.StringValue(entry.ID), Name: types.StringValue(entry.Name),
+		Description: stringOrNull(entry.Description),
+		CreatedAt:   timeOrNull(entry.CreatedAt), UpdatedAt: timeOrNull(entry.UpdatedAt),
 	}
 }
 
@@ -44,7 +45,9 @@ func (l library[D]) summaryAttributes() map[string]schema.Attribute {
 func (l library[D]) listSchema(name string, details map[string]schema.Attribute) schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "Lists the " + l.noun + "s of a region.",
-		Attributes:          map[string]schema.Attribute{name: computedList("The "+l.noun+"s, by name.", merged(l.summaryAttributes(), details))},
+		Attributes: map[string]schema.Attribute{
+			name: computedList("The "+l.noun+"s, by name.", merged(l.summaryAttributes(), details)),
+		},
 	}
 }
 
@@ -76,13 +79,17 @@ type versionSummary struct {
 // dataAttributes are those of entryData. usualVersion says which version is read if none is given.
 func (l library[D]) dataAttributes(validName []validator.String, usualVersion string) map[string]schema.Attribute {
 	return merged(l.summaryAttributes(), map[string]schema.Attribute{
-		"name": schema.StringAttribute{Required: true, Validators: validName, MarkdownDescription: "The " + l.noun + "'s name."},
+		"name": schema.StringAttribute{
+			Required: true, Validators: validName, MarkdownDescription: "The " + l.noun + "'s name.",
+		},
 		"id": schema.StringAttribute{
 			Optional: true, Computed: true, Validators: notEmpty,
-			MarkdownDescription: "The " + l.noun + "'s id. If it is given, another " + l.noun + " of the same name is an error.",
+			MarkdownDescription: "The " + l.noun + "'s id. If it is given, another " + l.noun +
+				" of the same name is an error.",
 		},
 		"version": schema.StringAttribute{
-			Optional: true, Computed: true, Validators: notEmpty, MarkdownDescription: "The version to read. Defaults to " + usualVersion + ".",
+			Optional: true, Computed: true, Validators: notEmpty,
+			MarkdownDescription: "The version to read. Defaults to " + usualVersion + ".",
 		},
 		"versions": computedList("All versions, from the lowest to the highest.", map[string]schema.Attribute{
 			"version":     computedString("The version's number."),
@@ -94,7 +101,9 @@ func (l library[D]) dataAttributes(validName []validator.String, usualVersion st
 
 // readData fills an entryData, and returns the version that it selects. Without a version of its own that is
 // usualVersion's, or else the highest. It is the zero Version if the entry has none.
-func (l library[D]) readData(ctx context.Context, op *operation, m *entryData, usualVersion func(D) string) (rfs.Entry[D], rfs.Version, error) {
+func (l library[D]) readData(
+	ctx context.Context, op *operation, m *entryData, usualVersion func(D) string,
+) (rfs.Entry[D], rfs.Version, error) {
 	entry, err := l.in(op.client).Get(ctx, rfs.Ref{Name: m.Name.ValueString(), ID: m.ID.ValueString()})
 	if err != nil {
 		return entry, rfs.Version{}, err
@@ -106,7 +115,8 @@ func (l library[D]) readData(ctx context.Context, op *operation, m *entryData, u
 	m.entrySummary, m.Versions = summarize(entry), []versionSummary{}
 	var highest, usual string
 	for _, version := range versions {
-		m.Versions = append(m.Versions, versionSummary{version.Number, stringOrNull(version.Description), creationTime(version)})
+		summary := versionSummary{version.Number, stringOrNull(version.Description), creationTime(version)}
+		m.Versions = append(m.Versions, summary)
 		highest = version.Number
 	}
 	if usualVersion != nil {

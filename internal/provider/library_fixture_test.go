@@ -27,7 +27,8 @@ func newLibraryStory(t *testing.T, configure ...func(*rfsmock.Config)) librarySt
 	t.Helper()
 	mock := acctest.StartMock(t, configure...)
 	session, err := cloud.NewSession(cloud.Settings{
-		Region: rfsmock.Region, AccessKey: rfsmock.AccessKey, SecretKey: rfsmock.SecretKey, Endpoints: mock.Endpoints(), UserAgent: "colleague",
+		Region: rfsmock.Region, AccessKey: rfsmock.AccessKey, SecretKey: rfsmock.SecretKey, Endpoints: mock.Endpoints(),
+		UserAgent: "colleague",
 	}, cloud.WithTransport(mock.Server), cloud.WithEnvironment(nil))
 	s := libraryStory{mock.Workspace(factory), t, mock, rfs.New(session, rfsmock.Region)}
 	s.must(err)
@@ -100,7 +101,8 @@ func (s libraryStory) hides(link string, results ...*acctest.Result) {
 	s.must(err)
 	signature := parsed.Query().Get("Signature")
 	for _, result := range results {
-		if text := result.Output + result.Log; strings.Contains(text, signature) || strings.Contains(text, url.QueryEscape(signature)) {
+		text := result.Output + result.Log
+		if strings.Contains(text, signature) || strings.Contains(text, url.QueryEscape(signature)) {
 			s.t.Errorf("the signature %q shows in:\n%s", signature, text)
 		}
 	}
@@ -126,7 +128,8 @@ func greetingTemplate(greeting string) string {
 // nestedGreeting is a template that cannot be one text.
 func nestedGreeting(greeting string) template.Archive {
 	return template.Archive{
-		"main.tf":       "module \"inner\" {\n  source = \"./inner\"\n}\noutput \"greeting\" {\n  value = module.inner.greeting\n}\n",
+		"main.tf": "module \"inner\" {\n  source = \"./inner\"\n}\noutput \"greeting\" {\n" +
+			"  value = module.inner.greeting\n}\n",
 		"inner/main.tf": greetingTemplate(greeting),
 	}
 }

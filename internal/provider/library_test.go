@@ -21,7 +21,9 @@ var libraryAddresses = []string{
 // everyLibrary configures one resource of each type. The edition sets the content of the template and the hook.
 func (s libraryStory) everyLibrary(edition string) (config, moduleLink string) {
 	moduleLink = s.mock.PutPublicObject("files", "greeter.zip", s.zip(nestedGreeting("module")))
-	return libraryTemplate("greeting", fmt.Sprintf("template_body = %q", greetingTemplate(edition)), `description = "Greets"`) +
+	return libraryTemplate(
+		"greeting", fmt.Sprintf("template_body = %q", greetingTemplate(edition)), `description = "Greets"`,
+	) +
 		privateHook("WARN", policyBodyAgainst(edition)) +
 		privateModule(`name = "greeter"`, fmt.Sprintf("module_uri = %q", moduleLink)) +
 		privateProvider("admin", "1.0.0", functionURN("v1")), moduleLink
@@ -31,7 +33,10 @@ func TestLibrariesOutlastLostReplies(t *testing.T) {
 	t.Parallel()
 	s := newLibraryStory(t)
 	for _, family := range []string{"Template", "PrivateHook", "PrivateModule", "PrivateProvider"} {
-		for _, operation := range []string{"Create" + family, "Create" + family + "Version", "Delete" + family, "Delete" + family + "Version"} {
+		operations := []string{
+			"Create" + family, "Create" + family + "Version", "Delete" + family, "Delete" + family + "Version",
+		}
+		for _, operation := range operations {
 			s.mock.Inject(rfsmock.Fault{Operation: operation, Kind: rfsmock.ResetAfter})
 		}
 	}
@@ -56,9 +61,12 @@ func TestLibrariesOutlastLostReplies(t *testing.T) {
 
 	// Only the search for a new entry goes by its name alone.
 	for _, request := range s.mock.Requests() {
-		_, onEntry, _ := strings.Cut(strings.TrimPrefix(request.URL.Path, "/v1/"+rfsmock.ProjectID(rfsmock.DomainID, rfsmock.Region)), "s/")
+		_, onEntry, _ := strings.Cut(
+			strings.TrimPrefix(request.URL.Path, "/v1/"+rfsmock.ProjectID(rfsmock.DomainID, rfsmock.Region)), "s/",
+		)
 		guarded := strings.Contains(request.URL.RawQuery, "_id=") || strings.Contains(string(request.Body), `_id"`)
-		searching := request.Method == http.MethodGet && strings.Count(onEntry, "/") == 1 && strings.HasSuffix(onEntry, "/metadata")
+		searching := request.Method == http.MethodGet && strings.Count(onEntry, "/") == 1 &&
+			strings.HasSuffix(onEntry, "/metadata")
 		if strings.HasPrefix(request.URL.Path, "/v1/") && onEntry != "" && !guarded && !searching {
 			t.Errorf("%s %s carries no id", request.Method, request.URL)
 		}
@@ -68,10 +76,14 @@ func TestLibrariesOutlastLostReplies(t *testing.T) {
 func TestLibrariesAreImported(t *testing.T) {
 	t.Parallel()
 	for how, arguments := range map[string][]string{
-		"id": {`"greeting"`, `"cn-north-4/guard"`, `"greeter"`, `"greeter/1.2.0"`, `"inventory"`, `"cn-north-4/inventory/2.0.0"`},
+		"id": {
+			`"greeting"`, `"cn-north-4/guard"`, `"greeter"`, `"greeter/1.2.0"`, `"inventory"`,
+			`"cn-north-4/inventory/2.0.0"`,
+		},
 		"identity": {
 			`{ name = "greeting" }`, `{ name = "guard", region = "cn-north-4" }`, `{ name = "greeter" }`,
-			`{ module_name = "greeter", version = "1.2.0" }`, `{ name = "inventory" }`, `{ provider_name = "inventory", version = "2.0.0" }`,
+			`{ module_name = "greeter", version = "1.2.0" }`, `{ name = "inventory" }`,
+			`{ provider_name = "inventory", version = "2.0.0" }`,
 		},
 	} {
 		t.Run(how, func(t *testing.T) {
@@ -121,24 +133,36 @@ func TestLibrariesMoveFromTheOfficialProvider(t *testing.T) {
 
 	official := []map[string]any{
 		{
-			"id": "greeting", "template_name": "greeting", "template_id": id("rfs_template.main"), "template_description": "Greets",
-			"template_body": greetingTemplate("first"), "template_uri": nil, "version_description": nil, "latest_version_id": "V1",
+			"id": "greeting", "template_name": "greeting", "template_id": id("rfs_template.main"),
+			"template_description": "Greets",
+			"template_body":        greetingTemplate("first"), "template_uri": nil, "version_description": nil,
+			"latest_version_id": "V1",
 		},
 		{
-			"id": id("rfs_private_hook.main"), "name": "guard", "description": "", "version": "1.0.0", "version_description": "",
-			"policy_body": policyAgainst("first"), "configuration": []any{map[string]any{"target_stacks": "ALL", "failure_mode": "WARN"}},
-		},
-		{"id": "greeter", "module_name": "greeter", "module_id": id("rfs_private_module.main"), "module_description": ""},
-		{
-			"id": "greeter/1.2.0", "module_name": "greeter", "module_id": id("rfs_private_module.main"), "module_version": "1.2.0",
-			"module_uri": moduleLink, "version_description": "",
+			"id": id("rfs_private_hook.main"), "name": "guard", "description": "", "version": "1.0.0",
+			"version_description": "",
+			"policy_body":         policyAgainst("first"),
+			"configuration":       []any{map[string]any{"target_stacks": "ALL", "failure_mode": "WARN"}},
 		},
 		{
-			"id": "inventory", "provider_name": "inventory", "provider_id": id("rfs_private_provider.main"), "provider_version": "1.0.0",
+			"id":                 "greeter",
+			"module_name":        "greeter",
+			"module_id":          id("rfs_private_module.main"),
+			"module_description": "",
+		},
+		{
+			"id": "greeter/1.2.0", "module_name": "greeter", "module_id": id("rfs_private_module.main"),
+			"module_version": "1.2.0",
+			"module_uri":     moduleLink, "version_description": "",
+		},
+		{
+			"id": "inventory", "provider_name": "inventory", "provider_id": id("rfs_private_provider.main"),
+			"provider_version":   "1.0.0",
 			"function_graph_urn": functionURN("v1"), "provider_agency_name": "admin", "provider_agency_urn": "",
 		},
 		{
-			"id": "inventory/2.0.0", "provider_name": "inventory", "provider_id": id("rfs_private_provider.main"), "provider_version": "2.0.0",
+			"id": "inventory/2.0.0", "provider_name": "inventory", "provider_id": id("rfs_private_provider.main"),
+			"provider_version":   "2.0.0",
 			"function_graph_urn": functionURN("v2"),
 		},
 	}
@@ -165,17 +189,27 @@ func TestLibraryMistakesAreFoundBeforeAnythingIsSent(t *testing.T) {
 	var resources, messages []string
 	for i, mistake := range [][]string{
 		{"private_hook", `The argument "configuration" is required`, policyBodyAgainst("x")},
-		{"private_hook", "there is no rule hook_result", configuration, `policy_body = "package policy\nallow := true"`},
-		{"private_hook", "policy_body:1: hook_result must be in package policy", configuration, `policy_body = "package main\nhook_result := {}"`},
+		{
+			"private_hook", "there is no rule hook_result", configuration,
+			`policy_body = "package policy\nallow := true"`,
+		},
+		{
+			"private_hook", "policy_body:1: hook_result must be in package policy", configuration,
+			`policy_body = "package main\nhook_result := {}"`,
+		},
 		{"private_hook", `"1.0" is not a semantic version`, configuration, policyBodyAgainst("x"), `version = "1.0"`},
-		{"private_hook", "to a .rego or .zip file", configuration, `policy_uri = "` + s.mock.URL() + `/files/policy.txt"`},
+		{
+			"private_hook", "to a .rego or .zip file", configuration,
+			`policy_uri = "` + s.mock.URL() + `/files/policy.txt"`,
+		},
 		{"private_provider", "is not the URN of a function", `version = "1.0.0"`, `function_graph_urn = "inventory"`},
 		{"private_provider", `"function_graph_urn" must be specified`, `version = "1.0.0"`},
 		{"private_provider", "must be an agency's name", `agency = "iam:admin"`},
 		{"template", "template_body:2:", `template_body = "\noutput {"`},
 		{"template", "No attribute specified"},
 	} {
-		resources = append(resources, fmt.Sprintf("resource \"rfs_%s\" \"n%d\" {\n  name = \"n%d\"\n  %s\n}\n", mistake[0], i, i, strings.Join(mistake[2:], "\n  ")))
+		resources = append(resources, fmt.Sprintf("resource \"rfs_%s\" \"n%d\" {\n  name = \"n%d\"\n  %s\n}\n",
+			mistake[0], i, i, strings.Join(mistake[2:], "\n  ")))
 		messages = append(messages, mistake[1])
 	}
 	s.Write("code/main.tf", "\noutput {")
@@ -183,7 +217,8 @@ func TestLibraryMistakesAreFoundBeforeAnythingIsSent(t *testing.T) {
 	s.Run("validate").Fails(append(messages, "main.tf:2:")...)
 	s.called(0)
 
-	s.did(s.colleague.Templates().Create(t.Context(), rfs.Entry[rfs.TemplateDetails]{Ref: rfs.Ref{Name: "known"}}, rfs.Draft{Body: greetingTemplate("x")}))
+	known := rfs.Entry[rfs.TemplateDetails]{Ref: rfs.Ref{Name: "known"}}
+	s.did(s.colleague.Templates().Create(t.Context(), known, rfs.Draft{Body: greetingTemplate("x")}))
 	s.Config(privateProvider("admin", "1.0.0", strings.Replace(functionURN("v1"), "cn-north-4", "cn-east-3", 1)) + `
 data "rfs_template" "version" {
   name    = "known"
@@ -191,7 +226,9 @@ data "rfs_template" "version" {
 }
 data "rfs_private_module" "name" { name = "unknown" }
 `)
-	s.Run("plan").Fails("the function is in cn-east-3", `has no version "V7"; its highest is V1`, "unknown does not exist")
+	s.Run("plan").Fails(
+		"the function is in cn-east-3", `has no version "V7"; its highest is V1`, "unknown does not exist",
+	)
 }
 
 // Content that is unknown at plan time adds a version only if it turns out to differ.
@@ -199,8 +236,10 @@ func TestLibraryContentThatIsKnownOnlyAtApply(t *testing.T) {
 	t.Parallel()
 	s := newLibraryStory(t)
 	for run, edition := range []string{"first", "first", "second"} {
-		s.Config(fmt.Sprintf("resource \"terraform_data\" \"late\" {\n  input = [%q, %q]\n  triggers_replace = %d\n}\n", greetingTemplate(edition), policyAgainst(edition), run) +
-			libraryTemplate("late", "template_body = terraform_data.late.output[0]") + privateHook("WARN", "policy_body = terraform_data.late.output[1]"))
+		s.Config(fmt.Sprintf("resource \"terraform_data\" \"late\" {\n  input = [%q, %q]\n  triggers_replace = %d\n}\n",
+			greetingTemplate(edition), policyAgainst(edition), run) +
+			libraryTemplate("late", "template_body = terraform_data.late.output[0]") +
+			privateHook("WARN", "policy_body = terraform_data.late.output[1]"))
 		s.Apply()
 	}
 	expectVersions(s, s.colleague.Templates(), "late", "V1", "V2")
@@ -220,8 +259,11 @@ func TestLibraryEditsWhileTheProvidersSettingsAreUnknown(t *testing.T) {
 		s.mock.PutObject("files", "main.rego", []byte(policyAgainst(edition)))
 		link := func(key string) string { return s.mock.SignedLink("files", key, time.Duration(run+1)*time.Hour) }
 		description := fmt.Sprintf(`description = "Run %d"`, run)
-		s.Config(fmt.Sprintf("resource \"terraform_data\" \"bucket\" {\n  input = \"artifacts\"\n  triggers_replace = %d\n}\n", run) +
-			fmt.Sprintf("resource \"rfs_template\" \"linked\" {\n  name = \"linked\"\n  template_uri = %q\n  %s\n}\n", link("main.tf"), description) +
+		s.Config(fmt.Sprintf(
+			"resource \"terraform_data\" \"bucket\" {\n  input = \"artifacts\"\n  triggers_replace = %d\n}\n", run,
+		) +
+			fmt.Sprintf("resource \"rfs_template\" \"linked\" {\n  name = \"linked\"\n  template_uri = %q\n  %s\n}\n",
+				link("main.tf"), description) +
 			libraryTemplate("form", `template_dir = abspath("stack")`, description) +
 			privateHook("WARN", fmt.Sprintf("policy_uri = %q", link("main.rego")), description))
 		s.Apply()

@@ -17,7 +17,8 @@ var validVersion = []validator.String{checkedBy(rfs.ValidateVersion)}
 
 // versionNoteAttribute belongs to a resource that adds versions to itself.
 func versionNoteAttribute() schema.StringAttribute {
-	return descriptionAttribute("Is stored with each version that is added, like a commit's message. Editing it alone adds no version and changes none.")
+	return descriptionAttribute("Is stored with each version that is added, like a commit's message. " +
+		"Editing it alone adds no version and changes none.")
 }
 
 // creationTime keeps the fraction of a second, which helps to tell a version from an earlier one of its number.
@@ -51,9 +52,14 @@ func (l library[D]) holds(ctx context.Context, op *operation, entry rfs.Ref, dra
 	case err != nil:
 		return false, err
 	case draft.Matches == nil:
-		err = fmt.Errorf("%s exists already, and cannot be compared with a link that cannot be read; choose a new number", draft.Number)
+		err = fmt.Errorf(
+			"%s exists already, and cannot be compared with a link that cannot be read; choose a new number",
+			draft.Number,
+		)
 	case !draft.Matches(content):
-		err = fmt.Errorf("%s exists already with other content, and a version never changes; choose a new number", draft.Number)
+		err = fmt.Errorf(
+			"%s exists already with other content, and a version never changes; choose a new number", draft.Number,
+		)
 	}
 	return err == nil, attributeError("version", err)
 }

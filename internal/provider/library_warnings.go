@@ -25,11 +25,12 @@ func (l library[D]) warnOfDeletion(ctx context.Context, op *operation, verb stri
 	lost := allVersions
 	if op.account != nil {
 		// The entry is in its old region, even if the plan moves it.
-		lost = l.history(ctx, op.clientFor(entry.Region.ValueString()), entry.ref())
+		lost = l.describeVersions(ctx, op.clientFor(entry.Region.ValueString()), entry.ref())
 	}
 	if lost != "" {
 		op.warn(fmt.Sprintf("%s %s %q deletes %s", verb, l.noun, entry.Name.ValueString(), lost),
-			"RFS deletes the versions along with the "+l.noun+", also those that were added outside this configuration, and does not check whether they are in use.")
+			"RFS deletes the versions along with the "+l.noun+", also those that were added outside this "+
+				"configuration, and does not check whether they are in use.")
 	}
 	return lost != ""
 }
@@ -44,18 +45,20 @@ func (l library[D]) warnIfTaken(ctx context.Context, op *operation, name string)
 	if err != nil {
 		return false
 	}
-	lost := l.history(ctx, op.client, entry.Ref)
+	lost := l.describeVersions(ctx, op.client, entry.Ref)
 	if lost != "" {
 		op.warn(fmt.Sprintf("The %s %q exists already, and replacing it deletes %s", l.noun, name, lost),
-			"If the resource is tainted, terraform untaint keeps the versions. If it is new, creating it will fail: import the "+l.noun+" instead.")
+			"If the resource is tainted, terraform untaint keeps the versions. If it is new, "+
+				"creating it will fail: import the "+l.noun+" instead.")
 	}
 	return lost != ""
 }
 
 const allVersions = "all its versions"
 
-// history words an entry's versions for a warning, which holds even if they cannot be counted. It is empty for none.
-func (l library[D]) history(ctx context.Context, client *rfs.Client, entry rfs.Ref) string {
+// describeVersions words an entry's versions for a warning, which holds even if they cannot be counted.
+// It is empty for none.
+func (l library[D]) describeVersions(ctx context.Context, client *rfs.Client, entry rfs.Ref) string {
 	switch versions, err := l.in(client).Versions(ctx, entry); {
 	case err != nil:
 		return allVersions
@@ -64,6 +67,8 @@ func (l library[D]) history(ctx context.Context, client *rfs.Client, entry rfs.R
 	case len(versions) == 1:
 		return "its only version, " + versions[0].Number
 	default:
-		return fmt.Sprintf("its %d versions, %s to %s", len(versions), versions[0].Number, versions[len(versions)-1].Number)
+		return fmt.Sprintf(
+			"its %d versions, %s to %s", len(versions), versions[0].Number, versions[len(versions)-1].Number,
+		)
 	}
 }

@@ -127,7 +127,8 @@ func TestEveryResourceTypeHasALifecycle(t *testing.T) {
 	mustSucceed(t, err)
 	schemas, err := server.GetProviderSchema(t.Context(), &tfprotov6.GetProviderSchemaRequest{})
 	mustSucceed(t, err)
-	if types, have := slices.Sorted(maps.Keys(schemas.ResourceSchemas)), slices.Sorted(maps.Keys(lifecycles)); !slices.Equal(types, have) {
+	types, have := slices.Sorted(maps.Keys(schemas.ResourceSchemas)), slices.Sorted(maps.Keys(lifecycles))
+	if !slices.Equal(types, have) {
 		t.Errorf("the provider has\n%v, and there are lifecycles for\n%v", types, have)
 	}
 }
@@ -149,7 +150,8 @@ func TestLifecycle(t *testing.T) {
 			}
 			w, address := service.Workspace(factory), resourceType+".this"
 			w.Write("template/main.tf", editionTemplate)
-			fill := strings.NewReplacer(append(words, "DIRECTORY", filepath.ToSlash(filepath.Join(w.Dir, "template")))...).Replace
+			directory := filepath.ToSlash(filepath.Join(w.Dir, "template"))
+			fill := strings.NewReplacer(append(words, "DIRECTORY", directory)...).Replace
 
 			for _, edition := range []string{"1", "2"} {
 				w.Config(fill(strings.ReplaceAll(l.config, "EDITION", edition)))
@@ -166,7 +168,8 @@ func TestLifecycle(t *testing.T) {
 				t.Errorf("the import has not found %s", id)
 			}
 			w.Destroy()
-			w.Run("import", "-state=destroyed.tfstate", address, fill(l.importID)).Fails("exist") // The object or its parent is non-existent, or does not exist.
+			// The object or its parent is non-existent, or does not exist.
+			w.Run("import", "-state=destroyed.tfstate", address, fill(l.importID)).Fails("exist")
 		})
 	}
 }

@@ -10,7 +10,8 @@ import (
 // logWanted reports whether Terraform keeps any log, which a provider is not told but can see in its environment.
 func logWanted() bool {
 	for _, variable := range os.Environ() {
-		if name, value, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "TF_LOG") && value != "" && !strings.EqualFold(value, "off") {
+		name, value, _ := strings.Cut(variable, "=")
+		if strings.HasPrefix(name, "TF_LOG") && value != "" && !strings.EqualFold(value, "off") {
 			return true
 		}
 	}

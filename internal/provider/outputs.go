@@ -30,7 +30,9 @@ func outputsOf(snapshot *deploy.Snapshot) (outputs types.Dynamic, sensitiveNames
 	return types.DynamicValue(objectOfValues(values)), stringList(slices.Compact(sensitive))
 }
 
-func declaredOutputs(declarations *template.Template, value attr.Value) (values map[string]attr.Value, sensitive []string) {
+func declaredOutputs(
+	declarations *template.Template, value attr.Value,
+) (values map[string]attr.Value, sensitive []string) {
 	values = map[string]attr.Value{}
 	if declarations == nil {
 		return values, nil
@@ -46,7 +48,9 @@ func declaredOutputs(declarations *template.Template, value attr.Value) (values 
 }
 
 // plannedOutputs has the template's names, so that a misspelt one fails the plan. Only the values in kept are known.
-func plannedOutputs(next *template.Template, kept map[string]attr.Value) (outputs types.Dynamic, sensitiveNames types.List) {
+func plannedOutputs(
+	next *template.Template, kept map[string]attr.Value,
+) (outputs types.Dynamic, sensitiveNames types.List) {
 	if next == nil {
 		return types.DynamicUnknown(), types.ListUnknown(types.StringType)
 	}
@@ -118,7 +122,11 @@ func fulfils(actual, planned cty.Value) bool {
 	if !planned.IsKnown() || actual.RawEquals(planned) {
 		return true
 	}
-	if planned.IsWhollyKnown() || actual.IsNull() || !actual.CanIterateElements() || actual.LengthInt() != planned.LengthInt() {
+	if planned.IsWhollyKnown() {
+		return false
+	}
+	sameLength := !actual.IsNull() && actual.CanIterateElements() && actual.LengthInt() == planned.LengthInt()
+	if !sameLength {
 		return false
 	}
 	for key, part := range planned.Elements() {

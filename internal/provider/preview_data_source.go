@@ -94,12 +94,14 @@ func previewSchema() schema.Schema {
 		"stack_id": stackID,
 		"agencies": schema.MapAttribute{
 			Optional: true, ElementType: types.StringType,
-			MarkdownDescription: "The agencies of the scratch stack, as on `rfs_stack`. A stack that exists has its own.",
-			Validators:          append([]validator.Map{mapvalidator.ConflictsWith(stackName)}, validAgencies...),
+			MarkdownDescription: "The agencies of the scratch stack, as on `rfs_stack`. " +
+				"A stack that exists has its own.",
+			Validators: append([]validator.Map{mapvalidator.ConflictsWith(stackName)}, validAgencies...),
 		},
 		"changes": previewedChanges("What a deployment would do to each resource that it touches.", actionDescription),
-		"drift": previewedChanges("The resources that were changed outside RFS, from what RFS has recorded to what is real. "+
-			"It includes what a deployment would leave as it is.", "`update`, or `delete` for a resource that is gone."),
+		"drift": previewedChanges("The resources that were changed outside RFS, "+
+			"from what RFS has recorded to what is real. It includes what a deployment would leave as it is.",
+			"`update`, or `delete` for a resource that is gone."),
 		"prices": planFactAttributes()["prices"],
 	}
 	for name, attribute := range merged(templateAttributes(false), varsAttributes()) {
@@ -119,8 +121,8 @@ func previewedChanges(description, actions string) schema.Attribute {
 		"address":    computedString(addressDescription),
 		"action":     computedString(actions),
 		"attributes": computedStrings("The attributes that change in an update or a replacement."),
-		"before": values("The old values of the arguments that change and that the template sets, as RFS writes them. " +
-			"One that comes from a variable which the template marks `sensitive` is `" + content.Hidden + "`."),
+		"before": values("The old values of the arguments that change and that the template sets, as RFS writes " +
+			"them. One that comes from a variable which the template marks `sensitive` is `" + content.Hidden + "`."),
 		"after": values("The new values, in the same way."),
 	})
 }

@@ -50,7 +50,8 @@ func TestACheckBlockReportsDriftAndNeverPassesUnseen(t *testing.T) {
 	w.Plan().DoesNotSay("Warning")
 
 	m.SetRules("network", engine.Rules{Drift: []engine.Drift{
-		driftOf("huaweicloud_networking_secgroup", map[string]any{"description": "by hand"}), driftOf("huaweicloud_rds_instance", nil),
+		driftOf("huaweicloud_networking_secgroup", map[string]any{"description": "by hand"}),
+		driftOf("huaweicloud_rds_instance", nil),
 	}})
 	w.Plan().Says("Changed outside RFS: huaweicloud_networking_secgroup.db, " + shopDatabase + ".")
 
@@ -87,15 +88,20 @@ resource "huaweicloud_compute_instance" "app" {
 		previewBlock("new", bodyArgument(app), `vars = { password = sensitive("pl4nted-new") }`))
 	result := w.Apply()
 
-	if kept := result.Output + result.Log + w.Read("terraform.tfstate"); strings.Contains(strings.ToLower(kept), "pl4nted") {
+	kept := result.Output + result.Log + w.Read("terraform.tfstate")
+	if strings.Contains(strings.ToLower(kept), "pl4nted") {
 		t.Errorf("a secret is kept:\n%s", w.Read("terraform.tfstate"))
 	}
 	const update = `[{"action":"update","address":"huaweicloud_compute_instance.app",` +
 		`"after":{"description":"(sensitive value)","name":%q},"attributes":["description","name"],` +
 		`"before":{"description":"(sensitive value)","name":%q}}]`
 	state := w.State()
-	expectEncoding(t, "drift", state["data.rfs_preview.drift"].Attributes["drift"], fmt.Sprintf(update, "by hand", "first"))
-	expectEncoding(t, "changes", state["data.rfs_preview.held"].Attributes["changes"], fmt.Sprintf(update, "second", "by hand"))
+	expectEncoding(
+		t, "drift", state["data.rfs_preview.drift"].Attributes["drift"], fmt.Sprintf(update, "by hand", "first"),
+	)
+	expectEncoding(
+		t, "changes", state["data.rfs_preview.held"].Attributes["changes"], fmt.Sprintf(update, "second", "by hand"),
+	)
 	expectDeployments(t, m, map[string]int{"shop": 1})
 
 	m.Configure(func(config *rfsmock.Config) { config.Readings.MaskedVars = true })
@@ -160,7 +166,9 @@ output "found" {
 	repair()
 	expectDeployments(t, m, map[string]int{})
 
-	w.Config(previewBlock("new", bodyArgument(rfsProviders+`resource "huaweicloud_vpc" "a" { count = length(uuid()) }`)))
+	w.Config(previewBlock("new", bodyArgument(
+		rfsProviders+`resource "huaweicloud_vpc" "a" { count = length(uuid()) }`,
+	)))
 	w.Run("plan").Fails("RFS could not plan the template", "count")
 	expectDeployments(t, m, map[string]int{})
 	expectCalls(t, m, map[string]int{"DeployStack": 0, "ApplyExecutionPlan": 0})

@@ -45,20 +45,24 @@ var privateHookDataSource = &dataSourceType[hookData]{
 	schema: func() schema.Schema {
 		return schema.Schema{
 			MarkdownDescription: "Reads a private hook, and the policy of one of its versions.",
-			Attributes: merged(hookLibrary.dataAttributes(validName, "the active one"), enforcementAttributes(), map[string]schema.Attribute{
-				"policy_body":   computedString("The version's policy. Null if that is a zip of several files."),
-				"policy_sha256": computedString("Identifies the version's policy."),
-			}),
+			Attributes: merged(hookLibrary.dataAttributes(validName, "the active one"), enforcementAttributes(),
+				map[string]schema.Attribute{
+					"policy_body":   computedString("The version's policy. Null if that is a zip of several files."),
+					"policy_sha256": computedString("Identifies the version's policy."),
+				}),
 		}
 	},
 	read: func(ctx context.Context, op *operation, m *hookData) error {
-		hook, version, err := hookLibrary.readData(ctx, op, &m.entryData, func(details rfs.HookDetails) string { return details.DefaultVersion })
+		activeVersion := func(details rfs.HookDetails) string { return details.DefaultVersion }
+		hook, version, err := hookLibrary.readData(ctx, op, &m.entryData, activeVersion)
 		if err != nil {
 			return err
 		}
 		data, err := hookLibrary.in(op.client).Content(ctx, hook.Ref, version.Number)
 		held := policyDigest(data)
-		m.hookEnforcement, m.PolicyBody, m.PolicySHA256 = enforcementOf(hook.Details), held.text, types.StringValue(held.sha256)
+		m.hookEnforcement = enforcementOf(hook.Details)
+		m.PolicyBody = held.text
+		m.PolicySHA256 = types.StringValue(held.sha256)
 		return err
 	},
 }

@@ -17,7 +17,8 @@ func policyDigest(data []byte) digest {
 	return digestOf(held)
 }
 
-// loadPolicy reads and checks the policy. It is the zero digest if that is not known yet, or is a link that was not read.
+// loadPolicy reads and checks the policy.
+// It is the zero digest if that is not known yet, or is a link that was not read.
 func (m *hookModel) loadPolicy(ctx context.Context, op *operation) (loaded digest, err error) {
 	source, data := "policy_body", []byte(m.PolicyBody.ValueString())
 	if link := m.PolicyURI.ValueString(); link != "" {

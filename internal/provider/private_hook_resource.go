@@ -47,8 +47,9 @@ type hookModel struct {
 }
 
 const (
-	targetStacksDescription = "`ALL` checks every stack of the account, also those that other people manage. `NONE` switches the hook off."
-	failureModeDescription  = "`FAIL` stops what the policy does not pass. `WARN` only logs an event on the stack."
+	targetStacksDescription = "`ALL` checks every stack of the account, also those that other people manage. " +
+		"`NONE` switches the hook off."
+	failureModeDescription = "`FAIL` stops what the policy does not pass. `WARN` only logs an event on the stack."
 )
 
 func hookSchema(context.Context) schema.Schema {
@@ -57,15 +58,21 @@ func hookSchema(context.Context) schema.Schema {
 			"Editing the policy adds a version and activates it. The earlier versions are kept.",
 		Attributes: merged(hookLibrary.attributes(), map[string]schema.Attribute{
 			"policy_body": schema.StringAttribute{
-				Optional:            true,
-				MarkdownDescription: "The policy, which must define `hook_result` in package `policy`. Give this or `policy_uri`.",
-				Validators:          []validator.String{stringvalidator.LengthAtLeast(1), stringvalidator.ExactlyOneOf(path.MatchRoot("policy_uri"))},
+				Optional: true,
+				MarkdownDescription: "The policy, which must define `hook_result` in package `policy`. " +
+					"Give this or `policy_uri`.",
+				Validators: []validator.String{
+					stringvalidator.LengthAtLeast(1), stringvalidator.ExactlyOneOf(path.MatchRoot("policy_uri")),
+				},
 			},
-			"policy_uri":    linkAttribute("A link to the policy in OBS. "+linkIsRead, ".rego", ".zip"),
-			"policy_sha256": schema.StringAttribute{Computed: true, MarkdownDescription: "Identifies the policy of the active version."},
+			"policy_uri": linkAttribute("A link to the policy in OBS. "+linkIsRead, ".rego", ".zip"),
+			"policy_sha256": schema.StringAttribute{
+				Computed: true, MarkdownDescription: "Identifies the policy of the active version.",
+			},
 			"configuration": schema.SingleNestedAttribute{
-				Required:            true,
-				MarkdownDescription: "Where and how the policy is enforced. It is required because RFS ignores a hook that has none.",
+				Required: true,
+				MarkdownDescription: "Where and how the policy is enforced. " +
+					"It is required because RFS ignores a hook that has none.",
 				Attributes: map[string]schema.Attribute{
 					"target_stacks": schema.StringAttribute{
 						Required: true, MarkdownDescription: targetStacksDescription,
@@ -79,11 +86,14 @@ func hookSchema(context.Context) schema.Schema {
 			},
 			"version": schema.StringAttribute{
 				Optional: true, Computed: true, Validators: validVersion,
-				MarkdownDescription: "The active version, a semantic version. If left out, it starts at `1.0.0` and each new policy raises the " +
-					"patch number of the highest version. A number that exists is activated if it holds the same policy, and is an error otherwise.",
+				MarkdownDescription: "The active version, a semantic version. If left out, it starts at `1.0.0` and " +
+					"each new policy raises the patch number of the highest version. " +
+					"A number that exists is activated if it holds the same policy, and is an error otherwise.",
 			},
 			"version_description": versionNoteAttribute(),
-			"version_created_at":  schema.StringAttribute{Computed: true, MarkdownDescription: "When the active version was created, in RFC 3339."},
+			"version_created_at": schema.StringAttribute{
+				Computed: true, MarkdownDescription: "When the active version was created, in RFC 3339.",
+			},
 		}),
 	}
 }
@@ -103,12 +113,17 @@ func (m *hookModel) details() rfs.HookDetails {
 		text, _ := m.Configuration.Attributes()[name].(types.String)
 		return text.ValueString()
 	}
-	return rfs.HookDetails{DefaultVersion: m.Version.ValueString(), TargetStacks: field("target_stacks"), FailureMode: field("failure_mode")}
+	return rfs.HookDetails{
+		DefaultVersion: m.Version.ValueString(),
+		TargetStacks:   field("target_stacks"),
+		FailureMode:    field("failure_mode"),
+	}
 }
 
 func hookConfiguration(details rfs.HookDetails) types.Object {
 	return objectOfValues(map[string]attr.Value{
-		"target_stacks": types.StringValue(details.TargetStacks), "failure_mode": types.StringValue(details.FailureMode),
+		"target_stacks": types.StringValue(details.TargetStacks),
+		"failure_mode":  types.StringValue(details.FailureMode),
 	})
 }
 
@@ -129,16 +144,19 @@ func planHook(ctx context.Context, op *operation, c *change[hookModel]) error {
 		prior = nil
 	}
 	changed, numbered := c.planned.content().plan(prior, loaded.sha256), !c.config.Version.IsNull()
-	if !changed && (numbered && !c.config.Version.Equal(c.prior.Version) || c.config.content().linkAwaitsApply(op)) {
+	renumbered := !changed && numbered && !c.config.Version.Equal(c.prior.Version)
+	mayChange := !changed && c.config.content().linkAwaitsApply(op)
+	if renumbered || mayChange {
 		changed = true
 		c.planned.content().planVersion(loaded.sha256)
 	}
+	versionKnown := c.planned.content().known() && !c.planned.Version.IsUnknown()
 	switch {
 	case !changed:
 		c.planned.Version = c.prior.Version
 	case !numbered:
 		c.planned.Version = types.StringUnknown()
-	case prior != nil && op.client != nil && c.planned.content().known() && !c.planned.Version.IsUnknown():
+	case prior != nil && op.client != nil && versionKnown:
 		draft, err := hookDraft(c, loaded)
 		if err == nil {
 			_, err = hookLibrary.holds(ctx, op, c.prior.ref(), draft)
@@ -157,7 +175,7 @@ func createHook(ctx context.Context, op *operation, c *change[hookModel]) error 
 	if _, err := hookLibrary.create(ctx, op, &c.planned.entryModel, c.planned.details(), draft); err != nil {
 		return err
 	}
-	_, err = hookLibrary.settle(ctx, op, c.planned.ref(), draft.Number, *c.planned.content())
+	_, err = hookLibrary.completeContent(ctx, op, c.planned.ref(), draft.Number, *c.planned.content())
 	return err
 }
 
@@ -202,7 +220,8 @@ func updateHook(ctx context.Context, op *operation, c *change[hookModel]) error 
 	*c.prior = *c.planned
 	c.prior.entryModel = entry
 	if activating {
-		if _, err := hookLibrary.settle(ctx, op, hook, c.planned.Version.ValueString(), *c.planned.content()); err != nil {
+		_, err := hookLibrary.completeContent(ctx, op, hook, c.planned.Version.ValueString(), *c.planned.content())
+		if err != nil {
 			return err
 		}
 	}
@@ -211,5 +230,7 @@ func updateHook(ctx context.Context, op *operation, c *change[hookModel]) error 
 
 func moveHook(old officialState, m *hookModel) {
 	m.moveFrom(old, "")
-	m.PolicyBody, m.PolicyURI, m.VersionDescription = old.text("policy_body"), old.text("policy_uri"), old.text("version_description")
+	m.PolicyBody = old.text("policy_body")
+	m.PolicyURI = old.text("policy_uri")
+	m.VersionDescription = old.text("version_description")
 }

@@ -34,7 +34,9 @@ func TestPrivateHookActivatesEachNewPolicy(t *testing.T) {
 	s.Apply()
 
 	// The version is added, but activating it fails. The next apply adds no second one.
-	s.mock.Inject(rfsmock.Fault{Operation: "UpdatePrivateHookMetadata", Kind: rfsmock.Refused, Status: 403, Code: "RF.10012507"})
+	s.mock.Inject(rfsmock.Fault{
+		Operation: "UpdatePrivateHookMetadata", Kind: rfsmock.Refused, Status: 403, Code: "RF.10012507",
+	})
 	s.Config(privateHook("FAIL", policyBodyAgainst("two")))
 	s.TryApply().Fails("RF.10012507")
 	s.shows("rfs_private_hook.main", "version", "1.0.0", "policy_body", policyAgainst("one"))
@@ -42,7 +44,9 @@ func TestPrivateHookActivatesEachNewPolicy(t *testing.T) {
 	s.shows("rfs_private_hook.main", "version", "1.0.1")
 
 	s.mock.ClearRequests()
-	s.Config(privateHook("FAIL", fmt.Sprintf("policy_body = %q", "\ufeff"+strings.ReplaceAll(policyAgainst("two"), "\n", "\r\n"))))
+	s.Config(privateHook("FAIL", fmt.Sprintf(
+		"policy_body = %q", "\ufeff"+strings.ReplaceAll(policyAgainst("two"), "\n", "\r\n"),
+	)))
 	s.Apply()
 	s.wroteNothing()
 
@@ -66,7 +70,9 @@ output "versions" { value = data.rfs_private_hook.active.versions[*].version }
 output "listed" { value = [for h in data.rfs_private_hooks.all.hooks : [h.name, h.active_version, h.configuration]] }
 `)
 	s.Apply().Says("不允许 theirs", `"NONE" -> "ALL"`)
-	s.outputs("map[listed:[[guard 1.10.1 map[failure_mode:FAIL target_stacks:ALL]]] versions:[1.0.0 1.0.1 1.10.0 1.10.1]]")
+	s.outputs(
+		"map[listed:[[guard 1.10.1 map[failure_mode:FAIL target_stacks:ALL]]] versions:[1.0.0 1.0.1 1.10.0 1.10.1]]",
+	)
 	s.shows("data.rfs_private_hook.active", "version", "1.10.1", "policy_body", policyAgainst("one"))
 	s.shows("data.rfs_private_hook.old", "active_version", "1.10.1", "policy_body", policyAgainst("two"))
 	s.ExpectNoChanges()
@@ -75,7 +81,9 @@ output "listed" { value = [for h in data.rfs_private_hooks.all.hooks : [h.name, 
 func TestPrivateHookRefusalReachesTheStacksUser(t *testing.T) {
 	t.Parallel()
 	s := newLibraryStory(t)
-	link := s.mock.PutObject("files", "policy.zip", s.zip(template.Archive{"main.rego": policyAgainst("rude"), "lib.rego": "package lib\n"}))
+	link := s.mock.PutObject(
+		"files", "policy.zip", s.zip(template.Archive{"main.rego": policyAgainst("rude"), "lib.rego": "package lib\n"}),
+	)
 	config := func(mode, greeting string) string {
 		return privateHook(mode, fmt.Sprintf("policy_uri = %q", link)) + fmt.Sprintf(`
 resource "rfs_stack" "main" {
@@ -94,7 +102,11 @@ resource "rfs_stack" "main" {
 	s.shows("rfs_stack.main", "status", "DEPLOYMENT_COMPLETE")
 	expectVersions(s, s.colleague.Hooks(), "guard", "1.0.0")
 
-	s.mock.PutObject("files", "policy.zip", s.zip(template.Archive{"main.rego": "package main\nhook_result := {\"is_passed\": false}\n"}))
+	s.mock.PutObject(
+		"files",
+		"policy.zip",
+		s.zip(template.Archive{"main.rego": "package main\nhook_result := {\"is_passed\": false}\n"}),
+	)
 	s.hides(link, s.Run("plan").Fails("hook_result must be in package policy, not main"))
 }
 
@@ -104,12 +116,15 @@ func TestPrivateHookWithAFreshLinkAndANumberThatIsKnownOnlyAtApply(t *testing.T)
 	s.mock.PutObject("files", "main.rego", []byte(policyAgainst("one")))
 	for run, number := range []string{"1.0.0", "1.0.0", "2.0.0"} {
 		link := s.mock.SignedLink("files", "main.rego", time.Duration(run+1)*time.Hour)
-		s.Config(fmt.Sprintf("resource \"terraform_data\" \"late\" {\n  input = %q\n  triggers_replace = %d\n}\n", number, run) +
+		s.Config(fmt.Sprintf(
+			"resource \"terraform_data\" \"late\" {\n  input = %q\n  triggers_replace = %d\n}\n", number, run,
+		) +
 			privateHook("WARN", fmt.Sprintf("policy_uri = %q", link), "version = terraform_data.late.output"))
 		s.Apply()
 		if run == 2 {
 			sent := s.mock.Requests("CreatePrivateHookVersion")
-			if expires := regexp.MustCompile(`Expires=\d+`).FindString(link); len(sent) != 1 || !strings.Contains(string(sent[0].Body), expires) {
+			expires := regexp.MustCompile(`Expires=\d+`).FindString(link)
+			if len(sent) != 1 || !strings.Contains(string(sent[0].Body), expires) {
 				t.Errorf("RFS was not sent the link with %s: %v", expires, sent)
 			}
 		}

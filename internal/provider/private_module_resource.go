@@ -33,11 +33,15 @@ var privateModuleResource = &resourceType[entryModel]{
 }
 
 func moduleSchema(context.Context) schema.Schema {
-	description := descriptionAttribute("What the private module is for. RFS cannot remove a module's description, so leaving this out keeps the current one.")
+	description := descriptionAttribute("What the private module is for. RFS cannot remove a module's description, " +
+		"so leaving this out keeps the current one.")
 	description.Computed = true
 	return schema.Schema{
-		MarkdownDescription: "A private module, which templates call by an `rf://` source. Its code is in `rfs_private_module_version` resources.",
-		Attributes:          merged(moduleLibrary.attributes(), map[string]schema.Attribute{"description": description}),
+		MarkdownDescription: "A private module, which templates call by an `rf://` source. " +
+			"Its code is in `rfs_private_module_version` resources.",
+		Attributes: merged(moduleLibrary.attributes(), map[string]schema.Attribute{
+			"description": description,
+		}),
 	}
 }
 
@@ -52,7 +56,8 @@ func planModule(ctx context.Context, op *operation, c *change[entryModel]) error
 	}
 	c.planned.Description = c.prior.Description
 	op.warn(fmt.Sprintf("Private module %s keeps its description", c.prior.Name),
-		fmt.Sprintf("RFS cannot remove a module's description, so it stays %s. To end this warning, set description to that or to another text.", c.prior.Description))
+		fmt.Sprintf("RFS cannot remove a module's description, so it stays %s. To end this warning, "+
+			"set description to that or to another text.", c.prior.Description))
 	return nil
 }
 

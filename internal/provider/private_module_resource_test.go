@@ -80,7 +80,9 @@ output "listed" { value = [for m in data.rfs_private_modules.all.modules : [m.na
 	theirs := s.mock.PutObject("files", "theirs.zip", s.zip(template.Archive{"main.tf": greetingTemplate("theirs")}))
 	s.did(modules.AddVersion(t.Context(), ref, rfs.Draft{Number: "1.2.0", URI: theirs}))
 	s.Config(config)
-	s.hides(link, s.Apply().Says(`Version "greeter/1.2.0" is deleted and added again with other code`, "1 added, 0 changed, 2 destroyed"))
+	s.hides(link, s.Apply().Says(
+		`Version "greeter/1.2.0" is deleted and added again with other code`, "1 added, 0 changed, 2 destroyed",
+	))
 	data, err := modules.Content(t.Context(), ref, "1.2.0")
 	s.must(err)
 	if files, _ := template.ReadArchive("1.2.0", data); !strings.Contains(files["inner/main.tf"], "from the module") {
@@ -94,7 +96,8 @@ output "listed" { value = [for m in data.rfs_private_modules.all.modules : [m.na
 	s.Config(privateModule(`name = "greeter"`, fmt.Sprintf("module_uri = %q", expired)))
 	s.Run("plan", "-replace=rfs_private_module_version.main").Fails("link has expired")
 
-	s.Config(privateModule(`name = "greeter"`, "module_dir = terraform_data.late.output") + `resource "terraform_data" "late" { input = "code" }`)
+	s.Config(privateModule(`name = "greeter"`, "module_dir = terraform_data.late.output") +
+		`resource "terraform_data" "late" { input = "code" }`)
 	s.Plan().Says("is deleted and added again with code that this plan cannot compare")
 
 	// What RFS would refuse stops the plan, while the old version is still there.

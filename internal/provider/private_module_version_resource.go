@@ -34,7 +34,9 @@ var privateModuleVersionResource = &resourceType[moduleVersionModel]{
 	delete: func(ctx context.Context, op *operation, state *moduleVersionModel) error {
 		return moduleLibrary.deleteChild(ctx, op, state.child())
 	},
-	moves: map[string]func(officialState, *moduleVersionModel){"huaweicloud_rfs_private_module_version": moveModuleVersion},
+	moves: map[string]func(officialState, *moduleVersionModel){
+		"huaweicloud_rfs_private_module_version": moveModuleVersion,
+	},
 }
 
 type moduleVersionModel struct {
@@ -52,17 +54,22 @@ const moduleSourceDescription = "The `rf://` address to give as `source` in a te
 
 func moduleVersionSchema(context.Context) schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "One version of a private module. A version never changes, so editing its code replaces it.",
+		MarkdownDescription: "One version of a private module. A version never changes, " +
+			"so editing its code replaces it.",
 		Attributes: merged(moduleLibrary.versionAttributes("module_", validName), map[string]schema.Attribute{
 			"module_dir": schema.StringAttribute{
 				Optional: true,
 				MarkdownDescription: "A directory whose `.tf` and `.tf.json` files, with the modules that they " +
 					"call and the files that they read, are zipped into the " +
 					"provider's `artifact_bucket`. Give this or `module_uri`.",
-				Validators: []validator.String{stringvalidator.LengthAtLeast(1), stringvalidator.ExactlyOneOf(path.MatchRoot("module_uri"))},
+				Validators: []validator.String{
+					stringvalidator.LengthAtLeast(1), stringvalidator.ExactlyOneOf(path.MatchRoot("module_uri")),
+				},
 			},
-			"module_uri":    linkAttribute("A link to the module in OBS. "+linkIsRead, ".zip"),
-			"module_sha256": schema.StringAttribute{Computed: true, MarkdownDescription: "Identifies the version's Terraform code, however it was zipped."},
+			"module_uri": linkAttribute("A link to the module in OBS. "+linkIsRead, ".zip"),
+			"module_sha256": schema.StringAttribute{
+				Computed: true, MarkdownDescription: "Identifies the version's Terraform code, however it was zipped.",
+			},
 			"module_source": constantAttribute(moduleSourceDescription),
 			"port_template": portAttribute(),
 		}),
@@ -97,7 +104,9 @@ func moduleDigest(data []byte) digest {
 
 // load returns the module if it has to be uploaded, and the hash of either source. That is empty if the source is not
 // known yet, or is a link that was not read.
-func (m *moduleVersionModel) load(ctx context.Context, op *operation) (local *template.Template, sha256 string, err error) {
+func (m *moduleVersionModel) load(
+	ctx context.Context, op *operation,
+) (local *template.Template, sha256 string, err error) {
 	asWritten := !boolOr(m.PortTemplate, true)
 	switch dir, link := m.ModuleDir.ValueString(), m.ModuleURI.ValueString(); {
 	case m.PortTemplate.IsUnknown():
@@ -142,8 +151,11 @@ func planModuleVersion(ctx context.Context, op *operation, c *change[moduleVersi
 			c.replaceFor.Append(path.Root("module_sha256"))
 		}
 	}
-	if c.config.content().linkExpired(sha256) && (c.replacing() || c.prior == nil && moduleLibrary.childExists(ctx, op, c.planned.child())) {
-		return errLinkExpired
+	if c.config.content().linkExpired(sha256) {
+		replaces := c.replacing() || c.prior == nil && moduleLibrary.childExists(ctx, op, c.planned.child())
+		if replaces {
+			return errLinkExpired
+		}
 	}
 	// Found at apply, these would come after the old version is gone.
 	switch uploads := local != nil && (changed || c.replacing()); {
@@ -163,8 +175,8 @@ func warnOfRepublishing(op *operation, id types.String, codeKnown bool) {
 		code = "code that this plan cannot compare"
 	}
 	op.warn(fmt.Sprintf("Version %s is deleted and added again with %s", id, code),
-		"Its module_source stays the same, so stacks that call it get the new code at their next deployment, whenever that is. "+
-			"To leave them alone, give the new code a new version.")
+		"Its module_source stays the same, so stacks that call it get the new code at their next deployment, "+
+			"whenever that is. To leave them alone, give the new code a new version.")
 }
 
 func createModuleVersion(ctx context.Context, op *operation, c *change[moduleVersionModel]) error {
@@ -185,7 +197,7 @@ func createModuleVersion(ctx context.Context, op *operation, c *change[moduleVer
 	if err := moduleLibrary.createChild(ctx, op, m.child(), draft); err != nil {
 		return err
 	}
-	version, err := moduleLibrary.settle(ctx, op, m.child().parent(), m.Version.ValueString(), *m.content())
+	version, err := moduleLibrary.completeContent(ctx, op, m.child().parent(), m.Version.ValueString(), *m.content())
 	m.ModuleSource = stringOrNull(version.Source)
 	return err
 }

@@ -20,7 +20,9 @@ func accessOf(details rfs.ProviderDetails) providerAccess {
 }
 
 func accessAttributes() map[string]schema.Attribute {
-	return map[string]schema.Attribute{"agency": computedString(agencyDescription), "provider_source": computedString(providerSourceDescription)}
+	return map[string]schema.Attribute{
+		"agency": computedString(agencyDescription), "provider_source": computedString(providerSourceDescription),
+	}
 }
 
 type privateProviderData struct {
@@ -35,9 +37,10 @@ var privateProviderDataSource = &dataSourceType[privateProviderData]{
 	schema: func() schema.Schema {
 		return schema.Schema{
 			MarkdownDescription: "Reads a private provider, and the function behind one of its versions.",
-			Attributes: merged(providerLibrary.dataAttributes(validProviderName, highestVersion), accessAttributes(), map[string]schema.Attribute{
-				"function_graph_urn": computedString(functionURNDescription),
-			}),
+			Attributes: merged(providerLibrary.dataAttributes(validProviderName, highestVersion), accessAttributes(),
+				map[string]schema.Attribute{
+					"function_graph_urn": computedString(functionURNDescription),
+				}),
 		}
 	},
 	read: func(ctx context.Context, op *operation, m *privateProviderData) error {
@@ -62,9 +65,10 @@ var privateProvidersDataSource = &dataSourceType[privateProvidersData]{
 	noun:   "private providers",
 	schema: func() schema.Schema { return providerLibrary.listSchema("providers", accessAttributes()) },
 	read: func(ctx context.Context, op *operation, m *privateProvidersData) (err error) {
-		m.Providers, err = listEntries(ctx, op, providerLibrary, func(entry rfs.Entry[rfs.ProviderDetails]) listedProvider {
-			return listedProvider{summarize(entry), accessOf(entry.Details)}
-		})
+		m.Providers, err = listEntries(ctx, op, providerLibrary,
+			func(entry rfs.Entry[rfs.ProviderDetails]) listedProvider {
+				return listedProvider{summarize(entry), accessOf(entry.Details)}
+			})
 		return err
 	},
 }

@@ -29,7 +29,9 @@ var privateProviderResource = &resourceType[privateProviderModel]{
 	delete: func(ctx context.Context, op *operation, state *privateProviderModel) error {
 		return providerLibrary.delete(ctx, op, &state.entryModel)
 	},
-	moves: map[string]func(officialState, *privateProviderModel){"huaweicloud_rfs_private_provider": movePrivateProvider},
+	moves: map[string]func(officialState, *privateProviderModel){
+		"huaweicloud_rfs_private_provider": movePrivateProvider,
+	},
 }
 
 type privateProviderModel struct {
@@ -62,22 +64,31 @@ func privateProviderSchema(context.Context) schema.Schema {
 		Attributes: merged(providerLibrary.attributes(), map[string]schema.Attribute{
 			"name": schema.StringAttribute{
 				Required: true, Validators: validProviderName,
-				MarkdownDescription: "The private provider's name: lower-case letters, digits and `-`, with no `-` at either end. Changing it replaces the private provider.",
+				MarkdownDescription: "The private provider's name: lower-case letters, digits and `-`, " +
+					"with no `-` at either end. Changing it replaces the private provider.",
 			},
 			"agency": schema.StringAttribute{
 				Optional: true, Validators: []validator.String{validAgency},
-				MarkdownDescription: agencyDescription + " RFS cannot change it, so editing it replaces the private provider and deletes every version.",
+				MarkdownDescription: agencyDescription + " RFS cannot change it, so editing it replaces the private " +
+					"provider and deletes every version.",
 			},
 			"version": schema.StringAttribute{
-				Optional:   true,
-				Validators: []validator.String{checkedBy(rfs.ValidateVersion), stringvalidator.AlsoRequires(path.MatchRoot("function_graph_urn"))},
-				MarkdownDescription: "A semantic version that the private provider must have. It is created along with the provider, which RFS may insist on. " +
-					"Changing it adds a version. Neither that nor removing it deletes one.",
+				Optional: true,
+				Validators: []validator.String{
+					checkedBy(rfs.ValidateVersion), stringvalidator.AlsoRequires(path.MatchRoot("function_graph_urn")),
+				},
+				MarkdownDescription: "A semantic version that the private provider must have. It is created along " +
+					"with the provider, which RFS may insist on. Changing it adds a version. " +
+					"Neither that nor removing it deletes one.",
 			},
 			"version_description": versionNoteAttribute(),
 			"function_graph_urn": schema.StringAttribute{
-				Optional: true, MarkdownDescription: functionURNDescription + " It must be in the same region, and a new one needs a new `version`.",
-				Validators: []validator.String{validFunctionURN, stringvalidator.AlsoRequires(path.MatchRoot("version"))},
+				Optional: true,
+				MarkdownDescription: functionURNDescription + " It must be in the same region, " +
+					"and a new one needs a new `version`.",
+				Validators: []validator.String{
+					validFunctionURN, stringvalidator.AlsoRequires(path.MatchRoot("version")),
+				},
 			},
 			"provider_source": constantAttribute(providerSourceDescription),
 		}),
@@ -85,7 +96,9 @@ func privateProviderSchema(context.Context) schema.Schema {
 }
 
 func functionDraft(urn types.String) rfs.Draft {
-	return rfs.Draft{Body: urn.ValueString(), Matches: func(held []byte) bool { return string(held) == urn.ValueString() }}
+	return rfs.Draft{
+		Body: urn.ValueString(), Matches: func(held []byte) bool { return string(held) == urn.ValueString() },
+	}
 }
 
 func (m *privateProviderModel) draft() rfs.Draft {
@@ -98,8 +111,11 @@ func (m *privateProviderModel) draft() rfs.Draft {
 }
 
 func checkFunctionRegion(op *operation, urn types.String) error {
-	if region, err := rfs.FunctionRegion(urn.ValueString()); err == nil && op.client != nil && region != op.client.Region() {
-		return attributeError("function_graph_urn", fmt.Errorf("the function is in %s, and RFS takes only one in %s", region, op.client.Region()))
+	region, err := rfs.FunctionRegion(urn.ValueString())
+	if err == nil && op.client != nil && region != op.client.Region() {
+		return attributeError("function_graph_urn", fmt.Errorf(
+			"the function is in %s, and RFS takes only one in %s", region, op.client.Region(),
+		))
 	}
 	return nil
 }
@@ -111,11 +127,18 @@ func sameAgency(a, b string) bool {
 
 // wantsVersion reports whether an update names a version that state does not show.
 func wantsVersion(c *change[privateProviderModel]) bool {
-	return !c.planned.Version.IsNull() && (!c.planned.Version.Equal(c.prior.Version) || !c.planned.FunctionGraphURN.Equal(c.prior.FunctionGraphURN))
+	if c.planned.Version.IsNull() {
+		return false
+	}
+	return !c.planned.Version.Equal(c.prior.Version) || !c.planned.FunctionGraphURN.Equal(c.prior.FunctionGraphURN)
+}
+
+func mayChangeAgency(c *change[privateProviderModel]) bool {
+	return c.planned.Agency.IsUnknown() || !sameAgency(c.planned.Agency.ValueString(), c.prior.Agency.ValueString())
 }
 
 func planPrivateProvider(ctx context.Context, op *operation, c *change[privateProviderModel]) error {
-	if c.prior != nil && c.planned != nil && (c.planned.Agency.IsUnknown() || !sameAgency(c.planned.Agency.ValueString(), c.prior.Agency.ValueString())) {
+	if c.prior != nil && c.planned != nil && mayChangeAgency(c) {
 		c.replaceFor.Append(path.Root("agency"))
 	}
 	providerLibrary.warnOfLostVersions(ctx, op, entryStepOf(c))
@@ -123,7 +146,9 @@ func planPrivateProvider(ctx context.Context, op *operation, c *change[privatePr
 		return nil
 	}
 	err := checkFunctionRegion(op, c.planned.FunctionGraphURN)
-	if err == nil && c.prior != nil && !c.replacing() && op.client != nil && whollyKnown(c.planned.Version, c.planned.FunctionGraphURN) && wantsVersion(c) {
+	updating := c.prior != nil && !c.replacing()
+	canCheck := op.client != nil && whollyKnown(c.planned.Version, c.planned.FunctionGraphURN)
+	if err == nil && updating && canCheck && wantsVersion(c) {
 		_, err = providerLibrary.holds(ctx, op, c.prior.ref(), c.planned.draft())
 	}
 	return err
@@ -131,9 +156,11 @@ func planPrivateProvider(ctx context.Context, op *operation, c *change[privatePr
 
 func createPrivateProvider(ctx context.Context, op *operation, c *change[privateProviderModel]) error {
 	m := c.planned
-	entry, err := providerLibrary.create(ctx, op, &m.entryModel, rfs.ProviderDetails{Agency: m.Agency.ValueString()}, m.draft())
+	details := rfs.ProviderDetails{Agency: m.Agency.ValueString()}
+	entry, err := providerLibrary.create(ctx, op, &m.entryModel, details, m.draft())
 	if errors.Is(err, rfs.ErrInvalid) && m.Version.IsNull() {
-		return fmt.Errorf("%w\n\nRFS may refuse a private provider that has no version. Set version and function_graph_urn to create the first one with it", err)
+		return fmt.Errorf("%w\n\nRFS may refuse a private provider that has no version. "+
+			"Set version and function_graph_urn to create the first one with it", err)
 	}
 	m.ProviderSource = stringOrNull(entry.Details.Source)
 	return err

@@ -55,7 +55,10 @@ output "listed" { value = [for p in data.rfs_private_providers.all.providers : [
 	expectVersions(s, providers, "inventory", "1.0.0", "1.1.0", "2.0.0")
 
 	s.Config(privateProvider("second", "1.1.0", functionURN("other")))
-	s.Apply().Says(`Replacing private provider "inventory" deletes its 3 versions, 1.0.0 to 2.0.0`, "2 added, 0 changed, 2 destroyed")
+	s.Apply().Says(
+		`Replacing private provider "inventory" deletes its 3 versions, 1.0.0 to 2.0.0`,
+		"2 added, 0 changed, 2 destroyed",
+	)
 	expectVersions(s, providers, "inventory", "1.1.0", "2.0.0")
 	s.ExpectNoChanges()
 }

@@ -20,7 +20,8 @@ var privateProviderVersionResource = &resourceType[providerVersionModel]{
 
 	plan: planProviderVersion,
 	create: func(ctx context.Context, op *operation, c *change[providerVersionModel]) error {
-		if err := providerLibrary.createChild(ctx, op, c.planned.child(), functionDraft(c.planned.FunctionGraphURN)); err != nil {
+		draft := functionDraft(c.planned.FunctionGraphURN)
+		if err := providerLibrary.createChild(ctx, op, c.planned.child(), draft); err != nil {
 			return err
 		}
 		return readProviderVersion(ctx, op, c.planned)
@@ -30,7 +31,9 @@ var privateProviderVersionResource = &resourceType[providerVersionModel]{
 	delete: func(ctx context.Context, op *operation, state *providerVersionModel) error {
 		return providerLibrary.deleteChild(ctx, op, state.child())
 	},
-	moves: map[string]func(officialState, *providerVersionModel){"huaweicloud_rfs_private_provider_version": moveProviderVersion},
+	moves: map[string]func(officialState, *providerVersionModel){
+		"huaweicloud_rfs_private_provider_version": moveProviderVersion,
+	},
 }
 
 type providerVersionModel struct {
@@ -44,13 +47,14 @@ type providerVersionModel struct {
 func providerVersionSchema(context.Context) schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "One version of a private provider. A version never changes, so every edit replaces it.",
-		Attributes: merged(providerLibrary.versionAttributes("provider_", validProviderName), map[string]schema.Attribute{
-			"function_graph_urn": schema.StringAttribute{
-				Required: true, Validators: []validator.String{validFunctionURN},
-				MarkdownDescription: functionURNDescription + " It must be in the same region.",
-			},
-			"provider_source": constantAttribute(providerSourceDescription),
-		}),
+		Attributes: merged(providerLibrary.versionAttributes("provider_", validProviderName),
+			map[string]schema.Attribute{
+				"function_graph_urn": schema.StringAttribute{
+					Required: true, Validators: []validator.String{validFunctionURN},
+					MarkdownDescription: functionURNDescription + " It must be in the same region.",
+				},
+				"provider_source": constantAttribute(providerSourceDescription),
+			}),
 	}
 }
 

@@ -15,7 +15,9 @@ func TestProviderSignsInAsHuaweiUsersDo(t *testing.T) {
 	t.Parallel()
 	m := acctest.StartMock(t)
 	token := m.AddCredential(rfsmock.Credential{DomainID: "by-token", Token: "planted-iam-token"})
-	temporary := m.AddCredential(rfsmock.Credential{DomainID: "by-temporary-keys", SecurityToken: "planted-security-token"})
+	temporary := m.AddCredential(rfsmock.Credential{
+		DomainID: "by-temporary-keys", SecurityToken: "planted-security-token",
+	})
 	saved := m.AddCredential(rfsmock.Credential{DomainID: "by-profile"})
 	m.AddAgency(rfsmock.Agency{Name: "platform", DomainID: "hub"})
 	m.AddAgency(rfsmock.Agency{Name: "deploy", DomainID: "by-agencies", TrustedDomainID: "hub"})
@@ -24,12 +26,19 @@ func TestProviderSignsInAsHuaweiUsersDo(t *testing.T) {
 
 	w := m.Workspace(factory)
 	w.Write("id-token", "planted-id-token\n")
-	w.Write("config.json", fmt.Sprintf(`{"profiles": [{"name": "work", "region": "cn-east-3", "accessKeyId": %q, "secretAccessKey": %q}]}`, saved.AccessKey, saved.SecretKey))
+	w.Write("config.json", fmt.Sprintf(
+		`{"profiles": [{"name": "work", "region": "cn-east-3", "accessKeyId": %q, "secretAccessKey": %q}]}`,
+		saved.AccessKey,
+		saved.SecretKey,
+	))
 	nobody := m.As(rfsmock.Credential{})
 	providers := map[string]string{
 		"by-token":          m.As(token).ProviderBlock(),
 		"by-temporary-keys": m.As(temporary).ProviderBlock(),
-		"by-profile":        nobody.With("region", "").ProviderBlock(`profile = "work"`, fmt.Sprintf("shared_config_file = %q", filepath.Join(w.Dir, "config.json"))),
+		"by-profile": nobody.With("region", "").
+			ProviderBlock(
+				`profile = "work"`, fmt.Sprintf("shared_config_file = %q", filepath.Join(w.Dir, "config.json")),
+			),
 		"by-agencies": m.ProviderBlock(`
 			assume_role {
 			  agency_name = "platform"
@@ -76,7 +85,8 @@ func TestProviderSignsInAsHuaweiUsersDo(t *testing.T) {
 func TestProviderFindsTheProjectOfEachRegion(t *testing.T) {
 	t.Parallel()
 	m := acctest.StartMock(t)
-	home, away := rfsmock.ProjectID(rfsmock.DomainID, rfsmock.Region), rfsmock.ProjectID(rfsmock.DomainID, "ap-southeast-3")
+	home := rfsmock.ProjectID(rfsmock.DomainID, rfsmock.Region)
+	away := rfsmock.ProjectID(rfsmock.DomainID, "ap-southeast-3")
 	w := m.Workspace(factory)
 	// The project is unknown until apply, as a setting that comes from another resource is.
 	w.Use(m.Service, "project_id = terraform_data.project.output")
@@ -89,7 +99,8 @@ func TestProviderFindsTheProjectOfEachRegion(t *testing.T) {
 		}
 		output "projects" { value = "${rfs_stack.home.project_id} ${rfs_stack.away.project_id}" }`, home))
 	w.Apply().Says(home + " " + away)
-	if lookups := m.Requests("KeystoneListProjects"); len(lookups) != 1 || lookups[0].URL.Query().Get("name") != "ap-southeast-3" {
+	lookups := m.Requests("KeystoneListProjects")
+	if len(lookups) != 1 || lookups[0].URL.Query().Get("name") != "ap-southeast-3" {
 		t.Errorf("the lookups were %v, want one for the other region", lookups)
 	}
 }
@@ -114,7 +125,9 @@ func TestProviderSaysWhatToChange(t *testing.T) {
 		},
 		"a skewed clock": {
 			func(m *acctest.Mock) acctest.Service {
-				m.Configure(func(config *rfsmock.Config) { config.Now = func() time.Time { return time.Now().Add(time.Hour) } })
+				m.Configure(func(config *rfsmock.Config) {
+					config.Now = func() time.Time { return time.Now().Add(time.Hour) }
+				})
 				return m.Service
 			},
 			[]string{"clock is 1h0m0s away", "Set the clock"},

@@ -12,7 +12,8 @@ import (
 // edited: a change to a schema, a private record or a hash that fails here needs a state upgrader.
 func TestStateOfEveryReleaseOpensWithNoChanges(t *testing.T) {
 	t.Parallel()
-	acctest.Require(t, acctest.WriteOnlyArguments) // An older CLI marks sensitive attributes differently from the one that wrote them.
+	// An older CLI marks sensitive attributes differently from the one that wrote them.
+	acctest.Require(t, acctest.WriteOnlyArguments)
 	releases, err := filepath.Glob("testdata/released/*")
 	if err != nil || len(releases) == 0 {
 		t.Fatalf("no released state: %v", err)

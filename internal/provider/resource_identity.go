@@ -20,7 +20,9 @@ func (t *resourceType[M]) identityNames() []string {
 	return slices.Concat([]string{"region"}, t.identity, t.scope)
 }
 
-func (r *managedResource[M]) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
+func (r *managedResource[M]) IdentitySchema(
+	_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse,
+) {
 	resp.IdentitySchema.Attributes = map[string]identityschema.Attribute{}
 	for _, name := range r.identityNames() {
 		required := slices.Contains(r.identity, name)
@@ -40,7 +42,9 @@ func (t *resourceType[M]) storeIdentity(ctx context.Context, state tfsdk.State, 
 	identity.Raw = tftypes.NewValue(identity.Schema.Type().TerraformType(ctx), values)
 }
 
-func (r *managedResource[M]) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+func (r *managedResource[M]) ImportState(
+	ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse,
+) {
 	var address map[string]string
 	if req.ID == "" {
 		address = stringsAt(tfsdk.State{Raw: req.Identity.Raw}, r.identityNames())
@@ -102,10 +106,13 @@ func (t *resourceType[M]) importID(object tfsdk.State) string {
 
 // importAdvice tells how to take over an object whose name is taken. A provider is not told a resource's address.
 func (t *resourceType[M]) importAdvice(object tfsdk.State) string {
-	return fmt.Sprintf("If this apply replaces the %[2]s, the cause is create_before_destroy, on this resource or on one that depends on it: "+
-		"the new %[2]s cannot have the name while the old one exists. To keep the old one, untaint it or leave out -replace.\n\n"+
-		"If state does not hold the %[2]s, choose another %[1]s, or take it over with this block, where NAME is this resource's name:\n\n"+
-		"  import {\n    to = %[3]s%[4]s.NAME\n    id = %[5]q\n  }", t.identity[len(t.identity)-1], t.noun, typePrefix, t.name, t.importID(object))
+	return fmt.Sprintf("If this apply replaces the %[2]s, the cause is create_before_destroy, on this resource or on "+
+		"one that depends on it: the new %[2]s cannot have the name while the old one exists. To keep the old one, "+
+		"untaint it or leave out -replace.\n\n"+
+		"If state does not hold the %[2]s, choose another %[1]s, or take it over with this block, "+
+		"where NAME is this resource's name:\n\n"+
+		"  import {\n    to = %[3]s%[4]s.NAME\n    id = %[5]q\n  }", t.identity[len(t.identity)-1], t.noun, typePrefix,
+		t.name, t.importID(object))
 }
 
 // blankState returns an object of the schema of like in which every attribute is null, except the given strings.

@@ -14,7 +14,8 @@ import (
 func FuzzImportID(f *testing.F) {
 	for _, id := range []string{
 		"", "/", "network", "cn-north-4/网络", "cn-north-4/network/review", "a//b", "a/b/c/d", "network,",
-		"baseline,call_identity=DELEGATED_ADMIN", "a/b,call_identity=x=/y", "a,call_identity=", "a,region=b", "\x00\xff",
+		"baseline,call_identity=DELEGATED_ADMIN", "a/b,call_identity=x=/y", "a,call_identity=", "a,region=b",
+		"\x00\xff",
 	} {
 		f.Add(id)
 	}
@@ -42,7 +43,9 @@ func checkImportID[M any](t *testing.T, resource *resourceType[M], id string) {
 	for name, value := range address {
 		attributes[name] = tftypes.NewValue(tftypes.String, value)
 	}
-	written := resource.importID(tfsdk.State{Raw: tftypes.NewValue(tftypes.Map{ElementType: tftypes.String}, attributes)})
+	written := resource.importID(tfsdk.State{
+		Raw: tftypes.NewValue(tftypes.Map{ElementType: tftypes.String}, attributes),
+	})
 	if again, err := resource.parseImportID(written); err != nil || !maps.Equal(again, address) {
 		t.Errorf("%q is written back as %q, which gives %v, %v", id, written, again, err)
 	}

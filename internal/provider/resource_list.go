@@ -25,11 +25,16 @@ func (t *resourceType[M]) listResource() list.ListResource {
 	return &listedResource[M]{managedResource[M]{resourceType: t}}
 }
 
-func (r *listedResource[M]) ListResourceConfigSchema(ctx context.Context, _ list.ListResourceSchemaRequest, resp *list.ListResourceSchemaResponse) {
+func (r *listedResource[M]) ListResourceConfigSchema(
+	ctx context.Context, _ list.ListResourceSchemaRequest, resp *list.ListResourceSchemaResponse,
+) {
 	resp.Schema = listschema.Schema{
-		MarkdownDescription: "Finds each " + r.noun + " of a region, so that `terraform query` can write its configuration and import block.",
+		MarkdownDescription: "Finds each " + r.noun + " of a region, so that `terraform query` can write its " +
+			"configuration and import block.",
 		Attributes: map[string]listschema.Attribute{
-			"region": listschema.StringAttribute{Optional: true, Validators: validRegion, MarkdownDescription: regionDescription},
+			"region": listschema.StringAttribute{
+				Optional: true, Validators: validRegion, MarkdownDescription: regionDescription,
+			},
 		},
 	}
 	for _, name := range r.scope {
@@ -63,7 +68,9 @@ func (r *listedResource[M]) List(ctx context.Context, req list.ListRequest, stre
 	}
 }
 
-func (r *listedResource[M]) listNames(ctx context.Context, req list.ListRequest, scope map[string]string, diags *diag.Diagnostics) ([]string, error) {
+func (r *listedResource[M]) listNames(
+	ctx context.Context, req list.ListRequest, scope map[string]string, diags *diag.Diagnostics,
+) ([]string, error) {
 	model := decode[M](ctx, blankState(ctx, tfsdk.State{Schema: req.ResourceSchema}, scope, diags), diags)
 	op := r.begin(objectOf(model).Region, diags, nil)
 	var names []string
@@ -94,7 +101,9 @@ func namesOf[T any](objects iter.Seq2[T, error], name func(T) string) iter.Seq2[
 }
 
 // result describes one object as an import would, or is nil if the object was deleted after it was listed.
-func (r *listedResource[M]) result(ctx context.Context, req list.ListRequest, scope map[string]string, name string) *list.ListResult {
+func (r *listedResource[M]) result(
+	ctx context.Context, req list.ListRequest, scope map[string]string, name string,
+) *list.ListResult {
 	result := req.NewListResult(ctx)
 	result.DisplayName = name
 	address := maps.Clone(scope)

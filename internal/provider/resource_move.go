@@ -63,7 +63,9 @@ func (r *managedResource[M]) MoveState(context.Context) []resource.StateMover {
 	return []resource.StateMover{{StateMover: r.moveOfficialState}}
 }
 
-func (r *managedResource[M]) moveOfficialState(ctx context.Context, req resource.MoveStateRequest, resp *resource.MoveStateResponse) {
+func (r *managedResource[M]) moveOfficialState(
+	ctx context.Context, req resource.MoveStateRequest, resp *resource.MoveStateResponse,
+) {
 	move, ok := r.moves[req.SourceTypeName]
 	// The type's name has to do: mirrors serve the official provider under other addresses, and OpenTofu sends none.
 	if !ok || req.SourceRawState == nil {

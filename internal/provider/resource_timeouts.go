@@ -18,7 +18,9 @@ func (t *timeoutsModel) timeouts() timeouts.Value { return t.Timeouts }
 type timeoutOf func(timeouts.Value, context.Context, time.Duration) (time.Duration, diag.Diagnostics)
 
 // withTimeout bounds ctx by one of the model's timeouts.
-func withTimeout(ctx context.Context, op *operation, model any, timeout timeoutOf, limit time.Duration) (context.Context, context.CancelFunc) {
+func withTimeout(
+	ctx context.Context, op *operation, model any, timeout timeoutOf, limit time.Duration,
+) (context.Context, context.CancelFunc) {
 	if timed, ok := model.(interface{ timeouts() timeouts.Value }); ok {
 		var diags diag.Diagnostics
 		limit, diags = timeout(timed.timeouts(), ctx, limit)

@@ -30,10 +30,14 @@ func TestStackImport(t *testing.T) {
 	}
 	mustSucceed(t, colleague.In(rfsmock.DomainID, "cn-east-3").Deploy("away", vpcContent("first")))
 
-	w.Config(vpcStack("absent", "first") + importStack("absent", "absent") + vpcStack("malformed", "first") + importStack("malformed", "a/b/c"))
+	w.Config(vpcStack("absent", "first") + importStack("absent", "absent") + vpcStack("malformed", "first") +
+		importStack("malformed", "a/b/c"))
 	w.TryApply().Fails("non-existent remote object", "[region/]name")
 
-	config := vpcStack("by_name", "first", `description = "theirs"`, "enable_auto_rollback = true", `agencies = { huaweicloud = "rf_admin_trust" }`) +
+	config := vpcStack(
+		"by_name", "first", `description = "theirs"`, "enable_auto_rollback = true",
+		`agencies = { huaweicloud = "rf_admin_trust" }`,
+	) +
 		importStack("by_name", "by_name") +
 		vpcStack("by_id", "first") + importStack("by_id", heldStack(t, m, "by_id").ID) +
 		vpcStack("away", "first") + importStack("away", "cn-east-3/away")
@@ -42,8 +46,10 @@ func TestStackImport(t *testing.T) {
 
 	w.Write("network/main.tf", vpcTemplate)
 	w.Config(config +
-		stackBlock("respelt", bodyArgument(vpcTemplate+"\n"), `vars_body = "mtu = \"1500\"\nname = \"first\""`) + importStack("respelt", "respelt") +
-		stackBlock("from_dir", dirArgument(w, "network"), `vars = tomap({ name = "first" })`) + importStack("from_dir", "from_dir"))
+		stackBlock("respelt", bodyArgument(vpcTemplate+"\n"), `vars_body = "mtu = \"1500\"\nname = \"first\""`) +
+		importStack("respelt", "respelt") +
+		stackBlock("from_dir", dirArgument(w, "network"), `vars = tomap({ name = "first" })`) +
+		importStack("from_dir", "from_dir"))
 	w.Apply().Says("2 imported, 0 added, 2 changed, 0 destroyed").DoesNotSay("known after apply")
 	expectDeployments(t, m, map[string]int{"by_name": 1, "by_id": 1, "away": 1, "respelt": 1, "from_dir": 1})
 	expectQuietRefresh(t, m, w, 5)
@@ -66,7 +72,8 @@ import {
   identity = { name = "away", region = "cn-east-3" }
 }`)
 	w.Apply().Says("2 imported, 0 added, 0 changed, 0 destroyed")
-	if state := strings.Join(strings.Fields(w.Read("terraform.tfstate")), ""); !strings.Contains(state, `"identity":{"name":"home","region":"cn-north-4"}`) {
+	state := strings.Join(strings.Fields(w.Read("terraform.tfstate")), "")
+	if !strings.Contains(state, `"identity":{"name":"home","region":"cn-north-4"}`) {
 		t.Errorf("state lacks the whole identity: %s", state)
 	}
 	w.ExpectNoChanges()
@@ -86,10 +93,16 @@ func TestStackQueryWritesConfigurationForConsoleStacks(t *testing.T) {
 	}))
 	deployments := map[string]int{"empty": 0}
 	for name, content := range map[string]rfsmock.Content{
-		"json":  {Template: jsonVPCTemplate, Vars: map[string]string{"name": "${first}", "mtu": "9000"}},
-		"网络":    {Template: strings.ReplaceAll(vpcTemplate, "\n", "\r\n"), VarsBody: "name = \"first\"\nzones = [\"a\", \"b\"]\nstray = 1"},
+		"json": {Template: jsonVPCTemplate, Vars: map[string]string{"name": "${first}", "mtu": "9000"}},
+		"网络": {
+			Template: strings.ReplaceAll(vpcTemplate, "\n", "\r\n"),
+			VarsBody: "name = \"first\"\nzones = [\"a\", \"b\"]\nstray = 1",
+		},
 		"login": {Template: loginTemplate, Vars: map[string]string{"name": "admin", "password": "pl4nted"}},
-		"flat":  {Files: map[string][]byte{"main.tf": []byte(vpcTemplate), "more.tf": []byte("locals {}")}, VarsFile: `name = "first"`},
+		"flat": {
+			Files:    map[string][]byte{"main.tf": []byte(vpcTemplate), "more.tf": []byte("locals {}")},
+			VarsFile: `name = "first"`,
+		},
 		"nested": {
 			Files: map[string][]byte{"main.tf": []byte(moduleCaller), "modules/vpc/main.tf": []byte(vpcTemplate)},
 			Vars:  map[string]string{"name": "first"},
@@ -113,8 +126,9 @@ func TestStackQueryWritesConfigurationForConsoleStacks(t *testing.T) {
 // officialStack completes the attributes of a stack as the official provider stores them.
 func officialStack(stack rfsmock.Stack, given map[string]any) map[string]any {
 	attributes := map[string]any{
-		"id": stack.ID, "name": stack.Name, "region": stack.Region, "status": stack.Status, "agency": []any{}, "description": "",
-		"created_at": "2026-01-02T03:04:05Z", "updated_at": "2026-01-02T03:04:06Z", "timeouts": nil,
+		"id": stack.ID, "name": stack.Name, "region": stack.Region, "status": stack.Status, "agency": []any{},
+		"description": "",
+		"created_at":  "2026-01-02T03:04:05Z", "updated_at": "2026-01-02T03:04:06Z", "timeouts": nil,
 		"enable_auto_rollback": false, "enable_deletion_protection": false, "retain_all_resources": nil,
 		"template_body": nil, "template_uri": nil, "vars_body": nil, "vars_uri": nil,
 	}
@@ -129,22 +143,28 @@ func TestStackMovesFromTheOfficialProvider(t *testing.T) {
 	w := m.Workspace(factory)
 	colleague, content := m.Colleague(), vpcContent("first")
 	mustSucceed(t, colleague.CreateStack("network", rfsmock.Settings{
-		Description: "Shared", AutoRollback: true, DeletionProtection: true, Agencies: map[string]string{"huaweicloud": "rf_admin_trust"},
+		Description: "Shared", AutoRollback: true, DeletionProtection: true,
+		Agencies: map[string]string{"huaweicloud": "rf_admin_trust"},
 	}))
 	mustSucceed(t, colleague.Deploy("network", content))
 	mustSucceed(t, colleague.Deploy("linked", rfsmock.Content{Template: vpcTemplate, VarsFile: content.VarsBody}))
-	templateLink, varsLink := m.PutObject("files", "main.tf", []byte(vpcTemplate)), m.PutObject("files", "a.tfvars", []byte(content.VarsBody))
+	templateLink := m.PutObject("files", "main.tf", []byte(vpcTemplate))
+	varsLink := m.PutObject("files", "a.tfvars", []byte(content.VarsBody))
 
 	w.OfficialState(map[string]map[string]any{
 		"huaweicloud_rfs_stack.network": officialStack(heldStack(t, m, "network"), map[string]any{
-			"description": "Shared", "enable_auto_rollback": true, "enable_deletion_protection": true, "retain_all_resources": true,
-			"agency":        []any{map[string]any{"name": "rf_admin_trust", "provider_name": "huaweicloud"}},
-			"timeouts":      map[string]any{"create": "30m", "update": nil, "delete": nil},
-			"template_body": vpcTemplate, "vars_body": content.VarsBody,
+			"description": "Shared", "enable_auto_rollback": true, "enable_deletion_protection": true,
+			"retain_all_resources": true,
+			"agency":               []any{map[string]any{"name": "rf_admin_trust", "provider_name": "huaweicloud"}},
+			"timeouts":             map[string]any{"create": "30m", "update": nil, "delete": nil},
+			"template_body":        vpcTemplate, "vars_body": content.VarsBody,
 		}),
-		"huaweicloud_rf_stack.linked": officialStack(heldStack(t, m, "linked"), map[string]any{"template_uri": templateLink, "vars_uri": varsLink}),
+		"huaweicloud_rf_stack.linked": officialStack(heldStack(t, m, "linked"), map[string]any{
+			"template_uri": templateLink, "vars_uri": varsLink,
+		}),
 	})
-	w.Config(stackBlock("network", bodyArgument(vpcTemplate), "vars_body = "+hclQuoted(content.VarsBody), `description = "Shared"`,
+	w.Config(stackBlock("network", bodyArgument(vpcTemplate), "vars_body = "+hclQuoted(content.VarsBody),
+		`description = "Shared"`,
 		"enable_auto_rollback = true", "enable_deletion_protection = true", "retain_all_resources = true",
 		`agencies = { huaweicloud = "rf_admin_trust" }`, `timeouts { create = "30m" }`) +
 		stackBlock("linked", fmt.Sprintf("template_uri = %q", templateLink), fmt.Sprintf("vars_uri = %q", varsLink)) + `

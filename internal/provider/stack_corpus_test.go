@@ -18,7 +18,7 @@ var refusedTemplates = map[string]string{
 	"elb-across-vpcs-bom-crlf": "template_body:31: Missing attribute",
 	"basic-multifile":          `"metadata"`,
 	"cluster-multifile":        "filebase64",
-	"landing-zone-accounts": "var.var is not declared",
+	"landing-zone-accounts":    "var.var is not declared",
 }
 
 // corpusStack makes a stack of a file or folder in the corpus. An edit is added to its template.

@@ -30,26 +30,42 @@ var stackDataSource = &dataSourceType[stackDataModel]{
 	name: "stack", noun: "the stack",
 	schema: func() schema.Schema {
 		return schema.Schema{
-			MarkdownDescription: "A stack and its typed outputs, for a stack that is managed elsewhere. Reading waits while the stack is busy.",
+			MarkdownDescription: "A stack and its typed outputs, for a stack that is managed elsewhere. " +
+				"Reading waits while the stack is busy.",
 			Attributes: merged(stackSummaryAttributes(), map[string]schema.Attribute{
-				"name":                       schema.StringAttribute{Required: true, Validators: validName, MarkdownDescription: "The stack's name."},
-				"id":                         stackIDAttribute(),
-				"project_id":                 computedString("The project that holds the stack."),
-				"status_message":             computedString("Why the stack failed, if it did. It is withheld if it may quote a secret that cannot be recognised."),
-				"agencies":                   schema.MapAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: "The agency of each provider."},
+				"name": schema.StringAttribute{
+					Required: true, Validators: validName, MarkdownDescription: "The stack's name.",
+				},
+				"id":         stackIDAttribute(),
+				"project_id": computedString("The project that holds the stack."),
+				"status_message": computedString("Why the stack failed, if it did. " +
+					"It is withheld if it may quote a secret that cannot be recognised."),
+				"agencies": schema.MapAttribute{
+					Computed: true, ElementType: types.StringType, MarkdownDescription: "The agency of each provider.",
+				},
 				"enable_auto_rollback":       computedBool("Whether RFS rolls a failed deployment back."),
 				"enable_deletion_protection": computedBool("Whether RFS refuses to delete the stack."),
-				"template_body":              computedString("The template of the last deployment, if it can be one text."),
-				"template_sha256":            computedString("A hash of that template, as the `rfs_stack` resource computes it."),
-				"files":                      filesAttribute,
-				"vars":                       schema.DynamicAttribute{Computed: true, MarkdownDescription: "The variables of the last deployment, without the sensitive ones."},
-				"outputs":                    schema.DynamicAttribute{Computed: true, MarkdownDescription: outputsDescription},
-				"sensitive_output_names":     computedStrings(sensitiveOutputsDescription),
+				"template_body": computedString(
+					"The template of the last deployment, if it can be one text.",
+				),
+				"template_sha256": computedString(
+					"A hash of that template, as the `rfs_stack` resource computes it.",
+				),
+				"files": filesAttribute,
+				"vars": schema.DynamicAttribute{
+					Computed:            true,
+					MarkdownDescription: "The variables of the last deployment, without the sensitive ones.",
+				},
+				"outputs": schema.DynamicAttribute{
+					Computed: true, MarkdownDescription: outputsDescription,
+				},
+				"sensitive_output_names": computedStrings(sensitiveOutputsDescription),
 			}),
 		}
 	},
 	read: func(ctx context.Context, op *operation, model *stackDataModel) error {
-		snapshot, err := op.stack(ctx, rfs.Ref{Name: model.Name.ValueString(), ID: model.ID.ValueString()}).InspectSettled(ctx)
+		ref := rfs.Ref{Name: model.Name.ValueString(), ID: model.ID.ValueString()}
+		snapshot, err := op.stack(ctx, ref).InspectSettled(ctx)
 		if err != nil {
 			return err
 		}
@@ -73,7 +89,8 @@ var filesAttribute = schema.MapAttribute{
 	MarkdownDescription: "The last deployment's template, by path: the text of the `.tf` and `.tf.json` files " +
 		"of all its modules, and `.extension`. No path leads out of the directory that you " +
 		"[export](../guides/migration.md#adopting-what-the-console-made) it to. " +
-		"It is null for a stack without a template, and with a warning if the template cannot be read or written safely.",
+		"It is null for a stack without a template, " +
+		"and with a warning if the template cannot be read or written safely.",
 }
 
 func exportedFiles(op *operation, snapshot *deploy.Snapshot) map[string]string {
@@ -115,13 +132,16 @@ var stacksDataSource = &dataSourceType[stacksModel]{
 	schema: func() schema.Schema {
 		return schema.Schema{
 			MarkdownDescription: "All stacks of a region.",
-			Attributes:          map[string]schema.Attribute{"stacks": computedList("The stacks, newest first.", stackSummaryAttributes())},
+			Attributes: map[string]schema.Attribute{
+				"stacks": computedList("The stacks, newest first.", stackSummaryAttributes()),
+			},
 		}
 	},
 	read: func(ctx context.Context, op *operation, model *stacksModel) (err error) {
 		model.Stacks, err = collect(op.client.Stacks(ctx), func(stack rfs.StackSummary) stackSummaryModel {
 			return stackSummaryModel{
-				Name: stack.Name, ID: stack.ID, Description: stringOrNull(stack.Description), Status: string(stack.Status),
+				Name: stack.Name, ID: stack.ID, Description: stringOrNull(stack.Description),
+				Status:    string(stack.Status),
 				CreatedAt: timeOrNull(stack.CreatedAt), UpdatedAt: timeOrNull(stack.UpdatedAt),
 			}
 		})

@@ -15,9 +15,14 @@ func TestStackDataSources(t *testing.T) {
 	w := m.Workspace(factory)
 	colleague := m.Colleague()
 	mustSucceed(t, colleague.CreateStack("empty", rfsmock.Settings{}))
-	mustSucceed(t, colleague.CreateStack("network", rfsmock.Settings{Description: "Shared", Agencies: map[string]string{"huaweicloud": "admin"}}))
-	template := vpcTemplate + "resource \"huaweicloud_vpc_subnet\" \"zone\" {\n  for_each = toset(var.zones)\n  name = each.key\n}\n"
-	mustSucceed(t, colleague.Deploy("network", rfsmock.Content{Template: template, VarsBody: "name = \"first\"\nzones = [\"a\", \"b\"]"}))
+	mustSucceed(t, colleague.CreateStack("network", rfsmock.Settings{
+		Description: "Shared", Agencies: map[string]string{"huaweicloud": "admin"},
+	}))
+	template := vpcTemplate + "resource \"huaweicloud_vpc_subnet\" \"zone\" {\n  for_each = toset(var.zones)\n" +
+		"  name = each.key\n}\n"
+	mustSucceed(t, colleague.Deploy("network", rfsmock.Content{
+		Template: template, VarsBody: "name = \"first\"\nzones = [\"a\", \"b\"]",
+	}))
 	m.SetRules("broken", failingOn(engine.OpCreate, "first", "the quota is used up"))
 	if colleague.Deploy("broken", vpcContent("first")) == nil {
 		t.Fatal("the deployment should have failed")
@@ -58,32 +63,46 @@ locals {
   resources = { for resource in data.rfs_stack_resources.network.resources : resource.address => resource }
 }
 output "stacks"    { value = { for stack in data.rfs_stacks.all.stacks : stack.name => stack.status } }
-output "network"   { value = [local.network.description, local.network.agencies, local.network.vars, local.network.outputs.zones] }
+output "network" {
+  value = [local.network.description, local.network.agencies, local.network.vars, local.network.outputs.zones]
+}
 output "template"  { value = local.network.template_body == file("network.tf.txt") }
 output "empty"     { value = [for name in ["outputs", "vars", "template_body"] : data.rfs_stack.each["empty"][name]] }
 output "resources" { value = data.rfs_stack_resources.network.resources[*].address }
 output "vpc" {
-  value     = [local.resources["huaweicloud_vpc.main"].physical_id == local.network.outputs.vpc_id, data.rfs_stack_resources.network.attributes[index(data.rfs_stack_resources.network.resources[*].address, "huaweicloud_vpc.main")].cidr]
+  value = [
+    local.resources["huaweicloud_vpc.main"].physical_id == local.network.outputs.vpc_id,
+    data.rfs_stack_resources.network.attributes[
+      index(data.rfs_stack_resources.network.resources[*].address, "huaweicloud_vpc.main")
+    ].cidr,
+  ]
   sensitive = true
 }
-output "failed" { value = [for event in data.rfs_stack_events.broken.events : event.address if event.type == "CREATION_FAILED"] }
-output "cause"  { value = anytrue([for event in data.rfs_stack_events.broken.events : strcontains(event.message, "the quota is used up")]) }
+output "failed" {
+  value = [for event in data.rfs_stack_events.broken.events : event.address if event.type == "CREATION_FAILED"]
+}
+output "cause" {
+  value = anytrue([
+    for event in data.rfs_stack_events.broken.events : strcontains(event.message, "the quota is used up")
+  ])
+}
 output "newest" { value = length(data.rfs_stack_events.newest.events) }
 `)
 	w.Apply()
 	outputs := w.Outputs()
 	for name, want := range map[string]string{
-		"stacks":    `{"broken":"DEPLOYMENT_FAILED","empty":"CREATION_COMPLETE","network":"DEPLOYMENT_COMPLETE"}`,
-		"network":   `["Shared",{"huaweicloud":"admin"},{"name":"first","zones":["a","b"]},["a","b"]]`,
-		"template":  `true`,
-		"empty":     `[{},{},null]`,
-		"resources": `["huaweicloud_vpc.main","huaweicloud_vpc_subnet.zone[\"a\"]","huaweicloud_vpc_subnet.zone[\"b\"]"]`,
-		"vpc":       `[true,"10.0.0.0/16"]`,
-		"failed":    `["huaweicloud_vpc.main"]`,
-		"cause":     `true`,
-		"newest":    `3`,
-		"subnets":   `["huaweicloud_vpc_subnet.zone[\"a\"]","huaweicloud_vpc_subnet.zone[\"b\"]"]`,
-		"named":     `["huaweicloud_vpc.main CREATION_COMPLETE"]`,
+		"stacks":   `{"broken":"DEPLOYMENT_FAILED","empty":"CREATION_COMPLETE","network":"DEPLOYMENT_COMPLETE"}`,
+		"network":  `["Shared",{"huaweicloud":"admin"},{"name":"first","zones":["a","b"]},["a","b"]]`,
+		"template": `true`,
+		"empty":    `[{},{},null]`,
+		"resources": `["huaweicloud_vpc.main",` +
+			`"huaweicloud_vpc_subnet.zone[\"a\"]","huaweicloud_vpc_subnet.zone[\"b\"]"]`,
+		"vpc":     `[true,"10.0.0.0/16"]`,
+		"failed":  `["huaweicloud_vpc.main"]`,
+		"cause":   `true`,
+		"newest":  `3`,
+		"subnets": `["huaweicloud_vpc_subnet.zone[\"a\"]","huaweicloud_vpc_subnet.zone[\"b\"]"]`,
+		"named":   `["huaweicloud_vpc.main CREATION_COMPLETE"]`,
 	} {
 		expectEncoding(t, name, outputs[name], want)
 	}
@@ -92,7 +111,8 @@ output "newest" { value = length(data.rfs_stack_events.newest.events) }
 		filters[request.URL.Query().Get("filter")] = true
 	}
 	expectEncoding(t, "the filters that RFS was sent", filters,
-		`{"":true,"event_type==CREATION_COMPLETE|event_type==CREATION_FAILED,resource_type==huaweicloud_vpc_subnet":true}`)
+		`{"":true,"event_type==CREATION_COMPLETE|event_type==CREATION_FAILED,`+
+			`resource_type==huaweicloud_vpc_subnet":true}`)
 
 	w.Config(`
 data "rfs_stack_events" "misspelt" {
@@ -127,7 +147,9 @@ data "rfs_stack_events" "failed" {
   stack_name    = "network"
   deployment_id = "` + id + `"
 }
-output "types" { value = [for event in data.rfs_stack_events.failed.events : event.type if strcontains(event.type, "_")] }`)
+output "types" {
+  value = [for event in data.rfs_stack_events.failed.events : event.type if strcontains(event.type, "_")]
+}`)
 	reader.Apply()
 	expectEncoding(t, "events", reader.Outputs()["types"], `["UPDATE_FAILED","UPDATE_IN_PROGRESS"]`)
 }
@@ -136,7 +158,8 @@ func TestStackDataSourcesWithholdCausesThatMayQuoteASecret(t *testing.T) {
 	t.Parallel()
 	m := acctest.StartMock(t, replaying, func(config *rfsmock.Config) { config.Readings = rfsmock.Readings{} })
 	m.SetRules("", failingOn(engine.OpCreate, "admin", "the password pl4nted is too weak"))
-	if m.Colleague().Deploy("login", rfsmock.Content{Template: loginTemplate, Vars: map[string]string{"name": "admin", "password": "pl4nted"}}) == nil {
+	theirs := rfsmock.Content{Template: loginTemplate, Vars: map[string]string{"name": "admin", "password": "pl4nted"}}
+	if m.Colleague().Deploy("login", theirs) == nil {
 		t.Fatal("the deployment should have failed")
 	}
 	w := m.Workspace(factory)
@@ -157,7 +180,14 @@ output "logs" { value = alltrue([
 locals { cause = "the password (sensitive value) is too weak" }
 output "vars"   { value = data.rfs_stack.login.vars }
 output "status" { value = strcontains(data.rfs_stack.login.status_message, local.cause) }
-output "events" { value = { for key, data in data.rfs_stack_events.login : key => strcontains(join(" ", data.events[*].message), local.cause) } }`)
+output "events" {
+  value = {
+    for key, data in data.rfs_stack_events.login : key => strcontains(join(" ", data.events[*].message), local.cause)
+  }
+}`)
 	w.Apply()
-	expectEncoding(t, "what is shown", w.Outputs(), `{"events":{"by_default":false,"on_request":true},"logs":true,"status":true,"vars":{"name":"admin"}}`)
+	expectEncoding(
+		t, "what is shown", w.Outputs(),
+		`{"events":{"by_default":false,"on_request":true},"logs":true,"status":true,"vars":{"name":"admin"}}`,
+	)
 }

@@ -43,7 +43,9 @@ func planStackDeletion(ctx context.Context, op *operation, step *change[stackMod
 
 // planTaintedDeletion looks for a tainted stack, which Terraform hides from the plan of its replacement but has just
 // refreshed. So it has a stack whose resource was renamed, which looks the same until its destruction is planned.
-func planTaintedDeletion(ctx context.Context, op *operation, successor *stackModel, request deploy.DeletionRequest) error {
+func planTaintedDeletion(
+	ctx context.Context, op *operation, successor *stackModel, request deploy.DeletionRequest,
+) error {
 	if _, err := meetNamesake(op, successor, fate{successor: request.Successor}); err != nil {
 		return err
 	}

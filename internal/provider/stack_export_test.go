@@ -22,9 +22,11 @@ func consoleStacks() map[string]rfsmock.Content {
 		"main_override": vpcContent("first"),
 		"json":          {Template: jsonVPCTemplate, Vars: map[string]string{"name": awkwardText, "mtu": "9000"}},
 		"网络":            {Template: strings.ReplaceAll(vpcTemplate, "\n", "\r\n"), Vars: first},
-		"typed":         {Template: vpcTemplate, Vars: first, VarsFile: "zones = [\"a\", \"b\"]\nmtu = 9007199254740993"},
-		"bare":          {Template: rfsProviders + `resource "huaweicloud_vpc" "main" { name = "bare" }`},
-		"secrets":       {Template: loginTemplate, Vars: map[string]string{"name": "admin", "password": "pl4nted"}},
+		"typed": {
+			Template: vpcTemplate, Vars: first, VarsFile: "zones = [\"a\", \"b\"]\nmtu = 9007199254740993",
+		},
+		"bare":    {Template: rfsProviders + `resource "huaweicloud_vpc" "main" { name = "bare" }`},
+		"secrets": {Template: loginTemplate, Vars: map[string]string{"name": "admin", "password": "pl4nted"}},
 		"form": {Vars: first, Files: map[string][]byte{
 			"main.tf": []byte(vpcTemplate), "more $(x) *.tf": []byte("locals {}"), "empty.tf": {},
 			".extension": []byte(`{"variables": [{"name": "name", "prompt": "hwc:vpc:myVpcs"}]}`),
@@ -57,7 +59,9 @@ func exportConsoleStacks(t *testing.T, examples ...example) {
 
 	exporter := m.Workspace(factory)
 	exporter.Write("provider.tf", "")
-	exporter.Write("mock_override.tf", m.As(m.AddCredential(rfsmock.Credential{Rights: rfsmock.ReadOnly})).ProviderBlock())
+	exporter.Write(
+		"mock_override.tf", m.As(m.AddCredential(rfsmock.Credential{Rights: rfsmock.ReadOnly})).ProviderBlock(),
+	)
 	examples[0].copyTo(exporter, ".")
 	exporter.Apply(`-var=exclude=["managed"]`)
 	expectEncoding(t, "what is left out", exporter.Outputs()["left_out"],
@@ -94,7 +98,9 @@ func exportConsoleStacks(t *testing.T, examples ...example) {
 func TestATemplateThatIsNotSafeToWriteHasNoFiles(t *testing.T) {
 	t.Parallel()
 	m := acctest.StartMock(t, replaying)
-	content := rfsmock.Content{Files: map[string][]byte{"main.tf": []byte("locals {}"), "C:main.tf": []byte("locals {}")}}
+	content := rfsmock.Content{
+		Files: map[string][]byte{"main.tf": []byte("locals {}"), "C:main.tf": []byte("locals {}")},
+	}
 	mustSucceed(t, m.Colleague().Deploy("odd", content))
 	w := m.Workspace(factory)
 	w.Config(`
@@ -114,5 +120,6 @@ func TestAFaultyConsoleFormIsOnlyAWarning(t *testing.T) {
 	w.Config(stackBlock("network", dirArgument(w, "network"), `vars = { name = "first" }`) +
 		"resource \"rfs_template\" \"library\" {\n name = \"library\"\n " + dirArgument(w, "library") + "\n}")
 	w.Apply().Says(`The console may not show the form of stack "network"`, `does not declare the variable "title"`,
-		`unknown prompt "hwc:ecs:zones"`, `the form of template "library"`, ".extension:2: is not valid JSON", "2 added")
+		`unknown prompt "hwc:ecs:zones"`, `the form of template "library"`, ".extension:2: is not valid JSON",
+		"2 added")
 }

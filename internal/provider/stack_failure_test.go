@@ -17,7 +17,10 @@ func TestStackFailedCreation(t *testing.T) {
 	w := m.Workspace(factory)
 	m.SetRules("", failingOn(engine.OpCreate, "first", "VPC.0114: the quota is used up"))
 	w.Config(vpcStack("resumed", "first") + vpcStack("restarted", "first", "enable_auto_rollback = true"))
-	failed := w.TryApply().Fails(`Cannot create stack "resumed"`, "huaweicloud_vpc.main", "VPC.0114: the quota is used up", "rolled back", untaintCommand)
+	failed := w.TryApply().Fails(
+		`Cannot create stack "resumed"`, "huaweicloud_vpc.main", "VPC.0114: the quota is used up", "rolled back",
+		untaintCommand,
+	)
 	if !regexp.MustCompile(`request id \S+`).MatchString(failed.Output) {
 		t.Errorf("no request id in:\n%s", failed.Output)
 	}
@@ -48,9 +51,11 @@ func TestStackFailedUpdateIsPlannedAgain(t *testing.T) {
 
 	w.Config(config("second"))
 	m.SetRules("", failingOn(engine.OpUpdate, "second", "the first cause"))
-	w.TryApply().Fails("DEPLOYMENT_FAILED", "ROLLBACK_COMPLETE", "huaweicloud_vpc.main", "the first cause").DoesNotSay("untaint")
+	w.TryApply().Fails("DEPLOYMENT_FAILED", "ROLLBACK_COMPLETE", "huaweicloud_vpc.main", "the first cause").
+		DoesNotSay("untaint")
 	m.SetRules("", failingOn(engine.OpUpdate, "second", "the second cause"))
-	w.TryApply("-refresh=false").Fails("0 to add, 2 to change, 0 to destroy", "the second cause").DoesNotSay("the first cause")
+	w.TryApply("-refresh=false").Fails("0 to add, 2 to change, 0 to destroy", "the second cause").
+		DoesNotSay("the first cause")
 
 	// Even the content from before has to be deployed again, since the status is still a failed one.
 	m.SetRules("", engine.Rules{})
@@ -200,7 +205,8 @@ func TestStackNameTakenGivesTheImportBlock(t *testing.T) {
 	w := m.Workspace(factory)
 	mustSucceed(t, m.Colleague().Deploy("NAME", vpcContent("first")))
 	w.Config(vpcStack("NAME", "first"))
-	block := regexp.MustCompile(`(?s)import \{.*?\}`).FindString(w.TryApply().Fails(`Cannot create stack "NAME"`).Output)
+	block := regexp.MustCompile(`(?s)import \{.*?\}`).
+		FindString(w.TryApply().Fails(`Cannot create stack "NAME"`).Output)
 
 	w.Write("import.tf", block)
 	w.Apply().Says("1 imported, 0 added, 0 changed, 0 destroyed")

@@ -94,7 +94,8 @@ func bodyArgument(template string) string { return "template_body = " + hclQuote
 
 // vpcStack deploys vpcTemplate.
 func vpcStack(name, vpcName string, arguments ...string) string {
-	return stackBlock(name, append([]string{bodyArgument(vpcTemplate), fmt.Sprintf("vars = { name = %q }", vpcName)}, arguments...)...)
+	content := []string{bodyArgument(vpcTemplate), fmt.Sprintf("vars = { name = %q }", vpcName)}
+	return stackBlock(name, append(content, arguments...)...)
 }
 
 func vpcContent(vpcName string) rfsmock.Content {
@@ -154,7 +155,9 @@ func plannedActions(plan *acctest.SavedPlan) map[string]string {
 	actions := map[string]string{}
 	for _, resource := range plan.JSON().ResourceChanges {
 		if !resource.Change.Actions.NoOp() {
-			actions[resource.Name] = strings.ReplaceAll(strings.Trim(fmt.Sprint(resource.Change.Actions), "[]"), " ", ",")
+			actions[resource.Name] = strings.ReplaceAll(
+				strings.Trim(fmt.Sprint(resource.Change.Actions), "[]"), " ", ",",
+			)
 		}
 	}
 	return actions

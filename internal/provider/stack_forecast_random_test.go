@@ -58,7 +58,8 @@ func (l *link) text(index int) string {
 		id = fmt.Sprintf("rfs_stack.s%d.outputs.%s", l.parent, l.input)
 	}
 	return stackBlock(fmt.Sprint("s", index), bodyArgument(linkTemplate),
-		fmt.Sprintf(`vars = { from = { id = %s, zone = %q }, note = %q, shards = split(" ", %q) }`, id, l.zone, l.note, l.shards))
+		fmt.Sprintf(`vars = { from = { id = %s, zone = %q }, note = %q, shards = split(" ", %q) }`, id, l.zone, l.note,
+			l.shards))
 }
 
 var (

@@ -56,7 +56,9 @@ output "bucket_id" { value = huaweicloud_obs_bucket.backup["east"].id }
   "terraform": {"required_providers": {"huaweicloud": {"source": "huawei.com/provider/huaweicloud"}}},
   "variable": {"subnet_id": {"type": "string"}, "database_id": {"type": "string"}, "bucket_id": {"type": "string"}},
   "resource": {
-    "huaweicloud_compute_instance": {"web": {"count": 2, "subnet_id": "${var.subnet_id}", "description": "uses \"${var.database_id}\""}},
+    "huaweicloud_compute_instance": {
+      "web": {"count": 2, "subnet_id": "${var.subnet_id}", "description": "uses \"${var.database_id}\""}
+    },
     "huaweicloud_identity_role": {"reader": {"description": "${var.bucket_id}"}}
   }
 }`
@@ -67,16 +69,21 @@ type chain struct {
 	cidr, owner, subnets, databaseSubnet, serverSubnet, protection string
 }
 
-var firstChain = chain{cidr: "10.0.0.0/16", owner: "ops", subnets: "data web", databaseSubnet: "data", serverSubnet: "web"}
+var firstChain = chain{
+	cidr: "10.0.0.0/16", owner: "ops", subnets: "data web", databaseSubnet: "data", serverSubnet: "web",
+}
 
 func (c chain) text() string {
 	subnet := func(name string) string { return fmt.Sprintf("rfs_stack.network.outputs.network.subnet_ids[%q]", name) }
 	return stackBlock("network", bodyArgument(chainNetwork),
 		fmt.Sprintf(`vars = { cidr = %q, owner = %q, subnets = split(" ", %q) }`, c.cidr, c.owner, c.subnets)) +
 		stackBlock("database", bodyArgument(chainDatabase), c.protection,
-			fmt.Sprintf(`vars = { place = { subnet_id = %s, replicas = ["east", "west"] } }`, subnet(c.databaseSubnet))) +
+			fmt.Sprintf(
+				`vars = { place = { subnet_id = %s, replicas = ["east", "west"] } }`, subnet(c.databaseSubnet),
+			)) +
 		stackBlock("servers", bodyArgument(chainServers), fmt.Sprintf(
-			"vars = { subnet_id = %s, database_id = %[2]s.database_id, bucket_id = %[2]s.bucket_id }", subnet(c.serverSubnet), "rfs_stack.database.outputs"))
+			"vars = { subnet_id = %s, database_id = %[2]s.database_id, bucket_id = %[2]s.bucket_id }",
+			subnet(c.serverSubnet), "rfs_stack.database.outputs"))
 }
 
 func deployedChain(t *testing.T) (*acctest.Mock, *acctest.Workspace) {
@@ -113,7 +120,8 @@ func TestOnePlanShowsAReplacementAllAlongAChain(t *testing.T) {
 	plan := w.Plan()
 	plan.Says(`Inside stack "network": 3 to add, 0 to change, 3 to destroy`, `-/+ huaweicloud_vpc_subnet.zone["data"]`,
 		`Forecast for stack "database": at most 1 to add, 0 to change, 1 to destroy`, "-/+ "+shopDatabase,
-		`Forecast for stack "servers": at most 2 to add, 0 to change, 2 to destroy`, "-/+ huaweicloud_compute_instance.web[1]")
+		`Forecast for stack "servers": at most 2 to add, 0 to change, 2 to destroy`,
+		"-/+ huaweicloud_compute_instance.web[1]")
 	plan.DoesNotSay("No preview", "+ huaweicloud_obs_bucket", "~ huaweicloud_obs_bucket", "~ huaweicloud_identity_role")
 	expectNoForecast(t, m)
 
@@ -147,10 +155,12 @@ func TestAnApplyDestroysNoMoreThanItsForecastShowed(t *testing.T) {
 	plan := w.Plan()
 
 	m.SetRules("database", engine.Rules{Drift: []engine.Drift{{
-		Selector: engine.Selector{Where: map[string]string{"name": "west"}}, Set: map[string]any{"availability_zone": "b"},
+		Selector: engine.Selector{Where: map[string]string{"name": "west"}},
+		Set:      map[string]any{"availability_zone": "b"},
 	}}})
 	w.Plan().Says(`-/+ huaweicloud_obs_bucket.backup["west"]`) // That a later plan has shown it does not count.
-	w.TryApply(plan.File).Fails("Nothing was deployed", `-/+ huaweicloud_obs_bucket.backup["west"]`).DoesNotSay(blamesProvider)
+	w.TryApply(plan.File).Fails("Nothing was deployed", `-/+ huaweicloud_obs_bucket.backup["west"]`).
+		DoesNotSay(blamesProvider)
 	expectDeleted(t, m)
 }
 
@@ -160,7 +170,8 @@ func TestAForecastThatCannotBeMadeIsOnlyAWarning(t *testing.T) {
 	w := m.Workspace(factory)
 	w.Write("shop.hcl", keyedTemplate)
 	keep := func(names string) {
-		w.Config(shop("vars = { dbs = terraform_data.late.output }") + fmt.Sprintf(`resource "terraform_data" "late" { input = %s }`, names))
+		w.Config(shop("vars = { dbs = terraform_data.late.output }") +
+			fmt.Sprintf(`resource "terraform_data" "late" { input = %s }`, names))
 	}
 	keep(`["prod"]`)
 	w.Apply()

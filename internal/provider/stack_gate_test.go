@@ -49,10 +49,15 @@ func awaitPolling(t *testing.T, m *acctest.Mock) {
 	awaitCondition(t, "the command waits", func() bool { return len(m.Requests("GetStackMetadata", "ListStacks")) > 4 })
 }
 
-// shopWithLateTemplate gives the shop a variable, and a template that is unknown until apply, so that no plan sees into it.
+// shopWithLateTemplate gives the shop a variable, and a template that is unknown until apply,
+// so that no plan sees into it.
 func shopWithLateTemplate(variable, value string) string {
-	return stackBlock("shop", "template_body = terraform_data.late.output", fmt.Sprintf("vars = { %s = %q }", variable, value)) +
-		fmt.Sprintf("resource \"terraform_data\" \"late\" {\n input = file(\"shop.hcl\")\n triggers_replace = %q\n}\n", value)
+	return stackBlock(
+		"shop", "template_body = terraform_data.late.output", fmt.Sprintf("vars = { %s = %q }", variable, value),
+	) +
+		fmt.Sprintf(
+			"resource \"terraform_data\" \"late\" {\n input = file(\"shop.hcl\")\n triggers_replace = %q\n}\n", value,
+		)
 }
 
 func TestAPlanWithoutAPreviewMayUpdateButNotReplace(t *testing.T) {
@@ -143,7 +148,8 @@ func TestASavedPlanIsBoundToTheFileBehindVarsURI(t *testing.T) {
 	plan := w.Plan()
 	plan.Says(`- huaweicloud_rds_instance.db["staging"]`)
 	keep(`["staging"]`)
-	w.TryApply(plan.File).Fails("Nothing was deployed", `- huaweicloud_rds_instance.db["prod"]`).DoesNotSay(blamesProvider)
+	w.TryApply(plan.File).Fails("Nothing was deployed", `- huaweicloud_rds_instance.db["prod"]`).
+		DoesNotSay(blamesProvider)
 	expectDeleted(t, m)
 
 	keep(`["prod"]`)
@@ -160,7 +166,8 @@ func TestASavedDestroyIsBoundToTheStackAsItWas(t *testing.T) {
 			plan := w.Plan(args...)
 			mustSucceed(t, m.Colleague().Deploy("shop", rfsmock.Content{Template: reportsTemplate}))
 
-			w.TryApply(plan.File).Fails("Nothing was deleted", "- huaweicloud_rds_instance.reports").DoesNotSay(blamesProvider)
+			w.TryApply(plan.File).Fails("Nothing was deleted", "- huaweicloud_rds_instance.reports").
+				DoesNotSay(blamesProvider)
 			expectDeleted(t, m)
 			w.Destroy().Says(`Destroying stack "shop" deletes 3 resources`, "- huaweicloud_rds_instance.reports")
 		})
@@ -202,7 +209,9 @@ func TestIgnoreChangesCoversDirectoriesAndLinks(t *testing.T) {
 	templateLink, varsLink := publish(shopTemplate, "first")
 	const ignore = "lifecycle { ignore_changes = all }"
 	w.Config(stackBlock("dir", dirArgument(w, "code"), ignore) +
-		stackBlock("link", fmt.Sprintf("template_uri = %q", templateLink), fmt.Sprintf("vars_uri = %q", varsLink), ignore))
+		stackBlock(
+			"link", fmt.Sprintf("template_uri = %q", templateLink), fmt.Sprintf("vars_uri = %q", varsLink), ignore,
+		))
 	w.Apply()
 
 	publish(shopTemplate+"# edited\n", "second")
@@ -312,7 +321,8 @@ func TestAReceiptCannotBeApplied(t *testing.T) {
 
 func TestAFailedStackWithANewNameIsNotDeletedUnshown(t *testing.T) {
 	t.Parallel()
-	for name, lifecycle := range map[string]string{"delete first": "", "create first": "lifecycle { create_before_destroy = true }"} {
+	cases := map[string]string{"delete first": "", "create first": "lifecycle { create_before_destroy = true }"}
+	for name, lifecycle := range cases {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			m := acctest.StartMock(t)
@@ -354,7 +364,8 @@ func TestAnUnknownInputThatTurnsOutUnchangedKeepsTheHashOfVarsURI(t *testing.T) 
 	w.Apply("-replace=terraform_data.late")
 
 	t.Log("state without the hash")
-	w.Write("terraform.tfstate", regexp.MustCompile(`"vars_uri_sha256": ?"\w+"`).ReplaceAllString(w.Read("terraform.tfstate"), `"vars_uri_sha256": null`))
+	w.Write("terraform.tfstate", regexp.MustCompile(`"vars_uri_sha256": ?"\w+"`).
+		ReplaceAllString(w.Read("terraform.tfstate"), `"vars_uri_sha256": null`))
 	w.ExpectNoChanges()
 	w.Apply("-replace=terraform_data.late")
 	expectDeployments(t, m, map[string]int{"shop": 1})

@@ -22,7 +22,8 @@ func TestStackLifecycle(t *testing.T) {
 	const address = "rfs_stack.network"
 	name := service.Name("network")
 	config := func(arguments ...string) string {
-		return fmt.Sprintf("resource \"rfs_stack\" \"network\" {\n  name = %q\n  %s\n  %s\n}\n", name, bodyArgument(vpcTemplate), strings.Join(arguments, "\n  "))
+		return fmt.Sprintf("resource \"rfs_stack\" \"network\" {\n  name = %q\n  %s\n  %s\n}\n", name,
+			bodyArgument(vpcTemplate), strings.Join(arguments, "\n  "))
 	}
 	outputs := tfjsonpath.New("outputs")
 	updates := plancheck.ExpectResourceAction(address, plancheck.ResourceActionUpdate)
@@ -35,11 +36,21 @@ func TestStackLifecycle(t *testing.T) {
 				plancheck.ExpectUnknownValue(address, outputs.AtMapKey("vpc_id")),
 			}},
 			ConfigStateChecks: []statecheck.StateCheck{
-				statecheck.ExpectKnownValue(address, tfjsonpath.New("status"), knownvalue.StringExact("DEPLOYMENT_COMPLETE")),
-				statecheck.ExpectKnownValue(address, outputs.AtMapKey("zones").AtSliceIndex(1), knownvalue.StringExact("b")),
+				statecheck.ExpectKnownValue(
+					address, tfjsonpath.New("status"), knownvalue.StringExact("DEPLOYMENT_COMPLETE"),
+				),
+				statecheck.ExpectKnownValue(
+					address, outputs.AtMapKey("zones").AtSliceIndex(1), knownvalue.StringExact("b"),
+				),
 			},
 		},
-		{ResourceName: address, ImportState: true, ImportStateId: name, ImportStateVerify: true, ImportStateVerifyIgnore: []string{"changes"}},
+		{
+			ResourceName:            address,
+			ImportState:             true,
+			ImportStateId:           name,
+			ImportStateVerify:       true,
+			ImportStateVerifyIgnore: []string{"changes"},
+		},
 		{ResourceName: address, ImportState: true, ImportStateKind: resource.ImportBlockWithID},
 		{
 			// Settings that are taken out are cleared, and the outputs stay known meanwhile.
@@ -47,7 +58,9 @@ func TestStackLifecycle(t *testing.T) {
 			ConfigPlanChecks: resource.ConfigPlanChecks{PreApply: []plancheck.PlanCheck{
 				updates, plancheck.ExpectKnownValue(address, outputs.AtMapKey("name"), knownvalue.StringExact("first")),
 			}},
-			ConfigStateChecks: []statecheck.StateCheck{statecheck.ExpectKnownValue(address, tfjsonpath.New("description"), knownvalue.Null())},
+			ConfigStateChecks: []statecheck.StateCheck{
+				statecheck.ExpectKnownValue(address, tfjsonpath.New("description"), knownvalue.Null()),
+			},
 		},
 		{
 			Config:           config(`vars = { name = "second" }`),
@@ -122,7 +135,8 @@ func TestStackWithoutTemplateLeavesContentToOthers(t *testing.T) {
 	m := acctest.StartMock(t, replaying)
 	w := m.Workspace(factory)
 	config := func(arguments ...string) string {
-		return stackBlock("shell", append(arguments, "vars = {}")...) + `output "outputs" { value = keys(rfs_stack.shell.outputs) }`
+		return stackBlock("shell", append(arguments, "vars = {}")...) +
+			`output "outputs" { value = keys(rfs_stack.shell.outputs) }`
 	}
 	w.Config(config(`agencies = { huaweicloud = "rf_admin_trust" }`))
 	w.Apply()

@@ -32,10 +32,12 @@ func TestTheFirstPlanListsWhatEachStackOfAChainCreates(t *testing.T) {
 	t.Parallel()
 	m := acctest.StartMock(t)
 	w := m.Workspace(factory)
-	w.Config(firstChain.text() + stackBlock("unsure", bodyArgument(keyedTemplate), "vars = { dbs = [rfs_stack.database.id] }"))
+	w.Config(firstChain.text() +
+		stackBlock("unsure", bodyArgument(keyedTemplate), "vars = { dbs = [rfs_stack.database.id] }"))
 	w.Use(m.As(m.AddCredential(rfsmock.Credential{Rights: rfsmock.ReadOnly})))
 	w.Plan().Says(`Inside new stack "network": 3 to add`, `+ huaweicloud_vpc_subnet.zone["web"]`,
-		`Inside new stack "database": 3 to add`, `+ huaweicloud_obs_bucket.backup["west"]`, `+ address = "huaweicloud_compute_instance.web[1]"`,
+		`Inside new stack "database": 3 to add`, `+ huaweicloud_obs_bucket.backup["west"]`,
+		`+ address = "huaweicloud_compute_instance.web[1]"`,
 		`Inside new stack "unsure": at least 0 to add`, "+ huaweicloud_rds_instance.db[*]")
 
 	w.Use(m.Service)
@@ -53,9 +55,16 @@ func TestABrokenTemplateStopsTheFirstPlanOfAChain(t *testing.T) {
 	w := m.Workspace(factory)
 	const late = "rfs_stack.network.outputs.vpc_id"
 	w.Config(vpcStack("network", "first") +
-		stackBlock("typo", bodyArgument(vpcTemplate+`output "a" { value = local.nmae }`), "vars = { name = "+late+" }") +
-		stackBlock("invalid", bodyArgument(chainDatabase), `vars = { place = { subnet_id = "", replicas = [`+late+"] } }") +
-		stackBlock("misspelt", bodyArgument(keyedTemplate), `vars = { dbs = ["prod"] }`, `protected_resources = ["*.db[\"Prod\"]"]`) +
+		stackBlock(
+			"typo", bodyArgument(vpcTemplate+`output "a" { value = local.nmae }`), "vars = { name = "+late+" }",
+		) +
+		stackBlock(
+			"invalid", bodyArgument(chainDatabase), `vars = { place = { subnet_id = "", replicas = [`+late+"] } }",
+		) +
+		stackBlock(
+			"misspelt", bodyArgument(keyedTemplate), `vars = { dbs = ["prod"] }`,
+			`protected_resources = ["*.db[\"Prod\"]"]`,
+		) +
 		stackBlock("banned", bodyArgument(rfsProviders+`resource "huaweicloud_kps_keypair" "a" {}`)))
 	w.TryApply().Fails("local.nmae is not declared", "var.place is not valid: A subnet is needed.", "protects nothing",
 		`RFS may refuse the template of stack "banned"`, "template_body:6: RFS does not allow the resource type")
@@ -69,14 +78,16 @@ func TestASetWithUnknownElementsHasNeitherLengthNorOrderYet(t *testing.T) {
 	w.Write("shop.hcl", rfsProviders+`
 variable "names" { type = list(string) }
 resource "huaweicloud_vpc" "each" { count = length(var.names) }`)
-	w.Config(shop(`vars = { names = toset(["a", terraform_data.late.output]) }`) + `resource "terraform_data" "late" { input = "a" }`)
+	w.Config(shop(`vars = { names = toset(["a", terraform_data.late.output]) }`) +
+		`resource "terraform_data" "late" { input = "a" }`)
 	w.Apply().Says("+ huaweicloud_vpc.each[*]")
 }
 
 func TestANewStackIsCreatedWhenPreviewsTurnOutToBeOff(t *testing.T) {
 	t.Parallel()
 	const off = "preview_changes = terraform_data.late.output"
-	for name, settings := range map[string]struct{ provider, stack string }{"provider": {provider: off}, "stack": {stack: off}} {
+	cases := map[string]struct{ provider, stack string }{"provider": {provider: off}, "stack": {stack: off}}
+	for name, settings := range cases {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			m := acctest.StartMock(t)

@@ -16,7 +16,8 @@ func TestARenamedResourceGetsAdviceOnMovedBlocks(t *testing.T) {
 	t.Parallel()
 	_, w := deployedShop(t)
 	const late = `data "rfs_stacks" "all" {}` + "\n"
-	w.Config(late + strings.Replace(shop("depends_on = [data.rfs_stacks.all]"), `"rfs_stack" "shop"`, `"rfs_stack" "store"`, 1))
+	w.Config(late +
+		strings.Replace(shop("depends_on = [data.rfs_stacks.all]"), `"rfs_stack" "shop"`, `"rfs_stack" "store"`, 1))
 	w.Plan().Says("add a moved block", `stack "shop" deletes 2 resources`).DoesNotSay("taint")
 }
 
@@ -88,10 +89,12 @@ func TestADamagedRecordIsAnErrorAndNoTaint(t *testing.T) {
 	state := w.Read("terraform.tfstate")
 	encode := func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
 	for private, says := range map[string]string{
-		fmt.Sprintf(`{"record":%q}`, encode(`{"revision":[]}`)):                      "private record in state is damaged",
+		fmt.Sprintf(`{"record":%q}`, encode(`{"revision":[]}`)): "private record in state " +
+			"is damaged",
 		fmt.Sprintf(`{"record":%q,"record_version":%q}`, encode("{}"), encode("99")): "A later release of the provider",
 	} {
-		w.Write("terraform.tfstate", regexp.MustCompile(`"private": ?"[^"]*"`).ReplaceAllString(state, fmt.Sprintf(`"private": %q`, encode(private))))
+		w.Write("terraform.tfstate", regexp.MustCompile(`"private": ?"[^"]*"`).
+			ReplaceAllString(state, fmt.Sprintf(`"private": %q`, encode(private))))
 		w.Run("plan").Fails(says).DoesNotSay("taint")
 		w.TryApply("-destroy", "-refresh=false").Fails(says)
 	}

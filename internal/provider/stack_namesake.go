@@ -13,10 +13,11 @@ type fate struct {
 	successor *deploy.Safeguards
 }
 
-const movedAdvice = "If you have only renamed the resource, or moved it to another module, add a moved block from its old " +
-	"address to its new one. That keeps the stack and its resources."
+const movedAdvice = "If you have only renamed the resource, or moved it to another module, " +
+	"add a moved block from its old address to its new one. That keeps the stack and its resources."
 
-// meetNamesake notices that one plan destroys a stack, and creates or imports one of that name. It returns the other fate.
+// meetNamesake notices that one plan destroys a stack, and creates or imports one of that name.
+// It returns the other fate.
 func meetNamesake(op *operation, stack *stackModel, own fate) (other fate, err error) {
 	other = op.stacks.firstFates.loadOrStore(stack.location(), own)
 	switch {

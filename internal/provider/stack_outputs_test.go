@@ -58,7 +58,9 @@ output "token" {
 	w.Apply()
 	outputs := w.Outputs()
 	expectEncoding(t, "comparisons", outputs["same"], "[true,true,true,true,true,true,true,true,true]")
-	expectEncoding(t, "names", outputs["names"], `["empty","flag","list","map","nothing","number","object","set","text"]`)
+	expectEncoding(
+		t, "names", outputs["names"], `["empty","flag","list","map","nothing","number","object","set","text"]`,
+	)
 	expectEncoding(t, "sensitive names", outputs["withheld"], `["token"]`)
 	w.ExpectQuietRefresh()
 
@@ -72,7 +74,9 @@ func TestStackChainConvergesInOneApply(t *testing.T) {
 	w := m.Workspace(factory)
 	config := func(zones string) string {
 		return stackBlock("network", bodyArgument(vpcTemplate), `vars = { name = "main", zones = `+zones+` }`) +
-			stackBlock("middle", bodyArgument(echoTemplate), `vars = { value = { zones = rfs_stack.network.outputs.zones } }`) +
+			stackBlock(
+				"middle", bodyArgument(echoTemplate), `vars = { value = { zones = rfs_stack.network.outputs.zones } }`,
+			) +
 			stackBlock("whole", bodyArgument(echoTemplate), `vars = rfs_stack.middle.outputs`) +
 			stackBlock("bystander", bodyArgument(echoTemplate), `vars = { value = rfs_stack.network.outputs.name }`) +
 			`output "end" { value = rfs_stack.whole.outputs.value }`
@@ -93,12 +97,14 @@ func TestStackChainConvergesInOneApply(t *testing.T) {
 
 var (
 	awkwardTexts = []string{
-		"", " ", "${", "${var.value}", "$${", "%{", "%%{ if }", "$", "%", `"`, `\`, `\n`, "\n", "\r\n", "\t", "网络", "😀", "\u2028", "\ufeff", "\x01",
+		"", " ", "${", "${var.value}", "$${", "%{", "%%{ if }", "$", "%", `"`, `\`, `\n`, "\n", "\r\n", "\t", "网络", "😀",
+		"\u2028", "\ufeff", "\x01",
 		"007", "1e3", "true", "null", "for", "[1]", `{"a":1}`, "<sensitive>", "<<EOT", "# note", "&<>",
 	}
 	// Terraform 1.5 rounds a whole number past int64 that a float64 holds exactly, such as 2^63.
 	awkwardNumbers = []json.Number{
-		"0", "-1", "0.1", "-2.5", "9007199254740993", "9223372036854775809", "123456789012345678901234567890", "3.14159265358979323846264338327950288",
+		"0", "-1", "0.1", "-2.5", "9007199254740993", "9223372036854775809", "123456789012345678901234567890",
+		"3.14159265358979323846264338327950288",
 	}
 )
 

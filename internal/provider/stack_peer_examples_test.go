@@ -150,8 +150,8 @@ func (b *peerBatch) conclude(name, outcome, because string) {
 }
 
 // refusalOfRFS matches the failures that come from a rule of RFS, and so could have been foreseen.
-var refusalOfRFS = regexp.MustCompile(`RF\.1001|Failed to init workflow|Unsupported (function|block)|Call to unknown function|` +
-	`Invalid reference in variable validation|Invalid validation|Unsupported Terraform Core version`)
+var refusalOfRFS = regexp.MustCompile(`RF\.1001|Failed to init workflow|Unsupported (function|block)|Call to unknown ` +
+	`function|Invalid reference in variable validation|Invalid validation|Unsupported Terraform Core version`)
 
 func (b *peerBatch) live(m *acctest.Mock) {
 	// Errors of validation keep the plan from starting, so it can take more than one.
@@ -247,7 +247,8 @@ func reportPeerExamples(t *testing.T, root string, examples []*peerExample, left
 		}
 		counts[e.outcome]++
 		if tried++; e.outcome != deployed {
-			t.Logf("%s %s: %.500s", strings.TrimPrefix(e.dir, root), e.outcome, strings.ReplaceAll(e.because, e.dir+"/", ""))
+			t.Logf("%s %s: %.500s", strings.TrimPrefix(e.dir, root), e.outcome,
+				strings.ReplaceAll(e.because, e.dir+"/", ""))
 		}
 	}
 	t.Logf("%d need other providers. Of %d that were tried: %v", leftOut, tried, counts)

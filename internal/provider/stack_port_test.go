@@ -48,7 +48,9 @@ func TestAnOrdinaryModuleRunsAsAStack(t *testing.T) {
 	w.Write("app/vpc.tftpl", "%{ if id != \"\" ~}\n你好 $${HOME}\n%{ endif ~}\n")
 	configure := func(arguments ...string) {
 		w.Config(`resource "terraform_data" "name" { input = "vpc" }` + "\n" +
-			stackBlock("app", append(arguments, dirArgument(w, "app"), "vars = { name = terraform_data.name.output }")...))
+			stackBlock("app", append(
+				arguments, dirArgument(w, "app"), "vars = { name = terraform_data.name.output }",
+			)...))
 	}
 	configure() // The name of the file is not known until apply.
 	w.Apply()
@@ -74,7 +76,9 @@ func TestAnOrdinaryModuleRunsAsAStack(t *testing.T) {
 	w.Write("app/main.tf", ordinaryModule+`output "broken" { value = cidrhost(var.name, huaweicloud_vpc.main.name) }`)
 	w.Run("plan").Fails(fmt.Sprintf("app/main.tf line %d", strings.Count(ordinaryModule, "\n")+1))
 	configure("port_template = false")
-	w.Run("plan").Says("output.tf:2: RFS does not allow the function templatefile", "RFS has no provider huaweicloud/huaweicloud")
+	w.Run("plan").Says(
+		"output.tf:2: RFS does not allow the function templatefile", "RFS has no provider huaweicloud/huaweicloud",
+	)
 }
 
 func TestAPortedStackIsImportedWithNoChanges(t *testing.T) {
@@ -151,8 +155,10 @@ resource "rfs_stack_set" "app" {
 	}
 	w.ExpectNoChanges()
 	state := w.State()
-	for _, address := range []string{"rfs_stack.library", "rfs_execution_plan.app", "rfs_stack_set.app", "rfs_template.app"} {
-		if state[address].Attributes["template_sha256"] != state["rfs_private_module_version.app"].Attributes["module_sha256"] {
+	moduleHash := state["rfs_private_module_version.app"].Attributes["module_sha256"]
+	addresses := []string{"rfs_stack.library", "rfs_execution_plan.app", "rfs_stack_set.app", "rfs_template.app"}
+	for _, address := range addresses {
+		if state[address].Attributes["template_sha256"] != moduleHash {
 			t.Errorf("%s has another hash than the module", address)
 		}
 	}
@@ -170,7 +176,8 @@ func TestLineEndsOfAHeredocChangeOnlyWithTheTemplate(t *testing.T) {
 		{unix, `"reboot\r\n"`}, // a checkout with other line ends
 		{unix + "# edited", `"reboot\n"`},
 	} {
-		w.Config(importStack("app", "app") + stackBlock("app", bodyArgument(step.template), fmt.Sprintf("vars = { size = %d }", i+2)))
+		w.Config(importStack("app", "app") +
+			stackBlock("app", bodyArgument(step.template), fmt.Sprintf("vars = { size = %d }", i+2)))
 		w.Apply()
 		expectEncoding(t, "script", heldStack(t, m, "app").Outputs["script"], step.script)
 	}
@@ -184,7 +191,9 @@ func TestNothingInADirectoryIsLeftOutSilently(t *testing.T) {
 	w.Write("app/terraform.tfvars", "mtu = 9000\nzones = [\"a\"]\nzonez = []")
 	w.Config(stackBlock("app", dirArgument(w, "app"), `vars = { name = "a" }`))
 	w.Run("plan").Fails(`terraform.tfvars sets the variable "mtu"`, "vars_body = file(").DoesNotSay(`"zones"`)
-	w.Config(stackBlock("app", dirArgument(w, "app"), `vars = { name = "a" }`, `vars_body = file("app/terraform.tfvars")`))
+	w.Config(stackBlock(
+		"app", dirArgument(w, "app"), `vars = { name = "a" }`, `vars_body = file("app/terraform.tfvars")`,
+	))
 	w.Run("plan").Succeeds().Says("DB.TF: is left out", `no variable "zonez"; the nearest is "zones"`)
 }
 
@@ -227,7 +236,8 @@ func TestTheBucketMustSuitTheRegion(t *testing.T) {
 		stackBlock("east", dirArgument(w, "app"), `vars = { name = "a" }`, fmt.Sprintf("region = %q", east)))
 
 	w.Use(m.Service, fmt.Sprintf(`artifact_bucket = "artifacts-%s"`, rfsmock.Region))
-	w.Run("plan").Fails(`Cannot plan stack "east"`, "is in "+rfsmock.Region, "{region}").DoesNotSay(`Cannot plan stack "north"`)
+	w.Run("plan").Fails(`Cannot plan stack "east"`, "is in "+rfsmock.Region, "{region}").
+		DoesNotSay(`Cannot plan stack "north"`)
 	w.Use(m.Service, `artifact_bucket = "artifacts-{region}"`)
 	w.Apply()
 	expectDeployments(t, m, map[string]int{"north": 1, "east": 1})

@@ -71,7 +71,8 @@ resource "rfs_stack" "service" {
 	}
 	network, _ := m.Stack("network")
 	for _, stack := range m.Stacks() {
-		if id := string(stack.Outputs["vpc_id"]); id != string(network.Outputs["vpc_id"]) || id == string(first.Outputs["vpc_id"]) || len(stack.Plans) > 0 {
+		id := string(stack.Outputs["vpc_id"])
+		if id != string(network.Outputs["vpc_id"]) || id == string(first.Outputs["vpc_id"]) || len(stack.Plans) > 0 {
 			t.Errorf("%s has the VPC %s and %d previews", stack.Name, id, len(stack.Plans))
 		}
 	}
@@ -127,7 +128,8 @@ output "maybe_secret" {
 	return text
 }
 
-// Terraform itself fails the apply on an inconsistent plan or result, and the follower shows that no known value was stale.
+// Terraform itself fails the apply on an inconsistent plan or result,
+// and the follower shows that no known value was stale.
 func TestRandomTemplateEditsKeepPlansAndResultsConsistent(t *testing.T) {
 	t.Parallel()
 	const pairs, rounds = 4, 6
@@ -161,7 +163,8 @@ output "followed" { value = terraform_data.follower[*].output }`, pairs))
 			seen, _ := followed[i].(map[string]any)
 			for _, name := range []string{"vpc_id", "subnet_ids", "label", "name"} {
 				if want := strings.Join(strings.Fields(string(stack.Outputs[name])), ""); seen[name] != want {
-					t.Fatalf("round %d: the follower has %s = %v, and the stack %s, of\n%s", round, name, seen[name], want, &networks[i])
+					t.Fatalf("round %d: the follower has %s = %v, and the stack %s, of\n%s", round, name, seen[name],
+						want, &networks[i])
 				}
 			}
 		}

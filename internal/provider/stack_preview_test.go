@@ -71,7 +71,9 @@ func expectCalls(t *testing.T, m *acctest.Mock, want map[string]int) {
 
 func expectNoDeployment(t *testing.T, m *acctest.Mock) {
 	t.Helper()
-	expectCalls(t, m, map[string]int{"DeployStack": 0, "ApplyExecutionPlan": 0, "DeleteStack": 0, "DeleteStackEnhanced": 0})
+	expectCalls(t, m, map[string]int{
+		"DeployStack": 0, "ApplyExecutionPlan": 0, "DeleteStack": 0, "DeleteStackEnhanced": 0,
+	})
 }
 
 func plannedChanges(plan *acctest.SavedPlan) (value any, unknown bool) {
@@ -90,8 +92,20 @@ func TestPreviewShowsAReplacementAndApplyRunsThatPlan(t *testing.T) {
 	plan.Says(`Inside stack "shop": 1 to add, 1 to change, 1 to destroy`,
 		"-/+ huaweicloud_rds_instance.main (availability_zone", "~ huaweicloud_networking_secgroup.db (description)")
 	want := []any{
-		map[string]any{"address": "huaweicloud_networking_secgroup.db", "action": "update", "attributes": []any{"description"}, "before": nil, "after": nil},
-		map[string]any{"address": "huaweicloud_rds_instance.main", "action": "replace", "attributes": []any{"availability_zone"}, "before": nil, "after": nil},
+		map[string]any{
+			"address":    "huaweicloud_networking_secgroup.db",
+			"action":     "update",
+			"attributes": []any{"description"},
+			"before":     nil,
+			"after":      nil,
+		},
+		map[string]any{
+			"address":    "huaweicloud_rds_instance.main",
+			"action":     "replace",
+			"attributes": []any{"availability_zone"},
+			"before":     nil,
+			"after":      nil,
+		},
 	}
 	if got, _ := plannedChanges(plan); !reflect.DeepEqual(got, want) {
 		t.Errorf("changes = %v, want %v", got, want)
@@ -99,7 +113,9 @@ func TestPreviewShowsAReplacementAndApplyRunsThatPlan(t *testing.T) {
 
 	w.Apply(plan.File)
 	const previewAndReceipt = 2
-	expectCalls(t, m, map[string]int{"CreateExecutionPlan": previewAndReceipt, "ApplyExecutionPlan": 1, "DeployStack": 0})
+	expectCalls(t, m, map[string]int{
+		"CreateExecutionPlan": previewAndReceipt, "ApplyExecutionPlan": 1, "DeployStack": 0,
+	})
 	if stack := shopStack(t, m); stack.Deployments != 2 || len(stack.Plans) != 0 {
 		t.Errorf("%d deployments and %d plans left, want 2 and none", stack.Deployments, len(stack.Plans))
 	}
@@ -115,7 +131,8 @@ func TestApplyStopsIfAColleagueHasDeployedSinceThePlan(t *testing.T) {
 	w.Config(shop(`vars = { note = "ours" }`, `description = "new"`))
 	plan := w.Plan()
 
-	if err := m.Colleague().Deploy("shop", rfsmock.Content{Template: shopTemplate, VarsBody: `note = "theirs"`}); err != nil {
+	theirs := rfsmock.Content{Template: shopTemplate, VarsBody: `note = "theirs"`}
+	if err := m.Colleague().Deploy("shop", theirs); err != nil {
 		t.Fatal(err)
 	}
 	w.TryApply(plan.File).Fails("changed by someone else since this plan was made").DoesNotSay("inconsistent")
@@ -130,7 +147,8 @@ func TestApplyStopsIfAColleagueDeploysAtTheLastMoment(t *testing.T) {
 	m, w := deployedShop(t)
 	w.Config(shop(`vars = { note = "ours" }`))
 	m.Inject(rfsmock.Fault{Operation: "ApplyExecutionPlan", Callback: func() {
-		if err := m.Colleague().Deploy("shop", rfsmock.Content{Template: shopTemplate, VarsBody: `note = "theirs"`}); err != nil {
+		theirs := rfsmock.Content{Template: shopTemplate, VarsBody: `note = "theirs"`}
+		if err := m.Colleague().Deploy("shop", theirs); err != nil {
 			t.Error(err)
 		}
 	}})
@@ -158,7 +176,9 @@ func TestAPreviewThatIsGoneIsMadeAgainAndMustMatch(t *testing.T) {
 
 	plan := planAndLosePreview("third")
 	m.ClearRequests()
-	m.SetRules("shop", engine.Rules{Drift: []engine.Drift{{Selector: engine.Selector{Type: "huaweicloud_rds_instance"}, Vanished: true}}})
+	m.SetRules("shop", engine.Rules{
+		Drift: []engine.Drift{{Selector: engine.Selector{Type: "huaweicloud_rds_instance"}, Vanished: true}},
+	})
 	w.TryApply(plan.File).Fails("make a new plan")
 	expectNoDeployment(t, m)
 }
@@ -169,7 +189,9 @@ func TestAPreviewAfterNewSettingsMustDoWhatWasReviewed(t *testing.T) {
 	w.Config(shop(`vars = { note = "second" }`, `description = "new"`))
 	plan := w.Plan()
 
-	m.SetRules("shop", engine.Rules{Drift: []engine.Drift{{Selector: engine.Selector{Type: "huaweicloud_rds_instance"}, Vanished: true}}})
+	m.SetRules("shop", engine.Rules{
+		Drift: []engine.Drift{{Selector: engine.Selector{Type: "huaweicloud_rds_instance"}, Vanished: true}},
+	})
 	w.TryApply(plan.File).Fails("no longer do what was reviewed", "+ huaweicloud_rds_instance.main")
 	expectNoDeployment(t, m)
 	if got := w.State()["rfs_stack.shop"].Attributes["description"]; got != "new" {
@@ -212,16 +234,21 @@ func TestSettingsAndTemplateChangeTogetherAndRepairABrokenAgency(t *testing.T) {
 	const guard = `protected_resources = ["huaweicloud_rds_instance.*"]`
 	m, w := deployedShop(t, `agencies = { huaweicloud = "old" }`, guard)
 
-	w.Config(shop(`agencies = { huaweicloud = "old" }`, guard, `description = "new"`, `enable_auto_rollback = true`, `vars = { note = "second" }`))
+	w.Config(shop(
+		`agencies = { huaweicloud = "old" }`, guard, `description = "new"`, `enable_auto_rollback = true`,
+		`vars = { note = "second" }`,
+	))
 	w.Apply().Says("0 to add, 1 to change, 0 to destroy")
-	if stack := shopStack(t, m); stack.Settings.Description != "new" || !stack.Settings.AutoRollback || string(stack.Outputs["note"]) != `"second"` {
+	if stack := shopStack(t, m); stack.Settings.Description != "new" || !stack.Settings.AutoRollback ||
+		string(stack.Outputs["note"]) != `"second"` {
 		t.Errorf("the stack has %+v and the note %s", stack.Settings, stack.Outputs["note"])
 	}
 
 	m.BreakAgency("old")
 	w.Config(shop(`agencies = { huaweicloud = "new" }`, guard, `vars = { note = "third" }`))
 	w.Apply().Says(`No preview inside stack "shop"`)
-	if stack := shopStack(t, m); stack.Settings.Agencies["huaweicloud"] != "new" || string(stack.Outputs["note"]) != `"third"` || len(stack.Plans) > 0 {
+	if stack := shopStack(t, m); stack.Settings.Agencies["huaweicloud"] != "new" ||
+		string(stack.Outputs["note"]) != `"third"` || len(stack.Plans) > 0 {
 		t.Errorf("the stack has %+v, the note %s and %d plans", stack.Settings, stack.Outputs["note"], len(stack.Plans))
 	}
 	w.ExpectNoChanges()
@@ -271,7 +298,9 @@ func TestATemplateThatRFSCannotPlanFailsThePlanButNotADestroy(t *testing.T) {
 	m, w := deployedShop(t)
 	w.Write("shop.hcl", shopTemplate+`output "broken" { value = tonumber("large") }`)
 
-	w.Run("plan").Fails("RFS could not plan the template", "Invalid function argument", "terraform destroy -refresh=false")
+	w.Run("plan").Fails(
+		"RFS could not plan the template", "Invalid function argument", "terraform destroy -refresh=false",
+	)
 	if plans := shopStack(t, m).Plans; len(plans) > 0 {
 		t.Errorf("the failed preview was left behind: %+v", plans)
 	}
@@ -285,7 +314,10 @@ func TestAPreviewShowsKeysAndNoValues(t *testing.T) {
 	t.Parallel()
 	const secret = "hunter2-Tr0ub4dor"
 	_, w := deployedShop(t)
-	w.Write("shop.hcl", shopTemplate+keyedDatabases+`resource "huaweicloud_vpc" "main" { tags = { (var.note) = var.note } }`)
+	w.Write(
+		"shop.hcl",
+		shopTemplate+keyedDatabases+`resource "huaweicloud_vpc" "main" { tags = { (var.note) = var.note } }`,
+	)
 	w.Write("terraform.tfvars", fmt.Sprintf("note = %q", secret))
 	w.Config(shop(`vars = { note = var.note, dbs = ["prod"] }`) + `variable "note" { sensitive = true }`)
 
@@ -304,7 +336,8 @@ func TestPreviewsWithSecretsAreNeverLeftBehind(t *testing.T) {
 	w.Write("shop.hcl", shopTemplate+`
 variable "password" { sensitive = true }
 resource "huaweicloud_rds_account" "app" { password = var.password }`)
-	w.Config(shop("vars_wo = { password = var.password }", "vars_wo_version = 1") + `variable "password" { ephemeral = true }`)
+	w.Config(shop("vars_wo = { password = var.password }", "vars_wo_version = 1") +
+		`variable "password" { ephemeral = true }`)
 
 	plan := w.Plan("-var=password=at-plan")
 	plan.Says("+ huaweicloud_rds_account.app")
@@ -318,7 +351,8 @@ resource "huaweicloud_rds_account" "app" { password = var.password }`)
 
 	m.ClearRequests()
 	w.Use(m.As(m.AddCredential(rfsmock.Credential{Rights: rfsmock.DeployByPlan})))
-	w.Config(shop("vars_wo = { password = var.password }", "vars_wo_version = 2") + `variable "password" { ephemeral = true }`)
+	w.Config(shop("vars_wo = { password = var.password }", "vars_wo_version = 2") +
+		`variable "password" { ephemeral = true }`)
 	w.Plan("-var=password=next").Says("No preview", "you may not delete execution plans")
 	expectCalls(t, m, map[string]int{"CreateExecutionPlan": 0})
 }
@@ -332,9 +366,14 @@ func TestDetectDriftRedeploysOnlyADriftedStack(t *testing.T) {
 	}
 
 	m.SetRules("shop", engine.Rules{Drift: []engine.Drift{{
-		Selector: engine.Selector{Type: "huaweicloud_networking_secgroup"}, Set: map[string]any{"description": "edited in the console"},
+		Selector: engine.Selector{Type: "huaweicloud_networking_secgroup"},
+		Set:      map[string]any{"description": "edited in the console"},
 	}}})
-	w.Apply().Says("0 to add, 1 to change, 0 to destroy", "~ huaweicloud_networking_secgroup.db (description)", "changed outside RFS")
+	w.Apply().Says(
+		"0 to add, 1 to change, 0 to destroy",
+		"~ huaweicloud_networking_secgroup.db (description)",
+		"changed outside RFS",
+	)
 	expectCalls(t, m, map[string]int{"ApplyExecutionPlan": 1, "DeployStack": 0})
 	w.ExpectNoChanges()
 }

@@ -26,7 +26,8 @@ resource "huaweicloud_compute_instance" "app" {
 	}
 	expectNoSecret := func(result *acctest.Result) {
 		t.Helper()
-		if shown := result.Output + fmt.Sprint(w.State()["rfs_stack.shop"].Attributes["changes"]); strings.Contains(shown, "PL4NTED") {
+		shown := result.Output + fmt.Sprint(w.State()["rfs_stack.shop"].Attributes["changes"])
+		if strings.Contains(shown, "PL4NTED") {
 			t.Errorf("a secret shows:\n%s", shown)
 		}
 	}
@@ -44,8 +45,12 @@ func TestAnUpdateSaysWhatItsAdditionsCost(t *testing.T) {
 	t.Parallel()
 	m, w := deployedShop(t)
 	w.Write("shop.hcl", reportsTemplate+`resource "huaweicloud_identity_role" "reader" {}`)
-	w.Plan().Says("RFS prices what is added at", "CNY per hour", "RFS has no price for huaweicloud_identity_role.reader")
+	w.Plan().Says(
+		"RFS prices what is added at", "CNY per hour", "RFS has no price for huaweicloud_identity_role.reader",
+	)
 
-	m.Inject(rfsmock.Fault{Operation: "EstimateExecutionPlanPrice", Kind: rfsmock.Refused, Status: 400, Code: "RF.10011001"})
+	m.Inject(rfsmock.Fault{
+		Operation: "EstimateExecutionPlanPrice", Kind: rfsmock.Refused, Status: 400, Code: "RF.10011001",
+	})
 	w.Apply().Says("What is added could not be priced")
 }

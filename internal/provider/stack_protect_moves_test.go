@@ -30,7 +30,9 @@ func TestAProtectedResourceStaysSoUnderAnotherName(t *testing.T) {
 	w.Write("shop.hcl", strings.TrimSuffix(primaryTemplate, movedDatabase("main", "primary")))
 	w.Apply()
 
-	refusal := []string{"protected_resources forbids", "huaweicloud_rds_instance.primary", "stays protected when it moves"}
+	refusal := []string{
+		"protected_resources forbids", "huaweicloud_rds_instance.primary", "stays protected when it moves",
+	}
 	w.TryApply("-destroy").Fails(refusal...)
 	w.Config(strings.Replace(shop(protectMain), `= "shop"`, `= "store"`, 1))
 	w.TryApply().Fails(refusal...)
@@ -62,7 +64,8 @@ func TestAPrivateModuleCannotRenameAndReplaceAProtectedResource(t *testing.T) {
 	publish := func(version, code string) string {
 		link := s.mock.PutObject("files", version+".zip", s.zip(template.Archive{"main.tf": code}))
 		s.did(s.colleague.Modules().AddVersion(t.Context(), rfs.Ref{Name: "db"}, rfs.Draft{Number: version, URI: link}))
-		return fmt.Sprintf(`module "db" { source = "rf://rfs.cn-north-4.myhuaweicloud.com/private/%s/db?version==%s" }`, rfsmock.DomainID, version)
+		return fmt.Sprintf(`module "db" { source = "rf://rfs.cn-north-4.myhuaweicloud.com/private/%s/db?version==%s" }`,
+			rfsmock.DomainID, version)
 	}
 	const module = `resource "rfs_private_module" "db" { name = "db" }` + "\n"
 	s.Config(module)
@@ -109,7 +112,8 @@ func TestTheProtectionOfAnExecutionPlanFollowsAMove(t *testing.T) {
 func TestResourcesThatShareAnIDAreNotTakenForOne(t *testing.T) {
 	t.Parallel()
 	imported := func(resourceType, description string) string {
-		return fmt.Sprintf("resource %q \"logs\" { description = %q }\nimport {\n to = %[1]s.logs\n id = \"logs\"\n}\n", resourceType, description)
+		return fmt.Sprintf("resource %q \"logs\" { description = %q }\nimport {\n to = %[1]s.logs\n id = \"logs\"\n}\n",
+			resourceType, description)
 	}
 	const guard = `protected_resources = ["huaweicloud_obs_bucket.logs"]`
 	bucket := imported("huaweicloud_obs_bucket", "a")

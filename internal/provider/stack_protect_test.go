@@ -17,7 +17,8 @@ func TestProtectedResourcesHoldAgainstEveryWayOfLosingThem(t *testing.T) {
 	m, w := deployedShop(t, protectDatabase)
 	refusedAtPlan := func(args ...string) {
 		t.Helper()
-		w.Run(append([]string{"plan"}, args...)...).Fails("protected_resources forbids", "huaweicloud_rds_instance.main")
+		w.Run(append([]string{"plan"}, args...)...).
+			Fails("protected_resources forbids", "huaweicloud_rds_instance.main")
 	}
 
 	t.Log("an edit")
@@ -29,7 +30,8 @@ func TestProtectedResourcesHoldAgainstEveryWayOfLosingThem(t *testing.T) {
 	refusedAtPlan()
 
 	t.Log("an input that is unknown until apply")
-	w.Config(shop(protectDatabase, "vars = { zone = terraform_data.zone.output }") + `resource "terraform_data" "zone" { input = "b" }`)
+	w.Config(shop(protectDatabase, "vars = { zone = terraform_data.zone.output }") +
+		`resource "terraform_data" "zone" { input = "b" }`)
 	refusedAtPlan()
 	w.Config(strings.Replace(shopWithLateTemplate("zone", "b"), "vars =", protectDatabase+"\nvars =", 1))
 	w.TryApply().Fails("not known until apply", "protected_resources forbids")
@@ -142,7 +144,10 @@ func TestAPatternWithAWrongKeyIsAnError(t *testing.T) {
 	w := m.Workspace(factory)
 	w.Write("shop.hcl", keyedTemplate)
 	protect := func(index, names string) {
-		w.Config(shop(fmt.Sprintf("protected_resources = [%q]", "huaweicloud_rds_instance.db"+index), "vars = { dbs = "+names+" }"))
+		w.Config(shop(
+			fmt.Sprintf("protected_resources = [%q]", "huaweicloud_rds_instance.db"+index),
+			"vars = { dbs = "+names+" }",
+		))
 	}
 	protect(`[""]`, `["prod", ""]`)
 	w.Apply().DoesNotSay("match nothing")
@@ -166,7 +171,8 @@ func TestAPatternWithAWrongKeyIsAnError(t *testing.T) {
 func TestSafeguardsThatAreNotAppliedYetStopADestroy(t *testing.T) {
 	t.Parallel()
 	m, w := deployedShop(t)
-	for _, safeguard := range []string{protectDatabase, "retain_all_resources = true", "enable_deletion_protection = true"} {
+	safeguards := []string{protectDatabase, "retain_all_resources = true", "enable_deletion_protection = true"}
+	for _, safeguard := range safeguards {
 		w.Config(shop(safeguard))
 		w.TryApply("-destroy").Fails("Nothing was deleted", "Apply it first")
 	}

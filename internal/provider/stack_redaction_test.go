@@ -40,11 +40,15 @@ func TestEveryValueIsHiddenWhileTheTemplateCannotBeRead(t *testing.T) {
 	t.Parallel()
 	m := acctest.StartMock(t)
 	link := m.PutObject("files", "login.tf", []byte(loginTemplate))
-	m.Inject(rfsmock.Fault{Operation: "GetObject", Kind: rfsmock.Refused, Status: 403, Code: "AccessDenied", Count: rfsmock.Always})
+	m.Inject(rfsmock.Fault{
+		Operation: "GetObject", Kind: rfsmock.Refused, Status: 403, Code: "AccessDenied", Count: rfsmock.Always,
+	})
 	m.Inject(rfsmock.Fault{Operation: "CreateExecutionPlan", Callback: m.ClearFaults}) // RFS's own links work.
 	m.SetRules("", failingOn(engine.OpCreate, "admin", "the password pl4nted is too weak"))
 	w := m.Workspace(factory)
-	w.Config(stackBlock("login", fmt.Sprintf("template_uri = %q", link), `vars = { name = "admin", password = sensitive("pl4nted") }`))
+	w.Config(stackBlock(
+		"login", fmt.Sprintf("template_uri = %q", link), `vars = { name = "admin", password = sensitive("pl4nted") }`,
+	))
 
 	expectHidden(t, w.TryApply().Fails("is too weak"), "pl4nted")
 }

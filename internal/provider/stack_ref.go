@@ -22,8 +22,10 @@ func (m *stackRefModel) stackRef() rfs.Ref {
 
 func stackRefAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
-		"stack_name": schema.StringAttribute{Required: true, Validators: validName, MarkdownDescription: "The stack's name."},
-		"stack_id":   stackIDAttribute(),
+		"stack_name": schema.StringAttribute{
+			Required: true, Validators: validName, MarkdownDescription: "The stack's name.",
+		},
+		"stack_id": stackIDAttribute(),
 	}
 }
 

@@ -10,7 +10,8 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine"
 )
 
-// expectQuietRefresh checks that a plan is empty and costs one request per stack, and that a refresh leaves state as it is.
+// expectQuietRefresh checks that a plan is empty and costs one request per stack,
+// and that a refresh leaves state as it is.
 func expectQuietRefresh(t *testing.T, m *acctest.Mock, w *acctest.Workspace, stacks int) {
 	t.Helper()
 	m.ClearRequests()
@@ -42,16 +43,28 @@ func TestStackChangesMadeElsewhere(t *testing.T) {
 		deployments int // once the plan has been applied
 	}{
 		{"untouched", func(string) error { return nil }, "", 1},
-		{"template", deploy(rfsmock.Content{Template: vpcTemplate + "# edited in the console\n", VarsBody: `name = "first"`}), "update", 3},
+		{
+			"template",
+			deploy(rfsmock.Content{Template: vpcTemplate + "# edited in the console\n", VarsBody: `name = "first"`}),
+			"update", 3,
+		},
 		{"changed_variable", deploy(vpcContent("theirs")), "update", 3},
-		{"added_variable", deploy(rfsmock.Content{Template: vpcTemplate, Vars: map[string]string{"name": "first", "mtu": "9000"}}), "update", 3},
+		{
+			"added_variable",
+			deploy(rfsmock.Content{Template: vpcTemplate, Vars: map[string]string{"name": "first", "mtu": "9000"}}),
+			"update", 3,
+		},
 		{"respelt", deploy(rfsmock.Content{
 			Template: strings.TrimSpace(strings.ReplaceAll(vpcTemplate, "\n", "\r\n")),
 			Vars:     map[string]string{"name": "first", "mtu": "1500"}, // as the console sends a default
 		}), "", 2},
 		{"settings", func(name string) error {
 			return colleague.UpdateSettings(name, func(settings *rfsmock.Settings) {
-				*settings = rfsmock.Settings{Description: "theirs", DeletionProtection: true, Agencies: map[string]string{"huaweicloud": "theirs"}}
+				*settings = rfsmock.Settings{
+					Description:        "theirs",
+					DeletionProtection: true,
+					Agencies:           map[string]string{"huaweicloud": "theirs"},
+				}
 			})
 		}, "update", 1},
 		{"failed", func(name string) error {
@@ -75,7 +88,10 @@ func TestStackChangesMadeElsewhere(t *testing.T) {
 		mustSucceed(t, story.change(story.name))
 	}
 	plan := w.Plan()
-	plan.Says("- # edited in the console", `"theirs" -> "first"`, `- mtu = "9000"`, "enable_deletion_protection = true -> false")
+	plan.Says(
+		"- # edited in the console", `"theirs" -> "first"`, `- mtu = "9000"`,
+		"enable_deletion_protection = true -> false",
+	)
 	actions, deployments := plannedActions(plan), map[string]int{"body": 3}
 	for _, story := range stories {
 		if actions[story.name] != story.action {
@@ -85,7 +101,8 @@ func TestStackChangesMadeElsewhere(t *testing.T) {
 	}
 	w.Apply(plan.File)
 	expectDeployments(t, m, deployments)
-	if settings := heldStack(t, m, "settings").Settings; settings.Description != "" || settings.DeletionProtection || len(settings.Agencies) > 0 {
+	if settings := heldStack(t, m, "settings").Settings; settings.Description != "" || settings.DeletionProtection ||
+		len(settings.Agencies) > 0 {
 		t.Errorf("the settings were left as %+v", settings)
 	}
 	expectQuietRefresh(t, m, w, len(stories)+1)
@@ -147,7 +164,9 @@ func TestStackThatIsBusy(t *testing.T) {
 	reader := m.Workspace(factory)
 	reader.Config(`
 data "rfs_stack" "network" { name = "network" }
-output "settled" { value = data.rfs_stack.network.status == "DEPLOYMENT_COMPLETE" && data.rfs_stack.network.outputs.name != "first" }`)
+output "settled" {
+  value = data.rfs_stack.network.status == "DEPLOYMENT_COMPLETE" && data.rfs_stack.network.outputs.name != "first"
+}`)
 	read := reader.Start("apply", "-auto-approve")
 	awaitCondition(t, "both wait", func() bool { return len(m.Requests("GetStackMetadata", "ListStacks")) > 8 })
 	release()
@@ -167,7 +186,10 @@ data "rfs_stacks" "away" {
 }
 output "away" { value = [rfs_stack.away.project_id, data.rfs_stacks.away.stacks[*].name] }`)
 	w.Apply()
-	expectEncoding(t, "the stack that is away", w.Outputs()["away"], fmt.Sprintf(`[%q,["away"]]`, rfsmock.ProjectID(rfsmock.DomainID, "ap-southeast-3")))
+	expectEncoding(
+		t, "the stack that is away", w.Outputs()["away"],
+		fmt.Sprintf(`[%q,["away"]]`, rfsmock.ProjectID(rfsmock.DomainID, "ap-southeast-3")),
+	)
 
 	// A stack stays where it is when the provider's default changes, and moves when its own region does.
 	w.Use(m.With("region", `"cn-east-3"`))
@@ -205,7 +227,9 @@ func TestNotFoundFromAnyOtherCallDoesNotMeanThatTheStackIsGone(t *testing.T) {
 	m, w := deployedShop(t)
 	notFound := func(operation string) {
 		m.ClearFaults()
-		m.Inject(rfsmock.Fault{Operation: operation, Kind: rfsmock.Refused, Status: 404, Code: "RF.10013001", Count: rfsmock.Always})
+		m.Inject(rfsmock.Fault{
+			Operation: operation, Kind: rfsmock.Refused, Status: 404, Code: "RF.10013001", Count: rfsmock.Always,
+		})
 	}
 	notFound("ListStackResources")
 	w.TryApply("-destroy").Fails("it is not known what that would destroy")

@@ -53,23 +53,25 @@ var stackResourcesDataSource = &dataSourceType[stackResourcesModel]{
 			Attributes: merged(stackRefAttributes(), map[string]schema.Attribute{
 				"include_attributes": schema.BoolAttribute{
 					Optional: true,
-					MarkdownDescription: "Whether to read the resources' `attributes`. RFS does not say which of them are secret, " +
-						"and they are stored in state. Defaults to `false`.",
+					MarkdownDescription: "Whether to read the resources' `attributes`. " +
+						"RFS does not say which of them are secret, and they are stored in state. Defaults to `false`.",
 				},
 				"resources": computedList("The resources, by address.", map[string]schema.Attribute{
-					"address":        computedString(addressDescription),
-					"type":           computedString("The resource's type."),
-					"name":           computedString("The resource's name in the template."),
-					"index":          computedString("The resource's key from `count` or `for_each`."),
-					"physical_id":    computedString("The resource's id in the cloud."),
-					"physical_name":  computedString("The resource's name in the cloud."),
-					"status":         computedString("The resource's status, such as `CREATION_COMPLETE`."),
-					"status_message": computedString("Why the resource failed, if it did. It is withheld for a stack with sensitive variables, whose values it may quote."),
-					"import_block": computedString("An `import` block with the resource's physical id and its whole address " +
-						"in the stack's template. It is null for those in `unaddressed`."),
+					"address":       computedString(addressDescription),
+					"type":          computedString("The resource's type."),
+					"name":          computedString("The resource's name in the template."),
+					"index":         computedString("The resource's key from `count` or `for_each`."),
+					"physical_id":   computedString("The resource's id in the cloud."),
+					"physical_name": computedString("The resource's name in the cloud."),
+					"status":        computedString("The resource's status, such as `CREATION_COMPLETE`."),
+					"status_message": computedString("Why the resource failed, if it did. " +
+						"It is withheld for a stack with sensitive variables, whose values it may quote."),
+					"import_block": computedString("An `import` block with the resource's physical id and its whole " +
+						"address in the stack's template. It is null for those in `unaddressed`."),
 				}),
-				"import_blocks": computedString("The `import_block` of every resource, as the text of a `.tf` file, to " +
-					"[split, merge or rename stacks](../guides/splitting-stacks.md). It has a comment for each of `unaddressed`."),
+				"import_blocks": computedString("The `import_block` of every resource, as the text of a `.tf` file, " +
+					"to [split, merge or rename stacks](../guides/splitting-stacks.md). " +
+					"It has a comment for each of `unaddressed`."),
 				"unaddressed": computedList("The resources that have no `import_block`.", map[string]schema.Attribute{
 					"address":     computedString(addressDescription),
 					"physical_id": computedString("The resource's id in the cloud."),
@@ -77,7 +79,8 @@ var stackResourcesDataSource = &dataSourceType[stackResourcesModel]{
 				}),
 				"attributes": schema.ListAttribute{
 					Computed: true, Sensitive: true, ElementType: types.MapType{ElemType: types.StringType},
-					MarkdownDescription: "The attributes of each of `resources`, in the same order and as text, if `include_attributes` is set. " + hiddenValuesNote,
+					MarkdownDescription: "The attributes of each of `resources`, in the same order and as text, " +
+						"if `include_attributes` is set. " + hiddenValuesNote,
 				},
 			}),
 		}
@@ -106,8 +109,10 @@ func readStackResources(ctx context.Context, op *operation, model *stackResource
 	for i, resource := range resources {
 		model.Resources[i] = innerResourceModel{
 			Address: resource.Address(), Type: resource.Type, Name: resource.Name, Index: stringOrNull(resource.Index),
-			PhysicalID: stringOrNull(redactor.Value(resource.PhysicalID)), PhysicalName: stringOrNull(redactor.Value(resource.PhysicalName)),
-			Status: resource.Status, StatusMessage: stringOrNull(held.Cause(redactor.Text(resource.StatusMessage))),
+			PhysicalID:    stringOrNull(redactor.Value(resource.PhysicalID)),
+			PhysicalName:  stringOrNull(redactor.Value(resource.PhysicalName)),
+			Status:        resource.Status,
+			StatusMessage: stringOrNull(held.Cause(redactor.Text(resource.StatusMessage))),
 		}
 		if model.IncludeAttributes.ValueBool() {
 			attributes := map[string]string{}

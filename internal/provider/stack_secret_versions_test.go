@@ -123,7 +123,9 @@ func TestDriftIsCheckedWithTheHeldSecretOrNotAtAll(t *testing.T) {
 	t.Parallel()
 	m, w := deployedLogin(t, "-var=password=p1")
 	w.Config(login("admin", 1, "detect_drift = true"))
-	m.SetRules("login", engine.Rules{Drift: []engine.Drift{{Set: map[string]any{"description": "edited in the console"}}}})
+	m.SetRules("login", engine.Rules{
+		Drift: []engine.Drift{{Set: map[string]any{"description": "edited in the console"}}},
+	})
 	w.Apply().Says("changed outside RFS")
 	expectSecrets(t, m, `["p1",null]`)
 	w.ExpectNoChanges()
@@ -139,7 +141,8 @@ func TestAnExecutionPlanMadeWithoutTheSecretKeepsTheHeldOne(t *testing.T) {
 	w := m.Workspace(factory)
 	w.Write("shop.hcl", twoSecretsTemplate)
 	release := func(name string, args ...string) {
-		w.Config(twoSecretVariables + gate(fmt.Sprintf("vars = { name = %q }", name), twoSecretsArgument, "vars_wo_version = 1"))
+		w.Config(twoSecretVariables +
+			gate(fmt.Sprintf("vars = { name = %q }", name), twoSecretsArgument, "vars_wo_version = 1"))
 		w.Apply(args...)
 		w.Apply(approval(w))
 	}
@@ -178,8 +181,10 @@ func TestARunThatForgetsASecretIsStopped(t *testing.T) {
 	w.Config(login("admin", 2))
 	w.Run("plan").Fails("vars_wo_version has changed, but this run gives no secret")
 
-	w.Config(twoSecretVariables + stackBlock("login", bodyArgument(strings.ReplaceAll(loginTemplate, "password\" {", "renamed\" {")+
-		`variable "password" { default = "" }`), `vars = { name = "admin", password = "" }`, "vars_wo = { renamed = var.password }", "vars_wo_version = 1"))
+	w.Config(twoSecretVariables +
+		stackBlock("login", bodyArgument(strings.ReplaceAll(loginTemplate, "password\" {", "renamed\" {")+
+			`variable "password" { default = "" }`), `vars = { name = "admin", password = "" }`,
+			"vars_wo = { renamed = var.password }", "vars_wo_version = 1"))
 	w.Run("plan").Fails(`"renamed" is new and has no default`)
 	expectSecrets(t, m, `["p1",null]`)
 }

@@ -79,12 +79,17 @@ func TestStackSecretsAreFoundNowhere(t *testing.T) {
 		return result
 	}
 	config := func(version int) string {
-		return passwordVariable + stackBlock("login", fmt.Sprintf("template_uri = %q", link), `vars = { name = "admin" }`,
-			"vars_wo = { password = var.password }", fmt.Sprint("vars_wo_version = ", version), "enable_auto_rollback = true")
+		return passwordVariable +
+			stackBlock("login", fmt.Sprintf("template_uri = %q", link), `vars = { name = "admin" }`,
+				"vars_wo = { password = var.password }", fmt.Sprint("vars_wo_version = ", version),
+				"enable_auto_rollback = true")
 	}
 	expectDeployed := func(which string) {
 		t.Helper()
-		expectEncoding(t, "the deployed login", heldStack(t, m, "login").Outputs["login"], fmt.Sprintf("%q", "admin:"+password(which)))
+		expectEncoding(
+			t, "the deployed login", heldStack(t, m, "login").Outputs["login"],
+			fmt.Sprintf("%q", "admin:"+password(which)),
+		)
 	}
 
 	w.Config(config(1))
@@ -94,12 +99,16 @@ func TestStackSecretsAreFoundNowhere(t *testing.T) {
 	expectDeployed("first")
 	inspect(w.ExpectNoChanges("-var=password=" + password("unnoticed")))
 
-	mustSucceed(t, m.Colleague().Deploy("login", rfsmock.Content{Template: loginTemplate, Vars: map[string]string{"name": "theirs", "password": password("theirs")}}))
+	mustSucceed(t, m.Colleague().Deploy("login", rfsmock.Content{
+		Template: loginTemplate, Vars: map[string]string{"name": "theirs", "password": password("theirs")},
+	}))
 	w.Config(config(2))
 	apply("second").Succeeds()
 	expectDeployed("second")
 
-	m.SetRules("", failingOn(engine.OpUpdate, "admin", fmt.Sprintf("the password %s (%[1]q) is too weak", password("third"))))
+	m.SetRules("", failingOn(
+		engine.OpUpdate, "admin", fmt.Sprintf("the password %s (%[1]q) is too weak", password("third")),
+	))
 	w.Config(config(3))
 	apply("third").Fails("the password (sensitive value)", "is too weak")
 	for _, plan := range heldStack(t, m, "login").Plans {
@@ -129,7 +138,9 @@ func TestStackRefusesToDropAnImportedSecretUnnoticed(t *testing.T) {
 	t.Parallel()
 	m := acctest.StartMock(t, replaying)
 	w := m.Workspace(factory)
-	mustSucceed(t, m.Colleague().Deploy("login", rfsmock.Content{Template: twoSecretsTemplate, VarsBody: "name = \"a\"\npassword = \"theirs\""}))
+	mustSucceed(t, m.Colleague().Deploy("login", rfsmock.Content{
+		Template: twoSecretsTemplate, VarsBody: "name = \"a\"\npassword = \"theirs\"",
+	}))
 	configure := func(vars string) {
 		w.Config(stackBlock("login", bodyArgument(twoSecretsTemplate), "vars = "+vars) + importStack("login", "login"))
 	}
@@ -161,7 +172,10 @@ func TestStackBadSecretsFailValidationWithoutShowing(t *testing.T) {
 	w := acctest.StartMock(t).Workspace(factory)
 	login := bodyArgument(loginTemplate) + "\n"
 	expectRefusals(t, w, map[string]badStack{
-		"public":     {login + `vars_wo = { name = "pl4nted" }`, `vars_wo: the template must declare the variable "name" with sensitive = true`},
+		"public": {
+			login + `vars_wo = { name = "pl4nted" }`,
+			`vars_wo: the template must declare the variable "name" with sensitive = true`,
+		},
 		"undeclared": {login + `vars_wo = { passwort = "pl4nted" }`, `the nearest is "password"`},
 		"wrong_type": {login + `vars_wo = { password = ["pl4nted"] }`, `vars_wo: wrong type for variable "password"`},
 		"no_object":  {login + `vars_wo = "pl4nted"`, "vars_wo: must be an object"},
@@ -175,11 +189,13 @@ func TestStackPassesEncryptedVariablesOn(t *testing.T) {
 	w := m.Workspace(factory)
 	config := func(ciphertext string) string {
 		return stackBlock("login", bodyArgument(loginTemplate), `vars = { name = "admin" }`, fmt.Sprintf(
-			`encrypted_vars = { password = { value = %q, encrypted_data_key = "0a0b", kms_key_id = "00000000-0000-4000-8000-000000000001" } }`, ciphertext))
+			`encrypted_vars = { password = { value = %q, encrypted_data_key = "0a0b", `+
+				`kms_key_id = "00000000-0000-4000-8000-000000000001" } }`, ciphertext))
 	}
 	w.Config(config("c1"))
 	w.Apply()
-	mustSucceed(t, m.Colleague().UpdateSettings("login", func(settings *rfsmock.Settings) { settings.Description = "theirs" }))
+	mustSucceed(t, m.Colleague().
+		UpdateSettings("login", func(settings *rfsmock.Settings) { settings.Description = "theirs" }))
 	w.Apply()
 	expectDeployments(t, m, map[string]int{"login": 1})
 

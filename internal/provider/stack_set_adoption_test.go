@@ -13,11 +13,19 @@ import (
 // madeInTheConsole makes a self-managed set in accounts 1 and 2, of which the second overrides cidr.
 func (s *setStory) madeInTheConsole() rfs.SetRef {
 	s.Helper()
-	settings := rfs.SetSettings{Description: "Network", AdministrationAgency: "admin", ManagedAgency: "member", ParallelOperations: true}
-	set, err := s.console().CreateStackSet(s.Context(), baseline, rfs.SelfManaged, settings, rfs.Payload{TemplateBody: setTemplate, VarsBody: "cidr = \"10.0.0.0/16\"\n"})
+	settings := rfs.SetSettings{
+		Description: "Network", AdministrationAgency: "admin", ManagedAgency: "member", ParallelOperations: true,
+	}
+	set, err := s.console().CreateStackSet(s.Context(), baseline, rfs.SelfManaged, settings, rfs.Payload{
+		TemplateBody: setTemplate, VarsBody: "cidr = \"10.0.0.0/16\"\n",
+	})
 	s.must(err)
 	s.elsewhere(rfs.OperationRequest{Action: rfs.CreateInstances, Targets: inNorth(1)})
-	s.elsewhere(rfs.OperationRequest{Action: rfs.CreateInstances, Targets: inNorth(2), Overrides: &rfs.VarOverrides{VarsBody: `cidr = "10.9.0.0/16"`}})
+	s.elsewhere(rfs.OperationRequest{
+		Action:    rfs.CreateInstances,
+		Targets:   inNorth(2),
+		Overrides: &rfs.VarOverrides{VarsBody: `cidr = "10.9.0.0/16"`},
+	})
 	s.mock.ClearRequests()
 	return set
 }
@@ -30,7 +38,9 @@ func (s *setStory) madeWithASecret() {
 		default   = ""
 	}`)
 	_, err := s.console().CreateStackSet(s.Context(), baseline, rfs.ServiceManaged, rfs.SetSettings{},
-		rfs.Payload{TemplateBody: s.Read("baseline/main.tf"), VarsBody: "cidr = \"10.0.0.0/16\"\npassword = \"planted-secret\""})
+		rfs.Payload{
+			TemplateBody: s.Read("baseline/main.tf"), VarsBody: "cidr = \"10.0.0.0/16\"\npassword = \"planted-secret\"",
+		})
 	s.must(err)
 }
 
@@ -57,18 +67,33 @@ func TestStackSetImportTouchesNothing(t *testing.T) {
 		data "rfs_stack_set" "main" { name = rfs_stack_set.main.name }
 		data "rfs_stack_sets" "all" {}
 		data "rfs_stack_set_operations" "main" { stack_set_name = "baseline" }
-		output "set" { value = "${data.rfs_stack_set.main.status} ${data.rfs_stack_set.main.vars.cidr} ${data.rfs_stack_set.main.template_sha256 == rfs_stack_set.main.template_sha256}" }
-		output "instances" { value = join(" ", [for i in data.rfs_stack_set.main.instances : "${i.region}/${i.domain_id}=${i.status}" if i.stack_id != null]) }
-		output "sets" { value = join(" ", [for s in data.rfs_stack_sets.all.stack_sets : "${s.name}=${s.permission_model}"]) }
+		output "set" {
+			value = join(" ", [
+				data.rfs_stack_set.main.status,
+				data.rfs_stack_set.main.vars.cidr,
+				data.rfs_stack_set.main.template_sha256 == rfs_stack_set.main.template_sha256,
+			])
+		}
+		output "instances" {
+			value = join(" ", [
+				for i in data.rfs_stack_set.main.instances :
+				"${i.region}/${i.domain_id}=${i.status}" if i.stack_id != null
+			])
+		}
+		output "sets" {
+			value = join(" ", [for s in data.rfs_stack_sets.all.stack_sets : "${s.name}=${s.permission_model}"])
+		}
 		output "actions" { value = join(",", data.rfs_stack_set_operations.main.operations[*].action) }`)
 	s.rollsOut("")
 	s.ExpectNoChanges()
 	s.sent()
 	for name, want := range map[string]string{
-		"set":       "IDLE 10.0.0.0/16 true",
-		"instances": fmt.Sprintf("%s/%s=OPERATION_COMPLETE %[1]s/%[3]s=OPERATION_COMPLETE", north, member(1), member(2)),
-		"sets":      "baseline=SELF_MANAGED",
-		"actions":   "CREATE_STACK_INSTANCES,CREATE_STACK_INSTANCES",
+		"set": "IDLE 10.0.0.0/16 true",
+		"instances": fmt.Sprintf(
+			"%s/%s=OPERATION_COMPLETE %[1]s/%[3]s=OPERATION_COMPLETE", north, member(1), member(2),
+		),
+		"sets":    "baseline=SELF_MANAGED",
+		"actions": "CREATE_STACK_INSTANCES,CREATE_STACK_INSTANCES",
 	} {
 		if got := s.Outputs()[name]; got != want {
 			t.Errorf("%s is %q, want %q", name, got, want)
@@ -82,13 +107,16 @@ func TestStackSetOfADelegatedAdministrator(t *testing.T) {
 	unit := s.mock.AddUnit(rfsmock.RootID, "workloads")
 	s.mock.PlaceAccount(member(1), unit)
 	s.madeWithASecret()
-	s.elsewhere(rfs.OperationRequest{Action: rfs.CreateInstances, Targets: rfs.Targets{Regions: []string{north}, Units: []string{unit}}})
+	s.elsewhere(rfs.OperationRequest{
+		Action: rfs.CreateInstances, Targets: rfs.Targets{Regions: []string{north}, Units: []string{unit}},
+	})
 	administrator := s.mock.As(s.mock.DelegateAdministrator(member(100)))
 	configure := func(identity, password string, more ...string) {
 		s.set(fmt.Sprintf(serviceManaged+`
 			call_identity = %s
 			vars          = { cidr = "10.0.0.0/16", %s }
-			targets       = { all = { regions = ["cn-north-4"], organizational_unit_ids = [%q] } }`, identity, password, unit), more...)
+			targets       = { all = { regions = ["cn-north-4"], organizational_unit_ids = [%q] } }`, identity, password,
+			unit), more...)
 	}
 
 	// The import does not copy the password, and no plan drops it unseen.
@@ -140,10 +168,14 @@ func TestStackSetMovesFromTheOfficialProvider(t *testing.T) {
 	s := newSetStory(t)
 	set := s.madeInTheConsole()
 	s.OfficialState(map[string]map[string]any{"huaweicloud_rfs_stack_set.main": {
-		"id": "baseline", "stack_set_name": "baseline", "stack_set_id": set.ID, "region": north, "stack_set_description": "Network",
-		"permission_model": "SELF_MANAGED", "administration_agency_name": "admin", "administration_agency_urn": "", "managed_agency_name": "member",
-		"managed_operation": []any{map[string]any{"enable_parallel_operation": true}}, "organizational_unit_ids": []any{}, "call_identity": nil,
-		"template_body": setTemplate, "template_uri": nil, "vars_body": "cidr = \"10.0.0.0/16\"\n", "vars_uri": nil, "vars_uri_content": "",
+		"id": "baseline", "stack_set_name": "baseline", "stack_set_id": set.ID, "region": north,
+		"stack_set_description": "Network",
+		"permission_model":      "SELF_MANAGED", "administration_agency_name": "admin", "administration_agency_urn": "",
+		"managed_agency_name":     "member",
+		"managed_operation":       []any{map[string]any{"enable_parallel_operation": true}},
+		"organizational_unit_ids": []any{}, "call_identity": nil,
+		"template_body": setTemplate, "template_uri": nil, "vars_body": "cidr = \"10.0.0.0/16\"\n", "vars_uri": nil,
+		"vars_uri_content": "",
 	}})
 	const moved = consoleSettings + `vars_body = "cidr = \"10.0.0.0/16\"\n"`
 	s.set(moved, "moved {\n  from = huaweicloud_rfs_stack_set.main\n  to   = rfs_stack_set.main\n}")

@@ -46,26 +46,46 @@ var stackSetDataSource = &dataSourceType[stackSetDataModel]{
 	schema: func() schema.Schema {
 		return schema.Schema{
 			MarkdownDescription: "A stack set and its instances. Reading waits while an operation is in progress.",
-			Attributes: merged(stackSetSummaryAttributes(), stackSetAddressAttributes("name", "id"), map[string]schema.Attribute{
-				"initial_stack_description":  computedString("The description that each stack gets when it is created."),
-				"administration_agency":      computedString("The agency that RFS acts as, for a self-managed set."),
-				"managed_agency":             computedString("The agency in each target account, for a self-managed set."),
-				"enable_parallel_operations": computedBool("Whether RFS lets several operations run on the set at once."),
-				"organizational_unit_ids":    computedStrings("The organizational units that were named when instances were created."),
-				"template_body":              computedString("The template that the set was last given, if it can be one text."),
-				"template_sha256":            computedString("A hash of that template, as the `rfs_stack_set` resource computes it."),
-				"vars":                       schema.DynamicAttribute{Computed: true, MarkdownDescription: "The set's variables, without the sensitive ones."},
-				"instances": computedList("The instances, by region and then by account.", map[string]schema.Attribute{
-					"region":         computedString("The instance's region."),
-					"domain_id":      computedString("The instance's account."),
-					"status":         computedString("How its last operation ended: `OPERATION_COMPLETE`, `OPERATION_FAILED`, `CANCEL_COMPLETE` or `INOPERABLE`."),
-					"status_message": computedString("Why it failed, if it did. It is withheld if the template has a sensitive variable, which it may quote."),
-					"stack_name":     computedString("The name of its stack in that account and region, once there is one."),
-					"stack_id":       computedString("The id of that stack."),
-					"operation_id":   computedString("The last operation on the instance."),
-					"updated_at":     computedString("When the instance last changed, in RFC 3339."),
+			Attributes: merged(stackSetSummaryAttributes(), stackSetAddressAttributes("name", "id"),
+				map[string]schema.Attribute{
+					"initial_stack_description": computedString(
+						"The description that each stack gets when it is created.",
+					),
+					"administration_agency": computedString("The agency that RFS acts as, for a self-managed set."),
+					"managed_agency": computedString(
+						"The agency in each target account, for a self-managed set.",
+					),
+					"enable_parallel_operations": computedBool(
+						"Whether RFS lets several operations run on the set at once.",
+					),
+					"organizational_unit_ids": computedStrings(
+						"The organizational units that were named when instances were created.",
+					),
+					"template_body": computedString(
+						"The template that the set was last given, if it can be one text.",
+					),
+					"template_sha256": computedString(
+						"A hash of that template, as the `rfs_stack_set` resource computes it.",
+					),
+					"vars": schema.DynamicAttribute{
+						Computed: true, MarkdownDescription: "The set's variables, without the sensitive ones.",
+					},
+					"instances": computedList("The instances, by region and then by account.",
+						map[string]schema.Attribute{
+							"region":    computedString("The instance's region."),
+							"domain_id": computedString("The instance's account."),
+							"status": computedString("How its last operation ended: `OPERATION_COMPLETE`, " +
+								"`OPERATION_FAILED`, `CANCEL_COMPLETE` or `INOPERABLE`."),
+							"status_message": computedString("Why it failed, if it did. " +
+								"It is withheld if the template has a sensitive variable, which it may quote."),
+							"stack_name": computedString(
+								"The name of its stack in that account and region, once there is one.",
+							),
+							"stack_id":     computedString("The id of that stack."),
+							"operation_id": computedString("The last operation on the instance."),
+							"updated_at":   computedString("When the instance last changed, in RFC 3339."),
+						}),
 				}),
-			}),
 		}
 	},
 	read: readStackSetData,
@@ -83,7 +103,9 @@ func readStackSetData(ctx context.Context, op *operation, model *stackSetDataMod
 	}
 	ref.ID = set.ID
 	model.observeMetadata(set)
-	model.ID, model.Status, model.UpdatedAt = types.StringValue(set.ID), types.StringValue(string(set.Status)), timeOrNull(set.UpdatedAt)
+	model.ID = types.StringValue(set.ID)
+	model.Status = types.StringValue(string(set.Status))
+	model.UpdatedAt = timeOrNull(set.UpdatedAt)
 	model.OrganizationalUnitIDs = stringList(set.Units)
 
 	data, err := op.client.StackSetTemplate(ctx, ref)
@@ -95,7 +117,8 @@ func readStackSetData(ctx context.Context, op *operation, model *stackSetDataMod
 	held.Template, held.TemplateSHA256 = template.DecodeHeld("the stack set's template", data)
 	model.TemplateBody, model.TemplateSHA256, model.Vars = shownContent(held)
 
-	model.Instances, err = collect(op.client.StackInstances(ctx, ref), func(instance rfs.StackInstance) stackInstanceModel {
+	instances := op.client.StackInstances(ctx, ref)
+	model.Instances, err = collect(instances, func(instance rfs.StackInstance) stackInstanceModel {
 		return stackInstanceModel{
 			Region: instance.Region, DomainID: instance.Account,
 			Status: string(instance.Status), StatusMessage: stringOrNull(held.Cause(instance.StatusMessage)),
@@ -110,12 +133,16 @@ func readStackSetData(ctx context.Context, op *operation, model *stackSetDataMod
 }
 
 func callIdentityAttribute() schema.StringAttribute {
-	return schema.StringAttribute{Optional: true, Validators: validCallIdentity, MarkdownDescription: callIdentityDescription}
+	return schema.StringAttribute{
+		Optional: true, Validators: validCallIdentity, MarkdownDescription: callIdentityDescription,
+	}
 }
 
 func stackSetAddressAttributes(name, id string) map[string]schema.Attribute {
 	return map[string]schema.Attribute{
-		name: schema.StringAttribute{Required: true, Validators: validName, MarkdownDescription: "The stack set's name."},
+		name: schema.StringAttribute{
+			Required: true, Validators: validName, MarkdownDescription: "The stack set's name.",
+		},
 		id: schema.StringAttribute{
 			Optional: true, Computed: true, Validators: validID,
 			MarkdownDescription: "The stack set's id. If it is given, another set of the same name is an error.",
@@ -165,10 +192,13 @@ var stackSetsDataSource = &dataSourceType[stackSetsModel]{
 		}
 	},
 	read: func(ctx context.Context, op *operation, model *stackSetsModel) (err error) {
-		model.StackSets, err = collect(op.client.StackSets(ctx, callIdentity(model.CallIdentity)), func(set rfs.StackSetSummary) stackSetSummaryModel {
+		sets := op.client.StackSets(ctx, callIdentity(model.CallIdentity))
+		model.StackSets, err = collect(sets, func(set rfs.StackSetSummary) stackSetSummaryModel {
 			return stackSetSummaryModel{
-				Name: set.Name, ID: set.ID, Description: stringOrNull(set.Description), PermissionModel: string(set.PermissionModel),
-				Status: string(set.Status), CreatedAt: timeOrNull(set.CreatedAt), UpdatedAt: timeOrNull(set.UpdatedAt),
+				Name: set.Name, ID: set.ID, Description: stringOrNull(set.Description),
+				PermissionModel: string(set.PermissionModel),
+				Status:          string(set.Status), CreatedAt: timeOrNull(set.CreatedAt),
+				UpdatedAt: timeOrNull(set.UpdatedAt),
 			}
 		})
 		return err
@@ -202,8 +232,9 @@ var stackSetOperationsDataSource = &dataSourceType[stackSetOperationsModel]{
 				"operations": computedList("The operations, newest first.", map[string]schema.Attribute{
 					"id":     computedString("The operation's id."),
 					"action": computedString("What it does, such as `CREATE_STACK_INSTANCES` or `DEPLOY_STACK_SET`."),
-					"status": computedString("Where it stands, such as `OPERATION_IN_PROGRESS` or `OPERATION_FAILED`. " +
-						"With `OPERATION_COMPLETE`, instances may still have failed within the tolerance."),
+					"status": computedString("Where it stands, such as `OPERATION_IN_PROGRESS` or " +
+						"`OPERATION_FAILED`. With `OPERATION_COMPLETE`, " +
+						"instances may still have failed within the tolerance."),
 					"status_message": computedString("Why it failed, if it did."),
 					"created_at":     computedString("When it was requested, in RFC 3339."),
 					"updated_at":     computedString("When its status last changed, in RFC 3339."),
@@ -218,10 +249,12 @@ var stackSetOperationsDataSource = &dataSourceType[stackSetOperationsModel]{
 			return err
 		}
 		ref.ID, model.StackSetID = set.ID, types.StringValue(set.ID)
-		model.Operations, err = collect(op.client.SetOperations(ctx, ref), func(operation rfs.SetOperation) stackSetOperationModel {
+		operations := op.client.SetOperations(ctx, ref)
+		model.Operations, err = collect(operations, func(operation rfs.SetOperation) stackSetOperationModel {
 			return stackSetOperationModel{
 				ID: operation.ID, Action: string(operation.Action), Status: string(operation.Status),
-				StatusMessage: stringOrNull(operation.StatusMessage), CreatedAt: timeOrNull(operation.CreatedAt), UpdatedAt: timeOrNull(operation.UpdatedAt),
+				StatusMessage: stringOrNull(operation.StatusMessage), CreatedAt: timeOrNull(operation.CreatedAt),
+				UpdatedAt: timeOrNull(operation.UpdatedAt),
 			}
 		})
 		return err

@@ -32,7 +32,9 @@ func TestStackSetRetriesFailedAndCancelledInstancesOnly(t *testing.T) {
 	s.mock.FailInstance(north, member(2), "The agency member does not exist")
 	s.mock.FailInstance(north, member(4), "The password planted-secret is too weak")
 	configure("10.1.0.0/16", "2")
-	s.TryApply().Fails(north+"/"+member(2)+" The agency member does not exist", north+"/"+member(4)+" The password", "is too weak").
+	s.TryApply().Fails(
+		north+"/"+member(2)+" The agency member does not exist", north+"/"+member(4)+" The password", "is too weak",
+	).
 		DoesNotSay("planted-secret", "The rollout stopped")
 	s.plans("~north/2 ~north/4")
 
@@ -41,7 +43,11 @@ func TestStackSetRetriesFailedAndCancelledInstancesOnly(t *testing.T) {
 	s.mock.FailInstance(north, member(4), "")
 	s.mock.SetRules("", noMoreVPCs)
 	configure("10.1.0.0/16", "0")
-	s.TryApply().Fails("1 instance failed: "+north+"/"+member(2), "VPC quota exceeded", "1 instance cancelled or not started: "+north+"/"+member(4))
+	s.TryApply().Fails(
+		"1 instance failed: "+north+"/"+member(2),
+		"VPC quota exceeded",
+		"1 instance cancelled or not started: "+north+"/"+member(4),
+	)
 	s.mock.SetRules("", engine.Rules{})
 	s.rollsOut("~north/2 ~north/4", `"OPERATION_FAILED" ->`, `"CANCEL_COMPLETE" ->`)
 	s.ExpectNoChanges()
@@ -55,7 +61,10 @@ func TestStackSetShowsNothingOfItsSecrets(t *testing.T) {
 		s.set(fmt.Sprintf(selfManaged+`
 			vars        = { cidr = "10.0.0.0/16", password = sensitive(%q) }
 			target_vars = { b = { password = sensitive(%q) } }
-			targets     = { a = { regions = ["cn-north-4"], domain_ids = [local.id[1]] }, b = { regions = ["cn-north-4"], domain_ids = [local.id[2]] } }`,
+			targets = {
+				a = { regions = ["cn-north-4"], domain_ids = [local.id[1]] }
+				b = { regions = ["cn-north-4"], domain_ids = [local.id[2]] }
+			}`,
 			password, override), more...)
 	}
 	configure("secret-one", "secret-two")
@@ -84,7 +93,9 @@ func TestStackSetSurvivesOneFailureInItsFirstRollout(t *testing.T) {
 	s := newSetStory(t)
 	s.set(selfManaged + `
 		vars                  = { cidr = "10.0.0.0/16" }
-		targets               = { all = { regions = ["cn-north-4", "cn-east-3"], domain_ids = slice(local.id, 1, 101) } }
+		targets = {
+			all = { regions = ["cn-north-4", "cn-east-3"], domain_ids = slice(local.id, 1, 101) }
+		}
 		operation_preferences = { failure_tolerance_percentage = 100, max_concurrent_percentage = 100 }`)
 	s.mock.FailInstance(east, member(7), "The agency member does not exist")
 	s.TryApply().Fails("1 instance failed", "terraform untaint rfs_stack_set.NAME")
@@ -93,7 +104,10 @@ func TestStackSetSurvivesOneFailureInItsFirstRollout(t *testing.T) {
 	}
 
 	s.mock.FailInstance(east, member(7), "")
-	s.TryApply().Fails("did not finish", `Replacing stack set "baseline" deletes 200 instances`, "199 instances that succeeded", "terraform untaint rfs_stack_set.NAME")
+	s.TryApply().Fails(
+		"did not finish", `Replacing stack set "baseline" deletes 200 instances`, "199 instances that succeeded",
+		"terraform untaint rfs_stack_set.NAME",
+	)
 	s.Run("untaint", setAddress).Succeeds()
 	s.rollsOut("~east/7")
 	s.sent("CreateStackInstance", "UpdateStackInstances")

@@ -23,7 +23,8 @@ var setChangeType = types.ObjectType{AttrTypes: merged(changeType.AttrTypes, map
 	"instance_count": types.Int64Type,
 })}
 
-const blindRolloutOutcome = `If it turns out to delete an instance or a resource, Terraform stops with "inconsistent final plan" ` +
+const blindRolloutOutcome = `If it turns out to delete an instance or a resource, ` +
+	`Terraform stops with "inconsistent final plan" ` +
 	"before anything is deployed. In that case, make a new plan."
 
 func setPreviewAttributes() map[string]schema.Attribute {
@@ -32,20 +33,26 @@ func setPreviewAttributes() map[string]schema.Attribute {
 		"protected_resources": protectedResourcesAttribute("no rollout or deletion may delete, or change in any way"),
 		"deletes_resources": schema.BoolAttribute{
 			Computed: true,
-			MarkdownDescription: "`true` in a plan that shows the deletion of an instance or of a resource in one, unknown in a forecast, " +
-				"and otherwise null. It makes Terraform stop an apply whose plan could not show such a deletion.",
+			MarkdownDescription: "`true` in a plan that shows the deletion of an instance or of a resource in one, " +
+				"unknown in a forecast, and otherwise null. " +
+				"It makes Terraform stop an apply whose plan could not show such a deletion.",
 		},
 		"changes": schema.ListNestedAttribute{
 			Computed: true,
-			MarkdownDescription: "What the plan does inside the set's stacks, as far as the old and the new template tell. " +
-				"An `update` may turn out to be a replacement. State keeps it only until the next plan.",
-			NestedObject: schema.NestedAttributeObject{Attributes: merged(changeAttributes(), map[string]schema.Attribute{
-				"instances": schema.ListAttribute{
-					Computed: true, ElementType: types.StringType,
-					MarkdownDescription: fmt.Sprintf("The first %d instances that it concerns, as `region/domain_id`.", maxPlacesListed),
-				},
-				"instance_count": schema.Int64Attribute{Computed: true, MarkdownDescription: "How many instances it concerns."},
-			})},
+			MarkdownDescription: "What the plan does inside the set's stacks, as far as the old and the new template " +
+				"tell. An `update` may turn out to be a replacement. State keeps it only until the next plan.",
+			NestedObject: schema.NestedAttributeObject{Attributes: merged(changeAttributes(),
+				map[string]schema.Attribute{
+					"instances": schema.ListAttribute{
+						Computed: true, ElementType: types.StringType,
+						MarkdownDescription: fmt.Sprintf(
+							"The first %d instances that it concerns, as `region/domain_id`.", maxPlacesListed,
+						),
+					},
+					"instance_count": schema.Int64Attribute{
+						Computed: true, MarkdownDescription: "How many instances it concerns.",
+					},
+				})},
 		},
 	}
 }
@@ -65,7 +72,10 @@ func previewRollout(
 				"or a link may be unreadable:\n\n"+rollout.List(preview.Unseen))
 	}
 	if text := preview.String(); text != "" && request.Forecast != nil {
-		op.warn("Forecast for "+subject, text+"\n\nSome of its values are not known until apply, which may do less than this.")
+		op.warn(
+			"Forecast for "+subject,
+			text+"\n\nSome of its values are not known until apply, which may do less than this.",
+		)
 	} else if text != "" {
 		op.warn("Inside "+subject, text)
 	}
@@ -91,9 +101,10 @@ func (m *stackSetModel) planPreview(preview deploy.RolloutPreview, isForecast bo
 			places[i] = group.Pairs[i].String()
 		}
 		for _, change := range group.Changes {
-			elements = append(elements, types.ObjectValueMust(setChangeType.AttrTypes, merged(changeValues(change), map[string]attr.Value{
+			values := merged(changeValues(change), map[string]attr.Value{
 				"instances": stringList(places), "instance_count": types.Int64Value(int64(len(group.Pairs))),
-			})))
+			})
+			elements = append(elements, types.ObjectValueMust(setChangeType.AttrTypes, values))
 		}
 	}
 	m.Changes = types.ListValueMust(setChangeType, elements)
@@ -101,7 +112,9 @@ func (m *stackSetModel) planPreview(preview deploy.RolloutPreview, isForecast bo
 
 // forecast is what is known of the set's content. While it is unknown what a target overrides, so is every variable.
 func (m *stackSetModel) forecast(wanted *content.Content) *rollout.Deployed {
-	forecast := &rollout.Deployed{Template: wanted.Template, Values: wanted.Values, Partial: !wanted.AllVariablesNamed()}
+	forecast := &rollout.Deployed{
+		Template: wanted.Template, Values: wanted.Values, Partial: !wanted.AllVariablesNamed(),
+	}
 	if !toCty(m.TargetVars).IsKnown() || len(m.overrides()) < len(attributesOf(m.TargetVars)) {
 		forecast.Values, forecast.Partial = nil, true
 	}
@@ -120,8 +133,8 @@ func planSetChanges(
 	}
 	switch {
 	case !intent.valuesKnown && intent.request.Forecast == nil:
-		op.warn("No preview inside "+planned.subject(), "Its template is not known until apply, so this plan cannot show "+
-			"what the rollout does. "+blindRolloutOutcome)
+		op.warn("No preview inside "+planned.subject(), "Its template is not known until apply, "+
+			"so this plan cannot show what the rollout does. "+blindRolloutOutcome)
 		return nil
 	case intent.valuesKnown && len(operations) == 0:
 		planned.Changes = types.ListNull(setChangeType)
@@ -137,7 +150,8 @@ func planSetChanges(
 		owner = step.prior
 	}
 	options := deploy.RolloutOptions{Protection: protection, ShowValues: op.showsValues(planned.PreviewValues)}
-	preview, err := previewRollout(ctx, op, planned.subject(), owner.set(ctx, op, ledger), intent.request, operations, options)
+	set := owner.set(ctx, op, ledger)
+	preview, err := previewRollout(ctx, op, planned.subject(), set, intent.request, operations, options)
 	planned.planPreview(preview, intent.request.Forecast != nil)
 	if err != nil || !intent.valuesKnown {
 		return err
@@ -178,6 +192,7 @@ func previewSetDeletion(ctx context.Context, op *operation, record *stackSetReco
 	set := &rollout.Set{Client: op.clientFor(record.Region), Ref: record.Ref, Ledger: record.Ledger}
 	request := rollout.Request{Abandoned: pairsOf(record.Abandoned)}
 	deletions := rollout.Deletions(record.Ledger.Inventory(), request.Goal(record.Ledger.Fingerprint()))
-	_, err := previewRollout(ctx, op, record.Subject, set, request, deletions, deploy.RolloutOptions{Protection: record.Protection})
+	options := deploy.RolloutOptions{Protection: record.Protection}
+	_, err := previewRollout(ctx, op, record.Subject, set, request, deletions, options)
 	return err
 }

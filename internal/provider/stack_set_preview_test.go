@@ -45,15 +45,24 @@ func TestStackSetShowsWhatChangesInEachGroupOfInstances(t *testing.T) {
 	s.set(previewedSet("audit", "10.1.0.0"))
 	s.Run("plan").Fails(`the target "canary"`, "That is no CIDR.")
 	s.set(previewedSet("audit", "10.1.0.0/16"))
-	s.Apply().Says(`Inside stack set "baseline"`, "4 to add, 0 to change, 0 to destroy, in each of", `+ huaweicloud_obs_bucket.logs["audit"]`)
+	s.Apply().Says(
+		`Inside stack set "baseline"`,
+		"4 to add, 0 to change, 0 to destroy, in each of",
+		`+ huaweicloud_obs_bucket.logs["audit"]`,
+	)
 
 	s.set(previewedSet("access", "10.2.0.0/16", "preview_values = true"))
 	plan := s.Plan()
-	plan.Says(`cidr = "10.1.0.0/16" -> "10.2.0.0/16"`, "description = (sensitive value) -> (sensitive value)", "Any change may replace")
+	plan.Says(
+		`cidr = "10.1.0.0/16" -> "10.2.0.0/16"`,
+		"description = (sensitive value) -> (sensitive value)",
+		"Any change may replace",
+	)
 	plan.DoesNotSay("PL4NTED")
 	s.same("the changes", setChanges(plan), []string{
 		`1 create huaweicloud_obs_bucket.logs["access"][]`, `1 delete huaweicloud_obs_bucket.logs["audit"][]`,
-		"1 update huaweicloud_rds_account.admin[description]", "1 update huaweicloud_rds_instance.main[vpc_id]", "1 update huaweicloud_vpc.main[cidr]",
+		"1 update huaweicloud_rds_account.admin[description]", "1 update huaweicloud_rds_instance.main[vpc_id]",
+		"1 update huaweicloud_vpc.main[cidr]",
 		`2 create huaweicloud_obs_bucket.logs["access"][]`, `2 delete huaweicloud_obs_bucket.logs["audit"][]`,
 		"2 update huaweicloud_rds_account.admin[description]",
 	})
@@ -88,9 +97,15 @@ func TestStackSetRefusesAnyChangeToAProtectedResource(t *testing.T) {
 	s.set(strings.Replace(previewedSet("audit", "late", protectDatabase), `"late"`, "terraform_data.late.output", 1),
 		`resource "terraform_data" "late" { input = "10.2.0.0/16" }`)
 	refused()
-	s.set(strings.Replace(previewedSet("audit", "10.1.0.0/16", protectDatabase), `split(" ", "audit")`, "terraform_data.late.output", 1),
+	s.set(strings.Replace(
+		previewedSet("audit", "10.1.0.0/16", protectDatabase), `split(" ", "audit")`, "terraform_data.late.output", 1,
+	),
 		`resource "terraform_data" "late" { input = ["access"] }`)
-	s.Plan().Says(`Forecast for stack set "baseline"`, `- huaweicloud_obs_bucket.logs["audit"]`, "+ huaweicloud_obs_bucket.logs[*]")
+	s.Plan().Says(
+		`Forecast for stack set "baseline"`,
+		`- huaweicloud_obs_bucket.logs["audit"]`,
+		"+ huaweicloud_obs_bucket.logs[*]",
+	)
 
 	t.Log("a rollout that fails at the canary can be mended, although RFS no longer has the old template")
 	s.Write("baseline/main.tf", previewedSetTemplate+`resource "huaweicloud_identity_role" "broken" {}`)
@@ -108,7 +123,9 @@ func TestStackSetRefusesAProtectedKeyThatNoTargetHas(t *testing.T) {
 	s := newSetStory(t, withoutEngine)
 	s.Write("baseline/main.tf", previewedSetTemplate)
 	configure := func(key string) {
-		arguments := previewedSet("audit", "10.1.0.0/16", `protected_resources = ["huaweicloud_obs_bucket.logs[`+key+`]"]`)
+		arguments := previewedSet(
+			"audit", "10.1.0.0/16", `protected_resources = ["huaweicloud_obs_bucket.logs[`+key+`]"]`,
+		)
 		s.set(strings.Replace(arguments, "canary = { cidr", `canary = { buckets = ["trial"], cidr`, 1))
 	}
 	configure("Trial")
@@ -124,8 +141,13 @@ func TestStackSetKeepsAMoveThatALaterWaveHasYetToMake(t *testing.T) {
 	s.set(previewedSet("audit", "10.1.0.0/16", `protected_resources = ["huaweicloud_rds_instance.*"]`))
 	s.Apply()
 
-	renamed := strings.Replace(previewedSetTemplate, `"huaweicloud_rds_instance" "main"`, `"huaweicloud_rds_instance" "shop"`, 1)
-	s.Write("baseline/main.tf", renamed+"moved {\n from = huaweicloud_rds_instance.main\n to = huaweicloud_rds_instance.shop\n}")
+	renamed := strings.Replace(
+		previewedSetTemplate, `"huaweicloud_rds_instance" "main"`, `"huaweicloud_rds_instance" "shop"`, 1,
+	)
+	s.Write(
+		"baseline/main.tf",
+		renamed+"moved {\n from = huaweicloud_rds_instance.main\n to = huaweicloud_rds_instance.shop\n}",
+	)
 	s.mock.FailInstance(north, member(2), "no agency")
 	s.TryApply().Fails("no agency")
 	s.Write("baseline/main.tf", renamed)
@@ -169,7 +191,9 @@ func TestStackSetPreviewsWhatEachInstanceRunsAfterARolloutHasStopped(t *testing.
 func setChanges(plan *acctest.SavedPlan) (lines []string) {
 	for _, element := range plan.Change(setAddress).After.(map[string]any)["changes"].([]any) {
 		change := element.(map[string]any)
-		lines = append(lines, fmt.Sprint(change["instance_count"], " ", change["action"], " ", change["address"], change["attributes"]))
+		lines = append(lines, fmt.Sprint(
+			change["instance_count"], " ", change["action"], " ", change["address"], change["attributes"],
+		))
 	}
 	return lines
 }
@@ -183,7 +207,8 @@ func TestStackSetAsksForANewPlanAfterSomeoneElsesTemplate(t *testing.T) {
 	plan := s.Plan()
 	hotfix := rfs.Payload{TemplateBody: setTemplate + "# hotfix\n", VarsBody: `cidr = "10.3.0.0/16"`}
 	s.elsewhere(rfs.OperationRequest{Action: rfs.DeploySet, Targets: inNorth(1), Payload: hotfix})
-	s.TryApply(plan.File).Fails("has given the stack set another template", "make a new plan").DoesNotSay("bug in the provider")
+	s.TryApply(plan.File).Fails("has given the stack set another template", "make a new plan").
+		DoesNotSay("bug in the provider")
 }
 
 func TestStackSetWithUnknownTargetsDeletesNoInstanceUnshown(t *testing.T) {

@@ -8,7 +8,11 @@ import (
 func (s *setStory) spread(accounts int) {
 	s.set(fmt.Sprintf(selfManaged+`
 		vars                  = { cidr = "10.0.0.0/16" }
-		operation_preferences = { region_concurrency_type = "PARALLEL", failure_tolerance_percentage = 100, max_concurrent_percentage = 100 }
+		operation_preferences = {
+			region_concurrency_type      = "PARALLEL"
+			failure_tolerance_percentage = 100
+			max_concurrent_percentage    = 100
+		}
 		targets = { all = {
 		  domain_ids = slice(local.id, 1, 1 + %d)
 		  regions = [

@@ -17,7 +17,10 @@ func TestStackSetReadsDirectoriesAndLinks(t *testing.T) {
 	s := newSetStory(t)
 	s.mock.CreateBucket("artifacts", rfsmock.Region)
 	s.Use(s.mock.Service, `artifact_bucket = "artifacts"`)
-	s.Write("baseline/main.tf", "variable \"cidr\" {}\nmodule \"network\" {\n  source = \"./network\"\n  cidr   = var.cidr\n}\n")
+	s.Write(
+		"baseline/main.tf",
+		"variable \"cidr\" {}\nmodule \"network\" {\n  source = \"./network\"\n  cidr   = var.cidr\n}\n",
+	)
 	s.Write("baseline/network/main.tf", setTemplate)
 	configure := func(template, vars, accounts string) {
 		s.setWith(fmt.Sprintf(selfManaged+`
@@ -26,7 +29,9 @@ func TestStackSetReadsDirectoriesAndLinks(t *testing.T) {
 			targets  = { all = { regions = ["cn-north-4"], domain_ids_uri = %q } }`, template, vars, accounts))
 	}
 	vars := s.put("baseline.tfvars", `cidr = "10.0.0.0/16"`)
-	configure(fmt.Sprintf("template_dir = %q", filepath.Join(s.Dir, "baseline")), vars, s.put("accounts.csv", member(1)))
+	configure(
+		fmt.Sprintf("template_dir = %q", filepath.Join(s.Dir, "baseline")), vars, s.put("accounts.csv", member(1)),
+	)
 	s.rollsOut("+north/1")
 
 	// The list is edited in Excel, at the same address.
@@ -39,7 +44,11 @@ func TestStackSetReadsDirectoriesAndLinks(t *testing.T) {
 
 	// Neither a new signature nor an expired one is new content.
 	expired := func(key string) string { return s.mock.SignedLink("inputs", key, -time.Minute) }
-	configure(fmt.Sprintf("template_uri = %q", expired("baseline.tf")), expired("baseline.tfvars"), s.mock.SignedLink("inputs", "accounts.csv", 2*time.Hour))
+	configure(
+		fmt.Sprintf("template_uri = %q", expired("baseline.tf")),
+		expired("baseline.tfvars"),
+		s.mock.SignedLink("inputs", "accounts.csv", 2*time.Hour),
+	)
 	result := s.ExpectNoChanges().Says("Cannot read the template_uri", "Cannot read the vars_uri")
 	if strings.Contains(result.Output+result.Log, "Signature=") {
 		t.Error("a signature was shown")
@@ -51,7 +60,9 @@ func TestStackSetReadsDirectoriesAndLinks(t *testing.T) {
 	s.Destroy("-refresh=false")
 
 	// Links that only RFS can read are passed on, and judged by their address.
-	s.mock.Inject(rfsmock.Fault{Operation: "GetObject", Kind: rfsmock.Refused, Status: http.StatusForbidden, Count: rfsmock.Always})
+	s.mock.Inject(rfsmock.Fault{
+		Operation: "GetObject", Kind: rfsmock.Refused, Status: http.StatusForbidden, Count: rfsmock.Always,
+	})
 	passOn := func(vars string) {
 		s.setWith(fmt.Sprintf(selfManaged+`
 			template_uri = %q
@@ -64,7 +75,9 @@ func TestStackSetReadsDirectoriesAndLinks(t *testing.T) {
 	passOn(s.put("other.tfvars", `cidr = "10.1.0.0/16"`))
 	s.rollsOut("~north/1")
 	s.hasCIDR(north, 1, "10.1.0.0/16")
-	s.Write("main.tf", strings.Replace(s.Read("main.tf"), "targets ", `target_vars = { all = { cidr = "10.9.0.0/16" } }`+"\ntargets", 1))
+	s.Write("main.tf", strings.Replace(
+		s.Read("main.tf"), "targets ", `target_vars = { all = { cidr = "10.9.0.0/16" } }`+"\ntargets", 1,
+	))
 	s.Run("plan").Fails(`vars_uri, which may give "cidr", cannot be read`)
 }
 
@@ -79,7 +92,9 @@ func TestStackSetTakesANewSignatureBesideAnUnknownTarget(t *testing.T) {
 			  listed = { regions = ["cn-north-4"], domain_ids_uri = %q }
 			  later  = { regions = ["cn-north-4"], domain_ids = terraform_data.later.output.accounts }
 			}`, s.mock.SignedLink("inputs", "accounts.csv", lifetime)),
-			fmt.Sprintf(`resource "terraform_data" "later" { input = { accounts = [local.id[2]], run = %q } }`, lifetime))
+			fmt.Sprintf(
+				`resource "terraform_data" "later" { input = { accounts = [local.id[2]], run = %q } }`, lifetime,
+			))
 		s.Apply()
 	}
 	s.sent("CreateStackInstance")
@@ -106,7 +121,9 @@ func TestAnEmptiedFileOfVariablesDeploysNoDefaults(t *testing.T) {
 	s.Run("plan").Fails(`Cannot plan stack set "baseline"`, "vars_uri: the file sets no variable")
 
 	s.put("main.tfvars", "# Exported on Monday\n")
-	s.Config(fmt.Sprintf("resource \"rfs_stack\" \"main\" {\nname = \"main\"\ntemplate_uri = %q\nvars_uri = %q\n}", template, vars))
+	s.Config(fmt.Sprintf(
+		"resource \"rfs_stack\" \"main\" {\nname = \"main\"\ntemplate_uri = %q\nvars_uri = %q\n}", template, vars,
+	))
 	s.Run("plan").Fails(`Cannot plan stack "main"`, "vars_uri: the file sets no variable")
 }
 

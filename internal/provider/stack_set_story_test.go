@@ -152,7 +152,8 @@ func (s *setStory) same(what string, got, want []string) {
 func (s *setStory) sent(want ...string) {
 	s.Helper()
 	var got []string
-	for _, request := range s.mock.Requests("CreateStackInstance", "UpdateStackInstances", "DeployStackSet", "DeleteStackInstance") {
+	sent := s.mock.Requests("CreateStackInstance", "UpdateStackInstances", "DeployStackSet", "DeleteStackInstance")
+	for _, request := range sent {
 		got = append(got, request.Operation)
 	}
 	s.same("the request log", got, want)
@@ -170,7 +171,8 @@ func (s *setStory) hasCIDR(region string, account int, want string) {
 func (s *setStory) console() *rfs.Client {
 	s.Helper()
 	session, err := cloud.NewSession(cloud.Settings{
-		Region: rfsmock.Region, AccessKey: rfsmock.AccessKey, SecretKey: rfsmock.SecretKey, Endpoints: s.mock.Endpoints(),
+		Region: rfsmock.Region, AccessKey: rfsmock.AccessKey, SecretKey: rfsmock.SecretKey,
+		Endpoints: s.mock.Endpoints(),
 	}, cloud.WithTransport(s.mock.Server), cloud.WithEnvironment(nil))
 	s.must(err)
 	return rfs.New(session, rfsmock.Region)

@@ -15,13 +15,18 @@ func TestStackSetTouchesOnlyWhatDiffers(t *testing.T) {
 	s := newSetStory(t)
 	const common = selfManaged + `
 		vars                  = { cidr = "10.0.0.0/16" }
-		operation_preferences = { region_order = ["cn-east-3", "cn-north-4"], failure_tolerance_count = 1, max_concurrent_count = 2 }
+		operation_preferences = {
+			region_order            = ["cn-east-3", "cn-north-4"]
+			failure_tolerance_count = 1
+			max_concurrent_count    = 2
+		}
 		`
 	s.set(common + `targets = { all = { regions = ["cn-north-4"], domain_ids = [local.id[1]] } }`)
 	s.rollsOut("+north/1")
 
 	// An account and a region come.
-	s.set(common + `targets = { all = { regions = ["cn-north-4", "cn-east-3"], domain_ids = [local.id[1], local.id[2]] } }`)
+	s.set(common +
+		`targets = { all = { regions = ["cn-north-4", "cn-east-3"], domain_ids = [local.id[1], local.id[2]] } }`)
 	s.rollsOut("+north/2 +east/1 +east/2")
 
 	// Regrouping, and another spelling of the template.
@@ -45,7 +50,8 @@ func TestStackSetTouchesOnlyWhatDiffers(t *testing.T) {
 	s.hasCIDR(east, 2, "10.1.0.0/16")
 
 	// An account and a region go, though not while the set is protected.
-	shrunk := strings.Replace(common, "10.0.", "10.1.", 1) + `targets = { all = { regions = ["cn-north-4"], domain_ids = [local.id[1]] } }
+	shrunk := strings.Replace(common, "10.0.", "10.1.", 1) +
+		`targets = { all = { regions = ["cn-north-4"], domain_ids = [local.id[1]] } }
 	`
 	s.set(shrunk + "enable_deletion_protection = true")
 	s.Run("plan").Fails("enable_deletion_protection is on", "no longer selects 3 instances")
@@ -55,11 +61,14 @@ func TestStackSetTouchesOnlyWhatDiffers(t *testing.T) {
 	s.ExpectQuietRefresh()
 
 	s.Destroy().Says(`Destroying stack set "baseline" deletes 1 instance`)
-	if sets, err := rfs.Collect(s.console().StackSets(t.Context(), "")); len(sets) > 0 || err != nil || len(s.mock.Runs(rfsmock.Deletion)) != 4 {
+	sets, err := rfs.Collect(s.console().StackSets(t.Context(), ""))
+	if len(sets) > 0 || err != nil || len(s.mock.Runs(rfsmock.Deletion)) != 4 {
 		t.Errorf("after the destroy: sets %v, %v; deletions %v", sets, err, s.mock.Runs(rfsmock.Deletion))
 	}
-	for _, request := range s.mock.Requests("CreateStackInstance", "UpdateStackInstances", "DeployStackSet", "DeleteStackInstance") {
-		if !strings.Contains(string(request.Body), `"max_concurrent_count":2`) || !strings.Contains(string(request.Body), `"region_order"`) {
+	sent := s.mock.Requests("CreateStackInstance", "UpdateStackInstances", "DeployStackSet", "DeleteStackInstance")
+	for _, request := range sent {
+		if !strings.Contains(string(request.Body), `"max_concurrent_count":2`) ||
+			!strings.Contains(string(request.Body), `"region_order"`) {
 			t.Errorf("%s was sent without the preferences: %s", request.Operation, request.Body)
 		}
 	}
@@ -77,7 +86,14 @@ func TestStackSetFollowsTheOrganization(t *testing.T) {
 		list, _ := json.Marshal(units)
 		s.set(fmt.Sprintf(serviceManaged+`
 			vars    = { cidr = "10.0.0.0/16" }
-			targets = { all = { regions = ["cn-north-4"], organizational_unit_ids = %s, domain_id_filter_type = %q, domain_ids = %s } }`,
+			targets = {
+				all = {
+					regions                 = ["cn-north-4"]
+					organizational_unit_ids = %s
+					domain_id_filter_type   = %q
+					domain_ids              = %s
+				}
+			}`,
 			list, filter, accounts))
 	}
 
@@ -118,7 +134,11 @@ func TestStackSetUndoesWhatOthersChange(t *testing.T) {
 
 	s.elsewhere(rfs.OperationRequest{Action: rfs.DeleteInstances, Targets: inNorth(1)})
 	s.elsewhere(rfs.OperationRequest{Action: rfs.CreateInstances, Targets: inNorth(9)})
-	s.elsewhere(rfs.OperationRequest{Action: rfs.UpdateInstances, Targets: inNorth(2), Overrides: &rfs.VarOverrides{VarsBody: `cidr = "10.2.0.0/16"`}})
+	s.elsewhere(rfs.OperationRequest{
+		Action:    rfs.UpdateInstances,
+		Targets:   inNorth(2),
+		Overrides: &rfs.VarOverrides{VarsBody: `cidr = "10.2.0.0/16"`},
+	})
 	s.rollsOut("+north/1 ~north/2 -north/9", "deletes 1 instance")
 	s.hasCIDR(north, 2, "10.0.0.0/16")
 
@@ -145,7 +165,9 @@ func TestStackSetUndoesWhatOthersChange(t *testing.T) {
 	// Another set takes the name.
 	s.elsewhere(rfs.OperationRequest{Action: rfs.DeleteInstances, Targets: inNorth(1, 2, 3, 4)})
 	s.must(s.console().DeleteStackSet(t.Context(), baseline))
-	_, err := s.console().CreateStackSet(t.Context(), baseline, rfs.ServiceManaged, rfs.SetSettings{}, rfs.Payload{TemplateBody: `variable "a" { default = 1 }`})
+	_, err := s.console().CreateStackSet(t.Context(), baseline, rfs.ServiceManaged, rfs.SetSettings{}, rfs.Payload{
+		TemplateBody: `variable "a" { default = 1 }`,
+	})
 	s.must(err)
 	s.TryApply().Fails("1 to add", "to = rfs_stack_set.NAME", `id = "cn-north-4/baseline"`)
 }
@@ -156,7 +178,8 @@ func TestStackSetStopsAtADeploymentSinceItsPlan(t *testing.T) {
 	configure := func(accounts int, otherVars string) {
 		s.set(fmt.Sprintf(selfManaged+`
 			vars_body = "cidr = \"10.0.0.0/16\"\n%s"
-			targets   = { all = { regions = ["cn-north-4"], domain_ids = slice(local.id, 1, 1 + %d) } }`, otherVars, accounts))
+			targets   = { all = { regions = ["cn-north-4"], domain_ids = slice(local.id, 1, 1 + %d) } }`, otherVars,
+			accounts))
 	}
 	configure(1, "")
 	s.Apply()

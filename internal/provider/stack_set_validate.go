@@ -103,8 +103,8 @@ func checkPreferences(p rfs.Preferences) error {
 	return nil
 }
 
-// checkTargetVars holds the overrides against the targets and the set's content. allNamed says that content lacks no
-// variable.
+// checkTargetVars holds the overrides against the targets and the set's content.
+// allNamed says that content lacks no variable.
 func (m *stackSetModel) checkTargetVars(wanted *content.Content, allNamed bool) error {
 	targets, targetVars, overrides := m.Targets.Elements(), attributesOf(m.TargetVars), m.overrides()
 	for _, target := range sortedKeys(targetVars) {

@@ -38,7 +38,10 @@ func TestStackFromDirectories(t *testing.T) {
 	w.Write("flat/more.tf", `output "more" { value = 1 }`)
 	w.Write("nested/main.tf", moduleCaller)
 	w.Write("nested/modules/vpc/main.tf", vpcTemplate)
-	for _, file := range []string{".env", "terraform.tfstate", "prod.auto.tfvars", ".terraform/modules/a/main.tf", "modules/unused/main.tf"} {
+	files := []string{
+		".env", "terraform.tfstate", "prod.auto.tfvars", ".terraform/modules/a/main.tf", "modules/unused/main.tf",
+	}
+	for _, file := range files {
 		w.Write("flat/"+file, "# "+private)
 		w.Write("nested/"+file, "# "+private)
 	}
@@ -51,7 +54,10 @@ func TestStackFromDirectories(t *testing.T) {
 
 	m.CreateBucket("artifacts", rfsmock.Region)
 	w.Apply()
-	expectEncoding(t, "files sent", slices.Sorted(maps.Keys(heldStack(t, m, "nested").Content.Files)), `["main.tf","modules/vpc/main.tf"]`)
+	expectEncoding(
+		t, "files sent", slices.Sorted(maps.Keys(heldStack(t, m, "nested").Content.Files)),
+		`["main.tf","modules/vpc/main.tf"]`,
+	)
 	for _, request := range m.Requests() {
 		if strings.Contains(string(request.Body), private) {
 			t.Errorf("%s sent a private file", request.Operation)
@@ -87,10 +93,17 @@ func TestStackFilesAsPeopleSaveThem(t *testing.T) {
 	w.Write("windows/values.tfvars", windows(values))
 	config := func(system string) string {
 		vars := fmt.Sprintf(`vars_body = file("%s/values.tfvars")`, system)
-		return stackBlock("body", fmt.Sprintf(`template_body = file("%s/模板.tf")`, system), vars) + stackBlock("dir", dirArgument(w, system), vars) +
-			stackBlock("link", fmt.Sprintf("template_uri = %q", m.PutPublicObject("files", "main.tf", []byte(w.Read(system+"/模板.tf")))),
-				fmt.Sprintf("vars_uri = %q", m.PutPublicObject("files", "values.tfvars", []byte(w.Read(system+"/values.tfvars"))))) +
-			`output "greetings" { value = distinct([for stack in [rfs_stack.body, rfs_stack.dir, rfs_stack.link] : stack.outputs.问候]) }`
+		return stackBlock("body", fmt.Sprintf(`template_body = file("%s/模板.tf")`, system), vars) +
+			stackBlock("dir", dirArgument(w, system), vars) +
+			stackBlock("link",
+				fmt.Sprintf(
+					"template_uri = %q", m.PutPublicObject("files", "main.tf", []byte(w.Read(system+"/模板.tf"))),
+				),
+				fmt.Sprintf("vars_uri = %q", m.PutPublicObject(
+					"files", "values.tfvars", []byte(w.Read(system+"/values.tfvars")),
+				))) +
+			`output "greetings" { value = distinct([for stack in [rfs_stack.body, rfs_stack.dir, rfs_stack.link] : ` +
+			`stack.outputs.问候]) }`
 	}
 	w.Config(config("windows"))
 	w.Apply()
@@ -159,7 +172,8 @@ func TestStackFromLinks(t *testing.T) {
 
 	// Links that have expired since do not make a plan redeploy, or fail.
 	w.Config(config(-time.Minute))
-	w.Apply().Says(`Cannot read the template_uri of stack "text"`, `Cannot read the vars_uri of stack "zip"`).DoesNotSay("Signature=")
+	w.Apply().Says(`Cannot read the template_uri of stack "text"`, `Cannot read the vars_uri of stack "zip"`).
+		DoesNotSay("Signature=")
 	expectDeployments(t, m, map[string]int{"text": 2, "zip": 2, "values": 2})
 
 	w.Config(config(time.Hour))
@@ -173,10 +187,15 @@ func TestStackFromALinkThatOnlyRFSCanRead(t *testing.T) {
 	m := acctest.StartMock(t, replaying)
 	w := m.Workspace(factory)
 	link := m.PutObject("files", "main.tf", []byte(vpcTemplate))
-	denied := rfsmock.Fault{Operation: "GetObject", Kind: rfsmock.Refused, Status: 403, Code: "AccessDenied", Count: rfsmock.Always}
+	denied := rfsmock.Fault{
+		Operation: "GetObject", Kind: rfsmock.Refused, Status: 403, Code: "AccessDenied", Count: rfsmock.Always,
+	}
 	m.Inject(denied)
-	m.Inject(rfsmock.Fault{Operation: "CreateExecutionPlan", Callback: m.ClearFaults}) // the link to the deployed template works
-	w.Config(stackBlock("network", fmt.Sprintf("template_uri = %q", link), `vars = { name = "first" }`) + networkNameOutput)
+	// the link to the deployed template works
+	m.Inject(rfsmock.Fault{Operation: "CreateExecutionPlan", Callback: m.ClearFaults})
+	w.Config(
+		stackBlock("network", fmt.Sprintf("template_uri = %q", link), `vars = { name = "first" }`) + networkNameOutput,
+	)
 	w.Apply().Says("passed on to RFS as it is", `name = "first"`)
 	m.Inject(denied)
 	w.ExpectNoChanges()

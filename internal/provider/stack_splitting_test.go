@@ -222,7 +222,8 @@ func TestANewStackStopsBeforeItReplacesWhatItImports(t *testing.T) {
 	w.Config(stackBlock("shop", bodyArgument(shopTemplate+block), retained))
 	plan := w.Plan()
 	plan.Says("1 to import", "<= huaweicloud_rds_instance.main")
-	w.TryApply(plan.File).Fails("not known to have shown", "-/+ huaweicloud_rds_instance.main").DoesNotSay(blamesProvider)
+	w.TryApply(plan.File).Fails("not known to have shown", "-/+ huaweicloud_rds_instance.main").
+		DoesNotSay(blamesProvider)
 	expectDeployments(t, m, map[string]int{"shop": 0})
 
 	w.Config(stackBlock("shop", bodyArgument(shopTemplate+block), retained, `vars = { zone = "b" }`))

@@ -24,15 +24,24 @@ var templateDataSource = &dataSourceType[templateData]{
 	noun: templateLibrary.noun,
 	schema: func() schema.Schema {
 		return schema.Schema{
-			MarkdownDescription: "Reads a version of a library template. To deploy it, pass both `template_body` and `template_uri` to an `rfs_stack`: one of them is set.",
-			Attributes: merged(templateLibrary.dataAttributes(validName, "the latest. Versions are named `V1`, `V2` and so on"), map[string]schema.Attribute{
-				"template_body": computedString("The version as one text. Null if it cannot be one, as when it has local modules."),
-				"template_uri": schema.StringAttribute{
-					Computed: true, Sensitive: true,
-					MarkdownDescription: "Where `template_body` is null: a pre-signed link to a copy of the version in the provider's `artifact_bucket`.",
+			MarkdownDescription: "Reads a version of a library template. To deploy it, " +
+				"pass both `template_body` and `template_uri` to an `rfs_stack`: one of them is set.",
+			Attributes: merged(
+				templateLibrary.dataAttributes(validName, "the latest. Versions are named `V1`, `V2` and so on"),
+				map[string]schema.Attribute{
+					"template_body": computedString(
+						"The version as one text. Null if it cannot be one, as when it has local modules.",
+					),
+					"template_uri": schema.StringAttribute{
+						Computed: true, Sensitive: true,
+						MarkdownDescription: "Where `template_body` is null: " +
+							"a pre-signed link to a copy of the version in the provider's `artifact_bucket`.",
+					},
+					"template_sha256": computedString(
+						"Identifies the version's content. It equals the `template_sha256` of a stack that deploys it.",
+					),
 				},
-				"template_sha256": computedString("Identifies the version's content. It equals the `template_sha256` of a stack that deploys it."),
-			}),
+			),
 		}
 	},
 	read: readTemplateData,
@@ -58,7 +67,8 @@ func readTemplateData(ctx context.Context, op *operation, m *templateData) error
 	}
 	// A stack that is given neither attribute would deploy nothing, and say nothing.
 	if op.artifactBucket == "" {
-		return fmt.Errorf("version %s of %q cannot be one text, so a stack can take it only from OBS; set the provider's artifact_bucket", version.Number, entry.Name)
+		return fmt.Errorf("version %s of %q cannot be one text, so a stack can take it only from OBS; "+
+			"set the provider's artifact_bucket", version.Number, entry.Name)
 	}
 	link, err := content.Upload(ctx, op.client, op.artifactBucket, held)
 	m.TemplateURI = stringOrNull(link)
@@ -79,12 +89,15 @@ var templatesDataSource = &dataSourceType[templatesData]{
 	name: "templates",
 	noun: "templates",
 	schema: func() schema.Schema {
-		return templateLibrary.listSchema("templates", map[string]schema.Attribute{"latest_version": computedString("The template's latest version.")})
+		return templateLibrary.listSchema("templates", map[string]schema.Attribute{
+			"latest_version": computedString("The template's latest version."),
+		})
 	},
 	read: func(ctx context.Context, op *operation, m *templatesData) (err error) {
-		m.Templates, err = listEntries(ctx, op, templateLibrary, func(entry rfs.Entry[rfs.TemplateDetails]) listedTemplate {
-			return listedTemplate{summarize(entry), stringOrNull(entry.Details.LatestVersion)}
-		})
+		m.Templates, err = listEntries(ctx, op, templateLibrary,
+			func(entry rfs.Entry[rfs.TemplateDetails]) listedTemplate {
+				return listedTemplate{summarize(entry), stringOrNull(entry.Details.LatestVersion)}
+			})
 		return err
 	},
 }

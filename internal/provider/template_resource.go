@@ -48,13 +48,20 @@ type libraryTemplateModel struct {
 
 func libraryTemplateSchema(context.Context) schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "A template in the RFS template library. Editing its content adds a version and keeps the earlier ones.",
+		MarkdownDescription: "A template in the RFS template library. " +
+			"Editing its content adds a version and keeps the earlier ones.",
 		Attributes: merged(templateLibrary.attributes(), templateAttributes(true), map[string]schema.Attribute{
-			"version":             schema.StringAttribute{Computed: true, MarkdownDescription: "The latest version: `V1`, `V2` and so on."},
+			"version": schema.StringAttribute{
+				Computed: true, MarkdownDescription: "The latest version: `V1`, `V2` and so on.",
+			},
 			"version_description": versionNoteAttribute(),
-			"version_created_at":  schema.StringAttribute{Computed: true, MarkdownDescription: "When the latest version was created, in RFC 3339."},
+			"version_created_at": schema.StringAttribute{
+				Computed: true, MarkdownDescription: "When the latest version was created, in RFC 3339.",
+			},
 			"console_form_sha256": schema.StringAttribute{
-				Computed: true, MarkdownDescription: "Identifies the latest version's `.extension` file, from which the console builds its form. Null if there is none.",
+				Computed: true,
+				MarkdownDescription: "Identifies the latest version's `.extension` file, " +
+					"from which the console builds its form. Null if there is none.",
 			},
 		}),
 	}
@@ -102,7 +109,9 @@ func planLibraryTemplate(ctx context.Context, op *operation, c *change[libraryTe
 		prior = nil
 	}
 	changed := c.planned.content().plan(prior, wanted.TemplateSHA256())
-	if !changed && (keepsForm(op, wanted) && !consoleFormHash(wanted.Template).Equal(c.prior.ConsoleFormSHA256) || c.config.content().linkAwaitsApply(op)) {
+	newForm := !changed && keepsForm(op, wanted) && !consoleFormHash(wanted.Template).Equal(c.prior.ConsoleFormSHA256)
+	mayChange := !changed && c.config.content().linkAwaitsApply(op)
+	if newForm || mayChange {
 		changed = true
 		c.planned.content().planVersion(wanted.TemplateSHA256())
 	}
@@ -117,7 +126,8 @@ func planLibraryTemplate(ctx context.Context, op *operation, c *change[libraryTe
 	}
 	if c.planned.ConsoleFormSHA256.IsNull() && wanted.Template.HasConsoleForm() {
 		op.warn(fmt.Sprintf("Template %s is stored without its .extension file", c.planned.Name),
-			"Only a zip can carry that file, from which the console builds its form. Set the provider's artifact_bucket to upload one.")
+			"Only a zip can carry that file, from which the console builds its form. "+
+				"Set the provider's artifact_bucket to upload one.")
 	}
 	return checkDeployable(ctx, op, wanted)
 }
@@ -224,5 +234,7 @@ func updateLibraryTemplate(ctx context.Context, op *operation, c *change[library
 
 func moveLibraryTemplate(old officialState, m *libraryTemplateModel) {
 	m.moveFrom(old, "template_")
-	m.TemplateBody, m.TemplateURI, m.VersionDescription = old.text("template_body"), old.text("template_uri"), old.text("version_description")
+	m.TemplateBody = old.text("template_body")
+	m.TemplateURI = old.text("template_uri")
+	m.VersionDescription = old.text("version_description")
 }

@@ -13,7 +13,9 @@ import (
 )
 
 func libraryTemplate(name string, arguments ...string) string {
-	return fmt.Sprintf("resource \"rfs_template\" \"main\" {\n  name = %q\n  %s\n}\n", name, strings.Join(arguments, "\n  "))
+	return fmt.Sprintf(
+		"resource \"rfs_template\" \"main\" {\n  name = %q\n  %s\n}\n", name, strings.Join(arguments, "\n  "),
+	)
 }
 
 func TestLibraryTemplateKeepsItsHistory(t *testing.T) {
@@ -146,7 +148,8 @@ func TestLibraryTemplateFromALink(t *testing.T) {
 	link = s.mock.SignedLink("files", "main.tf", -time.Minute)
 	use(link)
 	s.hides(link, s.ExpectNoChanges().Says("Cannot read the template_uri"))
-	s.did(s.colleague.Templates().AddVersion(t.Context(), rfs.Ref{Name: "linked"}, rfs.Draft{Body: greetingTemplate("theirs")}))
+	s.did(s.colleague.Templates().
+		AddVersion(t.Context(), rfs.Ref{Name: "linked"}, rfs.Draft{Body: greetingTemplate("theirs")}))
 	s.hides(link, s.TryApply().Fails("template_uri cannot be read"))
 	expectVersions(s, s.colleague.Templates(), "linked", "V1", "V2", "V3")
 
@@ -183,7 +186,10 @@ func TestLibraryTemplatesAreFoundByQuery(t *testing.T) {
 	t.Parallel()
 	acctest.Require(t, acctest.ListResources)
 	s := newLibraryStory(t, func(c *rfsmock.Config) { c.PageSize = 1 })
-	for name, body := range map[string]string{"first": greetingTemplate("$${a}"), "第二": `{"output": {"b": {"value": 1}, "a": {"value": 2}}}`} {
+	cases := map[string]string{
+		"first": greetingTemplate("$${a}"), "第二": `{"output": {"b": {"value": 1}, "a": {"value": 2}}}`,
+	}
+	for name, body := range cases {
 		entry := rfs.Entry[rfs.TemplateDetails]{Ref: rfs.Ref{Name: name}, Description: "From the console"}
 		s.did(s.colleague.Templates().Create(t.Context(), entry, rfs.Draft{Body: body, Description: "note"}))
 	}
@@ -218,7 +224,12 @@ variable "cidr" {
 `)
 	s.Config(`
 data "rfs_template_variables" "main" { template_dir = abspath("stack") }
-output "variables" { value = [for v in data.rfs_template_variables.main.variables : [v.name, v.description, v.default_json, v.sensitive, v.nullable]] }
+output "variables" {
+  value = [
+    for v in data.rfs_template_variables.main.variables :
+    [v.name, v.description, v.default_json, v.sensitive, v.nullable]
+  ]
+}
 output "validations" { value = flatten(data.rfs_template_variables.main.variables[*].validations) }
 `)
 	s.Apply()

@@ -49,23 +49,29 @@ func templateVariablesSchema() schema.Schema {
 		MarkdownDescription: "Has RFS read the variables that a template declares.",
 		Attributes: map[string]schema.Attribute{
 			"template_body": schema.StringAttribute{
-				Optional: true, MarkdownDescription: "The template, in HCL or JSON. Give this, `template_dir` or `template_uri`.",
+				Optional:            true,
+				MarkdownDescription: "The template, in HCL or JSON. Give this, `template_dir` or `template_uri`.",
 				Validators: []validator.String{
-					stringvalidator.LengthAtLeast(1), stringvalidator.ExactlyOneOf(path.MatchRoot("template_dir"), path.MatchRoot("template_uri")),
+					stringvalidator.LengthAtLeast(1),
+					stringvalidator.ExactlyOneOf(path.MatchRoot("template_dir"), path.MatchRoot("template_uri")),
 				},
 			},
-			"template_dir": schema.StringAttribute{Optional: true, Validators: notEmpty, MarkdownDescription: "A directory that holds the template."},
+			"template_dir": schema.StringAttribute{
+				Optional: true, Validators: notEmpty, MarkdownDescription: "A directory that holds the template.",
+			},
 			"template_uri": schema.StringAttribute{
-				Optional: true, Sensitive: true, MarkdownDescription: "A pre-signed or public link to a `.tf`, `.tf.json` or `.zip` file in OBS.",
-				Validators: []validator.String{isLink{".tf", ".tf.json", ".zip"}},
+				Optional: true, Sensitive: true,
+				MarkdownDescription: "A pre-signed or public link to a `.tf`, `.tf.json` or `.zip` file in OBS.",
+				Validators:          []validator.String{isLink{".tf", ".tf.json", ".zip"}},
 			},
 			"variables": computedList("The variables, by name.", map[string]schema.Attribute{
-				"name":         computedString("The variable's name."),
-				"type":         computedString("The type, as RFS spells it."),
-				"description":  computedString("The variable's description."),
-				"default_json": computedString("The default, for `jsondecode`. Null if there is none, if it is null, and for a sensitive variable."),
-				"sensitive":    computedBool("Whether the variable is declared sensitive."),
-				"nullable":     computedBool("Whether the variable may be null."),
+				"name":        computedString("The variable's name."),
+				"type":        computedString("The type, as RFS spells it."),
+				"description": computedString("The variable's description."),
+				"default_json": computedString("The default, for `jsondecode`. Null if there is none, if it is null, " +
+					"and for a sensitive variable."),
+				"sensitive": computedBool("Whether the variable is declared sensitive."),
+				"nullable":  computedBool("Whether the variable may be null."),
 				"validations": computedList("The variable's `validation` blocks.", map[string]schema.Attribute{
 					"condition":     computedString("The expression that must hold."),
 					"error_message": computedString("What is shown if it does not."),

@@ -21,7 +21,8 @@ func whollyKnown(values ...attr.Value) bool {
 	return true
 }
 
-// toCty converts a value to what a tfvars file can say: collections become tuples and objects, and nulls lose their type.
+// toCty converts a value to what a tfvars file can say:
+// collections become tuples and objects, and nulls lose their type.
 func toCty(value attr.Value) cty.Value {
 	switch {
 	case value.IsUnknown():
