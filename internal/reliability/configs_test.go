@@ -39,7 +39,9 @@ const (
 
 func failingNetworks(u *user) {
 	fail := func(label string, on engine.Operation) engine.Fail {
-		return engine.Fail{Selector: engine.Selector{Where: map[string]string{"name": label}}, On: on, Message: innerFailure}
+		return engine.Fail{
+			Selector: engine.Selector{Where: map[string]string{"name": label}}, On: on, Message: innerFailure,
+		}
 	}
 	u.world.SetRules("", engine.Rules{Fail: []engine.Fail{
 		fail(brokenLabel, engine.OpCreate), fail(brokenLabel, engine.OpUpdate), fail(stuckLabel, engine.OpDelete),
@@ -48,7 +50,8 @@ func failingNetworks(u *user) {
 
 // labelledStack is rfs_stack.NAME with the given variables and further lines.
 func labelledStack(name, vars, more string) string {
-	return fmt.Sprintf("resource \"rfs_stack\" %[1]q {\n name = %[1]q\n template_body = %q\n vars = { %s }\n%s\n}\n", name, labelTemplate, vars, more)
+	return fmt.Sprintf("resource \"rfs_stack\" %[1]q {\n name = %[1]q\n template_body = %q\n vars = { %s }\n%s\n}\n",
+		name, labelTemplate, vars, more)
 }
 
 func importing(address, id string) string {
@@ -63,7 +66,8 @@ func labelledSet(label, regions string) string {
 		managed_agency        = "member"
 		template_body         = %[2]q
 		vars                  = { label = %[1]q }
-		targets               = { all = { regions = [%[3]s], domain_ids = [%[4]q] } }`, label, labelTemplate, regions, memberAccount))
+		targets               = { all = { regions = [%[3]s], domain_ids = [%[4]q] } }`, label, labelTemplate, regions,
+		memberAccount))
 }
 
 func block(typeName, name, arguments string) string {

@@ -39,7 +39,9 @@ func unshownDeletions(run rfsmock.Run, plan *minitf.Plan) (unshown []string) {
 	case waivesPreview(object):
 		return nil
 	}
-	shown := append(destroyedInChanges(object), destroyedInWarning(plan, fmt.Sprintf("Forecast for stack %q", run.Stack))...)
+	shown := append(
+		destroyedInChanges(object), destroyedInWarning(plan, fmt.Sprintf("Forecast for stack %q", run.Stack))...,
+	)
 	if run.Kind == rfsmock.Deletion {
 		shown = destroyedInWarning(plan, fmt.Sprintf("stack %q deletes", run.Stack))
 	}
@@ -63,7 +65,8 @@ func lostIn(run rfsmock.Run) []string {
 	return lost
 }
 
-// objectBehind finds the stack that a plan deletes, or the stack or execution plan that it deploys, as the plan shows it.
+// objectBehind finds the stack that a plan deletes, or the stack or execution plan that it deploys,
+// as the plan shows it.
 func objectBehind(run rfsmock.Run, plan *minitf.Plan) (_ cty.Value, planned bool) {
 	if plan == nil {
 		return cty.NilVal, false

@@ -40,7 +40,12 @@ var lastingFaults = []fault{
 	{name: "Ctrl-C", stop: errInterrupted},
 	{name: "a lost reply and an outage", kind: rfsmock.ResetAfter, then: rfsmock.Unavailable, lasting: outageLength},
 	{name: "Ctrl-C in a stall", kind: rfsmock.StallAfter, stop: errInterrupted},
-	{name: "a spell of gateway 404s", kind: rfsmock.GatewayNotFound, then: rfsmock.GatewayNotFound, lasting: outageLength},
+	{
+		name:    "a spell of gateway 404s",
+		kind:    rfsmock.GatewayNotFound,
+		then:    rfsmock.GatewayNotFound,
+		lasting: outageLength,
+	},
 	{name: "silence until the timeout", kind: rfsmock.StallAfter, then: rfsmock.StallBefore},
 }
 

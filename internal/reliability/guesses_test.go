@@ -41,7 +41,8 @@ func TestRefusedCommentsCostOneRequest(t *testing.T) {
 		u.mustApply(parsed(config))
 		u.expectNoChanges(config)
 		sent := sentVars(w)
-		if len(sent) != 2 || !strings.HasPrefix(sent[0], "400 #") || sent[1] != "202   label = \"#a\" \ncidr = \"10.0.0.0/16\"\n" {
+		if len(sent) != 2 || !strings.HasPrefix(sent[0], "400 #") ||
+			sent[1] != "202   label = \"#a\" \ncidr = \"10.0.0.0/16\"\n" {
 			t.Errorf("sent %q", sent)
 		}
 	})
@@ -66,14 +67,17 @@ func TestAStampIsNeverSentAlone(t *testing.T) {
 func TestWithoutAStampAColleaguesDeploymentIsStillNoticed(t *testing.T) {
 	t.Parallel()
 	theirs := rfsmock.Content{Template: labelTemplate, VarsBody: `label = "theirs"`}
-	for name, last := range map[string]string{"after a deployment": "", "after a change of settings": `description = "new"`} {
+	cases := map[string]string{"after a deployment": "", "after a change of settings": `description = "new"`}
+	for name, last := range cases {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			inWorld(t, rfsmock.Config{Readings: rfsmock.Readings{CommentsDropped: true}}, func(w *world) {
 				u := w.user()
 				u.mustApply(parsed(labelledStack("network", `label = "a"`, "")))
 				u.mustApply(parsed(labelledStack("network", `label = "a"`, last)))
-				saved, err := u.Plan(w.t.Context(), parsed(labelledStack("network", `label = "b"`, last+"\npreview_changes = false")))
+				saved, err := u.Plan(w.t.Context(), parsed(
+					labelledStack("network", `label = "b"`, last+"\npreview_changes = false"),
+				))
 				w.must(err)
 				w.must(w.Colleague().Deploy("network", theirs))
 				if err := u.Apply(w.t.Context(), saved); !strings.Contains(fmt.Sprint(err), "changed by someone else") {
@@ -92,7 +96,11 @@ variable "zone" { default = "a" }
 output "zone" { value = var.zone }
 `
 	stack := func(vars string) string {
-		return block("rfs_stack", "network", fmt.Sprintf("name = \"network\"\ntemplate_body = %q\nvars = { %s }", template, vars))
+		return block(
+			"rfs_stack",
+			"network",
+			fmt.Sprintf("name = \"network\"\ntemplate_body = %q\nvars = { %s }", template, vars),
+		)
 	}
 	inWorld(t, rfsmock.Config{Readings: rfsmock.Readings{EmptyBodyValuesRefused: true}}, func(w *world) {
 		u := w.user()

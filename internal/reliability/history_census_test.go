@@ -46,7 +46,8 @@ var requiredEvents = []event{
 	unshownRefused, protectedRefused,
 }
 
-// census keeps the histories from passing because nothing happens in them. It counts what did happen, not what was drawn.
+// census keeps the histories from passing because nothing happens in them.
+// It counts what did happen, not what was drawn.
 type census struct {
 	mu     sync.Mutex
 	counts map[event]int

@@ -30,7 +30,10 @@ func stackLifecycle() []step {
 	return []step{
 		{name: "create", config: labelledStack("network", `label = "a"`, "")},
 		{name: "previewed update", config: labelledStack("network", `label = "a", cidr = "10.1.0.0/16"`, "")},
-		{name: "update with new settings", config: labelledStack("network", last, "preview_changes = false\ndescription = \"new\"")},
+		{
+			name:   "update with new settings",
+			config: labelledStack("network", last, "preview_changes = false\ndescription = \"new\""),
+		},
 		{name: "import", arrange: forgetAll, config: guarded + importing("rfs_stack.network", "network")},
 		{name: "destroy", config: guarded, destroy: true},
 	}
@@ -39,10 +42,18 @@ func stackLifecycle() []step {
 // secretLifecycle also has the provider look up its project.
 func secretLifecycle() []step {
 	withSecret := func(version int) string {
-		return labelledStack("network", `label = "a"`, fmt.Sprintf("vars_wo = { password = \"%s-%d\" }\nvars_wo_version = %[2]d", secretValue, version))
+		return labelledStack(
+			"network",
+			`label = "a"`,
+			fmt.Sprintf("vars_wo = { password = \"%s-%d\" }\nvars_wo_version = %[2]d", secretValue, version),
+		)
 	}
 	return []step{
-		{name: "create", config: withSecret(1), arrange: func(u *user) { delete(u.world.environment, "HW_PROJECT_ID") }},
+		{
+			name:    "create",
+			config:  withSecret(1),
+			arrange: func(u *user) { delete(u.world.environment, "HW_PROJECT_ID") },
+		},
 		{name: "new secret", config: withSecret(2)},
 	}
 }
@@ -50,7 +61,12 @@ func secretLifecycle() []step {
 func failingLifecycle() []step {
 	const settings = "preview_changes = false\nenable_auto_rollback = true"
 	return []step{
-		{name: "create", arrange: failingNetworks, config: labelledStack("network", `label = "broken"`, ""), fails: innerFailure},
+		{
+			name:    "create",
+			arrange: failingNetworks,
+			config:  labelledStack("network", `label = "broken"`, ""),
+			fails:   innerFailure,
+		},
 		{name: "resume", config: labelledStack("network", `label = "stuck"`, settings)},
 		{name: "roll back", config: labelledStack("network", `label = "broken"`, settings), fails: innerFailure},
 		{name: "remove", config: "", fails: innerFailure},
@@ -70,8 +86,16 @@ func executionPlanLifecycle() []step {
 	}
 	approved := plan(`approved_id = "ID(rfs_execution_plan.review)"`)
 	return []step{
-		{name: "create", config: plan(""), arrange: func(u *user) { u.world.must(u.world.Colleague().CreateStack("network", rfsmock.Settings{})) }},
-		{name: "import", arrange: forgetAll, config: plan("") + importing("rfs_execution_plan.review", "network/review")},
+		{
+			name:    "create",
+			config:  plan(""),
+			arrange: func(u *user) { u.world.must(u.world.Colleague().CreateStack("network", rfsmock.Settings{})) },
+		},
+		{
+			name:    "import",
+			arrange: forgetAll,
+			config:  plan("") + importing("rfs_execution_plan.review", "network/review"),
+		},
 		{name: "approve", config: approved},
 		{name: "destroy", config: ""},
 	}
@@ -80,7 +104,11 @@ func executionPlanLifecycle() []step {
 func stackSetLifecycle() []step {
 	moved := labelledSet("b", `"cn-east-3", "cn-south-1"`)
 	return []step{
-		{name: "create", config: labelledSet("a", `"cn-north-4", "cn-east-3"`), arrange: func(u *user) { u.world.AddAccount(memberAccount, "member") }},
+		{
+			name:    "create",
+			config:  labelledSet("a", `"cn-north-4", "cn-east-3"`),
+			arrange: func(u *user) { u.world.AddAccount(memberAccount, "member") },
+		},
 		{name: "update", config: moved},
 		{name: "import", arrange: forgetAll, config: moved + importing("rfs_stack_set.baseline", "baseline")},
 		{name: "destroy", config: ""},
@@ -90,7 +118,9 @@ func stackSetLifecycle() []step {
 // libraryLifecycle is that of an entry which adds a version whenever its content is edited.
 func libraryLifecycle(typeName string, content func(edition string) string) []step {
 	entry := func(edition string) string {
-		return block(typeName, "shared", fmt.Sprintf("name = \"shared\"\ndescription = %q\n%s", edition, content(edition)))
+		return block(
+			typeName, "shared", fmt.Sprintf("name = \"shared\"\ndescription = %q\n%s", edition, content(edition)),
+		)
 	}
 	return []step{
 		{name: "create", config: entry("first")},
@@ -104,8 +134,15 @@ func libraryLifecycle(typeName string, content func(edition string) string) []st
 func versionedLifecycle(noun, entryArguments, versionArguments string) []step {
 	typeName := "rfs_private_" + noun
 	config := func(description string) string {
-		return block(typeName, "shared", fmt.Sprintf("name = \"shared\"\ndescription = %q\n%s", description, entryArguments)) +
-			block(typeName+"_version", "next", fmt.Sprintf("%[1]s_name = %[2]s.shared.name\n%[1]s_id = %[2]s.shared.id\nversion = \"2.0.0\"\n%[3]s", noun, typeName, versionArguments))
+		return block(
+			typeName, "shared", fmt.Sprintf("name = \"shared\"\ndescription = %q\n%s", description, entryArguments),
+		) +
+			block(
+				typeName+"_version",
+				"next",
+				fmt.Sprintf("%[1]s_name = %[2]s.shared.name\n%[1]s_id = %[2]s.shared.id\nversion = \"2.0.0\"\n%[3]s",
+					noun, typeName, versionArguments),
+			)
 	}
 	imports := importing(typeName+".shared", "shared") + importing(typeName+"_version.next", "shared/2.0.0")
 	return []step{
@@ -126,5 +163,6 @@ func moduleLifecycle() []step {
 
 func privateProviderLifecycle() []step {
 	return versionedLifecycle("provider",
-		fmt.Sprintf("version = \"1.0.0\"\nfunction_graph_urn = %q", functionURN("v1")), fmt.Sprintf("function_graph_urn = %q", functionURN("v2")))
+		fmt.Sprintf("version = \"1.0.0\"\nfunction_graph_urn = %q", functionURN("v1")),
+		fmt.Sprintf("function_graph_urn = %q", functionURN("v2")))
 }

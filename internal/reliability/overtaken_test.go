@@ -77,7 +77,9 @@ func TestAColleaguesDeploymentIsNotTakenForThatOfAPlanWithoutAStamp(t *testing.T
 	}
 	inWorld(t, rfsmock.Config{Readings: rfsmock.Readings{CauseAsLog: true}}, func(w *world) {
 		u := w.user()
-		w.must(w.Colleague().CreateStack("network", rfsmock.Settings{Agencies: map[string]string{"huaweicloud": "admin"}}))
+		w.must(w.Colleague().CreateStack("network", rfsmock.Settings{
+			Agencies: map[string]string{"huaweicloud": "admin"},
+		}))
 		u.runCleanly(plan(""))
 		w.overtake("ApplyExecutionPlan", true, theirEdition)
 		approved := parsed(u.prepare(plan(`approved_id = "ID(rfs_execution_plan.review)"`)))

@@ -27,7 +27,10 @@ func atEveryCall(t *testing.T, act func(*world), story func(w *world, arm func()
 func TestAColleagueDeploysAtEveryCallOfAnUpdate(t *testing.T) {
 	t.Parallel()
 	deployTheirs := func(w *world) {
-		_ = w.Colleague().Deploy("network", rfsmock.Content{Template: labelTemplate, VarsBody: "label = \"theirs\"\ncidr = \"10.1.0.0/16\""}) // A busy stack refuses.
+		// A busy stack refuses.
+		_ = w.Colleague().Deploy("network", rfsmock.Content{
+			Template: labelTemplate, VarsBody: "label = \"theirs\"\ncidr = \"10.1.0.0/16\"",
+		})
 	}
 	for name, more := range map[string]string{
 		"plain":         "",
@@ -58,7 +61,8 @@ func TestAColleagueDeploysAtEveryCallOfAnUpdate(t *testing.T) {
 func TestAColleagueChangesSettingsAtEveryCallOfACreation(t *testing.T) {
 	t.Parallel()
 	describe := func(w *world) {
-		_ = w.Colleague().UpdateSettings("network", func(s *rfsmock.Settings) { s.Description = "theirs" }) // A busy stack refuses.
+		// A busy stack refuses.
+		_ = w.Colleague().UpdateSettings("network", func(s *rfsmock.Settings) { s.Description = "theirs" })
 	}
 	atEveryCall(t, describe, func(w *world, arm func()) {
 		u, config := w.user(), parsed(labelledStack("network", `label = "a"`, ""))
@@ -68,7 +72,8 @@ func TestAColleagueChangesSettingsAtEveryCallOfACreation(t *testing.T) {
 		u.untaintAll()
 		u.mustApply(config)
 		if stack, _ := w.Stack("network"); stack.Settings.Description != "" || stack.Deployments != 1 {
-			w.t.Errorf("one more apply left the description %q, after %d deployments", stack.Settings.Description, stack.Deployments)
+			w.t.Errorf("one more apply left the description %q, after %d deployments", stack.Settings.Description,
+				stack.Deployments)
 		}
 	})
 }

@@ -21,7 +21,10 @@ func TestLostWritesUnderHarsherReadings(t *testing.T) {
 		"everything is late": {LateStatus: late, LateStack: late, LateEvents: late, LateRemoval: late},
 		"no stamp":           {CommentsDropped: true, LateStatus: time.Second},
 	} {
-		for name, steps := range map[string][]step{"stack": stackLifecycle(), "failing stack": failingLifecycle(), "execution plan": executionPlanLifecycle()} {
+		cases := map[string][]step{
+			"stack": stackLifecycle(), "failing stack": failingLifecycle(), "execution plan": executionPlanLifecycle(),
+		}
+		for name, steps := range cases {
 			t.Run(name+"/"+reading, func(t *testing.T) {
 				t.Parallel()
 				sweep(t, readings, steps, total, lostWrites)

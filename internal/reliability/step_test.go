@@ -66,8 +66,11 @@ func (u *user) recoverFrom(failure error, step step, config string) error {
 		u.untaintAll()
 	}
 	err := u.run(u.world.t.Context(), step, config)
-	if advice := importAdvice.FindStringSubmatch(fmt.Sprint(err)); advice != nil && strings.Contains(fmt.Sprint(failure), mayExist) {
-		return u.run(u.world.t.Context(), step, fmt.Sprintf("%s\nimport {\n to = %s\n id = %s\n}", config, advice[1], advice[2]))
+	advice := importAdvice.FindStringSubmatch(fmt.Sprint(err))
+	if advice != nil && strings.Contains(fmt.Sprint(failure), mayExist) {
+		return u.run(
+			u.world.t.Context(), step, fmt.Sprintf("%s\nimport {\n to = %s\n id = %s\n}", config, advice[1], advice[2]),
+		)
 	}
 	return err
 }

@@ -70,7 +70,8 @@ func (u *user) play(step step, injection injection, clean *outcome) (result outc
 	return result
 }
 
-// deleteLatePreviews deletes the previews that a clean step does not leave. A provider cannot tidy what lands after it has gone.
+// deleteLatePreviews deletes the previews that a clean step does not leave. A provider cannot tidy what lands after it
+// has gone.
 func (w *world) deleteLatePreviews(clean map[string]rfsmock.Item) {
 	for path := range w.Inventory() {
 		if _, expected := clean[path]; isPreview(path) && !expected {

@@ -34,15 +34,21 @@ func TestAHundredStacksApplyUnderARateLimit(t *testing.T) {
 				u.mustApply(parsed(fleet(100, "a", "")))
 
 				w.expectNone("something exists outside state", u.untracked(nil))
-				if runs := w.Runs(); len(runs) != 100 || len(u.State) != 100 || len(failuresOf(runs))+len(deployedMoreOftenThan(1, runs)) > 0 {
-					w.t.Errorf("%d runs for the %d stacks in state, want one good one for each of 100", len(runs), len(u.State))
+				runs := w.Runs()
+				if len(runs) != 100 || len(u.State) != 100 ||
+					len(failuresOf(runs))+len(deployedMoreOftenThan(1, runs)) > 0 {
+					w.t.Errorf("%d runs for the %d stacks in state, want one good one for each of 100", len(runs),
+						len(u.State))
 				}
 				requests := w.Requests()
-				refused := slices.DeleteFunc(slices.Clone(requests), func(r rfsmock.Request) bool { return r.Status != http.StatusTooManyRequests })
+				refused := slices.DeleteFunc(slices.Clone(requests), func(r rfsmock.Request) bool {
+					return r.Status != http.StatusTooManyRequests
+				})
 				if len(refused) == 0 {
 					w.t.Error("the limit was never reached")
 				}
-				w.t.Logf("%s, %d requests, %d of them throttled", time.Since(start).Round(time.Second), len(requests), len(refused))
+				w.t.Logf("%s, %d requests, %d of them throttled", time.Since(start).Round(time.Second), len(requests),
+					len(refused))
 			})
 		})
 	}
@@ -52,7 +58,9 @@ func TestThrottledPollsNeverFailADeployment(t *testing.T) {
 	t.Parallel()
 	inWorld(t, rfsmock.Config{DeployDuration: time.Minute}, func(w *world) {
 		const spell = 20 * time.Minute // far longer than any one call goes on
-		time.AfterFunc(10*time.Second, func() { w.Inject(rfsmock.Fault{Kind: rfsmock.Throttled, Count: rfsmock.Always}) })
+		time.AfterFunc(10*time.Second, func() {
+			w.Inject(rfsmock.Fault{Kind: rfsmock.Throttled, Count: rfsmock.Always})
+		})
 		time.AfterFunc(spell, w.ClearFaults)
 		u, start := w.user(), time.Now()
 		u.mustApply(parsed(fleet(3, "a", "")))

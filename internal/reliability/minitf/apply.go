@@ -92,7 +92,9 @@ func (k *walk) applyConfigured(ctx context.Context, config *Config, address stri
 	return k.askApply(ctx, address, final, arguments, config.dependencies[address])
 }
 
-func (k *walk) askApply(ctx context.Context, address string, change Change, config cty.Value, dependencies []string) error {
+func (k *walk) askApply(
+	ctx context.Context, address string, change Change, config cty.Value, dependencies []string,
+) error {
 	s := k.schemas.of(address)
 	object, existed := k.load(address)
 	if !existed {

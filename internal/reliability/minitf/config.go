@@ -27,7 +27,9 @@ func Parse(text string) (*Config, error) {
 	if diags.HasErrors() {
 		return nil, diags
 	}
-	config := &Config{resources: map[string]*hclsyntax.Body{}, dependencies: map[string][]string{}, importIDs: map[string]string{}}
+	config := &Config{
+		resources: map[string]*hclsyntax.Body{}, dependencies: map[string][]string{}, importIDs: map[string]string{},
+	}
 	for _, block := range file.Body.(*hclsyntax.Body).Blocks {
 		switch to, id := block.Body.Attributes["to"], block.Body.Attributes["id"]; {
 		case block.Type == "resource" && len(block.Labels) == 2:

@@ -95,12 +95,15 @@ type planner struct {
 	changes map[string]Change // guarded by mu
 }
 
-// refresh leaves an object that is gone with a null value. Terraform shows its private state to the plan of its successor.
+// refresh leaves an object that is gone with a null value.
+// Terraform shows its private state to the plan of its successor.
 func (p *planner) refresh(ctx context.Context, address string, object *Object) error {
 	s, found := p.schemas.of(address), !object.Value.IsNull()
 	id, importing := p.config.importIDs[address]
 	if importing = importing && !found; importing {
-		reply, err := p.server.ImportResourceState(ctx, &tfprotov6.ImportResourceStateRequest{TypeName: s.typeName, ID: id})
+		reply, err := p.server.ImportResourceState(ctx, &tfprotov6.ImportResourceStateRequest{
+			TypeName: s.typeName, ID: id,
+		})
 		if err != nil {
 			return err
 		}
@@ -117,7 +120,8 @@ func (p *planner) refresh(ctx context.Context, address string, object *Object) e
 	}
 
 	reply, err := p.server.ReadResource(ctx, &tfprotov6.ReadResourceRequest{
-		TypeName: s.typeName, CurrentState: s.encode(object.Value), Private: object.private, CurrentIdentity: object.identity,
+		TypeName: s.typeName, CurrentState: s.encode(object.Value), Private: object.private,
+		CurrentIdentity: object.identity,
 	})
 	if err != nil {
 		return err
@@ -195,7 +199,8 @@ func (k *walk) decide(ctx context.Context, s *schema, prior Object, config cty.V
 	if prior.Value.IsNull() {
 		action, prior = Create, Object{Value: s.null(), private: prior.private}
 	} else if prior.Tainted {
-		action, prior = Replace, Object{Value: s.null()} // The provider is shown neither the object nor its private state.
+		// The provider is shown neither the object nor its private state.
+		action, prior = Replace, Object{Value: s.null()}
 	}
 	change, replace, err := k.askPlan(ctx, s, prior, config)
 	switch {
@@ -212,7 +217,9 @@ func (k *walk) decide(ctx context.Context, s *schema, prior Object, config cty.V
 }
 
 // askPlan is one request for a plan. It reports whether an attribute that changes forces a replacement.
-func (k *walk) askPlan(ctx context.Context, s *schema, prior Object, config cty.Value) (change Change, replace bool, err error) {
+func (k *walk) askPlan(
+	ctx context.Context, s *schema, prior Object, config cty.Value,
+) (change Change, replace bool, err error) {
 	reply, err := k.server.PlanResourceChange(ctx, &tfprotov6.PlanResourceChangeRequest{
 		TypeName: s.typeName, Config: s.encode(config), ProposedNewState: s.encode(s.propose(prior.Value, config)),
 		PriorState: s.encode(prior.Value), PriorPrivate: prior.private, PriorIdentity: prior.identity,

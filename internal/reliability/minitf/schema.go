@@ -142,10 +142,13 @@ func (s *schema) checkPlan(prior, config, planned cty.Value) error {
 		case wanted.IsNull():
 			valid = attribute.Computed || got.IsNull()
 		default:
-			valid = got.RawEquals(wanted) || !prior.IsNull() && !got.IsNull() && got.RawEquals(prior.GetAttr(attribute.Name))
+			keepsPrior := !prior.IsNull() && !got.IsNull() && got.RawEquals(prior.GetAttr(attribute.Name))
+			valid = got.RawEquals(wanted) || keepsPrior
 		}
 		if !valid {
-			return fmt.Errorf("%w: %s is configured as %#v, and planned as %#v", ErrInconsistent, attribute.Name, wanted, got)
+			return fmt.Errorf(
+				"%w: %s is configured as %#v, and planned as %#v", ErrInconsistent, attribute.Name, wanted, got,
+			)
 		}
 	}
 	return nil
