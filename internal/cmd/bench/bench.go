@@ -70,7 +70,10 @@ func (b *bench) pluginDir() string { return filepath.Join(b.dir, "plugins") }
 // command prepares a program that sees none of the user's settings or keys.
 func (b *bench) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(b.ctx, program, args...)
-	cmd.Env = []string{"HOME=" + b.dir, "TMPDIR=" + os.TempDir(), "CHECKPOINT_DISABLE=1", "TF_INPUT=0", "TF_ACC_TERRAFORM_PATH=" + b.cli}
+	cmd.Env = []string{
+		"HOME=" + b.dir, "TMPDIR=" + os.TempDir(), "CHECKPOINT_DISABLE=1", "TF_INPUT=0",
+		"TF_ACC_TERRAFORM_PATH=" + b.cli,
+	}
 	cmd.Env = append(cmd.Env, "RFS_MOCK_TERRAFORM="+os.Getenv("RFS_MOCK_TERRAFORM"))
 	// Terraform stops its providers when it is interrupted, but not when it is killed.
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, 10*time.Second
@@ -86,7 +89,8 @@ func scaled[T int | time.Duration](b *bench, full T) T {
 }
 
 func (b *bench) describe() string {
-	text := fmt.Sprintf("%s, %s/%s, %d cores, against the mock with %v per request.\n", b.cliVersion, runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), latency)
+	text := fmt.Sprintf("%s, %s/%s, %d cores, against the mock with %v per request.\n", b.cliVersion, runtime.GOOS,
+		runtime.GOARCH, runtime.NumCPU(), latency)
 	if b.quick {
 		text += "This was a quick run: the targets are those of the full sizes.\n"
 	}

@@ -22,8 +22,10 @@ func TestMeasuresTakeTheServiceOutOfTheWallTime(t *testing.T) {
 			{Kind: rfsmock.Deployment, Stack: "a", Started: at(1000), Ended: at(4000)},
 			{Kind: rfsmock.Deployment, Stack: "b", Started: at(1500), Ended: at(5500)},
 		},
-		output: `{"type":"apply_complete","@timestamp":"2027-01-01T00:00:04.4Z","hook":{"resource":{"resource_name":"a","resource_key":0}}}
-{"type":"apply_complete","@timestamp":"2027-01-01T00:00:05.6Z","hook":{"resource":{"resource_name":"b","resource_key":0}}}
+		output: `{"type":"apply_complete","@timestamp":"2027-01-01T00:00:04.4Z",` +
+			`"hook":{"resource":{"resource_name":"a","resource_key":0}}}
+{"type":"apply_complete","@timestamp":"2027-01-01T00:00:05.6Z",` +
+			`"hook":{"resource":{"resource_name":"b","resource_key":0}}}
 {"type":"change_summary","@timestamp":"2027-01-01T00:00:09Z"}
 `,
 	}
@@ -82,7 +84,8 @@ func TestUnknownRowIsRefusedWithTheKnownOnes(t *testing.T) {
 	if rows, err := selectRows("plan, chain"); err != nil || len(rows) != 2 || rows[1].name != "chain" {
 		t.Errorf("selected %v, %v", rows, err)
 	}
-	if _, err := selectRows("plan,chian"); err == nil || !strings.Contains(err.Error(), `"chian"; the rows are binary, validate`) {
+	_, err := selectRows("plan,chian")
+	if err == nil || !strings.Contains(err.Error(), `"chian"; the rows are binary, validate`) {
 		t.Errorf("got %v", err)
 	}
 }

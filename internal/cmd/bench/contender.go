@@ -28,7 +28,8 @@ var (
 		source:    "registry.terraform.io/huaweicloud-rfs/rfs",
 		stackType: "rfs_stack",
 		endpoints: func(mockURL string) string {
-			return fmt.Sprintf("endpoints = { rfs = %[1]q, iam = %[1]q, sts = %[1]q, obs = %[1]q, organizations = %[1]q }\nartifact_bucket = %[2]q\n", mockURL, bucket)
+			return fmt.Sprintf("endpoints = { rfs = %[1]q, iam = %[1]q, sts = %[1]q, obs = %[1]q, "+
+				"organizations = %[1]q }\nartifact_bucket = %[2]q\n", mockURL, bucket)
 		},
 		release: `vars = { release = %d }`,
 		adopt:   adoptByImport,
@@ -81,12 +82,19 @@ func adoptByState(t *trial, l layout) {
 	for i, stack := range t.mock.Stacks() {
 		label, index := l.place(i)
 		instances[label] = append(instances[label], object{"index_key": index, "attributes": object{
-			"id": stack.ID, "name": stack.Name, "template_body": stack.Content.Template, "vars_body": stack.Content.VarsBody,
+			"id": stack.ID, "name": stack.Name, "template_body": stack.Content.Template,
+			"vars_body": stack.Content.VarsBody,
 		}})
 	}
 	var resources []object
 	for label, list := range instances {
-		resources = append(resources, object{"mode": "managed", "type": t.stackType, "name": label, "provider": fmt.Sprintf("provider[%q]", t.source), "instances": list})
+		resources = append(resources, object{
+			"mode":      "managed",
+			"type":      t.stackType,
+			"name":      label,
+			"provider":  fmt.Sprintf("provider[%q]", t.source),
+			"instances": list,
+		})
 	}
 	state, err := json.Marshal(object{"version": 4, "serial": 1, "resources": resources})
 	t.check(err)

@@ -30,8 +30,11 @@ func (n inventor) Plan(context.Context, engine.Input) (*engine.Plan, error) {
 	plan := &engine.Plan{}
 	for i := range int(n) {
 		plan.Changes = append(plan.Changes, engine.Change{
-			Address: inventedAddress(i), Provider: "huawei.com/provider/huaweicloud", ID: inventedID(i), Actions: tfjson.Actions{tfjson.ActionUpdate},
-			Attributes: []engine.AttributeChange{{Name: "description", Before: json.RawMessage(`"old"`), After: json.RawMessage(`"new"`)}},
+			Address: inventedAddress(i), Provider: "huawei.com/provider/huaweicloud", ID: inventedID(i),
+			Actions: tfjson.Actions{tfjson.ActionUpdate},
+			Attributes: []engine.AttributeChange{
+				{Name: "description", Before: json.RawMessage(`"old"`), After: json.RawMessage(`"new"`)},
+			},
 		})
 	}
 	return plan, nil
@@ -42,13 +45,17 @@ func (n inventor) Apply(context.Context, engine.Input) (*engine.Result, error) {
 	for i := range int(n) {
 		address, id := inventedAddress(i), inventedID(i)
 		value := json.RawMessage(`"` + id + `"`)
-		result.Resources = append(result.Resources, engine.Resource{Address: address, ID: id, Attributes: []engine.Attribute{
-			{Name: "cidr", Value: json.RawMessage(`"10.0.0.0/24"`)}, {Name: "id", Value: value},
-		}})
+		result.Resources = append(result.Resources,
+			engine.Resource{Address: address, ID: id, Attributes: []engine.Attribute{
+				{Name: "cidr", Value: json.RawMessage(`"10.0.0.0/24"`)}, {Name: "id", Value: value},
+			}})
 		result.Events = append(result.Events, engine.Event{
-			Kind: engine.EventComplete, Message: address.String() + ": Creation complete", Resource: address, Action: "create", IDKey: "id", IDValue: id,
+			Kind: engine.EventComplete, Message: address.String() + ": Creation complete", Resource: address,
+			Action: "create", IDKey: "id", IDValue: id,
 		})
-		result.Outputs = append(result.Outputs, engine.Output{Name: address.Name, Type: json.RawMessage(`"string"`), Value: value})
+		result.Outputs = append(result.Outputs, engine.Output{
+			Name: address.Name, Type: json.RawMessage(`"string"`), Value: value,
+		})
 	}
 	return result, nil
 }

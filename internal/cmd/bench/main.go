@@ -18,7 +18,9 @@ func main() {
 	flag.StringVar(&options.provider, "provider", "", "this provider's `binary`")
 	flag.StringVar(&options.peer, "peer", "", "the official provider's `binary`, to compare with")
 	flag.StringVar(&options.mockProgram, "mock", "", "rfsmock's `binary`")
-	flag.BoolVar(&options.quick, "quick", false, "only show that the rows work: a tenth of each size and duration, run once")
+	flag.BoolVar(
+		&options.quick, "quick", false, "only show that the rows work: a tenth of each size and duration, run once",
+	)
 	names := flag.String("rows", "", "`names` of rows, separated by commas; all by default: "+rowNames())
 	flag.Parse()
 	log.SetFlags(log.Ltime)

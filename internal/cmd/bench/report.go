@@ -62,7 +62,8 @@ func (l line) judge() (goal, verdict string) {
 	var met bool
 	switch t := l.target; {
 	case t.limit > 0:
-		goal, met, known = "at most "+figure{t.limit, l.measure.unit}.String(), l.first.value <= t.limit, l.first.unit != notMeasured
+		goal = "at most " + figure{t.limit, l.measure.unit}.String()
+		met, known = l.first.value <= t.limit, l.first.unit != notMeasured
 	case t.minRatio > 0:
 		goal, met = fmt.Sprintf("at least %gx", t.minRatio), ratio >= t.minRatio
 	case t.maxRatio > 0:
@@ -91,7 +92,9 @@ func (l line) figures() []string {
 
 func markdown(lines []line) string {
 	var text strings.Builder
-	writeCells := func(cells ...[]string) { fmt.Fprintf(&text, "| %s |\n", strings.Join(slices.Concat(cells...), " | ")) }
+	writeCells := func(cells ...[]string) {
+		fmt.Fprintf(&text, "| %s |\n", strings.Join(slices.Concat(cells...), " | "))
+	}
 	for _, table := range []*table{sideBySide, alone, growth} {
 		columns := table.columns
 		if len(columns) == 2 {

@@ -21,7 +21,8 @@ func startMock(b *bench) ([]line, error) {
 		return nil, err
 	}
 	_, err = bufio.NewReader(stdout).ReadString('\n')
-	started := sample{wall: time.Since(start), peakMemory: peakMemoryOf(strconv.Itoa(cmd.Process.Pid), filepath.Base(cmd.Path))}
+	peak := peakMemoryOf(strconv.Itoa(cmd.Process.Pid), filepath.Base(cmd.Path))
+	started := sample{wall: time.Since(start), peakMemory: peak}
 	err = errors.Join(err, cmd.Process.Signal(os.Interrupt), cmd.Wait())
 	const work = "Start `rfsmock`"
 	return []line{single(work, started, wallTime, noTarget), single(work, started, peakMemory, noTarget)}, err

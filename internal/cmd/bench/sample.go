@@ -40,7 +40,9 @@ var (
 	received   = measure{"received", byteSize, sample.bytesReceived}
 	// addedInTurn and addedAtOnce are the wall time less the service's own, for runs that must follow one another and
 	// for runs that could all start together.
-	addedInTurn = measure{"added time", seconds, func(s sample) float64 { return (s.wall - s.totalRunTime()).Seconds() }}
+	addedInTurn = measure{
+		"added time", seconds, func(s sample) float64 { return (s.wall - s.totalRunTime()).Seconds() },
+	}
 	addedAtOnce = measure{"added time", seconds, func(s sample) float64 { return (s.wall - s.longestRun()).Seconds() }}
 	lateness    = measure{"latest notice", seconds, func(s sample) float64 { return s.latestNotice().Seconds() }}
 	pollingRate = measure{"polls a second", count, sample.busiestSecond}
@@ -98,7 +100,8 @@ func (s sample) latestNotice() (latest time.Duration) {
 			}
 		}
 		if json.Unmarshal([]byte(text), &message) == nil && message.Type == "apply_complete" {
-			latest = max(latest, message.Time.Sub(ended[stackAt(message.Hook.Resource.Label, message.Hook.Resource.Index)]))
+			stack := stackAt(message.Hook.Resource.Label, message.Hook.Resource.Index)
+			latest = max(latest, message.Time.Sub(ended[stack]))
 		}
 	}
 	return latest
@@ -107,7 +110,8 @@ func (s sample) latestNotice() (latest time.Duration) {
 // busiestSecond is the most requests in any second while every stack was being changed, when they are all polls.
 func (s sample) busiestSecond() float64 {
 	var from, until time.Time
-	changes := slices.DeleteFunc(slices.Clone(s.runs), func(run rfsmock.Run) bool { return run.Kind == rfsmock.Planning })
+	isPlanning := func(run rfsmock.Run) bool { return run.Kind == rfsmock.Planning }
+	changes := slices.DeleteFunc(slices.Clone(s.runs), isPlanning)
 	for i, run := range changes {
 		if run.Started.After(from) {
 			from = run.Started
@@ -120,7 +124,8 @@ func (s sample) busiestSecond() float64 {
 	busiest := 0
 	for _, request := range s.requests {
 		if request.Time.After(from) && request.Time.Before(until) {
-			second = slices.DeleteFunc(append(second, request.Time), func(t time.Time) bool { return request.Time.Sub(t) >= time.Second })
+			isOlder := func(t time.Time) bool { return request.Time.Sub(t) >= time.Second }
+			second = slices.DeleteFunc(append(second, request.Time), isOlder)
 			busiest = max(busiest, len(second))
 		}
 	}

@@ -12,7 +12,12 @@ import (
 
 // client reaches the mock in memory, for what its controls cannot make.
 func (t *trial) client() *rfs.Client {
-	settings := cloud.Settings{Region: rfsmock.Region, AccessKey: rfsmock.AccessKey, SecretKey: rfsmock.SecretKey, Endpoints: t.mock.Endpoints()}
+	settings := cloud.Settings{
+		Region:    rfsmock.Region,
+		AccessKey: rfsmock.AccessKey,
+		SecretKey: rfsmock.SecretKey,
+		Endpoints: t.mock.Endpoints(),
+	}
 	session, err := cloud.NewSession(settings, cloud.WithTransport(t.mock), cloud.WithEnvironment(nil))
 	if t.check(err); err != nil {
 		return nil
@@ -33,7 +38,9 @@ func seedLargeStack(t *trial, resources int) {
 
 func seedPlans(t *trial, plans int) {
 	t.deployElsewhere(1)
-	t.each(plans, func(i int) error { return t.mock.Colleague().CreatePlan(stackName(0), entryRef(i).Name, firstRelease) })
+	t.each(plans, func(i int) error {
+		return t.mock.Colleague().CreatePlan(stackName(0), entryRef(i).Name, firstRelease)
+	})
 }
 
 func seedLargePlan(t *trial, changes int) {
@@ -60,14 +67,15 @@ func seedStackSets(t *trial, sets int) {
 	})
 }
 
-// seedSetOperations adds one account at a time. It asks without a pause whether the set is idle, as the client would wait
-// a quarter of a second for each.
+// seedSetOperations adds one account at a time. It asks without a pause whether the set is idle, as the client would
+// wait a quarter of a second for each.
 func seedSetOperations(t *trial, operations int) {
 	seedStackSets(t, 1)
 	client := t.client()
 	t.each(operations, func(i int) error {
 		account := t.addAccount(i)
-		request := rfs.OperationRequest{Action: rfs.CreateInstances, Targets: rfs.Targets{Regions: []string{rfsmock.Region}, Accounts: []string{account}}}
+		targets := rfs.Targets{Regions: []string{rfsmock.Region}, Accounts: []string{account}}
+		request := rfs.OperationRequest{Action: rfs.CreateInstances, Targets: targets}
 		set := rfs.SetRef{Ref: entryRef(0)}
 		_, err := client.StartOperation(t.ctx, set, request)
 		for busy := err == nil; busy; {
@@ -100,7 +108,8 @@ func moduleDraft(t *trial, i int) rfs.Draft {
 
 func providerDraft(_ *trial, i int) rfs.Draft {
 	project := rfsmock.ProjectID(rfsmock.DomainID, rfsmock.Region)
-	return rfs.Draft{Number: versionNumber(i), Body: fmt.Sprintf("urn:fss:%s:%s:function:default:provider:v%d", rfsmock.Region, project, i)}
+	urn := fmt.Sprintf("urn:fss:%s:%s:function:default:provider:v%d", rfsmock.Region, project, i)
+	return rfs.Draft{Number: versionNumber(i), Body: urn}
 }
 
 // entriesOf seeds a library with many entries.

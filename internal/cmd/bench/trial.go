@@ -41,7 +41,8 @@ type pace struct {
 
 // try runs steps in a new trial.
 func try[T any](b *bench, c *contender, steps func(*trial) T) (T, error) {
-	t := &trial{bench: b, contender: c, mock: rfsmock.New(rfsmock.Config{Replay: true, StackQuota: ampleQuota, PlanQuota: ampleQuota})}
+	config := rfsmock.Config{Replay: true, StackQuota: ampleQuota, PlanQuota: ampleQuota}
+	t := &trial{bench: b, contender: c, mock: rfsmock.New(config)}
 	defer t.mock.Close()
 	t.mock.CreateBucket(bucket, rfsmock.Region)
 	t.check(t.mock.Listen("127.0.0.1:0"))
