@@ -156,8 +156,8 @@ func loadTemplateDraft(ctx context.Context, op *operation, c *change[libraryTemp
 	return draft, err
 }
 
-// settle completes the plan once its version exists.
-func (m *libraryTemplateModel) settle(ctx context.Context, op *operation) error {
+// completeContent completes the plan once its version exists.
+func (m *libraryTemplateModel) completeContent(ctx context.Context, op *operation) error {
 	version, err := templateLibrary.in(op.client).Version(ctx, m.ref(), m.Version.ValueString())
 	if err != nil {
 		return err
@@ -190,7 +190,7 @@ func createLibraryTemplate(ctx context.Context, op *operation, c *change[library
 		return err
 	}
 	c.planned.Version = types.StringValue(rfs.FirstTemplateVersion)
-	return c.planned.settle(ctx, op)
+	return c.planned.completeContent(ctx, op)
 }
 
 func readLibraryTemplate(ctx context.Context, op *operation, state *libraryTemplateModel) error {
@@ -229,7 +229,7 @@ func updateLibraryTemplate(ctx context.Context, op *operation, c *change[library
 	}
 	c.planned.Version = types.StringValue(number)
 	*c.prior = *c.planned
-	return c.planned.settle(ctx, op)
+	return c.planned.completeContent(ctx, op)
 }
 
 func moveLibraryTemplate(old officialState, m *libraryTemplateModel) {

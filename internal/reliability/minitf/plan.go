@@ -22,7 +22,7 @@ const (
 	Delete  Action = "delete"
 )
 
-// Change is the fate of one resource.
+// Change is what a plan does to one resource.
 type Change struct {
 	Action        Action
 	Before, After cty.Value
