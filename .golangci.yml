@@ -18,6 +18,7 @@ linters:
     - gocheckcompilerdirectives
     - gocritic
     - intrange
+    - lll
     - makezero
     - mirror
     - misspell
@@ -88,6 +89,9 @@ linters:
           deny:
             - pkg: github.com/huaweicloud-rfs/terraform-provider-rfs/
               desc: the mock shares no code with what it tests
+    lll:
+      line-length: 120
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true

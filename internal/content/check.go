@@ -78,14 +78,26 @@ func (c *Content) addAutoVariables(faults *InputErrors) (added bool) {
 		return false
 	}
 	variables, _ := c.Template.AutoVariables()
+	holdsSecrets := map[string]bool{}
+	for _, auto := range variables {
+		if variable, _ := c.Template.Variable(auto.Name); variable.Sensitive {
+			holdsSecrets[auto.File] = true
+		}
+	}
 	for _, auto := range variables {
 		_, given := c.inputOf[auto.Name]
 		if given || !declares(c.Template, auto.Name) || c.Template.IsDefault(auto.Name, auto.Value) {
 			continue
 		}
 		added = true
-		faults.add(InputTemplateDir, fmt.Errorf("%s sets the variable %q, but no tfvars file is sent; pass it on with "+
-			"vars_body = file(%q), or give the variable in vars", auto.File, auto.Name, filepath.ToSlash(auto.File)))
+		advice := fmt.Sprintf("pass it on with vars_body = file(%q), or give the variable in vars",
+			filepath.ToSlash(auto.File))
+		if holdsSecrets[auto.File] {
+			advice = "it holds sensitive values, which vars_body would show in the plan and in state, " +
+				"so give those in vars_wo and the others in vars"
+		}
+		faults.add(InputTemplateDir,
+			fmt.Errorf("%s sets the variable %q, but no tfvars file is sent; %s", auto.File, auto.Name, advice))
 	}
 	return added
 }

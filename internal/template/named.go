@@ -21,7 +21,7 @@ import (
 const maxMatches = 10_000
 
 // privateName also matches the backups that people and editors make of such files.
-var privateName = regexp.MustCompile(`(?i)^\.env($|[^a-z])|\.env$|\.tfstate|\.tfvars`)
+var privateName = regexp.MustCompile(`(?i)^\.env(rc)?($|[^a-z])|\.env$|\.tfstate|\.tfvars`)
 
 // isPrivate reports whether a file is of a kind that holds secrets, and is therefore never sent.
 func isPrivate(name string) bool { return privateName.MatchString(path.Base(name)) }

@@ -257,6 +257,7 @@ func TestFilesThatAreNeverInlined(t *testing.T) {
 		`filemd5("a.TFVARS")`:              "never sent", `templatefile("a.tfvars.json", {})`: "never sent",
 		`file("env")`: "never sent",
 		`[for f in fileset(".", "*.bak") : file(f)]`: "never sent", `file(".env~")`: "never sent",
+		`file(".envrc")`: "never sent", `file(".env-prod")`: "never sent",
 		`file("prod.env")`: "never sent",
 
 		`file("gone")`:              `main.tf:2: file: there is no file "gone"`,

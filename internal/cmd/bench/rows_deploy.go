@@ -40,9 +40,9 @@ func deployChain(b *bench) ([]line, error) {
 	create, update, destroy := steps[0], steps[1], steps[2]
 	update.work += fmt.Sprintf(", with previews of %g s", p.planning.Seconds())
 	return []line{
-		create.line(addedInTurn, timesLess(4)), create.line(lateness, promptly(p.deployment)),
+		create.line(addedInTurn, timesLess(5)), create.line(lateness, promptly(p.deployment)),
 		update.line(wallTime, timesLess(2)), update.line(lateness, promptly(p.deployment)),
-		destroy.line(addedInTurn, timesLess(4)), destroy.line(lateness, promptly(p.deployment)),
+		destroy.line(addedInTurn, timesLess(5)), destroy.line(lateness, promptly(p.deployment)),
 	}, err
 }
 

@@ -28,7 +28,9 @@ func validateOneStack(b *bench) ([]line, error) {
 
 func planOneStack(b *bench) ([]line, error) {
 	p, err := compareEmptyPlans(b, layout{stacks: 1})
-	return []line{p.line(wallTime, timesLess(4)), p.line(peakMemory, timesLess(2)), p.line(requests, atMost(1))}, err
+	return []line{
+		p.line(wallTime, timesLess(4.5)), p.line(peakMemory, timesLess(2)), p.line(requests, atMost(1)),
+	}, err
 }
 
 func planManyStacks(b *bench) (lines []line, err error) {
@@ -40,7 +42,8 @@ func planManyStacks(b *bench) (lines []line, err error) {
 			return nil, err
 		}
 		plans[i] = p
-		lines = append(lines, p.line(wallTime, timesLess(2)), p.line(peakMemory, noTarget), p.line(requests, atMost(float64(stacks))), p.line(received, noTarget))
+		lines = append(lines, p.line(wallTime, timesLess(3)), p.line(peakMemory, timesLess(1)),
+			p.line(requests, noTarget), p.line(received, noTarget))
 	}
 	small, large := plans[0].first, plans[1].first
 	return append(lines, growthLines("Plan without changes, %s stacks", size, small, large, received)...), nil
@@ -54,7 +57,7 @@ func planManyBlocks(b *bench) (lines []line, err error) {
 			return nil, err
 		}
 		p.work += ", a block each"
-		lines = append(lines, p.line(wallTime, timesLess(2)))
+		lines = append(lines, p.line(wallTime, timesLess(3)), p.line(peakMemory, timesLess(1)))
 	}
 	return lines, nil
 }
@@ -75,7 +78,7 @@ func planThrottled(b *bench) ([]line, error) {
 		return t.once("plan", "-detailed-exitcode")
 	})
 	p := pair{sideBySide, "Plan without changes, " + counted(stacks, "stack") + ", 10 requests a second allowed", our, their}
-	return []line{p.line(wallTime, timesLess(40)), p.line(requests, noTarget)}, err
+	return []line{p.line(wallTime, timesLess(200)), p.line(requests, noTarget)}, err
 }
 
 func counted(n int, noun string) string {

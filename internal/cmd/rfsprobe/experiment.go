@@ -82,7 +82,7 @@ type result struct {
 const (
 	// trialTimeout allows for the queue of RFS, and cleanupTimeout for a deployment that is still under way.
 	trialTimeout, cleanupTimeout = time.Hour, 20 * time.Minute
-	// pollGap is also the precision with which delays are measured.
+	// pollGap is also the precision with which delays are measured, and enough to move a time of RFS.
 	pollGap = time.Second
 )
 
@@ -146,16 +146,16 @@ func (t *trial) findDelay(reading string, delay time.Duration) {
 
 func (t *trial) cannotTell(reading, why string) { t.note(reading, answer{unsettled: why}) }
 
-func (t *trial) pause(d time.Duration) {
+func (t *trial) pause() {
 	if t.err == nil {
-		t.fail(rfs.Pause(t.ctx, d))
+		t.fail(rfs.Pause(t.ctx, pollGap))
 	}
 }
 
 // await polls until done, or until the trial has failed.
 func (t *trial) await(done func() bool) {
 	for !done() && t.err == nil {
-		t.pause(pollGap)
+		t.pause()
 	}
 }
 
@@ -172,7 +172,7 @@ func (t *trial) delays(shows ...func() bool) []time.Duration {
 		if !slices.Contains(shown, false) {
 			break
 		}
-		t.pause(pollGap)
+		t.pause()
 		waited = time.Since(start).Round(pollGap)
 	}
 	return delays

@@ -64,7 +64,7 @@ func content(template, vars string) fields {
 // runs makes a call that may start a run, and returns its reply and the metadata at the run's end.
 func (s *stack) runs(route string, body fields) (started, end reply) {
 	before := s.metadata()
-	s.pause(time.Second) // Times have whole seconds, and a new one may be all that shows the run.
+	s.pause() // Times have whole seconds, and a new one may be all that shows the run.
 	if started = s.ask(route, body); !started.accepted() {
 		return started, before
 	}

@@ -113,7 +113,7 @@ func tryModules(t *trial) {
 	t.require(created)
 	t.find("EmptyDescriptionRefused", t.ask("PATCH "+path+"/metadata", fields{"module_description": ""}).invalid())
 
-	t.pause(time.Second)
+	t.pause()
 	_, created = t.newEntry(modulesPath, "module", newer, fields{})
 	t.require(created)
 	var order []string
