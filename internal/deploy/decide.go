@@ -97,7 +97,8 @@ func decideKnown(f Facts) Decision {
 func factsOf(state State, goal Goal, reachable bool) Facts {
 	return Facts{
 		Status: state.Status, HasTemplate: goal.HasTemplate, InputsKnown: goal.InputsKnown, Reachable: reachable,
-		SettingsDiffer: !SameSettings(state.Settings, goal.Settings) || !state.Safeguards.equal(goal.Safeguards) || goal.NewTimeouts,
-		Retain:         goal.Safeguards.Retain, DetectDrift: goal.DetectDrift,
+		SettingsDiffer: !SameSettings(state.Settings, goal.Settings) || !state.Safeguards.equal(goal.Safeguards) ||
+			goal.NewTimeouts,
+		Retain: goal.Safeguards.Retain, DetectDrift: goal.DetectDrift,
 	}
 }

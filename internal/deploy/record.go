@@ -32,7 +32,8 @@ type Record struct {
 	// Untidy means that previews may be left, which the next refresh deletes.
 	Untidy bool `json:"untidy,omitempty"`
 
-	// Terraform plans a replacement with no prior state but the record, so these repeat what a deletion is checked with.
+	// Terraform plans a replacement with no prior state but the record, so these repeat what a deletion is checked
+	// with.
 	Ref        rfs.Ref    `json:"ref"`
 	Region     string     `json:"region"`
 	Safeguards Safeguards `json:"deletion"`

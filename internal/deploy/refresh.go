@@ -8,7 +8,9 @@ import (
 
 // Refresh brings state up to date with the live stack. While the recorded revision holds, that takes no request.
 // It returns the latest metadata, and a snapshot if it has read one.
-func (s *Stack) Refresh(ctx context.Context, state *State, live *rfs.Stack) (_ *rfs.Stack, snapshot *Snapshot, err error) {
+func (s *Stack) Refresh(
+	ctx context.Context, state *State, live *rfs.Stack,
+) (_ *rfs.Stack, snapshot *Snapshot, err error) {
 	// A busy stack withholds its outputs and may show either template, so state keeps what it has, if it has anything.
 	if RevisionOf(live) != state.Record.Revision && (!live.Status.Busy() || state.Status == "") {
 		if snapshot, err = s.inspectWhole(ctx, live); err != nil {
@@ -19,7 +21,9 @@ func (s *Stack) Refresh(ctx context.Context, state *State, live *rfs.Stack) (_ *
 			return nil, nil, err
 		}
 		state.observe(snapshot)
-		state.Record.Protected = s.TrackProtected(ctx, state.Safeguards.Protection, state.Record.Protected, snapshot.Template)
+		state.Record.Protected = s.TrackProtected(
+			ctx, state.Safeguards.Protection, state.Record.Protected, snapshot.Template,
+		)
 	}
 	if state.Record.Untidy && !live.Status.Busy() {
 		state.Record.Untidy = !s.tidy(ctx)
@@ -41,10 +45,13 @@ func (s *State) observe(snapshot *Snapshot) {
 	record, held, now := &s.Record, snapshot.Held(), RevisionOf(snapshot.Stack)
 	sent := record.Unconfirmed
 	// Without a stamp, a time that no change of settings explains is the sign of a deployment.
-	moved := now.Stamp == "" && now.UpdatedAt != record.Revision.UpdatedAt && SameSettings(s.Settings, snapshot.Settings)
+	moved := now.Stamp == "" && now.UpdatedAt != record.Revision.UpdatedAt &&
+		SameSettings(s.Settings, snapshot.Settings)
 	switch deployedElsewhere := record.Revision != (Revision{}) && (now.Stamp != record.Revision.Stamp || moved); {
 	case sent != nil && sent.Stamp == now.Stamp:
-		record.Record, s.Source.SecretsVersion, s.Source.VarsURISHA256 = sent.Record, sent.SecretsVersion, sent.VarsURISHA256
+		record.Record = sent.Record
+		s.Source.SecretsVersion = sent.SecretsVersion
+		s.Source.VarsURISHA256 = sent.VarsURISHA256
 	case deployedElsewhere && s.Source.VarsURISHA256 != "":
 		s.Source.VarsURISHA256 = held.VarsURISHA256()
 	}

@@ -15,7 +15,8 @@ import (
 type Snapshot struct {
 	*rfs.Stack
 	Outputs []rfs.Output
-	// Template is nil if the stack has none, or one that cannot be parsed. TemplateSHA256 is empty only in the first case.
+	// Template is nil if the stack has none, or one that cannot be parsed. TemplateSHA256 is empty only in the first
+	// case.
 	Template       *template.Template
 	TemplateSHA256 string
 	// Superseded means that the snapshot follows a deployment of ours, but may show a later one.

@@ -11,8 +11,8 @@ import (
 )
 
 // ErrChanged stops a change that was planned against an earlier revision of the stack.
-var ErrChanged = errors.New("the stack was changed by someone else since this plan was made, so nothing was deployed; " +
-	"make a new plan, with a refresh, and review it")
+var ErrChanged = errors.New("the stack was changed by someone else since this plan was made, " +
+	"so nothing was deployed; make a new plan, with a refresh, and review it")
 
 // Stack is one stack, and the means to change it.
 type Stack struct {

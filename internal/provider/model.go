@@ -72,7 +72,8 @@ func encodeValue(ctx context.Context, value reflect.Value, as tftypes.Type) (tft
 	if own, ok := value.Interface().(attr.Value); ok {
 		return own.ToTerraformValue(ctx)
 	}
-	if kind := value.Kind(); (kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Map) && value.IsNil() {
+	if kind := value.Kind(); (kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Map) &&
+		value.IsNil() {
 		return tftypes.NewValue(as, nil), nil
 	}
 	value = reflect.Indirect(value)
@@ -82,7 +83,9 @@ func encodeValue(ctx context.Context, value reflect.Value, as tftypes.Type) (tft
 		fields, err := fieldsFor(value.Type(), as.AttributeTypes)
 		attributes := make(map[string]tftypes.Value, len(fields))
 		for name, index := range fields {
-			if attributes[name], err = encodeValue(ctx, value.FieldByIndex(index), as.AttributeTypes[name]); err != nil {
+			if attributes[name], err = encodeValue(
+				ctx, value.FieldByIndex(index), as.AttributeTypes[name],
+			); err != nil {
 				break
 			}
 		}

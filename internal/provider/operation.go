@@ -21,8 +21,8 @@ const (
 	defaultReadTimeout  = 10 * time.Minute
 )
 
-var errNotConfigured = errors.New("the provider's settings are not known until apply, so the service cannot be reached yet; " +
-	"apply what they depend on first, with -target")
+var errNotConfigured = errors.New("the provider's settings are not known until apply, " +
+	"so the service cannot be reached yet; apply what they depend on first, with -target")
 
 // account is the configured provider. It lives for one walk of Terraform: a plan, or an apply.
 type account struct {
@@ -37,7 +37,8 @@ type account struct {
 	stackSets syncMap[string, stackSetRecord]
 	// stackSetConfigs holds the configurations that were planned, by id. An update is given one without ignore_changes.
 	stackSetConfigs syncMap[string, *stackSetModel]
-	// lastApplied passes from the deletion of an execution plan to the creation of its successor, by the stack's location.
+	// lastApplied passes from the deletion of an execution plan to the creation of its successor, by the stack's
+	// location.
 	lastApplied syncMap[string, deploy.AppliedPlan]
 }
 

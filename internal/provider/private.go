@@ -22,7 +22,8 @@ const (
 	recordKey = "record"
 	// versionKey holds the version of the records, and is absent for version 0.
 	versionKey = "record_version"
-	// recordVersion rises when an earlier release would misread a record or lose part of it. Version 1 only adds fields.
+	// recordVersion rises when an earlier release would misread a record or lose part of it. Version 1 only adds
+	// fields.
 	recordVersion = 1
 )
 
@@ -33,7 +34,10 @@ func (op *operation) getPrivate(ctx context.Context, key string, record any) (fo
 		return false, nil
 	}
 	if version, _ := strconv.Atoi(string(op.privateBytes(ctx, versionKey))); version > recordVersion {
-		return false, fmt.Errorf("a later release of the provider has written its state, with records of version %d; use that release", version)
+		return false, fmt.Errorf(
+			"a later release of the provider has written its state, with records of version %d; use that release",
+			version,
+		)
 	}
 	if err := json.Unmarshal(data, record); err != nil {
 		return false, fmt.Errorf("its private record in state is damaged (%w); restore the state from a backup, "+
@@ -42,7 +46,8 @@ func (op *operation) getPrivate(ctx context.Context, key string, record any) (fo
 	return true, nil
 }
 
-// setPrivate stores a private record unless it is unchanged, since Terraform reports any change during a refresh as drift.
+// setPrivate stores a private record unless it is unchanged, since Terraform reports any change during a refresh as
+// drift.
 func (op *operation) setPrivate(ctx context.Context, key string, record any) {
 	data, err := json.Marshal(record)
 	if err != nil {

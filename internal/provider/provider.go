@@ -116,16 +116,19 @@ func (p *rfsProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *
 		Attributes: merged(credentialAttributes(), map[string]schema.Attribute{
 			"artifact_bucket": schema.StringAttribute{
 				Optional: true,
-				MarkdownDescription: "An OBS bucket, in the region of the stacks, for templates and modules that cannot be " +
-					"sent inline. `{region}` in the name stands for that region. A plan may upload to it. " +
-					"Defaults to `" + artifactBucketVariable + "`.",
+				MarkdownDescription: "An OBS bucket, in the region of the stacks, for templates and modules that " +
+					"cannot be sent inline. `{region}` in the name stands for that region. " +
+					"A plan may upload to it. Defaults to `" + artifactBucketVariable + "`.",
 				Validators: []validator.String{checkedBy(cloud.ValidateBucket)},
 			},
-			"preview_values": schema.BoolAttribute{Optional: true, MarkdownDescription: previewValuesDescription + " Defaults to `false`."},
+			"preview_values": schema.BoolAttribute{
+				Optional: true, MarkdownDescription: previewValuesDescription + " Defaults to `false`.",
+			},
 			"preview_changes": schema.BoolAttribute{
 				Optional: true,
-				MarkdownDescription: "Whether a plan shows what would change inside each stack, and an apply destroys only what its plan showed. " +
-					"With `false`, deployments, deletions and actions go on without that check. A stack or an action can override it. Defaults to `true`.",
+				MarkdownDescription: "Whether a plan shows what would change inside each stack, and an apply " +
+					"destroys only what its plan showed. With `false`, deployments, deletions and actions go on " +
+					"without that check. A stack or an action can override it. Defaults to `true`.",
 			},
 		}),
 		Blocks: credentialBlocks(),
@@ -145,7 +148,9 @@ func (p *rfsProvider) Configure(ctx context.Context, req provider.ConfigureReque
 	}
 	settings := config.settings()
 	settings.UserAgent = "terraform-provider-rfs/" + p.version + " Terraform/" + req.TerraformVersion
-	session, err := cloud.NewSession(settings, append([]cloud.Option{cloud.WithObserver(logAttempt)}, p.cloudOptions...)...)
+	session, err := cloud.NewSession(
+		settings, append([]cloud.Option{cloud.WithObserver(logAttempt)}, p.cloudOptions...)...,
+	)
 	if err != nil {
 		resp.Diagnostics.AddError("Cannot configure the provider", sentence(err))
 		return
@@ -162,6 +167,7 @@ func (p *rfsProvider) Configure(ctx context.Context, req provider.ConfigureReque
 
 func logAttempt(ctx context.Context, attempt cloud.Attempt) {
 	tflog.Debug(ctx, "Request to Huawei Cloud", map[string]any{
-		"operation": attempt.Operation, "status": attempt.Status, "request_id": attempt.RequestID, "duration_ms": attempt.Duration.Milliseconds(),
+		"operation": attempt.Operation, "status": attempt.Status, "request_id": attempt.RequestID,
+		"duration_ms": attempt.Duration.Milliseconds(),
 	})
 }

@@ -23,7 +23,8 @@ type resourceType[M any] struct {
 	// identity names the string attributes that address an object within a region, in the order of an import id.
 	// The last one names the object in messages.
 	identity []string
-	// scope names optional string attributes that are needed to find an object. An import id ends in ",name=value" for each.
+	// scope names optional string attributes that are needed to find an object. An import id ends in ",name=value" for
+	// each.
 	scope []string
 
 	// validate, which is optional, runs without the service and may see unknown values.
@@ -41,7 +42,8 @@ type resourceType[M any] struct {
 
 	// moves fill a blank model from the state of the official provider's types, by their names. A refresh follows.
 	moves map[string]func(old officialState, model *M)
-	// list, for a type that is also a list resource, yields the objects' names. scope is blank but for region and scope.
+	// list, for a type that is also a list resource, yields the objects' names. scope is blank but for region and
+	// scope.
 	list func(ctx context.Context, op *operation, scope *M) iter.Seq2[string, error]
 }
 

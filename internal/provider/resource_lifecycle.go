@@ -38,11 +38,15 @@ func (r *managedResource[M]) Schema(ctx context.Context, _ resource.SchemaReques
 	resp.Schema.Attributes["region"] = regionAttribute(r.noun)
 }
 
-func (r *managedResource[M]) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
+func (r *managedResource[M]) Configure(
+	_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse,
+) {
 	r.connect(req.ProviderData)
 }
 
-func (r *managedResource[M]) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+func (r *managedResource[M]) ValidateConfig(
+	ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse,
+) {
 	if r.validate == nil {
 		return
 	}
@@ -54,7 +58,9 @@ func (r *managedResource[M]) ValidateConfig(ctx context.Context, req resource.Va
 	r.report(&resp.Diagnostics, "Invalid", tfsdk.State(req.Config), err)
 }
 
-func (r *managedResource[M]) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+func (r *managedResource[M]) ModifyPlan(
+	ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse,
+) {
 	step := decodeChange[M](ctx, req.Config, req.State, req.Plan, &resp.Diagnostics)
 	if resp.Diagnostics.HasError() {
 		return
@@ -114,12 +120,13 @@ func (r *managedResource[M]) planObject(step *change[M], before, after tfsdk.Sta
 // warnOfOtherRegion points out an object that has stayed behind, since new ones that use its ids go to the new region.
 func (r *managedResource[M]) warnOfOtherRegion(step *change[M], planned tfsdk.State, diags *diag.Diagnostics) {
 	region := objectOf(step.planned).Region.ValueString()
-	if r.account == nil || !objectOf(step.config).Region.IsNull() || region == "" || region == r.account.session.Region() {
+	if r.account == nil || !objectOf(step.config).Region.IsNull() || region == "" ||
+		region == r.account.session.Region() {
 		return
 	}
 	diags.AddWarning(printable(fmt.Sprintf("The %s stays in %s", r.subject(planned), region)),
-		fmt.Sprintf("The provider's region is now %[2]s, and new objects go there. Set region = %[1]q on this resource to keep it "+
-			"where it is, or region = %[2]q to replace it.", region, r.account.session.Region()))
+		fmt.Sprintf("The provider's region is now %[2]s, and new objects go there. Set region = %[1]q on this "+
+			"resource to keep it where it is, or region = %[2]q to replace it.", region, r.account.session.Region()))
 }
 
 func (r *managedResource[M]) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
@@ -147,7 +154,10 @@ func (r *managedResource[M]) Read(ctx context.Context, req resource.ReadRequest,
 	}
 	op := r.begin(objectOf(state).Region, &resp.Diagnostics, resp.Private)
 	if op.client == nil && !objectOf(state).ID.IsNull() {
-		op.warn("Objects were not refreshed", "The provider's settings are not known until apply, so this plan rests on the stored state.")
+		op.warn(
+			"Objects were not refreshed",
+			"The provider's settings are not known until apply, so this plan rests on the stored state.",
+		)
 		r.store(ctx, op, state, &resp.State, resp.Identity)
 		return
 	}
@@ -199,7 +209,10 @@ func (r *managedResource[M]) Delete(ctx context.Context, req resource.DeleteRequ
 }
 
 // run calls the service within the model's timeout.
-func (r *managedResource[M]) run(ctx context.Context, op *operation, model *M, timeout timeoutOf, limit time.Duration, work func(context.Context) error) error {
+func (r *managedResource[M]) run(
+	ctx context.Context, op *operation, model *M, timeout timeoutOf, limit time.Duration,
+	work func(context.Context) error,
+) error {
 	if op.client == nil {
 		return errNotConfigured
 	}
@@ -209,7 +222,9 @@ func (r *managedResource[M]) run(ctx context.Context, op *operation, model *M, t
 	return work(ctx)
 }
 
-func (r *managedResource[M]) store(ctx context.Context, op *operation, model *M, state *tfsdk.State, identity *tfsdk.ResourceIdentity) {
+func (r *managedResource[M]) store(
+	ctx context.Context, op *operation, model *M, state *tfsdk.State, identity *tfsdk.ResourceIdentity,
+) {
 	state.Raw = encode(ctx, model, state.Schema.Type(), op.diags)
 	if op.diags.HasError() {
 		state.Raw = unknownAsNull(state.Raw)
@@ -235,7 +250,9 @@ func (t *resourceType[M]) subject(object tfsdk.State) string {
 	return t.noun
 }
 
-func decodeChange[M any](ctx context.Context, config tfsdk.Config, prior tfsdk.State, planned tfsdk.Plan, diags *diag.Diagnostics) *change[M] {
+func decodeChange[M any](
+	ctx context.Context, config tfsdk.Config, prior tfsdk.State, planned tfsdk.Plan, diags *diag.Diagnostics,
+) *change[M] {
 	return &change[M]{
 		config:  decode[M](ctx, tfsdk.State(config), diags),
 		prior:   decode[M](ctx, prior, diags),

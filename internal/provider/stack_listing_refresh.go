@@ -31,7 +31,9 @@ func refreshFromListing(ctx context.Context, op *operation, model *stackModel) b
 }
 
 // trustTime prepares a stack for refreshFromListing if it is one of many, or has been. live is nil if it was not read.
-func (m *stackModel) trustTime(ctx context.Context, op *operation, record deploy.Record, live *rfs.Stack) deploy.Record {
+func (m *stackModel) trustTime(
+	ctx context.Context, op *operation, record deploy.Record, live *rfs.Stack,
+) deploy.Record {
 	state := deploy.State{Record: record, Settings: m.settings()}
 	if isOneOfMany := record.TrustedTime != 0 || op.stacks.begun.Load() > fewStacks; isOneOfMany && live != nil {
 		op.stack(ctx, m.ref()).TrustTime(ctx, &state, live)

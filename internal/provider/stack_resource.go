@@ -124,15 +124,19 @@ func planStackCreation(ctx context.Context, op *operation, step *change[stackMod
 func stackGoal(ctx context.Context, op *operation, step *change[stackModel]) (deploy.Goal, error) {
 	config, planned, remote := step.config, step.planned, op.remote()
 	if step.prior != nil {
-		remote.HeldTemplate = func(ctx context.Context) ([]byte, error) { return op.client.StackTemplate(ctx, step.prior.ref()) }
+		remote.HeldTemplate = func(ctx context.Context) ([]byte, error) {
+			return op.client.StackTemplate(ctx, step.prior.ref())
+		}
 	}
 	source := config.source()
 	if !config.hasTemplate() {
-		// ignore_changes, and configuration that Terraform writes, repeat what state says of content that others deploy.
+		// ignore_changes, and configuration that Terraform writes, repeat what state says of content that others
+		// deploy.
 		repeatsState := step.prior != nil && config.TemplateSHA256.Equal(step.prior.TemplateSHA256)
 		if !config.TemplateSHA256.IsNull() && !repeatsState {
 			return deploy.Goal{}, attributeError(content.InputTemplateSHA256,
-				errors.New("there is no template to pin: remove the argument, or set template_body, template_dir or template_uri"))
+				errors.New("there is no template to pin: remove the argument, or set template_body, "+
+					"template_dir or template_uri"))
 		}
 		source = content.Source{}
 	}
@@ -247,7 +251,8 @@ func deleteStack(ctx context.Context, op *operation, state *stackModel) error {
 	}
 	op.stacks.deleted.store(state.location(), planned)
 	err = op.stack(ctx, state.ref()).Delete(ctx, planned, state.safeguards(op))
-	refused := errors.Is(err, deploy.ErrDeletionProtected) || errors.Is(err, deploy.ErrProtected) || errors.Is(err, deploy.ErrNotShown)
+	refused := errors.Is(err, deploy.ErrDeletionProtected) || errors.Is(err, deploy.ErrProtected) ||
+		errors.Is(err, deploy.ErrNotShown)
 	if errors.Is(err, deploy.ErrWorthKeeping) || planned.Tainted && refused {
 		return stackTaint.refusal(err)
 	}

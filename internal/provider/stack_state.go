@@ -16,7 +16,13 @@ import (
 
 func (m *stackModel) state(ctx context.Context, op *operation) (deploy.State, error) {
 	updatedAt, _ := time.Parse(time.RFC3339, m.UpdatedAt.ValueString()) // It is null until the first refresh.
-	state := deploy.State{Source: m.source(), Status: m.status(), UpdatedAt: updatedAt, Settings: m.settings(), Safeguards: m.safeguards(op)}
+	state := deploy.State{
+		Source:     m.source(),
+		Status:     m.status(),
+		UpdatedAt:  updatedAt,
+		Settings:   m.settings(),
+		Safeguards: m.safeguards(op),
+	}
 	_, err := op.getPrivate(ctx, recordKey, &state.Record)
 	return state, err
 }
@@ -28,7 +34,8 @@ func (m *stackModel) setRecord(ctx context.Context, op *operation, record deploy
 	return record
 }
 
-// observe makes state describe a refreshed stack. snapshot is nil if its content was not read, and else source is that content.
+// observe makes state describe a refreshed stack. snapshot is nil if its content was not read, and else source is that
+// content.
 func (m *stackModel) observe(live *rfs.Stack, snapshot *deploy.Snapshot, source content.Source, importing bool) {
 	m.ID, m.Name = types.StringValue(live.ID), types.StringValue(live.Name)
 	m.observeMetadata(live)
@@ -43,7 +50,8 @@ func (m *stackModel) observe(live *rfs.Stack, snapshot *deploy.Snapshot, source 
 	// Variables need a template, so a stack that is imported without one, since it has modules, gets none.
 	if hadContent || m.hasTemplate() {
 		m.observeVariables(source)
-		m.VarsWOVersion, m.VarsURISHA256 = types.Int64PointerValue(source.SecretsVersion), stringOrNull(source.VarsURISHA256)
+		m.VarsWOVersion = types.Int64PointerValue(source.SecretsVersion)
+		m.VarsURISHA256 = stringOrNull(source.VarsURISHA256)
 	}
 	if m.Outputs.IsNull() || !snapshot.LacksOutputs() {
 		m.Outputs, m.SensitiveOutputNames = outputsOf(snapshot)
@@ -53,7 +61,8 @@ func (m *stackModel) observe(live *rfs.Stack, snapshot *deploy.Snapshot, source 
 var errNotAsPlanned = errors.New("the stack was deployed, but its settings or outputs are not the planned ones, " +
 	"so someone else has changed it meanwhile; make a new plan")
 
-// conclude fills in what the plan left unknown. It returns failure, or an error if a good outcome is not the planned one.
+// conclude fills in what the plan left unknown. It returns failure, or an error if a good outcome is not the planned
+// one.
 func (m *stackModel) conclude(outcome *deploy.Outcome, goal deploy.Goal, failure error) error {
 	planned := *m
 	if outcome.Stack != nil {
@@ -66,10 +75,12 @@ func (m *stackModel) conclude(outcome *deploy.Outcome, goal deploy.Goal, failure
 		return failure
 	}
 	outputs, sensitiveNames := outputsOf(outcome.End)
-	m.Outputs, m.SensitiveOutputNames = fulfilOutputs(m.Outputs, outputs), knownOr(m.SensitiveOutputNames, sensitiveNames)
+	m.Outputs = fulfilOutputs(m.Outputs, outputs)
+	m.SensitiveOutputNames = knownOr(m.SensitiveOutputNames, sensitiveNames)
 	m.TemplateSHA256 = knownOr(m.TemplateSHA256, stringOrNull(outcome.End.TemplateSHA256))
 
-	asPlanned := deploy.SameSettings(planned.settings(), m.settings()) && fulfils(toCty(m.Outputs), toCty(planned.Outputs))
+	asPlanned := deploy.SameSettings(planned.settings(), m.settings()) &&
+		fulfils(toCty(m.Outputs), toCty(planned.Outputs))
 	if failure == nil && !asPlanned {
 		outcome.Record.Doubt()
 		return errNotAsPlanned

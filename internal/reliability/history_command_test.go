@@ -67,7 +67,9 @@ func (h *history) randomInjection() injection {
 	if h.chance(2) {
 		return injection{}
 	}
-	write := pick(h, "CreateStack", "DeployStack", "ApplyExecutionPlan", "CreateExecutionPlan", "UpdateStack", "DeleteStack")
+	write := pick(
+		h, "CreateStack", "DeployStack", "ApplyExecutionPlan", "CreateExecutionPlan", "UpdateStack", "DeleteStack",
+	)
 	if h.chance(3) {
 		return injection{killed, []call{{write, 1}, {"ApplyExecutionPlan", 1}, {"DeleteStack", 1}}}
 	}
@@ -107,7 +109,8 @@ func (h *history) expectTracked(c *command, before map[string]rfsmock.Item) {
 		untracked = slices.DeleteFunc(untracked, func(path string) bool { return !slices.Contains(alsoTheirs, path) })
 		errs += fmt.Sprint(c.rival.err)
 	}
-	// A new stack that someone changes before it has been recognised is not adopted, and the error has the import block.
+	// A new stack that someone changes before it has been recognised is not adopted, and the error has the import
+	// block.
 	told := strings.Contains(errs, mayExist) || c.injected.kind != "" && importAdvice.MatchString(errs)
 	if !told && !errors.Is(c.err, minitf.ErrKilled) {
 		h.world.expectNone("something exists outside state", untracked)

@@ -94,7 +94,9 @@ func (w *world) expectNone(promise string, evidence []string) {
 func transcript(requests []rfsmock.Request) string {
 	var lines []string
 	for _, request := range requests {
-		lines = append(lines, strings.TrimSpace(fmt.Sprint(request.Operation, " ", request.Status, " ", request.Code, " ", request.Fault)))
+		lines = append(lines, strings.TrimSpace(fmt.Sprint(
+			request.Operation, " ", request.Status, " ", request.Code, " ", request.Fault,
+		)))
 	}
 	return strings.Join(slices.Compact(lines), "\n")
 }

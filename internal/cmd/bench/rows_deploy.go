@@ -36,7 +36,9 @@ func promptly(deployment time.Duration) target { return atMost(max(0.5, deployme
 
 func deployChain(b *bench) ([]line, error) {
 	p := pace{deployment: scaled(b, 3*time.Second), planning: scaled(b, time.Second)}
-	steps, err := compareLives(b, fmt.Sprintf("a chain of 5 stacks of %g s each", p.deployment.Seconds()), layout{stacks: 5, chained: true}, p)
+	steps, err := compareLives(
+		b, fmt.Sprintf("a chain of 5 stacks of %g s each", p.deployment.Seconds()), layout{stacks: 5, chained: true}, p,
+	)
 	create, update, destroy := steps[0], steps[1], steps[2]
 	update.work += fmt.Sprintf(", with previews of %g s", p.planning.Seconds())
 	return []line{
@@ -57,7 +59,9 @@ func deployLongStack(b *bench) (lines []line, err error) {
 
 func deployCrowd(b *bench) (lines []line, err error) {
 	p, stacks := pace{deployment: scaled(b, 20*time.Second)}, scaled(b, 100)
-	steps, err := compareLives(b, fmt.Sprintf("%d stacks of %g s at once", stacks, p.deployment.Seconds()), layout{stacks: stacks}, p)
+	steps, err := compareLives(
+		b, fmt.Sprintf("%d stacks of %g s at once", stacks, p.deployment.Seconds()), layout{stacks: stacks}, p,
+	)
 	for _, step := range steps {
 		lines = append(lines, step.line(addedAtOnce, timesLess(5)), step.line(pollingRate, atMost(4)))
 	}

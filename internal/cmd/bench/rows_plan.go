@@ -14,7 +14,9 @@ func binarySize(b *bench) ([]line, error) {
 		}
 		sizes[i] = figure{float64(info.Size()), byteSize}
 	}
-	return []line{{sideBySide, "The binary", measure{name: "size", unit: byteSize}, sizes[0], sizes[1], atMost(40e6)}}, nil
+	return []line{
+		{sideBySide, "The binary", measure{name: "size", unit: byteSize}, sizes[0], sizes[1], atMost(40e6)},
+	}, nil
 }
 
 func validateOneStack(b *bench) ([]line, error) {
@@ -77,7 +79,9 @@ func planThrottled(b *bench) ([]line, error) {
 		t.pace.requestsPerSecond = 10
 		return t.once("plan", "-detailed-exitcode")
 	})
-	p := pair{sideBySide, "Plan without changes, " + counted(stacks, "stack") + ", 10 requests a second allowed", our, their}
+	p := pair{
+		sideBySide, "Plan without changes, " + counted(stacks, "stack") + ", 10 requests a second allowed", our, their,
+	}
 	return []line{p.line(wallTime, timesLess(200)), p.line(requests, noTarget)}, err
 }
 
