@@ -74,7 +74,7 @@ func (s *shortcuts) ReadResource(
 func (s *shortcuts) isListedUnchanged(ctx context.Context, req *tfprotov6.ReadResourceRequest) bool {
 	t := s.try(req.Private)
 	state := decode[stackModel](ctx, s.object(req.CurrentState), &t.diags)
-	return state != nil && t.isUneventful() && refreshFromListing(ctx, t.begin(state.Region), state) && t.isUneventful()
+	return state != nil && t.isUneventful() && refreshFromListing(ctx, t.begin(state.Region), state)
 }
 
 // PlanResourceChange runs the plan of a stack whose configuration is in state, and keeps it if it does nothing at all.

@@ -25,8 +25,9 @@ func refreshFromListing(ctx context.Context, op *operation, model *stackModel) b
 	if record.Ref != model.ref() || !index.ShowsUnchanged(ctx, record) {
 		return false
 	}
+	record.Safeguards = model.safeguards(op) // It has the provider's preview_changes, which is not stored.
 	op.stacks.refreshed.store(record.Ref.ID, &deploy.Refreshed{})
-	op.stacks.records.store(model.location(), model.setRecord(ctx, op, record))
+	op.stacks.records.store(model.location(), record)
 	return true
 }
 

@@ -2,6 +2,7 @@ package provider_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -22,7 +23,9 @@ func expectQuietRefresh(t *testing.T, m *acctest.Mock, w *acctest.Workspace, sta
 			operations = append(operations, request.Operation)
 		}
 	}
-	if len(operations) != stacks {
+	isMetadata := func(operation string) bool { return operation == "GetStackMetadata" || operation == "ListStacks" }
+	others := slices.DeleteFunc(slices.Clone(operations), isMetadata)
+	if len(operations) == 0 || len(operations) > stacks || len(others) > 0 {
 		t.Errorf("a plan of %d stacks called %v", stacks, operations)
 	}
 	w.ExpectQuietRefresh()

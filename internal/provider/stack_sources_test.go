@@ -107,7 +107,8 @@ func TestStackFilesAsPeopleSaveThem(t *testing.T) {
 	}
 	w.Config(config("windows"))
 	w.Apply()
-	expectEncoding(t, "greetings", w.Outputs()["greetings"], `["你好\n世界\n"]`)
+	// As in Terraform, a heredoc's line ends are part of its value.
+	expectEncoding(t, "greetings", w.Outputs()["greetings"], `["你好\r\n世界\r\n"]`)
 	w.ExpectNoChanges()
 
 	w.Config(config("unix"))

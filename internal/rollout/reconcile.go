@@ -3,7 +3,6 @@ package rollout
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -71,6 +70,7 @@ func (s *Set) reconcile(ctx context.Context, past timeline, instances map[Pair]r
 			ledger.entries[pair] = e.with(instance.Status)
 		case awaited:
 		case instance.Status.Busy():
+			delete(ledger.unfinished.snapshots, pair) // Someone else is dealing with it.
 			ledger.entries[pair] = entry{Status: instance.Status, Before: doubt(ledger.content.Vars)}
 		default:
 			touched = append(touched, pair)
@@ -92,10 +92,6 @@ func (s *Set) reconcile(ctx context.Context, past timeline, instances map[Pair]r
 		e := entry{Operation: instance.OperationID, Revision: revision, Before: revision.Overrides}
 		ledger.entries[pair] = e.with(instance.Status)
 	}
-	maps.DeleteFunc(ledger.unfinished.snapshots, func(pair Pair, _ []snapshot) bool {
-		_, exists := ledger.entries[pair]
-		return !exists
-	})
 	return ledger, nil
 }
 

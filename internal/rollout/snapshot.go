@@ -1,13 +1,13 @@
 package rollout
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
 
@@ -36,41 +36,45 @@ func (u unfinished) clone() unfinished {
 	return clone
 }
 
-// saveSnapshots notes what the instances may run after a rollout that was to make these transitions.
-func (l *Ledger) saveSnapshots(transitions []Transition, goals map[Pair]Revision) error {
-	l.unfinished = l.unfinished.clone()
-	have := l.Inventory()
+// expect notes, before a rollout, that each instance may come to run either end of its transition.
+// It returns the snapshots that still hold for an instance which the rollout does not reach.
+func (u unfinished) expect(transitions []Transition) (unreached map[Pair][]snapshot, err error) {
+	unreached = map[Pair][]snapshot{}
 	for _, transition := range transitions {
-		var behind []Pair
-		for _, pair := range transition.Pairs {
-			delete(l.unfinished.snapshots, pair)
-			if instance, exists := have.Instances[pair]; exists && !instance.Runs(goals[pair]) {
-				behind = append(behind, pair)
+		if transition.Unknown {
+			for _, pair := range transition.Pairs {
+				delete(u.snapshots, pair)
 			}
-		}
-		if transition.Unknown || len(behind) == 0 {
 			continue
 		}
-		snapshots, err := l.unfinished.take(append(slices.Clone(transition.Before), transition.After))
+		all, err := u.take(append(slices.Clone(transition.Before), transition.After))
 		if err != nil {
-			return err
+			return nil, err
 		}
-		for _, pair := range behind {
-			l.unfinished.note(pair, snapshots, have.Instances[pair])
+		before, goal := all[:len(all)-1], all[len(all)-1]
+		if isRetry := slices.ContainsFunc(before, func(s snapshot) bool { return s.key() == goal.key() }); isRetry {
+			all = before
+		}
+		for _, pair := range transition.Pairs {
+			u.snapshots[pair], unreached[pair] = all, before
 		}
 	}
-	return nil
+	return unreached, nil
 }
 
-// note takes the snapshots of a transition, of which the last is its goal.
-func (u unfinished) note(pair Pair, snapshots []snapshot, instance Instance) {
-	before, goal := snapshots[:len(snapshots)-1], snapshots[len(snapshots)-1]
-	untouched := instance.Running != nil || instance.Status == rfs.InstanceCancelled
-	isRetry := slices.ContainsFunc(before, func(s snapshot) bool { return s.key() == goal.key() })
-	if untouched || isRetry {
-		snapshots = before
+// pruneSnapshots keeps, after a rollout, what its outcome has left possible. earlier are the entries from before it.
+func (l *Ledger) pruneSnapshots(earlier map[Pair]entry, unreached map[Pair][]snapshot, goals map[Pair]Revision) {
+	have := l.Inventory()
+	for pair := range l.unfinished.snapshots {
+		instance, exists := have.Instances[pair]
+		before, planned := unreached[pair]
+		switch {
+		case !exists, instance.Runs(goals[pair]):
+			delete(l.unfinished.snapshots, pair)
+		case planned && l.entries[pair].Operation == earlier[pair].Operation:
+			l.unfinished.snapshots[pair] = before
+		}
 	}
-	u.snapshots[pair] = snapshots
 }
 
 // take keeps the templates of these contents.
@@ -88,11 +92,27 @@ func (u unfinished) take(contents []Deployed) ([]snapshot, error) {
 			}
 			u.templates[hash] = data
 		}
-		public := maps.Clone(deployed.Values)
-		maps.DeleteFunc(public, func(name string, _ cty.Value) bool { return deployed.secrets[name] != "" })
-		snapshots[i] = snapshot{hash, public.Encode(), deployed.secrets}
+		public, secrets := maps.Clone(deployed.Values), Digests{}
+		for name := range deployed.Values {
+			if deployed.secrets[name] != "" || isSensitiveInAny(contents, name) {
+				secrets[name] = cmp.Or(deployed.secrets[name], doubtful)
+				delete(public, name)
+			}
+		}
+		snapshots[i] = snapshot{hash, public.Encode(), secrets}
 	}
 	return snapshots, nil
+}
+
+// isSensitiveInAny covers the old value of a variable that a rollout makes sensitive.
+func isSensitiveInAny(contents []Deployed, name string) bool {
+	return slices.ContainsFunc(contents, func(deployed Deployed) bool {
+		if deployed.Template == nil {
+			return false
+		}
+		variable, _ := deployed.Template.Variable(name)
+		return variable.Sensitive
+	})
 }
 
 func encodeTemplate(t *template.Template) ([]byte, error) {

@@ -156,8 +156,14 @@ func (s *Set) RollOut(ctx context.Context, request Request, operations []Operati
 	if err != nil {
 		return err
 	}
-	have := s.Ledger.Inventory()
+	s.Ledger.unfinished = s.Ledger.unfinished.clone()
+	unreached, err := s.Ledger.unfinished.expect(transitions)
+	if err != nil {
+		return err
+	}
+	have, earlier := s.Ledger.Inventory(), maps.Clone(s.Ledger.entries)
 	goals := request.Goal(have.Fingerprint).Revisions(have)
 	err = s.Apply(ctx, request)
-	return errors.Join(err, s.Ledger.saveSnapshots(transitions, goals))
+	s.Ledger.pruneSnapshots(earlier, unreached, goals)
+	return err
 }

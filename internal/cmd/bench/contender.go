@@ -19,6 +19,8 @@ type contender struct {
 	endpoints func(mockURL string) string
 	// release is the argument that sets the template's one variable to %d.
 	release string
+	// withoutPreviews is the argument that switches previews off, if it has any.
+	withoutPreviews string
 	// adopt puts the mock's stacks in the state, which is far quicker than creating hundreds.
 	adopt func(*trial, layout)
 }
@@ -31,8 +33,9 @@ var (
 			return fmt.Sprintf("endpoints = { rfs = %[1]q, iam = %[1]q, sts = %[1]q, obs = %[1]q, "+
 				"organizations = %[1]q }\nartifact_bucket = %[2]q\n", mockURL, bucket)
 		},
-		release: `vars = { release = %d }`,
-		adopt:   adoptByImport,
+		release:         `vars = { release = %d }`,
+		withoutPreviews: "preview_changes = false",
+		adopt:           adoptByImport,
 	}
 	official = &contender{
 		source:    peer.Source,

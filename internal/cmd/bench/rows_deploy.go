@@ -15,8 +15,16 @@ func (t *trial) live(l layout, p pace) (result life) {
 	}
 	t.declare(l, 1)
 	result.create = run("apply")
-	t.declare(l, 2)
+	updated := l
+	if l.updatedWithoutPreviews {
+		updated.argument = t.withoutPreviews
+	}
+	t.declare(updated, 2)
 	result.update = run("apply")
+	if updated != l {
+		t.declare(l, 2)
+		t.prepare("apply", "-auto-approve")
+	}
 	result.destroy = run("destroy")
 	return result
 }
@@ -59,9 +67,9 @@ func deployLongStack(b *bench) (lines []line, err error) {
 
 func deployCrowd(b *bench) (lines []line, err error) {
 	p, stacks := pace{deployment: scaled(b, 20*time.Second)}, scaled(b, 100)
-	steps, err := compareLives(
-		b, fmt.Sprintf("%d stacks of %g s at once", stacks, p.deployment.Seconds()), layout{stacks: stacks}, p,
-	)
+	subject := fmt.Sprintf("%d stacks of %g s at once", stacks, p.deployment.Seconds())
+	steps, err := compareLives(b, subject, layout{stacks: stacks, updatedWithoutPreviews: true}, p)
+	steps[1].work += ", without previews"
 	for _, step := range steps {
 		lines = append(lines, step.line(addedAtOnce, timesLess(5)), step.line(pollingRate, atMost(4)))
 	}

@@ -51,6 +51,9 @@ type layout struct {
 	chained bool // each is apart, and waits for the one before
 	// template is the argument that gives the template, if that is not stackTemplate.
 	template string
+	// argument is a further one for each stack.
+	argument               string
+	updatedWithoutPreviews bool
 }
 
 const sharedLabel = "all"
@@ -87,7 +90,8 @@ func (t *trial) declare(l layout, release int) {
   %s
   %s
 }
-`, t.stackType, label, count, stackNameFormat, first, dependency, l.template, fmt.Sprintf(t.release, release))
+`, t.stackType, label, count, stackNameFormat, first, dependency, l.template,
+			fmt.Sprintf(t.release, release)+"\n"+l.argument)
 	}
 	if l.apart || l.chained {
 		previous := ""

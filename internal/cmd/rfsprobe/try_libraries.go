@@ -3,7 +3,6 @@ package main
 import (
 	"net/http"
 	"slices"
-	"time"
 )
 
 var libraryExperiment = experiment{
