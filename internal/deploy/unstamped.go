@@ -41,8 +41,13 @@ func (s *Stack) configureAlone(ctx context.Context, before *rfs.Stack, wanted rf
 	if after == nil {
 		return nil, refusal
 	}
-	if after, err = s.outlastSecond(ctx, after); err != nil {
+	later, err := s.outlastSecond(ctx, after)
+	if err != nil {
 		return nil, err
+	}
+	// Someone else's later settings are for the next refresh to find.
+	if SameSettings(later.Settings, after.Settings) {
+		after = later
 	}
 	switch newest, err := s.newestEvent(ctx); {
 	case err != nil:

@@ -46,15 +46,19 @@ func planStackDeletion(ctx context.Context, op *operation, step *change[stackMod
 func planTaintedDeletion(
 	ctx context.Context, op *operation, successor *stackModel, request deploy.DeletionRequest,
 ) error {
-	if _, err := meetNamesake(op, successor, fate{successor: request.Successor}); err != nil {
+	namesake, err := meetNamesake(op, successor, fate{successor: request.Successor})
+	if err != nil {
 		return err
 	}
 	record, refreshed := op.stacks.records.load(successor.location())
-	if !refreshed {
+	if !refreshed && !namesake.destroyed {
 		return nil
 	}
+	if !refreshed {
+		record = namesake.record // Terraform may plan a destruction before its refresh, or without one.
+	}
 	request.Record, request.Tainted = record, true
-	err := showDeletion(ctx, op, request, replacing)
+	err = showDeletion(ctx, op, request, replacing)
 	// Delete refuses such a stack. An error here would stop terraform destroy too, which makes this plan first.
 	worthKeeping := errors.Is(err, deploy.ErrWorthKeeping)
 	switch {
@@ -79,7 +83,7 @@ func planStackDestruction(ctx context.Context, op *operation, prior *stackModel)
 	request := deploy.DeletionRequest{Record: prior.setRecord(ctx, op, state.Record), State: &state}
 	if op.client != nil {
 		request.DuringApply = op.stacks.hasCreated.Load()
-		namesake, err := meetNamesake(op, prior, fate{destroyed: true})
+		namesake, err := meetNamesake(op, prior, fate{destroyed: true, record: request.Record})
 		if err := cmp.Or(err, checkProject(ctx, op, &prior.ProjectID)); err != nil {
 			return err
 		}

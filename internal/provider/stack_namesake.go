@@ -9,6 +9,8 @@ import (
 // fate is what a plan does with a stack's name. Terraform asks for each resource apart, and in any order.
 type fate struct {
 	destroyed, imported bool
+	// record is set for a destruction.
+	record deploy.Record
 	// successor is set for a creation.
 	successor *deploy.Safeguards
 }

@@ -33,4 +33,5 @@ func TestAResourceThatIsRenamedWithoutAMovedBlockLosesNothingProtected(t *testin
 	w.Run("plan").Fails("both imports the stack and destroys it", "add a moved block")
 	w.Config(renamed(protectDatabase))
 	w.Run("plan").Fails("protected_resources forbids")
+	w.Run("plan", "-refresh=false").Fails("protected_resources forbids")
 }

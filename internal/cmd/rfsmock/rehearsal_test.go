@@ -171,10 +171,14 @@ func TestRehearsingAnOrganization(t *testing.T) {
 
 	const change = `-var=alert_emails=["oncall@example.com"]`
 	r.edit(strings.Replace(healthy, "# fail", "fail", 1))
-	w.TryApply(change).Fails("2 instances failed", "cn-east-3/"+staging, "The account is in arrears")
+	failures, untouched := "2 instances failed", "4 unchanged elements hidden"
+	if stopsAfterFirstRegion := acctest.Readings() != (rfsmock.Readings{}); stopsAfterFirstRegion {
+		failures, untouched = "1 instance failed", "2 unchanged elements hidden"
+	}
+	w.TryApply(change).Fails(failures, "cn-east-3/"+staging, "The account is in arrears")
 	r.killAndRestart()
 	r.edit(healthy)
-	w.Apply(change).Says("1 changed", "4 unchanged elements hidden")
+	w.Apply(change).Says("1 changed", untouched)
 
 	member := r.workspace("organization-baseline/member", "member")
 	member.Apply("-var=account_id=" + production)
