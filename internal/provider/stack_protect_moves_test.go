@@ -98,8 +98,9 @@ func TestTheProtectionOfAnExecutionPlanFollowsAMove(t *testing.T) {
 	t.Parallel()
 	m := acctest.StartMock(t)
 	w := m.Workspace(factory)
-	w.Config(gate(protectMain))
-	for _, release := range []string{shopTemplate, primaryTemplate} {
+	for i, release := range []string{shopTemplate, primaryTemplate} {
+		// RFS may refuse to apply a plan that only moves a resource.
+		w.Config(gate(protectMain, fmt.Sprintf(`vars = { note = "release %d" }`, i)))
 		w.Write("shop.hcl", release)
 		w.Apply()
 		w.Apply(approval(w))

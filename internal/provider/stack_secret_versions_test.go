@@ -165,7 +165,7 @@ func TestAFailedExecutionPlanDoesNotLetASecretChange(t *testing.T) {
 	plan("", "p1").Succeeds()
 	w.Apply(approval(w))
 	plan(`output "size" { value = tonumber("large") }`, "fresh").Fails("could not plan")
-	plan(`output "size" { value = 1 }`, "fresher").Succeeds()
+	plan("resource \"terraform_data\" \"size\" {\n input = 1\n}", "fresher").Succeeds()
 	w.Apply(approval(w))
 	expectEncoding(t, "the secrets", shopStack(t, m).Outputs["secrets"], `["p1",null]`)
 
