@@ -38,10 +38,16 @@ func previewedSet(buckets, canaryCIDR string, lines ...string) string {
 		`, buckets, canaryCIDR, north) + strings.Join(lines, "\n")
 }
 
-func TestStackSetShowsWhatChangesInEachGroupOfInstances(t *testing.T) {
-	t.Parallel()
+func newPreviewedSetStory(t *testing.T) *setStory {
+	t.Helper()
 	s := newSetStory(t, withoutEngine)
 	s.Write("baseline/main.tf", previewedSetTemplate)
+	return s
+}
+
+func TestStackSetShowsWhatChangesInEachGroupOfInstances(t *testing.T) {
+	t.Parallel()
+	s := newPreviewedSetStory(t)
 	s.set(previewedSet("audit", "10.1.0.0"))
 	s.Run("plan").Fails(`the target "canary"`, "That is no CIDR.")
 	s.set(previewedSet("audit", "10.1.0.0/16"))
@@ -73,8 +79,7 @@ func TestStackSetShowsWhatChangesInEachGroupOfInstances(t *testing.T) {
 
 func TestStackSetRefusesAnyChangeToAProtectedResource(t *testing.T) {
 	t.Parallel()
-	s := newSetStory(t, withoutEngine)
-	s.Write("baseline/main.tf", previewedSetTemplate)
+	s := newPreviewedSetStory(t)
 	s.set(previewedSet("audit", "10.1.0.0/16"))
 	s.Apply()
 	refused := func(args ...string) {
@@ -120,8 +125,7 @@ func TestStackSetRefusesAnyChangeToAProtectedResource(t *testing.T) {
 
 func TestStackSetRefusesAProtectedKeyThatNoTargetHas(t *testing.T) {
 	t.Parallel()
-	s := newSetStory(t, withoutEngine)
-	s.Write("baseline/main.tf", previewedSetTemplate)
+	s := newPreviewedSetStory(t)
 	configure := func(key string) {
 		arguments := previewedSet(
 			"audit", "10.1.0.0/16", `protected_resources = ["huaweicloud_obs_bucket.logs[`+key+`]"]`,
@@ -136,8 +140,7 @@ func TestStackSetRefusesAProtectedKeyThatNoTargetHas(t *testing.T) {
 
 func TestStackSetKeepsAMoveThatALaterWaveHasYetToMake(t *testing.T) {
 	t.Parallel()
-	s := newSetStory(t, withoutEngine)
-	s.Write("baseline/main.tf", previewedSetTemplate)
+	s := newPreviewedSetStory(t)
 	s.set(previewedSet("audit", "10.1.0.0/16", `protected_resources = ["huaweicloud_rds_instance.*"]`))
 	s.Apply()
 
@@ -156,8 +159,7 @@ func TestStackSetKeepsAMoveThatALaterWaveHasYetToMake(t *testing.T) {
 
 func TestStackSetPreviewsWhatEachInstanceRunsAfterARolloutHasStopped(t *testing.T) {
 	t.Parallel()
-	s := newSetStory(t, withoutEngine)
-	s.Write("baseline/main.tf", previewedSetTemplate)
+	s := newPreviewedSetStory(t)
 	s.set(previewedSet("audit", "10.1.0.0/16"))
 	s.Apply()
 	s.Write("baseline/main.tf", previewedSetTemplate+`resource "huaweicloud_identity_role" "broken" {}`)
@@ -189,8 +191,7 @@ func TestStackSetPreviewsWhatEachInstanceRunsAfterARolloutHasStopped(t *testing.
 
 func TestStackSetForgetsWhatAnInstanceRanOnceSomeoneElseHasChangedIt(t *testing.T) {
 	t.Parallel()
-	s := newSetStory(t, withoutEngine)
-	s.Write("baseline/main.tf", previewedSetTemplate)
+	s := newPreviewedSetStory(t)
 	s.set(previewedSet("audit", "10.1.0.0/16"))
 	s.Apply()
 	s.Write("baseline/main.tf", previewedSetTemplate+"# edited\n")
@@ -256,8 +257,7 @@ func TestStackSetWithUnknownTargetsDeletesNoInstanceUnshown(t *testing.T) {
 
 func TestStackSetWarnsOfACanaryThatSelectsNothing(t *testing.T) {
 	t.Parallel()
-	s := newSetStory(t, withoutEngine)
-	s.Write("baseline/main.tf", previewedSetTemplate)
+	s := newPreviewedSetStory(t)
 	s.set(previewedSet("audit", "10.1.0.0/16"))
 	s.Plan().DoesNotSay("has no instance")
 	s.set(strings.Replace(previewedSet("audit", "10.1.0.0/16"), "[local.id[1]]", "[]", 1))
