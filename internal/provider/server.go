@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"encoding/json"
+	"maps"
 
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
@@ -60,6 +61,8 @@ func withoutLastApply(state []byte) (stripped []byte, attributes map[string]json
 	for _, name := range []string{"changes", "receipt_id", "deletes_resources"} {
 		delete(attributes, name)
 	}
+	// A missing attribute is null too, and costs Terraform nothing to parse.
+	maps.DeleteFunc(attributes, func(_ string, value json.RawMessage) bool { return string(value) == "null" })
 	stripped, err := json.Marshal(attributes)
 	if err != nil {
 		return state, nil

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"reflect"
 
+	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -23,8 +24,10 @@ import (
 type shortcuts struct {
 	server
 
-	schema     schema.Schema
-	objectType tftypes.Object
+	schema  schema.Schema
+	decoder stackDecoder
+	// flagDefaults holds the defaults of the schema, which the framework would put into a plan.
+	flagDefaults map[string]types.Bool
 	// validShapes holds those of the configurations in which the framework has found nothing wrong.
 	validShapes syncMap[shape, bool]
 }
@@ -32,8 +35,25 @@ type shortcuts struct {
 func withShortcuts(ctx context.Context, long server) *shortcuts {
 	var declared resource.SchemaResponse
 	stackResource.resource().Schema(ctx, resource.SchemaRequest{}, &declared)
-	objectType, _ := declared.Schema.Type().TerraformType(ctx).(tftypes.Object)
-	return &shortcuts{server: long, schema: declared.Schema, objectType: objectType}
+	objectType, _ := declared.Schema.Type().(attr.TypeWithAttributeTypes)
+	return &shortcuts{
+		server:       long,
+		schema:       declared.Schema,
+		decoder:      stackDecoder{types: objectType.AttributeTypes()},
+		flagDefaults: flagDefaults(ctx, declared.Schema),
+	}
+}
+
+func flagDefaults(ctx context.Context, of schema.Schema) map[string]types.Bool {
+	values := map[string]types.Bool{}
+	for name, attribute := range of.Attributes {
+		if flag, isFlag := attribute.(schema.BoolAttribute); isFlag && flag.Default != nil {
+			var planned defaults.BoolResponse
+			flag.Default.DefaultBool(ctx, defaults.BoolRequest{}, &planned)
+			values[name] = planned.PlanValue
+		}
+	}
+	return values
 }
 
 func isStack(typeName string) bool { return typeName == typePrefix+stackResource.name }
@@ -52,7 +72,7 @@ func (s *shortcuts) UpgradeResourceState(
 
 func (s *shortcuts) declaresAll(attributes map[string]json.RawMessage) bool {
 	for name := range attributes {
-		if s.objectType.AttributeTypes[name] == nil {
+		if s.decoder.types[name] == nil {
 			return false
 		}
 	}
@@ -73,7 +93,7 @@ func (s *shortcuts) ReadResource(
 
 func (s *shortcuts) isListedUnchanged(ctx context.Context, req *tfprotov6.ReadResourceRequest) bool {
 	t := s.try(req.Private)
-	state := decode[stackModel](ctx, s.object(req.CurrentState), &t.diags)
+	state := s.decoder.model(ctx, splitStack(req.CurrentState))
 	return state != nil && t.isUneventful() && refreshFromListing(ctx, t.begin(state.Region), state)
 }
 
@@ -95,11 +115,8 @@ func sameBytes(a, b *tfprotov6.DynamicValue) bool {
 
 func (s *shortcuts) plansNothing(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) bool {
 	t := s.try(req.PriorPrivate)
-	config, state := s.object(req.Config), s.object(req.PriorState)
-	step := &change[stackModel]{
-		config: decode[stackModel](ctx, config, &t.diags),
-		prior:  decode[stackModel](ctx, state, &t.diags),
-	}
+	config, state := splitStack(req.Config), splitStack(req.PriorState)
+	step := &change[stackModel]{config: s.decoder.model(ctx, config), prior: s.decoder.model(ctx, state)}
 	if step.config == nil || step.prior == nil || !t.isUneventful() || !s.hasDefaults(ctx, config, state) {
 		return false
 	}
@@ -108,42 +125,24 @@ func (s *shortcuts) plansNothing(ctx context.Context, req *tfprotov6.PlanResourc
 	ctx, cancel := cloud.DryRun(ctx)
 	defer cancel()
 	stacks := managedResource[stackModel]{stackResource, t.connection}
-	stacks.planChange(ctx, step, state, state, &t.diags, &t.private)
+	// The undecoded objects only name the stack in messages and show a change of identity, and here neither counts.
+	blank := tfsdk.State{Raw: tftypes.NewValue(tftypes.Object{}, nil)}
+	stacks.planChange(ctx, step, blank, blank, &t.diags, &t.private)
 	wantedRequest := ctx.Err() != nil
 	return !wantedRequest && t.isUneventful() && !step.replacing() && reflect.DeepEqual(step.planned, step.prior)
 }
 
 // hasDefaults reports whether state has the default of each flag that the configuration leaves out.
-func (s *shortcuts) hasDefaults(ctx context.Context, config, state tfsdk.State) bool {
-	configured, stored := rawAttributes(config), rawAttributes(state)
-	for name, attribute := range s.schema.Attributes {
-		flag, isFlag := attribute.(schema.BoolAttribute)
-		if !isFlag || flag.Default == nil || !configured[name].IsNull() {
+func (s *shortcuts) hasDefaults(ctx context.Context, config, state encodedStack) bool {
+	for name, wanted := range s.flagDefaults {
+		if isConfigured := len(config[name]) > 0; isConfigured {
 			continue
 		}
-		var wanted defaults.BoolResponse
-		flag.Default.DefaultBool(ctx, defaults.BoolRequest{}, &wanted)
-		var have *bool
-		if stored[name].As(&have) != nil || have == nil || *have != wanted.PlanValue.ValueBool() {
+		if stored, err := s.decoder.attribute(ctx, name, state[name]); err != nil || !stored.Equal(wanted) {
 			return false
 		}
 	}
 	return true
-}
-
-// object is null for a value that cannot be read, which the long way reports.
-func (s *shortcuts) object(value *tfprotov6.DynamicValue) tfsdk.State {
-	if value != nil {
-		if raw, err := value.Unmarshal(s.objectType); err == nil {
-			return tfsdk.State{Schema: s.schema, Raw: raw}
-		}
-	}
-	return tfsdk.State{Schema: s.schema, Raw: tftypes.NewValue(s.objectType, nil)}
-}
-
-func rawAttributes(object tfsdk.State) (attributes map[string]tftypes.Value) {
-	_ = object.Raw.As(&attributes) // It has been read as an object.
-	return attributes
 }
 
 // trial collects what a step would have to tell Terraform.

@@ -11,7 +11,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
-	"github.com/vmihailenco/msgpack/v5"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 )
@@ -26,35 +25,35 @@ var outsideShape = []string{"name", "description", content.InputVars, content.In
 func (s *shortcuts) ValidateResourceConfig(
 	ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest,
 ) (*tfprotov6.ValidateResourceConfigResponse, error) {
-	shape, hasShape := shapeOf(req)
-	if _, seen := s.validShapes.load(shape); hasShape && seen && s.isValidOutsideShape(ctx, req.Config) {
+	config := splitStack(req.Config)
+	if !isStack(req.TypeName) || config == nil {
+		return s.server.ValidateResourceConfig(ctx, req)
+	}
+	shape := shapeOf(config)
+	if _, seen := s.validShapes.load(shape); seen && s.isValidOutsideShape(ctx, config) {
 		return &tfprotov6.ValidateResourceConfigResponse{}, nil
 	}
 	resp, err := s.server.ValidateResourceConfig(ctx, req)
-	if hasShape && err == nil && len(resp.Diagnostics) == 0 {
+	if err == nil && len(resp.Diagnostics) == 0 {
 		s.validShapes.store(shape, true)
 	}
 	return resp, err
 }
 
-func shapeOf(req *tfprotov6.ValidateResourceConfigRequest) (_ shape, ok bool) {
-	var attributes map[string]msgpack.RawMessage
-	if !isStack(req.TypeName) || req.Config == nil || msgpack.Unmarshal(req.Config.MsgPack, &attributes) != nil {
-		return shape{}, false
-	}
+func shapeOf(config encodedStack) shape {
 	var text bytes.Buffer
-	for _, name := range sortedKeys(attributes) {
-		if !slices.Contains(outsideShape, name) {
-			fmt.Fprintf(&text, "%s %d %s", name, len(attributes[name]), []byte(attributes[name]))
+	for _, name := range sortedKeys(config) {
+		if value := config[name]; len(value) > 0 && !slices.Contains(outsideShape, name) {
+			fmt.Fprintf(&text, "%s %d %s", name, len(value), []byte(value))
 		}
 	}
-	return sha256.Sum256(text.Bytes()), true
+	return sha256.Sum256(text.Bytes())
 }
 
-func (s *shortcuts) isValidOutsideShape(ctx context.Context, value *tfprotov6.DynamicValue) bool {
+func (s *shortcuts) isValidOutsideShape(ctx context.Context, encoded encodedStack) bool {
 	t := s.try(nil)
-	config := decode[stackModel](ctx, s.object(value), &t.diags)
-	if config == nil || !t.isUneventful() || config.Name.IsNull() {
+	config := s.decoder.model(ctx, encoded)
+	if config == nil || config.Name.IsNull() {
 		return false
 	}
 	var texts validator.StringResponse

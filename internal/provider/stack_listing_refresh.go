@@ -21,14 +21,21 @@ func refreshFromListing(ctx context.Context, op *operation, model *stackModel) b
 	ctx, cancel := withTimeout(ctx, op, model, timeouts.Value.Read, defaultReadTimeout)
 	defer cancel()
 	// Ids are unique, so a stack that is listed is in the project that state names.
-	index := op.stacks.indexes.loadOrStore(op.client.Region(), deploy.NewIndex(op.client))
-	if record.Ref != model.ref() || !index.ShowsUnchanged(ctx, record) {
+	if record.Ref != model.ref() || !stackIndex(op).ShowsUnchanged(ctx, record) {
 		return false
 	}
 	record.Safeguards = model.safeguards(op) // It has the provider's preview_changes, which is not stored.
 	op.stacks.refreshed.store(record.Ref.ID, &deploy.Refreshed{})
 	op.stacks.records.store(model.location(), record)
 	return true
+}
+
+// stackIndex returns the one index of the operation's region.
+func stackIndex(op *operation) *deploy.Index {
+	if index, found := op.stacks.indexes.load(op.client.Region()); found {
+		return index
+	}
+	return op.stacks.indexes.loadOrStore(op.client.Region(), deploy.NewIndex(op.client))
 }
 
 // trustTime prepares a stack for refreshFromListing if it is one of many, or has been. live is nil if it was not read.

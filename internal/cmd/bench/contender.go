@@ -78,7 +78,8 @@ func adoptByImport(t *trial, l layout) {
 	t.write("imports.tf", "")
 }
 
-// adoptByState writes the state that an apply would have left, since the official provider redeploys what it imports.
+// adoptByState writes the stacks into state, since the official provider redeploys what it imports. A refresh then
+// completes that state, as an apply would have left it.
 func adoptByState(t *trial, l layout) {
 	type object = map[string]any
 	instances := map[string][]object{}
@@ -102,4 +103,5 @@ func adoptByState(t *trial, l layout) {
 	state, err := json.Marshal(object{"version": 4, "serial": 1, "resources": resources})
 	t.check(err)
 	t.write("terraform.tfstate", string(state))
+	t.prepare("apply", "-refresh-only", "-auto-approve", "-parallelism=50")
 }
