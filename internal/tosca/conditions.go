@@ -58,6 +58,9 @@ func (f function) condEq() expression {
 	s := f.scope.selector()
 	s.inText = true
 	a, b := f.operand(arguments[0], anyKind, s), f.operand(arguments[1], anyKind, s)
+	if a.kind == boolKind || b.kind == boolKind {
+		a, b = asBoolean(a), asBoolean(b)
+	}
 	switch {
 	case !a.literal && a.kind.isScalar() && scalarIs(arguments[1], a.kind):
 		b = scalar(arguments[1], a.kind)

@@ -85,8 +85,7 @@ func TestConversions(t *testing.T) {
 			documents("hunter2") + "inputs: {v: {}}", []string{"# Warning: dbRootPassword can be read"},
 		},
 		"a structure with a password": {
-			"  user: {type: Cloud.RDS.MySQL.User, properties: {instanceId: a, dbUser: {get_input: u}}}\n" +
-				"inputs: {u: {}}\noutputs: {o: {value: {get_attribute: [user, refName]}}}",
+			databaseUser("{get_input: u}") + "inputs: {u: {}}\noutputs: {o: {value: {get_attribute: [user, refName]}}}",
 			[]string{`variable "u" { sensitive = true }`, "user.name sensitive = true"},
 		},
 		"outputs that reveal a secret": {

@@ -140,8 +140,8 @@ func propertyNames(properties []*property) (names []string) {
 	return names
 }
 
-func holdsSecret(properties []*property) bool {
-	return slices.ContainsFunc(properties, func(p *property) bool { return p.Secret || holdsSecret(p.Fields) })
+func (p *property) holdsSecret() bool {
+	return p.Secret || slices.ContainsFunc(p.Fields, (*property).holdsSecret)
 }
 
 // alternatives are the property and those of its siblings that give the same argument.
@@ -158,7 +158,7 @@ func (p *property) shape() shape {
 	structure := shape{kind: objectKind, name: p.Name, fields: p.Fields}
 	switch {
 	case p.Kind == listKind:
-		return shape{kind: listKind, name: p.Name, item: &structure}
+		return shape{kind: listKind, name: p.Name, item: &structure, omitsNulls: true}
 	case p.Fields != nil:
 		return structure
 	case p.Kind == anyKind:

@@ -1,6 +1,7 @@
 package tosca
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -42,6 +43,10 @@ type expression struct {
 	nullable bool
 	// splat marks RESOURCE[*].ATTRIBUTE, after which an index would apply to each attribute.
 	splat bool
+	// readable marks a value that may stand whole in the template's text. Of a structure, it speaks of the password.
+	readable bool
+	// mayBeYesOrNo marks a value that is or holds text such as yes or off, of which Terraform makes no boolean.
+	mayBeYesOrNo bool
 
 	// A literal is a scalar whose text is known.
 	literal bool
@@ -67,7 +72,13 @@ var (
 	invalid = expression{code: "invalid"}
 )
 
-func (e expression) isNull() bool { return e.code == null.code }
+func (e expression) isNull() bool     { return e.code == null.code }
+func (e expression) isNullable() bool { return e.nullable }
+func (e expression) isReadable() bool { return e.readable }
+
+func allReadable(expressions []expression) bool {
+	return !slices.ContainsFunc(expressions, func(e expression) bool { return !e.readable })
+}
 
 func (e expression) operand() string {
 	if e.compound {
@@ -86,11 +97,11 @@ func quote(text string) string {
 }
 
 func stringLiteral(text string) expression {
-	return expression{code: quote(text), kind: stringKind, literal: true, text: text, usual: text}
+	return expression{code: quote(text), kind: stringKind, literal: true, text: text, usual: text, readable: text != ""}
 }
 
 func bareLiteral(k kind, text string) expression {
-	return expression{code: text, kind: k, literal: true, text: text}
+	return expression{code: text, kind: k, literal: true, text: text, readable: true}
 }
 
 func boolLiteral(b bool) expression { return bareLiteral(boolKind, strconv.FormatBool(b)) }
@@ -104,7 +115,8 @@ func codes(expressions []expression) []string {
 }
 
 func call(result kind, function string, arguments ...expression) expression {
-	return expression{code: function + "(" + strings.Join(codes(arguments), ", ") + ")", kind: result}
+	code := function + "(" + strings.Join(codes(arguments), ", ") + ")"
+	return expression{code: code, kind: result, readable: allReadable(arguments)}
 }
 
 func binary(a expression, operator string, b expression) expression {
@@ -114,7 +126,7 @@ func binary(a expression, operator string, b expression) expression {
 func not(e expression) expression { return expression{code: "!" + e.operand(), kind: boolKind} }
 
 func index(collection, key expression) expression {
-	e := expression{code: collection.operand() + "[" + key.code + "]"}
+	e := expression{code: collection.operand() + "[" + key.code + "]", readable: collection.readable}
 	if collection.splat {
 		e.code = strings.Replace(collection.code, "[*]", "["+key.code+"]", 1)
 	}
@@ -135,7 +147,19 @@ func brackets(items []string) string {
 }
 
 func tuple(k kind, items ...expression) expression {
-	return expression{code: brackets(codes(items)), kind: k, items: append([]expression{}, items...)}
+	return expression{
+		code: brackets(codes(items)), kind: k, items: append([]expression{}, items...),
+		readable: slices.ContainsFunc(items, expression.isReadable),
+	}
+}
+
+// tupleWithoutNulls leaves out the items that are null, and has Terraform leave out those that turn out to be.
+func tupleWithoutNulls(items []expression) expression {
+	e := tuple(listKind, slices.DeleteFunc(items, expression.isNull)...)
+	if slices.ContainsFunc(e.items, expression.isNullable) {
+		e.code = "[for item in " + e.code + " : item if item != null]"
+	}
+	return e
 }
 
 // object writes the fields in the order of the keys.
@@ -172,7 +196,9 @@ func conditional(condition, a, b expression) expression {
 	case a.isNull():
 		e.kind = b.kind
 	}
-	e.nullable, e.choice = a.nullable || b.nullable, &choice{condition, a, b}
+	e.nullable = a.nullable || b.nullable
+	e.readable = a.readable || b.readable
+	e.choice = &choice{condition, a, b}
 	return e
 }
 
@@ -193,6 +219,29 @@ func asString(e expression) expression {
 		return stringLiteral(e.text)
 	}
 	return call(stringKind, "tostring", e)
+}
+
+// asBoolean has Terraform read yes, no, on and off as a literal is read here. Any other text still fails the plan.
+func asBoolean(e expression) expression {
+	if !e.mayBeYesOrNo {
+		return e
+	}
+	translated := translateBy(booleans, strconv.FormatBool, e)
+	translated.kind = boolKind
+	return translated
+}
+
+// translateBy looks a value up in a table, whatever its case. Null stays null.
+func translateBy[V any](table map[string]V, write func(V) string, e expression) expression {
+	var pairs []string
+	for _, key := range slices.Sorted(maps.Keys(table)) {
+		pairs = append(pairs, objectKey(key)+" = "+write(table[key]))
+	}
+	translated := index(expression{code: "{ " + strings.Join(pairs, ", ") + " }"}, call(stringKind, "lower", e))
+	if e.nullable {
+		return conditional(binary(e, "==", null), null, translated)
+	}
+	return translated
 }
 
 // interpolate joins scalars into one string.
@@ -227,7 +276,8 @@ func interpolate(arguments []expression) expression {
 	if code.Len() == 0 {
 		return stringLiteral(text.String())
 	}
-	return expression{code: `"` + code.String() + unquoted(text.String()) + `"`, kind: stringKind, parts: parts}
+	code.WriteString(unquoted(text.String()))
+	return expression{code: `"` + code.String() + `"`, kind: stringKind, parts: parts, readable: allReadable(parts)}
 }
 
 func unquoted(text string) string {

@@ -38,6 +38,8 @@ type input struct {
 	definition  *value
 	initial     *value
 	constraints []entry
+	// hasYesOrNo is true if the input has no type, and its default is or holds such a word.
+	hasYesOrNo bool
 }
 
 func (in *input) expression() expression { return expression{code: "var." + in.id, kind: in.kind} }
@@ -52,6 +54,7 @@ func (c *converter) declareInputs(section *value) (inputs []*input) {
 		in.description = c.text(e.value.get("description"), "description")
 		in.constraints = c.constraints(e.value.get("constraints"))
 		in.inputType = c.inputType(in)
+		in.hasYesOrNo = in.kind == anyKind && holdsYesOrNo(in.initial)
 		in.secret = c.flag(e.value, "invisible") || in.secret
 		c.inputs[e.key] = in
 		inputs = append(inputs, in)
@@ -149,11 +152,13 @@ func (f function) getInput() expression {
 	if in == nil {
 		return f.getPseudoInput(name.text)
 	}
-	in.secret = in.secret || f.scope.secret || holdsSecret(f.want.innerFields())
+	feedsPassword := f.scope.secret || slices.ContainsFunc(f.want.innerFields(), (*property).holdsSecret)
+	in.secret = in.secret || feedsPassword
 	e := in.expression()
 	f.reads.add(f.scope.reader, e.code, f.line)
 	if in.initial != nil {
 		e.usual = in.initial.text
+		e.mayBeYesOrNo = in.hasYesOrNo
 		f.checkFields(e.code, []*value{in.initial}, f.want)
 	}
 	return e

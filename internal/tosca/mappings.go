@@ -7,8 +7,8 @@ type mapping struct {
 	// columns holds the values by their second key, and all holds every one.
 	columns map[string][]*value
 	all     []*value
-	// hasNull tells that some value is null.
-	hasNull bool
+
+	hasNull, hasYesOrNo bool
 }
 
 func (c *converter) convertMappings(entries []entry) *block {
@@ -24,6 +24,7 @@ func (c *converter) convertMappings(entries []entry) *block {
 				m.columns[cell.key] = append(m.columns[cell.key], cell.value)
 				m.all = append(m.all, cell.value)
 				m.hasNull = m.hasNull || cell.value.isNull()
+				m.hasYesOrNo = m.hasYesOrNo || holdsYesOrNo(cell.value)
 			}
 		}
 		c.mappings[e.key] = m
@@ -55,7 +56,7 @@ func (f function) getInMap() expression {
 		return f.errorf(column.line, "the mapping %q has no key %q there", name, column.text)
 	}
 	f.checkFields(source, candidates, f.want)
-	cell := index(index(expression{code: m.address}, row), column)
-	cell.nullable = m.hasNull
+	cell := index(index(expression{code: m.address, readable: true}, row), column)
+	cell.nullable, cell.mayBeYesOrNo = m.hasNull, m.hasYesOrNo
 	return cell
 }

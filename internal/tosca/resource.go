@@ -2,7 +2,6 @@ package tosca
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -66,9 +65,11 @@ func (w resourceWriter) repetitions() expression {
 func (w *resourceWriter) repeat(b *block, times expression) {
 	count := times
 	if times.kind.isList() {
-		count, w.each = call(numberKind, "length", times), index(times, expression{code: "count.index"})
+		count = call(numberKind, "length", times)
+		w.each = index(times, expression{code: "count.index"})
 	}
-	if times.items != nil {
+	hasKnownLength := times.items != nil && !slices.ContainsFunc(times.items, expression.isNullable)
+	if hasKnownLength {
 		count = bareLiteral(numberKind, strconv.Itoa(len(times.items)))
 	}
 	if len(times.items) == 1 {
@@ -118,10 +119,10 @@ func (w resourceWriter) writeBlocks(b *block, p *property, given expression) {
 		dynamic(given, expression{code: p.To + ".value"})
 	case p.Kind == listKind:
 		for _, item := range given.items {
-			if !item.nullable {
-				w.writeProperties(b.add(p.To), p.Fields, item)
-			} else if !item.isNull() {
+			if item.nullable {
 				dynamic(presence(item))
+			} else {
+				w.writeProperties(b.add(p.To), p.Fields, item)
 			}
 		}
 	case given.nullable && !p.Required:
@@ -173,7 +174,7 @@ func (w resourceWriter) review(p *property, given expression) {
 	if slices.Contains(p.Retired, given.usual) {
 		warn("%s is %s, which Huawei Cloud may no longer offer", p.Name, given.usual)
 	}
-	if p.Secret && given.literal {
+	if p.Secret && given.readable {
 		warn("%s can be read by all who can read the template; make it an input", p.Name)
 	}
 }
@@ -218,16 +219,27 @@ func (w resourceWriter) field(structure expression, p *property) expression {
 // It is not try, which would take a missing key of a mapping, or an index out of range, for a field that is left out.
 func computedField(structure expression, p *property) expression {
 	k := p.shape().kind
-	if p.Required && !structure.nullable {
-		return expression{code: structure.operand() + "." + p.Name, kind: k}
+	field := expression{code: structure.operand() + "." + p.Name, kind: k}
+	if mayBeAbsent := !p.Required || structure.nullable; mayBeAbsent {
+		field = lookUpField(structure, p.Name, k)
 	}
+	field.readable = structure.readable
+	field.mayBeYesOrNo = structure.mayBeYesOrNo
+	if k == boolKind {
+		return asBoolean(field)
+	}
+	return field
+}
+
+// lookUpField is null, or an empty list, if the structure is null or lacks the field.
+func lookUpField(structure expression, name string, k kind) expression {
 	if structure.nullable {
 		structure = call(objectKind, "merge", object(nil, nil), structure)
 	}
 	absent := orEmpty(null, k)
-	found := call(k, "lookup", structure, stringLiteral(p.Name), absent)
-	found.nullable = absent.nullable
-	return found
+	field := call(k, "lookup", structure, stringLiteral(name), absent)
+	field.nullable = absent.nullable
+	return field
 }
 
 func (w resourceWriter) argument(p *property, given expression) expression {
@@ -244,13 +256,5 @@ func (w resourceWriter) argument(p *property, given expression) expression {
 		}
 		return w.errorf(given.line, "%s must be %s", p.Name, listKeys(p.Values, "or"))
 	}
-	var pairs []string
-	for _, key := range slices.Sorted(maps.Keys(p.Values)) {
-		pairs = append(pairs, objectKey(key)+" = "+quote(p.Values[key]))
-	}
-	translated := index(expression{code: "{ " + strings.Join(pairs, ", ") + " }"}, call(stringKind, "lower", given))
-	if given.nullable {
-		return conditional(binary(given, "==", null), null, translated)
-	}
-	return translated
+	return translateBy(p.Values, quote, given)
 }

@@ -14,6 +14,8 @@ type shape struct {
 	// item is the shape of a list's items. fields are those of an object, if they are fixed.
 	item   *shape
 	fields []*property
+	// omitsNulls marks a list in which NoValue leaves an item out. In the list of select, it keeps its place.
+	omitsNulls bool
 }
 
 // A scope is where an expression stands, and what follows from that.
@@ -72,7 +74,10 @@ func (c *converter) translate(v *value, want shape, s scope) expression {
 	case v.isList():
 		items := make([]expression, len(v.items))
 		for i, item := range v.items {
-			items[i] = c.convert(item, want.items(), s)
+			items[i] = orEmpty(c.convert(item, want.items(), s), want.items().kind)
+		}
+		if want.omitsNulls {
+			return tupleWithoutNulls(items)
 		}
 		return tuple(listKind, items...)
 	case isCall(v, want, s):
@@ -121,6 +126,18 @@ func scalar(v *value, want kind) expression {
 	return stringLiteral(v.text)
 }
 
+// holdsYesOrNo finds the words that are booleans to some readers of YAML and text to others, at any depth.
+func holdsYesOrNo(v *value) bool {
+	if v.isNull() {
+		return false
+	}
+	if _, isBoolean := booleans[strings.ToLower(v.text)]; isBoolean {
+		return v.tag != boolTag
+	}
+	inEntry := func(e entry) bool { return holdsYesOrNo(e.value) }
+	return slices.ContainsFunc(v.items, holdsYesOrNo) || slices.ContainsFunc(v.entries, inEntry)
+}
+
 // fit checks an expression against a shape. Terraform itself converts between scalars that are not yet known.
 func (c *converter) fit(e expression, want shape, line int) expression {
 	switch {
@@ -130,6 +147,8 @@ func (c *converter) fit(e expression, want shape, line int) expression {
 		return call(stringsKind, "flatten", tuple(listKind, e))
 	case want.kind == stringsKind && e.kind.isScalar():
 		return tuple(stringsKind, e)
+	case want.kind == boolKind && e.mayBeYesOrNo:
+		return asBoolean(e)
 	case e.kind == anyKind:
 		if want.kind.isScalar() && want.kind != stringKind {
 			e.kind = want.kind
@@ -189,7 +208,11 @@ func (c *converter) structure(v *value, want shape, s scope) expression {
 			c.errorf(v.line, "%s takes only one of %s", want.name, list(given, "and"))
 		}
 	}
-	return object(keys, fields)
+	structure := object(keys, fields)
+	structure.readable = slices.ContainsFunc(want.fields, func(p *property) bool {
+		return p.holdsSecret() && fields[p.Name].readable
+	})
+	return structure
 }
 
 // A shapeCheck is the check of some constants against the fields of one property.
