@@ -3,10 +3,7 @@ package template
 import (
 	"archive/zip"
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"maps"
@@ -15,8 +12,6 @@ import (
 	"strings"
 	"testing/fstest"
 	"time"
-
-	"golang.org/x/text/unicode/norm"
 )
 
 // Archive is the content of a zip: files of any kind, by their paths.
@@ -113,26 +108,6 @@ func (a Archive) Zip(name string) ([]byte, error) {
 		return nil, tooLarge(name)
 	}
 	return packed.Bytes(), nil
-}
-
-// SHA256 identifies the paths and contents of the files, however and whenever they were zipped. For text
-// files it is blind to a byte order mark, line ends and the final newline.
-func (a Archive) SHA256() string {
-	entries := make([]string, 0, len(a))
-	for name, content := range a {
-		if text, err := CleanText(name, []byte(content)); err == nil {
-			content = canonical(text, isJSON(name))
-		}
-		// macOS may spell the accents in a file name differently.
-		entries = append(entries, fmt.Sprintf("%q %s\n", norm.NFC.String(name), hexSum(content)))
-	}
-	slices.Sort(entries)
-	return hexSum(strings.Join(entries, ""))
-}
-
-func hexSum(s string) string {
-	sum := sha256.Sum256([]byte(s))
-	return hex.EncodeToString(sum[:])
 }
 
 // CheckModuleZip reports why RFS would refuse a zip as a private module, whose code it does not parse.

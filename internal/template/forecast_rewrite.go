@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -49,10 +48,8 @@ func referToLocals(body *hclwrite.Body, names []string) {
 }
 
 func jsonWithLocals(text string, names []string, added additions) (string, error) {
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
-	var file map[string]any
-	if err := decoder.Decode(&file); err != nil {
+	file, err := decodeBlocks(text)
+	if err != nil {
 		return "", err
 	}
 	variables := withoutVariables(blockGroups(file["variable"]), names)
@@ -70,8 +67,53 @@ func jsonWithLocals(text string, names []string, added additions) (string, error
 	var rewritten bytes.Buffer
 	encoder := json.NewEncoder(&rewritten)
 	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(file)
+	err = encoder.Encode(file)
 	return rewritten.String(), err
+}
+
+// decodeBlocks reads a .tf.json file as one object, and loses none of the blocks whose names repeat.
+func decodeBlocks(text string) (map[string]any, error) {
+	root, err := decodeJSON(text, func(number json.Number) any { return number })
+	if err != nil {
+		return nil, err
+	}
+	members := map[string][]any{}
+	for _, group := range blockGroups(root) {
+		object, _ := group.(map[string][]any)
+		for name, values := range object {
+			members[name] = append(members[name], values...)
+		}
+	}
+	return mergeMembers(members), nil
+}
+
+// mergeMembers puts the blocks of a repeated name into one list, which means the same to Terraform.
+func mergeMembers(members map[string][]any) map[string]any {
+	merged := make(map[string]any, len(members))
+	for name, values := range members {
+		if len(values) == 1 {
+			merged[name] = withMergedMembers(values[0])
+			continue
+		}
+		groups := []any{}
+		for _, value := range values {
+			groups = append(groups, blockGroups(value)...)
+		}
+		merged[name] = withMergedMembers(groups)
+	}
+	return merged
+}
+
+func withMergedMembers(node any) any {
+	switch node := node.(type) {
+	case map[string][]any:
+		return mergeMembers(node)
+	case []any:
+		for i, element := range node {
+			node[i] = withMergedMembers(element)
+		}
+	}
+	return node
 }
 
 // blockGroups takes the blocks of one type as JSON has them: in one object, or in a list of objects.

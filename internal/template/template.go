@@ -5,8 +5,6 @@
 package template
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"maps"
 	"path"
 	"slices"
@@ -123,8 +121,7 @@ func DecodeHeld(name string, data []byte) (held *Template, hash string) {
 	if held, err := Decode(name, data); err == nil {
 		return held, held.SHA256()
 	}
-	sum := sha256.Sum256(data)
-	return nil, hex.EncodeToString(sum[:])
+	return nil, hexSum(string(data))
 }
 
 func mergeModules(files []packedFile) map[string]*module {
