@@ -35,7 +35,7 @@ func (f function) getAttribute() expression {
 	return f.errorf(f.line, "the attribute %q is no deeper than a list of strings", arguments[1].text)
 }
 
-// attribute gives a list where one is wanted, and where the node may have several resources and anything will do.
+// attribute reads an attribute of a node. It is a list if one is wanted, or if any kind will do and it has several.
 func (f function) attribute(n *node, name string, want kind) expression {
 	a := n.element.attribute(name)
 	if a == nil {

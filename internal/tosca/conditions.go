@@ -26,7 +26,8 @@ func (c *converter) condition(v *value, s scope) expression {
 		c.reads.add(s.reader, address, v.line)
 		return expression{code: address, kind: boolKind}
 	}
-	if v.isNull() || v.isScalar() && !scalarIs(v, boolKind) {
+	isUnknownName := v.isScalar() && !scalarIs(v, boolKind)
+	if v.isNull() || isUnknownName {
 		return c.errorf(v.line, "there is no condition %q", v.text)
 	}
 	return c.convert(v, shape{kind: boolKind, name: "a condition"}, s.selector())

@@ -153,7 +153,9 @@ func (r rule) regex() (expression, string) {
 	if failure, failed := errors.AsType[*syntax.Error](err); failed {
 		return r.errorf(r.line, "Terraform takes only RE2 patterns: %s: %q", failure.Code, failure.Expr), ""
 	}
-	if groups := compiled.SubexpNames()[1:]; slices.Contains(groups, "") && strings.Join(groups, "") != "" {
+	groups := compiled.SubexpNames()[1:]
+	hasUnnamed, hasNamed := slices.Contains(groups, ""), strings.Join(groups, "") != ""
+	if hasUnnamed && hasNamed {
 		return r.errorf(r.line, "Terraform takes no pattern that has both named and unnamed groups"), ""
 	}
 	return call(boolKind, "can", call(anyKind, "regex", pattern, r.variable)), "match " + pattern.text

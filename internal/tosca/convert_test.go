@@ -34,7 +34,7 @@ func expectText(t *testing.T, text string, phrases ...string) {
 	}
 }
 
-func documents(password string) string {
+func documentDatabase(password string) string {
 	return `  db:
     type: Cloud.DDS.CommunityReplicaSetOrSingle
     properties: {mode: a, availabilityZone: a, vpcId: a, subnetId: a, securityGroupId: a,
@@ -75,14 +75,14 @@ func TestConversions(t *testing.T) {
 			[]string{"type = number", "contains([1, 2], var.a)"},
 		},
 		"a password from inputs": {
-			documents("{concat: [x, {cond_if: [c, {get_input: p}, y]}]}") +
+			documentDatabase("{concat: [x, {cond_if: [c, {get_input: p}, y]}]}") +
 				"inputs: {p: {}, v: {default: 4.0}}\nconditions: {c: {cond_eq: [{get_input: v}, 4.0]}}",
 			[]string{
 				`variable "p" { sensitive = true }`, `variable "v" { default = "4.0" }`, `tostring(var.v) == "4.0"`,
 			},
 		},
 		"a password that is written out": {
-			documents("hunter2") + "inputs: {v: {}}", []string{"# Warning: dbRootPassword can be read"},
+			documentDatabase("hunter2") + "inputs: {v: {}}", []string{"# Warning: dbRootPassword can be read"},
 		},
 		"a structure with a password": {
 			databaseUser("{get_input: u}") + "inputs: {u: {}}\noutputs: {o: {value: {get_attribute: [user, refName]}}}",
@@ -189,12 +189,11 @@ func TestErrors(t *testing.T) {
 		{output("!hunter2 "), "a YAML tag has no meaning"},
 		{"outputs: &o {a: *o}", "nested deeper than the limit"},
 	} {
-		text, want := test.text, test.want
-		_, err := Convert(head + text)
+		_, err := Convert(head + test.text)
 		got := fmt.Sprint(err)
 		onlyError := strings.HasPrefix(got, "blueprint:4: ") && !strings.Contains(got, "\n")
-		if !onlyError || !strings.Contains(got, want) || strings.Contains(got, "hunter2") {
-			t.Errorf("%s\ngot:  %s\nwant: one error in line 4, with %s", text, got, want)
+		if !onlyError || !strings.Contains(got, test.want) || strings.Contains(got, "hunter2") {
+			t.Errorf("%s\ngot:  %s\nwant: one error in line 4, with %s", test.text, got, test.want)
 		}
 	}
 }
@@ -246,9 +245,8 @@ func TestTextThatIsNoBlueprint(t *testing.T) {
 			`blueprint:5: "Cloud.X"`,
 		},
 	} {
-		text, want := test.text, test.want
-		if _, err := Convert(text); !strings.Contains(fmt.Sprint(err), want) {
-			t.Errorf("%.60q: got %v, want %s", text, err, want)
+		if _, err := Convert(test.text); !strings.Contains(fmt.Sprint(err), test.want) {
+			t.Errorf("%.60q: got %v, want %s", test.text, err, test.want)
 		}
 	}
 }

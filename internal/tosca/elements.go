@@ -168,7 +168,7 @@ func (p *property) shape() shape {
 }
 
 // reader names the property in the graph of reads, in the way that an attribute of the same name is read.
-func (p *property) reader(s scope) string { return s.arguments + cmp.Or(p.To, p.Name) }
+func (p *property) reader(s scope) string { return s.readerPrefix + cmp.Or(p.To, p.Name) }
 
 // scope is that of the property's value, given that of the structure around it.
 func (p *property) scope(s scope) scope {

@@ -59,9 +59,9 @@ type expression struct {
 	// choice is not nil for a conditional.
 	choice *choice
 
-	// line is where the blueprint gives the value. usual is its text, or that of its input's default.
-	line  int
-	usual string
+	// line is where the blueprint gives the value. usualText is its text, or that of its input's default.
+	line      int
+	usualText string
 }
 
 type choice struct{ condition, yes, no expression }
@@ -97,7 +97,9 @@ func quote(text string) string {
 }
 
 func stringLiteral(text string) expression {
-	return expression{code: quote(text), kind: stringKind, literal: true, text: text, usual: text, readable: text != ""}
+	return expression{
+		code: quote(text), kind: stringKind, literal: true, text: text, usualText: text, readable: text != "",
+	}
 }
 
 func bareLiteral(k kind, text string) expression {

@@ -1,11 +1,12 @@
 package tosca
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
 
-// A function is a call in the making.
+// A function is one call in the blueprint, with what its conversion needs.
 type function struct {
 	*converter
 	name     string
@@ -120,12 +121,12 @@ func (f function) item(items expression, position *value) expression {
 	if i.isNull() || i.literal && !wholeNumber.MatchString(i.text) {
 		return f.errorf(position.line, "an index must be a whole number, from 0")
 	}
-	if n, _ := strconv.Atoi(i.text); i.literal && items.items != nil && n >= len(items.items) {
+	n, _ := strconv.Atoi(i.text)
+	isOutOfRange := i.literal && items.items != nil && n >= len(items.items)
+	if isOutOfRange {
 		return f.errorf(position.line, "the index %d is out of range for a list of %d", n, len(items.items))
 	}
 	e := index(items, i)
-	for _, item := range items.items {
-		e.nullable = e.nullable || item.nullable
-	}
+	e.nullable = slices.ContainsFunc(items.items, expression.isNullable)
 	return e
 }

@@ -35,9 +35,9 @@ type input struct {
 	inputType
 	name, id, description string
 	// definition is nil for a variable that stands for a pseudo input.
-	definition  *value
-	initial     *value
-	constraints []entry
+	definition   *value
+	defaultValue *value
+	constraints  []entry
 	// hasYesOrNo is true if the input has no type, and its default is or holds such a word.
 	hasYesOrNo bool
 }
@@ -50,11 +50,12 @@ func (c *converter) declareInputs(section *value) (inputs []*input) {
 	for _, e := range entries {
 		c.allowKeys(e.value, "key of an input",
 			"type", "default", "description", "constraints", "invisible", "label", "required", "advanced", "immutable")
-		in := &input{name: e.key, id: c.variables.claim(e.key), definition: e.value, initial: e.value.get("default")}
+		in := &input{name: e.key, id: c.variables.claim(e.key), definition: e.value}
+		in.defaultValue = e.value.get("default")
 		in.description = c.text(e.value.get("description"), "description")
 		in.constraints = c.constraints(e.value.get("constraints"))
 		in.inputType = c.inputType(in)
-		in.hasYesOrNo = in.kind == anyKind && holdsYesOrNo(in.initial)
+		in.hasYesOrNo = in.kind == anyKind && holdsYesOrNo(in.defaultValue)
 		in.secret = c.flag(e.value, "invisible") || in.secret
 		c.inputs[e.key] = in
 		inputs = append(inputs, in)
@@ -126,10 +127,10 @@ func (c *converter) variable(in *input) *block {
 		return b
 	}
 	noteRenaming(b, in.name, in.id)
-	if v := in.initial; !v.isNull() {
-		initial := c.convert(v, shape{kind: in.kind, name: "the default"}, scope{constant: true})
-		b.set("default", initial.code)
-		if in.secret && initial.code != `""` {
+	if v := in.defaultValue; !v.isNull() {
+		converted := c.convert(v, shape{kind: in.kind, name: "the default"}, scope{constant: true})
+		b.set("default", converted.code)
+		if in.secret && converted.code != `""` {
 			c.warn(b, v.line, "the default of a sensitive input can be read by all who can read the template")
 		}
 	}
@@ -156,10 +157,10 @@ func (f function) getInput() expression {
 	in.secret = in.secret || feedsPassword
 	e := in.expression()
 	f.reads.add(f.scope.reader, e.code, f.line)
-	if in.initial != nil {
-		e.usual = in.initial.text
+	if in.defaultValue != nil {
+		e.usualText = in.defaultValue.text
 		e.mayBeYesOrNo = in.hasYesOrNo
-		f.checkFields(e.code, []*value{in.initial}, f.want)
+		f.checkFields(e.code, []*value{in.defaultValue}, f.want)
 	}
 	return e
 }

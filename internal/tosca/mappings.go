@@ -49,10 +49,11 @@ func (f function) getInMap() expression {
 	if column.literal {
 		source, candidates = m.address+"."+column.text, m.columns[column.text]
 	}
+	isMissingFromRow := row.literal && m.rows[row.text][column.text] == nil
 	switch {
 	case row.literal && m.rows[row.text] == nil:
 		return f.errorf(row.line, "the mapping %q has no key %q", name, row.text)
-	case column.literal && (candidates == nil || row.literal && m.rows[row.text][column.text] == nil):
+	case column.literal && (candidates == nil || isMissingFromRow):
 		return f.errorf(column.line, "the mapping %q has no key %q there", name, column.text)
 	}
 	f.checkFields(source, candidates, f.want)

@@ -36,7 +36,10 @@ type names struct {
 }
 
 func newNames(noun string, entries []entry, reserved ...string) *names {
-	n := &names{noun, map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]int{}}
+	n := &names{
+		noun: noun, reserved: map[string]bool{}, taken: map[string]bool{}, kept: map[string]bool{},
+		suffixes: map[string]int{},
+	}
 	for _, word := range reserved {
 		n.reserved[word] = true
 	}

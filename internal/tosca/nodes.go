@@ -94,7 +94,7 @@ func (c *converter) element(e entry) *element {
 }
 
 func (c *converter) convertNode(n *node) []*block {
-	s := scope{dependent: n.vertex(), arguments: n.address() + "."}
+	s := scope{dependent: n.vertex(), readerPrefix: n.address() + "."}
 	properties := n.value.get("properties")
 	if properties.isNull() {
 		properties = &value{line: n.line, tag: mapTag}

@@ -21,7 +21,7 @@ func (f function) getPseudoInput(fullName string) expression {
 	switch {
 	case !prefixed:
 	case name == "NoValue":
-		return nothing(f.scope)
+		return noValue(f.scope)
 	case name == "PeriodType" || name == "PeriodNum":
 		return f.errorf(f.line, "%s cannot be converted, since it belongs to prepaid billing", fullName)
 	case isPseudoInput(name):

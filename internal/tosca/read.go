@@ -71,7 +71,10 @@ func parseJSON(text string) (*yaml.Node, error) {
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.UseNumber()
 	open := []*yaml.Node{{}}
-	for line, offset := 1, int64(0); len(open) > 1 || len(open[0].Content) == 0; offset = decoder.InputOffset() {
+	isComplete := func() bool { return len(open) == 1 && len(open[0].Content) > 0 }
+	line := 1
+	for !isComplete() {
+		offset := decoder.InputOffset()
 		token, err := decoder.Token()
 		if err != nil {
 			return nil, errorAt(line, "%s", err)

@@ -19,7 +19,8 @@ type resourceWriter struct {
 
 func (w resourceWriter) blocks() []*block {
 	n := w.node
-	n.resource, n.addresses = newBlock("resource", providerPrefix+n.element.Resource, n.id), []string{n.address()}
+	n.resource = newBlock("resource", providerPrefix+n.element.Resource, n.id)
+	n.addresses = []string{n.address()}
 	noteRenaming(n.resource, n.key, n.id)
 	if n.counted() {
 		w.repeat(n.resource, w.repetitions())
@@ -30,7 +31,8 @@ func (w resourceWriter) blocks() []*block {
 	blocks := []*block{n.resource}
 	for _, companion := range n.element.Companions {
 		items := w.property(companion.Each)
-		if items.isNull() || items.items != nil && len(items.items) == 0 {
+		isEmptyList := items.items != nil && len(items.items) == 0
+		if items.isNull() || isEmptyList {
 			continue
 		}
 		b := newBlock(companion.Block, providerPrefix+companion.Type, n.id)
@@ -44,7 +46,7 @@ func (w resourceWriter) blocks() []*block {
 	return blocks
 }
 
-// repetitions is the number of the node's resources, or the list that it has one for each item of.
+// repetitions is the number of the node's resources, or a list with an item for each.
 func (w resourceWriter) repetitions() expression {
 	for _, p := range w.node.element.Properties {
 		given := w.property(p.Name)
@@ -93,7 +95,7 @@ func (w resourceWriter) writeProperties(b *block, properties []*property, struct
 		if given.isNull() {
 			continue
 		}
-		w.review(p, given)
+		w.warnOfProperty(p, given)
 		switch {
 		case p.Fields != nil && p.To != "":
 			w.writeBlocks(b, p, given)
@@ -155,15 +157,15 @@ func presence(structure expression) (items, present expression) {
 	return items, conditional(c.condition, yes, no)
 }
 
-// review warns of what is converted, and may still not be what the user wants.
-func (w resourceWriter) review(p *property, given expression) {
+// warnOfProperty reports what is converted, and may still not be what the user wants.
+func (w resourceWriter) warnOfProperty(p *property, given expression) {
 	warn := func(format string, args ...any) {
 		w.warn(w.node.resource, max(given.line, w.node.line), fmt.Sprintf(format, args...))
 	}
 	if c := given.choice; c != nil {
 		for _, result := range []expression{c.yes, c.no} {
 			if !result.isNull() {
-				w.review(p, result)
+				w.warnOfProperty(p, result)
 			}
 		}
 		return
@@ -171,8 +173,8 @@ func (w resourceWriter) review(p *property, given expression) {
 	if p.Warning != "" {
 		warn("%s %s", p.Name, p.Warning)
 	}
-	if slices.Contains(p.Retired, given.usual) {
-		warn("%s is %s, which Huawei Cloud may no longer offer", p.Name, given.usual)
+	if slices.Contains(p.Retired, given.usualText) {
+		warn("%s is %s, which Huawei Cloud may no longer offer", p.Name, given.usualText)
 	}
 	if p.Secret && given.readable {
 		warn("%s can be read by all who can read the template; make it an input", p.Name)

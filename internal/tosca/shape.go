@@ -20,19 +20,19 @@ type shape struct {
 
 // A scope is where an expression stands, and what follows from that.
 type scope struct {
-	// node or condition that the expression belongs to, in the graph of needs.
+	// dependent is the node or condition that the expression belongs to, in the graph of needs.
 	dependent string
 	// reader is the value that the expression is a part of, in the graph of reads.
 	reader string
 	// reference is the attribute that get_reference stands for here.
 	reference string
-	// arguments begins the readers of a node's properties.
-	arguments string
+	// readerPrefix begins the readers of a node's properties.
+	readerPrefix string
 
 	constant bool // no function may stand here
 	early    bool // the value decides which resources there are, so it cannot come from one
 	secret   bool // the value becomes a part of a password
-	inText   bool // nothing is the empty string, not null
+	inText   bool // NoValue is the empty string, not null
 }
 
 // selector is the scope of a key, an index or a condition, which picks a value and is no part of it.
@@ -66,7 +66,7 @@ func (c *converter) convert(v *value, want shape, s scope) expression {
 func (c *converter) translate(v *value, want shape, s scope) expression {
 	switch {
 	case v.isNull():
-		return nothing(s)
+		return noValue(s)
 	case v.isScalar():
 		return scalar(v, want.kind)
 	case v.isList() && want.kind == stringsKind:
@@ -97,7 +97,7 @@ func (c *converter) translate(v *value, want shape, s scope) expression {
 	return object(keys, fields)
 }
 
-func nothing(s scope) expression {
+func noValue(s scope) expression {
 	if s.inText {
 		return stringLiteral("")
 	}
@@ -114,13 +114,12 @@ func (want shape) items() shape {
 // scalar keeps the text of a value unless a number or a boolean is wanted, or nothing is lost by making it one.
 func scalar(v *value, want kind) expression {
 	truth, isBoolean := booleans[strings.ToLower(v.text)]
-	taggedNumber := v.tag == intTag || v.tag == floatTag
+	isExactNumber := (v.tag == intTag || v.tag == floatTag) && exactNumber.MatchString(v.text)
 	wantsBoolean := want == boolKind || want == anyKind && v.tag == boolTag
 	switch {
 	case isBoolean && wantsBoolean:
 		return boolLiteral(truth)
-	case want == numberKind && decimal.MatchString(v.text),
-		want == anyKind && taggedNumber && exactNumber.MatchString(v.text):
+	case want == numberKind && decimal.MatchString(v.text), want == anyKind && isExactNumber:
 		return bareLiteral(numberKind, v.text)
 	}
 	return stringLiteral(v.text)
@@ -154,13 +153,15 @@ func (c *converter) fit(e expression, want shape, line int) expression {
 			e.kind = want.kind
 		}
 		return e
-	case want.kind == stringKind && e.kind.isScalar(), want.kind.isScalar() && e.kind == stringKind && !e.literal:
+	case want.kind == stringKind && e.kind.isScalar():
 		return e
+	case want.kind.isScalar() && e.kind == stringKind && !e.literal:
+		return e // The text may turn out to spell a number or a boolean.
 	}
 	return c.errorf(line, "%s must be %s", want.name, kindNames[want.kind])
 }
 
-// flatList takes a list among the items as its items, since a reference to a node may stand for several strings.
+// flatList flattens the lists among its items, since a reference to a node may stand for several strings.
 func (c *converter) flatList(v *value, want shape, s scope) expression {
 	var lists, items []expression
 	writtenOut := true
@@ -215,7 +216,7 @@ func (c *converter) structure(v *value, want shape, s scope) expression {
 	return structure
 }
 
-// A shapeCheck is the check of some constants against the fields of one property.
+// A shapeCheck identifies a check of constants, so that it is made once. Its field is the first of those wanted.
 type shapeCheck struct {
 	source string
 	field  *property
