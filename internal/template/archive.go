@@ -69,15 +69,16 @@ func unpack(entry *zip.File) (string, error) {
 }
 
 func checkPath(label, name string) error {
+	base := path.Base(name)
+	isValid := name != rootDir && fs.ValidPath(strings.ToValidUTF8(name, "?"))
 	switch {
 	case len(name) > MaxPathBytes:
 		return problemf(label, 0, "the path %.40q… is longer than the limit of %d bytes", name, MaxPathBytes)
-	case len(path.Base(name)) > MaxNameBytes:
-		return problemf(label, 0, "the file name %.40q… is longer than the limit of %d bytes", path.Base(name),
-			MaxNameBytes)
-	case name == rootDir || !fs.ValidPath(strings.ToValidUTF8(name, "?")):
-		return problemf(label, 0, `RFS does not allow the path %q: it is absolute, or has an empty, "." or ".." part`,
-			name)
+	case len(base) > MaxNameBytes:
+		return problemf(label, 0, "the file name %.40q… is longer than the limit of %d bytes", base, MaxNameBytes)
+	case !isValid:
+		const reason = `it is absolute, or has an empty, "." or ".." part`
+		return problemf(label, 0, "RFS does not allow the path %q: %s", name, reason)
 	}
 	return nil
 }
@@ -128,8 +129,8 @@ func CheckModuleZip(name string, data []byte) error {
 func (a Archive) variableFiles(label string) (problems Problems) {
 	for _, name := range slices.Sorted(maps.Keys(a)) {
 		if strings.HasSuffix(name, ".tfvars") {
-			problems = append(problems, problemf(label, 0, "holds %q, and RFS allows no .tfvars file in a zip",
-				name)...)
+			problem := problemf(label, 0, "holds %q, and RFS allows no .tfvars file in a zip", name)
+			problems = append(problems, problem...)
 		}
 	}
 	return problems
@@ -161,8 +162,9 @@ func (Archive) holds(_, name string) bool { return fs.ValidPath(name) }
 // below serves only to list files, so they are empty.
 func (a Archive) below(dir string) fs.FS {
 	files := fstest.MapFS{}
+	prefix := strings.TrimPrefix(dir+"/", "./")
 	for name := range a {
-		if inside, isInside := strings.CutPrefix(name, strings.TrimPrefix(dir+"/", "./")); isInside {
+		if inside, isInside := strings.CutPrefix(name, prefix); isInside {
 			files[inside] = &fstest.MapFile{}
 		}
 	}

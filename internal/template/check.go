@@ -6,9 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template/port"
 )
 
@@ -16,15 +13,16 @@ import (
 // already holds must stay readable.
 func (t *Template) Check() error { return t.check() }
 
-// Warnings reports what RFS is documented to refuse, which may differ by site or go out of date, and files that are
-// left out. They are in reading order.
+// Warnings reports, in reading order, the files that are left out and what RFS is documented to refuse.
+// The latter is no error, because the documentation may differ by site or go out of date.
 func (t *Template) Warnings() Problems { return t.warn() }
 
 func (t *Template) findProblems() error {
 	problems := slices.Concat(t.problems, t.porting.errors, t.checkCalls(), t.checkCycles())
 	size := 0
 	for _, f := range t.files {
-		problems, size = append(problems, f.forbidden...), size+len(f.sent)
+		problems = append(problems, f.forbidden...)
+		size += len(f.sent)
 	}
 	if size > MaxBytes {
 		problems = append(problems, tooLarge(t.name+", once it is ported")...)
@@ -37,7 +35,7 @@ func (t *Template) findProblems() error {
 
 func (t *Template) findWarnings() Problems {
 	warnings := slices.Concat(t.warnings, t.porting.warnings, t.checkModuleCount(), t.checkDepth())
-	if t.porting.hash == "" {
+	if !t.isPorted() {
 		warnings = append(warnings, portProblems(port.Unported(t.portModules()))...)
 	}
 	for _, f := range t.files {
@@ -49,22 +47,25 @@ func (t *Template) findWarnings() Problems {
 func (t *Template) checkCalls() (problems Problems) {
 	for dir, m := range t.modules {
 		for _, call := range m.calls {
-			switch target, local := call.target(dir); {
-			case call.remote() && !t.vendoring:
-				// The source is not repeated: such addresses often carry a token.
-				problems = append(problems, call.problemf("has a remote source; RFS takes only local paths "+
-					"(./ or ../) and private modules (rf://), and a copy is sent only from a template_dir, "+
-					"with port_template on")...)
-			case local && t.origin == fromText:
-				problems = append(problems, call.problemf("is in another directory, which a single file cannot bring "+
-					"along; use template_dir")...)
-			case local && t.modules[target] == nil:
-				missing := call.problemf("is missing: the template has no .tf or .tf.json file in %q", call.source)
-				problems = append(problems, missing.because(fs.ErrNotExist)...)
-			}
+			problems = append(problems, t.checkCall(dir, call)...)
 		}
 	}
 	return problems
+}
+
+func (t *Template) checkCall(dir string, call moduleCall) Problems {
+	switch target, local := call.target(dir); {
+	case call.remote() && !t.vendoring:
+		// The source is not repeated: such addresses often carry a token.
+		return call.problemf("has a remote source; RFS takes only local paths (./ or ../) and private modules " +
+			"(rf://), and a copy is sent only from a template_dir, with port_template on")
+	case local && t.origin == fromText:
+		return call.problemf("is in another directory, which a single file cannot bring along; use template_dir")
+	case local && t.modules[target] == nil:
+		missing := call.problemf("is missing: the template has no .tf or .tf.json file in %q", call.source)
+		return missing.because(fs.ErrNotExist)
+	}
+	return nil
 }
 
 func (t *Template) checkCycles() (problems Problems) {
@@ -104,7 +105,7 @@ func (t *Template) checkDepth() (problems Problems) {
 	for range MaxModuleDepth {
 		next := map[string]bool{}
 		for dir := range level {
-			for _, target := range t.LocalCalls(dir) {
+			for _, target := range t.localCalls(dir) {
 				next[target] = true
 			}
 		}
@@ -112,20 +113,9 @@ func (t *Template) checkDepth() (problems Problems) {
 	}
 	for dir := range level {
 		for _, call := range t.modules[dir].calls {
-			problems = append(problems, call.problemf("is nested deeper than the limit of %d levels of modules",
-				MaxModuleDepth)...)
+			problem := call.problemf("is nested deeper than the limit of %d levels of modules", MaxModuleDepth)
+			problems = append(problems, problem...)
 		}
 	}
 	return problems
-}
-
-func (r *fileReader) forbid(at hcl.Range, format string, args ...any) {
-	r.forbidden = append(r.forbidden, problemf(r.label, at.Start.Line, format, args...)...)
-}
-
-func (r *fileReader) checkCount(count *hcl.Attribute) {
-	if n, ok := r.constant(count, cty.Number); ok && n.GreaterThan(cty.NumberIntVal(MaxCount)).True() {
-		warning := problemf(r.label, count.Range.Start.Line, "count is above the limit of %d", MaxCount)
-		r.warnings = append(r.warnings, warning...)
-	}
 }

@@ -18,7 +18,8 @@ import (
 const (
 	maxConversionWork  = 25_000_000 // values times the length of the longest collection
 	maxConversionDepth = 32
-	mismatchSteps      = 32 // of that work for each value, to describe a mismatch; doubled by each object around it
+	// mismatchSteps is the work, for each value, of describing a mismatch. Each object around the value doubles it.
+	mismatchSteps = 32
 )
 
 // convert does to a value what Terraform does for a variable. Collections come back as tuples and objects.
@@ -27,7 +28,7 @@ func (t variableType) convert(v cty.Value) (cty.Value, error) {
 	var size extent
 	size.add(v, t.declared, 0)
 	if size.hugeNumber {
-		return v, errors.New(faultNumber)
+		return v, errors.New(numberTooLarge)
 	}
 	typeAwaitsValue := t.target.HasDynamicTypes() && !v.IsWhollyKnown()
 	if t.target == cty.DynamicPseudoType || typeAwaitsValue || !t.isQuickToConvert(size) {
@@ -37,17 +38,42 @@ func (t variableType) convert(v cty.Value) (cty.Value, error) {
 	if t.defaults != nil {
 		v = t.defaults.Apply(v)
 	}
-	if !v.Type().Equals(t.target) && convert.GetConversionUnsafe(v.Type(), t.target) == nil {
-		return v, withoutValue(errors.New(convert.MismatchMessage(v.Type(), t.declared))) // which knows of sets
+	isConvertible := v.Type().Equals(t.target) || convert.GetConversionUnsafe(v.Type(), t.target) != nil
+	if !isConvertible {
+		// The message names the declared type, since the target has a list for each set.
+		return v, withoutValue(errors.New(convert.MismatchMessage(v.Type(), t.declared)))
 	}
 	v, err := convert.Convert(v, t.target)
 	if err != nil {
 		return v, withoutValue(err)
 	}
 	if holdsHugeNumber(v) {
-		return v, errors.New(faultNumber)
+		return v, errors.New(numberTooLarge)
 	}
 	return asLiteral(v, t.declared), nil
+}
+
+// convertExactly is convert for an evaluation, which needs Terraform's very types, or else an unknown value.
+func (t variableType) convertExactly(v cty.Value) cty.Value {
+	if t.spelling == "" {
+		return v
+	}
+	var size extent
+	size.add(v, t.declared, 0)
+	typeAwaitsValue := t.target.HasDynamicTypes() && v.Type().HasDynamicTypes() && !v.IsWhollyKnown()
+	isNotUnderstood := t.target == cty.DynamicPseudoType // "any" has no spelling, and has returned above
+	isTooCostly := size.hugeNumber || !t.isQuickToConvert(size)
+	if typeAwaitsValue || isNotUnderstood || isTooCostly {
+		return cty.DynamicVal
+	}
+	if t.defaults != nil && !v.IsNull() {
+		v = t.defaults.Apply(v)
+	}
+	converted, err := convert.Convert(v, t.declared)
+	if err != nil {
+		return cty.DynamicVal
+	}
+	return converted
 }
 
 func (t variableType) isQuickToConvert(size extent) bool {
@@ -155,7 +181,8 @@ func isSmallSet(list cty.Value) bool {
 	count := 0
 	for _, v := range cty.DeepValues(list) {
 		isFraction := v.Type() == cty.Number && !v.IsNull() && !v.AsBigFloat().IsInt()
-		if count++; count > maxSmallSet || isFraction {
+		count++
+		if count > maxSmallSet || isFraction {
 			return false
 		}
 	}
@@ -165,7 +192,7 @@ func isSmallSet(list cty.Value) bool {
 // valueInMessage matches what cty quotes of a value: a map key, or the right spelling of a bool.
 var valueInMessage = regexp.MustCompile(`(element) "(?:[^"\\]|\\.)*"|; to convert .*`)
 
-// withoutValue words an error of cty so that it says where the fault is, but not what stands there.
+// withoutValue words an error of cty so that it says where the mismatch is, but not what stands there.
 func withoutValue(err error) error {
 	var place strings.Builder
 	pathError, _ := errors.AsType[cty.PathError](err)

@@ -37,8 +37,8 @@ func drawType(t *rapid.T, depth int) (ty string, drawValue func() string) {
 	}
 	switch kind := oneOf("list", "set", "map", "object")(); kind {
 	case "object":
-		return fmt.Sprintf("object({k0 = optional(%s, %s), k1 = optional(%[1]s)})", inner, drawInner()),
-			several("{", "}")
+		object := fmt.Sprintf("object({k0 = optional(%s, %s), k1 = optional(%[1]s)})", inner, drawInner())
+		return object, several("{", "}")
 	case "map":
 		return "map(" + inner + ")", several("{", "}")
 	default:

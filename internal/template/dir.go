@@ -11,8 +11,7 @@ import (
 )
 
 // LoadDir reads the .tf, .tf.json and .extension files of a directory, with the modules that it calls: local ones, and
-// the copies that "terraform get" has made of remote ones. It reads them afresh each time,
-// but parses only what has changed.
+// the copies that "terraform get" has made of remote ones. It reads them each time, but parses only what has changed.
 func LoadDir(dir string) (*Template, error) { return loadDir(dir, true) }
 
 // LoadDirAsWritten is LoadDir without the copies of remote modules.

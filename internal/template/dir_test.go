@@ -1,6 +1,7 @@
 package template
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -121,8 +122,8 @@ func TestModulesAboveTheRootMoveIntoThePackage(t *testing.T) {
 		"_up2/modules/tags/main.tf": "locals {\n  a = 1\n}\n",
 	})
 	wantOneHash(t, got)
-	wantEqual(t, got.Locate("on _up2/modules/tags/main.tf line 2, in locals"), "on "+
-		filepath.Join(dir, "modules/tags/main.tf")+" line 2, in locals")
+	tags := filepath.Join(dir, "modules/tags/main.tf")
+	wantEqual(t, got.Locate("on _up2/modules/tags/main.tf line 2, in locals"), "on "+tags+" line 2, in locals")
 
 	onWindows := Archive{}
 	for name, content := range files {
@@ -152,10 +153,9 @@ func TestFlatDirectoryGoesInline(t *testing.T) {
 	wantEqual(t, text, "terraform {}\n# no final newline\nterraform {}\nlocals {}\n")
 	wantEqual(t, got.HasConsoleForm(), true)
 	wantOneHash(t, got)
-	wantEqual(t,
-		got.Locate("on template.tf line 2, and main.tf:4,1-7: not .terraform/modules/m/main.tf:4"),
-		"on "+filepath.Join(dir, "a.tf")+" line 2, and "+filepath.Join(dir, "c.tf")+
-			":2: not .terraform/modules/m/main.tf:4")
+	const message = "on %s line 2, and %s: not .terraform/modules/m/main.tf:4"
+	located := got.Locate(fmt.Sprintf(message, "template.tf", "main.tf:4,1-7"))
+	wantEqual(t, located, fmt.Sprintf(message, filepath.Join(dir, "a.tf"), filepath.Join(dir, "c.tf")+":2"))
 	wantEqual(t, must(Decode("link", must(got.Zip()))).Locate("c.tf:2"), filepath.Join("link", "c.tf")+":2")
 }
 
@@ -232,8 +232,8 @@ func TestZips(t *testing.T) {
 	t.Parallel()
 	decode := func(files Archive) (*Template, error) { return Decode("link", must(files.Zip("zip"))) }
 	clean := must(decode(Archive{"a.tf": call("./m"), "m/a.tf": "#"}))
-	wantEqual(t, must(decode(Archive{"a.tf": call("./m"), `m\a.tf`: "#", "m/": "", "logo.png": "\xff"})).SHA256(),
-		clean.SHA256())
+	untidy := must(decode(Archive{"a.tf": call("./m"), `m\a.tf`: "#", "m/": "", "logo.png": "\xff"}))
+	wantEqual(t, untidy.SHA256(), clean.SHA256())
 
 	wantError(t, refusal(decode(Archive{"a.tf": "#", "a.tfvars": ""})), "no .tfvars")
 	wantError(t, refusal(decode(Archive{"a.tf": call("../m")})), "is missing")
@@ -247,8 +247,11 @@ func TestArchiveHashCoversEveryFile(t *testing.T) {
 	t.Parallel()
 	hash := Archive{"a.rego": "x\n", "b.bin": "\xff\n"}.SHA256()
 	wantEqual(t, Archive{"a.rego": byteOrderMark + "x\r\n", "b.bin": "\xff\n"}.SHA256(), hash)
-	for _, other := range []Archive{{"a.rego": "x\n", "b.bin": "\xff\r\n"}, {"c.rego": "x\n", "b.bin": "\xff\n"},
-		{"a.rego": "x\n"}} {
+	for _, other := range []Archive{
+		{"a.rego": "x\n", "b.bin": "\xff\r\n"},
+		{"c.rego": "x\n", "b.bin": "\xff\n"},
+		{"a.rego": "x\n"},
+	} {
 		if other.SHA256() == hash {
 			t.Errorf("%q has the same hash", other)
 		}

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template/eval"
@@ -53,13 +52,14 @@ func (t *Template) makeEvaluable(packed []packedFile) evaluable {
 		e.modules[dir] = eval.NewModule(files[dir], variables)
 	}
 	for dir := range t.modules {
-		for name, target := range t.LocalCalls(dir) {
+		for name, target := range t.localCalls(dir) {
 			e.modules[dir].Calls[name] = e.modules[target]
 		}
 	}
 	for _, dir := range slices.Sorted(maps.Keys(e.modules)) {
 		errors, warnings := e.modules[dir].Check()
-		e.errors, e.warnings = append(e.errors, problemsOf(errors)...), append(e.warnings, problemsOf(warnings)...)
+		e.errors = append(e.errors, problemsOf(errors)...)
+		e.warnings = append(e.warnings, problemsOf(warnings)...)
 	}
 	e.warnings = e.warnings.inReadingOrder()
 	return e
@@ -97,31 +97,10 @@ func (v Variable) evaluable() eval.Variable {
 	variable := eval.Variable{
 		Nullable: v.Nullable, Sensitive: v.Sensitive, Type: v.valueType.spelling, Convert: v.valueType.convertExactly,
 	}
-	if v.fallback != nil {
-		variable.Default = *v.fallback
+	if v.defaultValue != nil {
+		variable.Default = *v.defaultValue
 	}
 	return variable
-}
-
-// convertExactly is convert for an evaluation, which needs Terraform's very types, or else an unknown value.
-func (t variableType) convertExactly(v cty.Value) cty.Value {
-	if t.spelling == "" {
-		return v
-	}
-	var size extent
-	size.add(v, t.declared, 0)
-	typeAwaitsValue := t.target.HasDynamicTypes() && v.Type().HasDynamicTypes() && !v.IsWhollyKnown()
-	if typeAwaitsValue || t.target == cty.DynamicPseudoType || size.hugeNumber || !t.isQuickToConvert(size) {
-		return cty.DynamicVal
-	}
-	if t.defaults != nil && !v.IsNull() {
-		v = t.defaults.Apply(v)
-	}
-	converted, err := convert.Convert(v, t.declared)
-	if err != nil {
-		return cty.DynamicVal
-	}
-	return converted
 }
 
 func problemsOf(findings []eval.Finding) (problems Problems) {

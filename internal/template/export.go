@@ -30,7 +30,7 @@ func (t *Template) Export() (Archive, error) {
 	return files, nil
 }
 
-// isPortable minds that Windows reads a colon as the end of a drive, and drops the dots and spaces that end a name.
+// isPortable allows for Windows, where a colon ends a drive's letter and a name loses its final dots and spaces.
 func isPortable(name string) bool {
 	isSpecial := func(r rune) bool { return r == ':' || r == '\\' || unicode.IsControl(r) }
 	losesItsEnd := func(part string) bool { return strings.TrimRight(part, ". ") != part }

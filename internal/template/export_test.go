@@ -30,8 +30,8 @@ func TestNoExportedPathLeavesItsDirectory(t *testing.T) {
 		"MAIN.tf":       "one file on some systems",
 		"cafe\u0301.tf": "one file on some systems",
 	} {
-		held, err := Decode("held", must(Archive{"main.tf": call("./.. "), "café.tf": "",
-			name: "locals {}"}.Zip("held")))
+		files := Archive{"main.tf": call("./.. "), "caf\u00e9.tf": "", name: "locals {}"}
+		held, err := Decode("held", must(files.Zip("held")))
 		if err == nil {
 			_, err = held.Export()
 		}

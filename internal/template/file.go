@@ -71,9 +71,7 @@ func parseFile(key fileKey) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &file{
-		fileKey: key, text: text, sum: sha256.Sum256([]byte(key.raw)),
-	}
+	f := &file{fileKey: key, text: text, sum: sha256.Sum256([]byte(key.raw))}
 	r := fileReader{file: f}
 	body, problems := r.parse()
 	if problems != nil {
@@ -134,7 +132,8 @@ func (r *fileReader) parse() (hcl.Body, Problems) {
 		body, diags := parseJSON(r.label, r.text)
 		if diags.HasErrors() {
 			// The detail of this one error repeats the unquoted text, which may be a variable's default.
-			return nil, firstError(r.label, diags, diags[0].Summary != "Invalid JSON keyword")
+			mayQuoteValue := diags[0].Summary == "Invalid JSON keyword"
+			return nil, firstError(r.label, diags, !mayQuoteValue)
 		}
 		return body, nil
 	}
@@ -147,8 +146,8 @@ func (r *fileReader) parse() (hcl.Body, Problems) {
 		for _, attr := range body.Attributes {
 			lines = append(lines, attr.SrcRange.Start.Line)
 		}
-		return nil, problemf(r.label, slices.Min(lines),
-			"an argument stands outside any block, as in a file of variables")
+		first := slices.Min(lines)
+		return nil, problemf(r.label, first, "an argument stands outside any block, as in a file of variables")
 	}
 	return body, nil
 }
@@ -167,8 +166,9 @@ func (r *fileReader) block(block *hcl.Block) {
 		r.module(block)
 	case "output":
 		r.output(block)
-	case "import", "moved", "removed":
-		r.imports = r.imports || block.Type == "import"
+	case "import":
+		r.imports = true
+	case "moved":
 		r.move(block)
 	}
 }
@@ -200,6 +200,17 @@ func (r *fileReader) output(block *hcl.Block) {
 	attributes := pick(block.Body, outputSchema).Attributes
 	sensitive := r.constantBool(attributes["sensitive"])
 	r.outputs = append(r.outputs, outputBlock{name: block.Labels[0], sensitive: sensitive})
+}
+
+func (r *fileReader) forbid(at hcl.Range, format string, args ...any) {
+	r.forbidden = append(r.forbidden, problemf(r.label, at.Start.Line, format, args...)...)
+}
+
+func (r *fileReader) checkCount(count *hcl.Attribute) {
+	if n, ok := r.constant(count, cty.Number); ok && n.GreaterThan(cty.NumberIntVal(MaxCount)).True() {
+		warning := problemf(r.label, count.Range.Start.Line, "count is above the limit of %d", MaxCount)
+		r.warnings = append(r.warnings, warning...)
+	}
 }
 
 // evaluate returns the value of an expression, which is unknown if it needs a context or too much work.

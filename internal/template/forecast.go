@@ -46,7 +46,7 @@ func (t *Template) Forecast(unknown Values) (*Template, Values, error) {
 		}
 		// One file takes the additions, since a further one might keep the template from being sent inline.
 		var own additions
-		if !(packedFile{path: name}).isOverride() {
+		if !isOverride(name) {
 			own, added = added, additions{}
 		}
 		rewrite := hclWithLocals

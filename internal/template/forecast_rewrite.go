@@ -12,8 +12,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 )
 
-// These take the variables of the given names out of a file, and let it refer to locals in their place.
-
+// hclWithLocals takes the named variables out of a file, and lets it refer to locals in their place.
 func hclWithLocals(text string, names []string, added additions) (string, error) {
 	file, diags := hclwrite.ParseConfig([]byte(text), "", hcl.InitialPos)
 	if diags.HasErrors() {
@@ -47,6 +46,7 @@ func referToLocals(body *hclwrite.Body, names []string) {
 	}
 }
 
+// jsonWithLocals is hclWithLocals for a .tf.json file.
 func jsonWithLocals(text string, names []string, added additions) (string, error) {
 	file, err := decodeBlocks(text)
 	if err != nil {

@@ -22,10 +22,11 @@ func exercise(t *testing.T, tpl *Template) {
 
 func FuzzTemplate(f *testing.F) {
 	for _, seed := range []string{
-		chineseHCL, chineseJSON, typedVariables, call("./m"), `resource "subnet" "keyed" { for_each = { a = 1 } }` +
-			"\n" + `output "o" { value = {for k, s in subnet.keyed : k => s.id} }`,
-		`{"resource": [{"a": {"b": {"count": "2", "c": ["${file(\"%{if a}b%{endif}\")}"]}}}], "variable": {"v": ` +
-			`{"type": "list(any)"}}}`,
+		chineseHCL, chineseJSON, typedVariables, call("./m"),
+		`resource "subnet" "keyed" { for_each = { a = 1 } }` + "\n" +
+			`output "o" { value = {for k, s in subnet.keyed : k => s.id} }`,
+		`{"resource": [{"a": {"b": {"count": "2", "c": ["${file(\"%{if a}b%{endif}\")}"]}}}], ` +
+			`"variable": {"v": {"type": "list(any)"}}}`,
 		"locals {\n a = <<-EOT\n $ %\n ${a}\nEOT\n}",
 	} {
 		f.Add([]byte(seed))

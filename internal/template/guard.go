@@ -10,16 +10,16 @@ import (
 )
 
 var (
-	faultNesting   = fmt.Sprintf("nesting is deeper than the limit of %d levels", MaxNesting)
-	faultOperators = fmt.Sprintf("an expression has more than the limit of %d operators", MaxOperators)
-	faultStrings   = fmt.Sprintf("strings are beyond the limit of %d for their bytes times their lines, "+
+	nestedTooDeep     = fmt.Sprintf("nesting is deeper than the limit of %d levels", MaxNesting)
+	tooManyOperators  = fmt.Sprintf("an expression has more than the limit of %d operators", MaxOperators)
+	tooMuchStringWork = fmt.Sprintf("strings are beyond the limit of %d for their bytes times their lines, "+
 		"$ and %% signs; split the longest into several", int64(MaxStringWork))
 )
 
 // spacedMarker matches a slip that hcl reports only as an invalid expression.
 var spacedMarker = regexp.MustCompile(`^<<-?[\pL\pN_-]+[ \t]+\r?\n`)
 
-const faultSpacedMarker = "there is white space after the marker that opens this heredoc, " +
+const spaceAfterMarker = "there is white space after the marker that opens this heredoc, " +
 	"which Terraform does not allow"
 
 // guard refuses the texts of one file that would make hcl's parser overflow the stack or run for minutes.
@@ -82,14 +82,16 @@ func (g *guard) check(text string, kind textKind, start hcl.Pos) hcl.Diagnostics
 		if isBlockComment && token.Range.End.Byte > end {
 			return refusalAt(token.Range.Start.Line, "this comment is never closed with */")
 		}
-		if diags.HasErrors() && token.Range.Start.Byte >= diags[0].Subject.Start.Byte {
+		reachedLexerError := diags.HasErrors() && token.Range.Start.Byte >= diags[0].Subject.Start.Byte
+		if reachedLexerError {
 			return diags
 		}
-		if token.Type == hclsyntax.TokenLessThan && spacedMarker.MatchString(text[token.Range.Start.Byte-start.Byte:]) {
-			return refusalAt(token.Range.Start.Line, faultSpacedMarker)
+		rest := text[token.Range.Start.Byte-start.Byte:]
+		if token.Type == hclsyntax.TokenLessThan && spacedMarker.MatchString(rest) {
+			return refusalAt(token.Range.Start.Line, spaceAfterMarker)
 		}
-		if fault := g.step(token, tokens[max(i-1, 0)]); fault != "" {
-			return refusalAt(token.Range.Start.Line, fault)
+		if problem := g.step(token, tokens[max(i-1, 0)]); problem != "" {
+			return refusalAt(token.Range.Start.Line, problem)
 		}
 	}
 	return g.checkOpenLevels(end)
@@ -101,8 +103,8 @@ func (g *guard) checkOpenLevels(end int) hcl.Diagnostics {
 		if open.opening.Type == hclsyntax.TokenOHeredoc {
 			return refusalAt(line, "this heredoc is never closed: no later line holds its marker alone")
 		}
-		if fault := g.countStringWork(open, end); fault != "" {
-			return refusalAt(line, fault)
+		if problem := g.countStringWork(open, end); problem != "" {
+			return refusalAt(line, problem)
 		}
 	}
 	return nil
@@ -110,7 +112,7 @@ func (g *guard) checkOpenLevels(end int) hcl.Diagnostics {
 
 func (g *guard) current() *level { return &g.levels[len(g.levels)-1] }
 
-func (g *guard) step(token, previous hclsyntax.Token) (fault string) {
+func (g *guard) step(token, previous hclsyntax.Token) (problem string) {
 	current := g.current()
 	switch token.Type {
 	case hclsyntax.TokenOBrack:
@@ -133,13 +135,14 @@ func (g *guard) step(token, previous hclsyntax.Token) (fault string) {
 		}
 	case hclsyntax.TokenNumberLit:
 		if hugeNumeral(string(token.Bytes)) {
-			return faultNumber
+			return numberTooLarge
 		}
 	case hclsyntax.TokenComma:
 		g.endExpression()
 	case hclsyntax.TokenNewline, hclsyntax.TokenComment:
 		isLoop := current.keyword == "for" && len(g.levels) > 1
-		if current.opening.Type == hclsyntax.TokenOBrace && !isLoop && bytes.HasSuffix(token.Bytes, []byte("\n")) {
+		hasExpressionPerLine := current.opening.Type == hclsyntax.TokenOBrace && !isLoop
+		if hasExpressionPerLine && bytes.HasSuffix(token.Bytes, []byte("\n")) {
 			g.endExpression()
 		}
 	case hclsyntax.TokenEqual, hclsyntax.TokenDot, hclsyntax.TokenColon:
@@ -148,9 +151,9 @@ func (g *guard) step(token, previous hclsyntax.Token) (fault string) {
 	}
 	switch {
 	case g.current().depth > MaxNesting:
-		return faultNesting
+		return nestedTooDeep
 	case g.current().operators > MaxOperators:
-		return faultOperators
+		return tooManyOperators
 	}
 	return ""
 }
@@ -166,15 +169,15 @@ func (g *guard) endExpression() {
 	}
 }
 
-func (g *guard) leave(closing hclsyntax.Token) (fault string) {
+func (g *guard) leave(closing hclsyntax.Token) (problem string) {
 	if len(g.levels) == 1 {
 		return "this closing bracket has no opening one"
 	}
 	left := *g.current()
 	if closing.Type != closingOf[left.opening.Type] {
 		// The parser would recover and read on, to a depth that cannot be told from here.
-		return fmt.Sprintf("this closing bracket does not match the one opened on line %d",
-			left.opening.Range.Start.Line)
+		line := left.opening.Range.Start.Line
+		return fmt.Sprintf("this closing bracket does not match the one opened on line %d", line)
 	}
 	g.levels = g.levels[:len(g.levels)-1]
 	if left.opening.Type == hclsyntax.TokenTemplateControl {
@@ -188,10 +191,10 @@ func (g *guard) leave(closing hclsyntax.Token) (fault string) {
 	return g.countStringWork(left, closing.Range.Start.Byte)
 }
 
-func (g *guard) countStringWork(l level, end int) (fault string) {
+func (g *guard) countStringWork(l level, end int) (problem string) {
 	g.stringWork += int64(l.joins) * int64(end-l.opening.Range.Start.Byte)
 	if g.stringWork > MaxStringWork {
-		return faultStrings
+		return tooMuchStringWork
 	}
 	return ""
 }

@@ -17,17 +17,18 @@ func guardJSON(text string) hcl.Diagnostics {
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case inString && (c == '"' || c == '\\') && endsInPrefixSign(text[:i]):
-			return refusalAt(lineAt(text, i), faultPrefixSign)
+			return refusalAt(lineAt(text, i), prefixSignInJSON)
 		case c == '"':
 			inString = !inString
 		case inString:
 			if strings.HasPrefix(text[i:], `\"`) || strings.HasPrefix(text[i:], `\\`) {
 				i++
 			}
-			inString = c >= ' '
+			inString = c >= ' ' // hcl ends a string at a control character
 		case c == '{' || c == '[':
-			if awaited = append(awaited, closingBracket[c]); len(awaited) > MaxNesting {
-				return refusalAt(lineAt(text, i), faultNesting)
+			awaited = append(awaited, closingBracket[c])
+			if len(awaited) > MaxNesting {
+				return refusalAt(lineAt(text, i), nestedTooDeep)
 			}
 		case c == '}' || c == ']':
 			// The parser skips brackets to recover from a wrong one, so nothing after it can be counted.
@@ -38,7 +39,7 @@ func guardJSON(text string) hcl.Diagnostics {
 		case '0' <= c && c <= '9':
 			end := len(text) - len(strings.TrimLeft(text[i:], "0123456789.eE+-"))
 			if hugeNumeral(text[i:end]) {
-				return refusalAt(lineAt(text, i), faultNumber)
+				return refusalAt(lineAt(text, i), numberTooLarge)
 			}
 			i = end - 1
 		}
@@ -46,7 +47,7 @@ func guardJSON(text string) hcl.Diagnostics {
 	return nil
 }
 
-const faultPrefixSign = `a character here joins the " or \ after it, which Terraform then misses; write it with \u`
+const prefixSignInJSON = `a character here joins the " or \ after it, which Terraform then misses; write it with \u`
 
 // prefixSigns is Unicode's grapheme class Prepend.
 const prefixSigns = "\u0600\u0601\u0602\u0603\u0604\u0605\u06DD\u070F\u0890\u0891\u08E2\u0D4E" +

@@ -147,8 +147,7 @@ var shapes = map[string]func(n int) error{
 			strings.Repeat("[for a in [0,1,2,3,4,5,6,7,8,9] : ", 4)+"a]]]]\n}\n"))
 	},
 	"optional default": func(n int) error {
-		return read("variable a {\n type = object({a = optional(list(string), [" + strings.Repeat(`"a", `, n/5) +
-			"])})\n}")
+		return read(declaration("object({a = optional(list(string), [" + strings.Repeat(`"a", `, n/5) + "])})"))
 	},
 	"chain of locals": func(n int) error {
 		var text strings.Builder

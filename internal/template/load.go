@@ -39,23 +39,25 @@ type loader struct {
 
 type callID struct{ dir, name, source string }
 
-// stop is a directory, with the names of the first calls that led to it.
-type stop struct{ dir, key string }
+// reachedModule is a directory. Its key, as in Terraform's manifest, names the first calls that led to it.
+type reachedModule struct{ dir, key string }
 
 func load(c contents, vendoring bool) (*Template, error) {
 	c.vendoring, c.origins, c.realDirs = vendoring, map[string]string{}, map[string]string{}
 	l := &loader{contents: c, copies: map[callID]string{}}
 	l.manifest = sync.OnceValue(l.readManifest)
 	seen := map[string]bool{rootDir: true}
-	for queue := []stop{{dir: rootDir}}; len(queue) > 0; queue = queue[1:] {
+	for queue := []reachedModule{{dir: rootDir}}; len(queue) > 0; queue = queue[1:] {
 		files, err := l.module(queue[0].dir)
 		if err != nil {
 			return nil, err
 		}
 		l.files = append(l.files, files...)
 		for _, call := range mergeCalls(files) {
+			next := l.follow(queue[0], call)
+			isNew := next.dir != "" && !seen[next.dir]
 			// Calls beyond the limit are not followed; Check reports them.
-			if next := l.follow(queue[0], call); next.dir != "" && !seen[next.dir] && len(seen) <= MaxFiles {
+			if isNew && len(seen) <= MaxFiles {
 				seen[next.dir] = true
 				queue = append(queue, next)
 			}
@@ -77,12 +79,13 @@ func load(c contents, vendoring bool) (*Template, error) {
 }
 
 // follow returns where a call leads. Its directory is empty if that is no part of the template.
-func (l *loader) follow(from stop, call moduleCall) stop {
-	next := stop{key: strings.TrimPrefix(from.key+"."+call.name, ".")}
+func (l *loader) follow(from reachedModule, call moduleCall) reachedModule {
+	next := reachedModule{key: strings.TrimPrefix(from.key+"."+call.name, ".")}
 	if call.remote() && l.vendoring {
 		var problems Problems
 		next.dir, problems = l.vendored(next.key, call)
-		l.copies[callID{from.dir, call.name, call.source}], l.problems = next.dir, append(l.problems, problems...)
+		l.copies[callID{from.dir, call.name, call.source}] = next.dir
+		l.problems = append(l.problems, problems...)
 	} else {
 		next.dir, _ = l.localTarget(from.dir, call)
 	}
@@ -95,13 +98,14 @@ func (l *loader) localTarget(dir string, call moduleCall) (string, bool) {
 	if !local {
 		return "", false
 	}
-	if actual, _ := call.target(l.tree.real(dir)); l.tree.real(actual) != l.tree.real(spelt) {
+	actual, _ := call.target(l.tree.real(dir))
+	if l.tree.real(actual) != l.tree.real(spelt) {
 		return actual, true
 	}
 	return spelt, true
 }
 
-// module reads one directory. The limits are settled before any of its files is parsed.
+// module reads one directory. The limits are checked before any of its files is parsed.
 func (l *loader) module(dir string) ([]packedFile, error) {
 	names, err := l.tree.list(dir, func(name string) bool {
 		return isConfig(name) || name == formName && dir == rootDir
@@ -109,12 +113,13 @@ func (l *loader) module(dir string) ([]packedFile, error) {
 	if err != nil {
 		return nil, l.unreadable(dir, err)
 	}
-	if l.count += len(names); l.count > MaxFiles {
+	l.count += len(names)
+	if l.count > MaxFiles {
 		return nil, tooManyFiles(l.name)
 	}
 	slices.Sort(names)
 	l.realDirs[packagePath(dir)] = l.tree.real(dir)
-	l.noteStrays(dir)
+	l.noteUnsentFiles(dir)
 	var files []packedFile
 	var keys []fileKey
 	for _, name := range names {
@@ -123,11 +128,13 @@ func (l *loader) module(dir string) ([]packedFile, error) {
 		if err != nil {
 			return nil, l.unreadable(name, err)
 		}
-		if l.bytes += len(raw); l.bytes > MaxBytes {
+		l.bytes += len(raw)
+		if l.bytes > MaxBytes {
 			return nil, tooLarge(l.name)
 		}
 		if name != formName {
-			files, keys = append(files, packedFile{path: name}), append(keys, fileKey{l.label(name), raw, isJSON(name)})
+			files = append(files, packedFile{path: name})
+			keys = append(keys, fileKey{l.label(name), raw, isJSON(name)})
 		} else if l.form, err = CleanText(l.label(name), []byte(raw)); err != nil {
 			return nil, err
 		}

@@ -39,7 +39,9 @@ func (f *packedFile) originalLine(line int) int {
 // source returns the file behind a position in what was sent, and the line in it, or 0 if that is lost.
 func (t *Template) source(name string, line int) (*packedFile, int) {
 	sent, inline := t.inline()
-	if t.origin == fromZip && t.porting.hash == "" || t.origin != fromText && !inline {
+	isUnportedZip := t.origin == fromZip && !t.isPorted()
+	needsZip := t.origin != fromText && !inline
+	if isUnportedZip || needsZip {
 		for _, f := range t.files {
 			if f.path == name {
 				return &f, line

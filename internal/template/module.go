@@ -23,8 +23,8 @@ func isConfig(name string) bool {
 	return !strings.HasPrefix(name, ".") && (strings.HasSuffix(name, hclSuffix) || isJSON(name))
 }
 
-func (f packedFile) isOverride() bool {
-	stem := strings.TrimSuffix(strings.TrimSuffix(path.Base(f.path), ".json"), hclSuffix)
+func isOverride(name string) bool {
+	stem := strings.TrimSuffix(strings.TrimSuffix(path.Base(name), ".json"), hclSuffix)
 	return stem == "override" || strings.HasSuffix(stem, "_override")
 }
 
@@ -40,8 +40,9 @@ type module struct {
 func mergeFiles(files []packedFile) *module {
 	m := &module{
 		files:     overridesLast(files),
-		variables: map[string]Variable{}, outputs: map[string]outputBlock{},
-		calls: mergeCalls(files),
+		variables: map[string]Variable{},
+		outputs:   map[string]outputBlock{},
+		calls:     mergeCalls(files),
 	}
 	for _, f := range m.files {
 		for _, block := range f.variables {
@@ -77,7 +78,7 @@ func mergeCalls(files []packedFile) (calls []moduleCall) {
 func overridesLast(files []packedFile) []packedFile {
 	var primary, overrides []packedFile
 	for _, f := range files {
-		if f.isOverride() {
+		if isOverride(f.path) {
 			overrides = append(overrides, f)
 		} else {
 			primary = append(primary, f)
@@ -113,4 +114,16 @@ func (c moduleCall) remote() bool {
 
 func (c moduleCall) problemf(format string, args ...any) Problems {
 	return problemf(c.at.Filename, c.at.Start.Line, "module %q "+format, append([]any{c.name}, args...)...)
+}
+
+// localCalls returns the directories in the package that the module in dir calls, by the names of the calls.
+// It lacks the modules that are no part of the template.
+func (t *Template) localCalls(dir string) map[string]string {
+	targets := map[string]string{}
+	for _, call := range t.modules[dir].calls {
+		if target, local := call.target(dir); local && t.modules[target] != nil {
+			targets[call.name] = target
+		}
+	}
+	return targets
 }

@@ -18,8 +18,8 @@ const (
 	plainPowers     = 50  // of ten, beyond which a number is written with an exponent
 )
 
-// appendNumber has to mind that Terraform sends a number as a float64 whenever that loses nothing. Such a
-// number is written out exactly, unless it stands for a short decimal such as 0.1.
+// appendNumber writes a number so that it reads back the same. Terraform sends one as a float64 whenever that loses
+// nothing. Such a number is written out exactly, unless it stands for a short decimal such as 0.1.
 func appendNumber(text []byte, number *big.Float) []byte {
 	if small, accuracy := number.Int64(); accuracy == big.Exact && number.IsInt() {
 		return strconv.AppendInt(text, small, 10)
@@ -57,7 +57,7 @@ func powersOfTen(number *big.Float) float64 {
 	return float64(number.MantExp(nil)) * math.Ln2 / math.Ln10
 }
 
-var faultNumber = fmt.Sprintf("a number is beyond the limit of %d characters or of 1e±%d",
+var numberTooLarge = fmt.Sprintf("a number is beyond the limit of %d characters or of 1e±%d",
 	MaxNumberLength, MaxNumberExponent)
 
 var numeral = regexp.MustCompile(`^[-+]?[0-9.]+(?:[eEpP][-+]?([0-9]+))?$`)

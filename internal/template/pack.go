@@ -53,7 +53,8 @@ func archiveOf(files []packedFile) Archive {
 func joinFiles(files []packedFile) (string, bool) {
 	texts := make([]string, len(files))
 	for i, f := range files {
-		if path.Dir(f.path) != rootDir || f.isOverride() || f.json && len(files) > 1 {
+		isJSONAmongOthers := f.json && len(files) > 1
+		if path.Dir(f.path) != rootDir || isOverride(f.path) || isJSONAmongOthers {
 			return "", false
 		}
 		texts[i] = withFinalLineEnd(f.sent)

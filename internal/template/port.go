@@ -28,16 +28,18 @@ type porting struct {
 	inlined bool
 }
 
+func (t *Template) isPorted() bool { return t.porting.hash != "" }
+
 // keptPortings is how many are remembered for one template. They differ only where a path depends on a variable.
 const keptPortings = 8
 
-// portings remembers the latest ones of a template, with what each has asked.
+// portings remembers the latest portings of a template, each with the answers that it rests on.
 type portings struct {
 	mu     sync.Mutex
-	latest []remembered
+	latest []keptPorting
 }
 
-type remembered struct {
+type keptPorting struct {
 	answers map[question]answer
 	ported  *Template
 }
@@ -52,25 +54,28 @@ func (t *Template) Port(arguments Arguments) *Template {
 	t.portings.mu.Lock()
 	defer t.portings.mu.Unlock()
 	for _, earlier := range t.portings.latest {
-		if t.stillHold(earlier.answers, arguments) {
+		if t.answersStillHold(earlier.answers, arguments) {
 			return earlier.ported
 		}
 	}
 	h := &host{template: t, values: arguments, answers: map[question]answer{}}
 	ported := t.portWith(h)
 	kept := t.portings.latest[:min(len(t.portings.latest), keptPortings-1)]
-	t.portings.latest = append([]remembered{{h.answers, ported}}, kept...)
+	t.portings.latest = append([]keptPorting{{h.answers, ported}}, kept...)
 	return ported
 }
 
-func (t *Template) stillHold(answers map[question]answer, arguments Arguments) bool {
+// answersStillHold asks for the arguments first, so that no file is read which these arguments do not name.
+func (t *Template) answersStillHold(answers map[question]answer, arguments Arguments) bool {
 	now := host{template: t, values: arguments}
-	// The values come first, so that no file is read which these values do not name.
-	for _, ofValues := range []bool{true, false} {
-		for q, earlier := range answers {
-			if (q.topic == ofArgument) == ofValues && !now.lookUp(q).equal(earlier) {
-				return false
-			}
+	for q, earlier := range answers {
+		if q.topic == ofArgument && !now.lookUp(q).equal(earlier) {
+			return false
+		}
+	}
+	for q, earlier := range answers {
+		if q.topic != ofArgument && !now.lookUp(q).equal(earlier) {
+			return false
 		}
 	}
 	return true
@@ -109,7 +114,7 @@ func (t *Template) portModules() []*port.Module {
 	}
 	modules := []*port.Module{byDir[rootDir]}
 	for _, dir := range slices.Sorted(maps.Keys(byDir)) {
-		for name, target := range t.LocalCalls(dir) {
+		for name, target := range t.localCalls(dir) {
 			byDir[dir].Calls[name] = byDir[target]
 		}
 		if dir != rootDir {
@@ -123,11 +128,12 @@ func (t *Template) portModules() []*port.Module {
 func (m *module) variableValue(name string, given cty.Value) cty.Value {
 	v, declared := m.variables[name]
 	usesDefault := given == cty.NilVal || given.IsNull() && !v.Nullable
-	if !declared || v.Sensitive || usesDefault && v.Required {
+	isMissing := usesDefault && v.Required
+	if !declared || v.Sensitive || isMissing {
 		return cty.DynamicVal
 	}
 	if usesDefault {
-		given = *v.fallback
+		given = *v.defaultValue
 	}
 	return v.valueType.convertExactly(asLiteral(given, cty.DynamicPseudoType))
 }
@@ -151,16 +157,4 @@ func (t *Template) SelectsFiles(variable string) bool {
 // IsRewritten reports whether what is sent differs from the user's files.
 func (t *Template) IsRewritten() bool {
 	return slices.ContainsFunc(t.files, func(f packedFile) bool { return len(f.edits) > 0 })
-}
-
-// LocalCalls returns the directories in the package that the module in dir calls, by the names of the calls.
-// It lacks the modules that are no part of the template.
-func (t *Template) LocalCalls(dir string) map[string]string {
-	targets := map[string]string{}
-	for _, call := range t.modules[dir].calls {
-		if target, local := call.target(dir); local && t.modules[target] != nil {
-			targets[call.name] = target
-		}
-	}
-	return targets
 }

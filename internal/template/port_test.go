@@ -116,8 +116,7 @@ func TestPortingOfSettings(t *testing.T) {
 func TestWhatNeedsNoPortingIsSentAsWritten(t *testing.T) {
 	t.Parallel()
 	native := strings.NewReplacer(`"huaweicloud/huaweicloud"`, rfsSource, "1.9", "1.3").Replace(publicVPC)
-	written := savedForms["CRLF"](native +
-		"output \"a\" {\n  value = <<EOT\n${path.module}\nEOT\n}\n\n\n")
+	written := savedForms["CRLF"](native + "output \"a\" {\n  value = <<EOT\n${path.module}\nEOT\n}\n\n\n")
 	sent, _ := parse(written).Port(NoArguments).Inline()
 	wantEqual(t, sent, written)
 
@@ -163,8 +162,8 @@ func TestMessagesPointAtTheUsersLinesAfterPorting(t *testing.T) {
 			for i, line := range strings.Split(text, "\n") {
 				if m := marker.FindStringSubmatch(line); m != nil {
 					markers--
-					wantEqual(t, ported.Locate(fmt.Sprintf("on %s line %d", name, i+1)), "on "+
-						filepath.Join(ported.name, m[1])+" line "+m[2])
+					located := ported.Locate(fmt.Sprintf("on %s line %d", name, i+1))
+					wantEqual(t, located, "on "+filepath.Join(ported.name, m[1])+" line "+m[2])
 				}
 			}
 		}
@@ -233,46 +232,53 @@ func TestOnlyTheFilesThatATemplateNamesAreInlined(t *testing.T) {
 
 func TestFilesThatAreNeverInlined(t *testing.T) {
 	t.Parallel()
-	dir := writeDir(t, Archive{
-		"outside.txt": "SECRET", "root/.env": "SECRET", "root/sub/.env.prod": "SECRET",
-		"root/terraform.tfstate.backup": "SECRET",
-		"root/a.TFVARS":                 "SECRET", "root/a.tfvars.json": "SECRET", "root/binary": "\xff",
+	files := Archive{
+		"outside.txt": "SECRET",
+		"root/binary": "\xff",
+		"root/broken": "\n${",
+		"root/calls":  "\n${file(\"gone\")}",
+		"root/large":  strings.Repeat("x", MaxBytes/2),
 		"root/loop":   `${templatefile("loop", {})}`,
-		"root/broken": "\n${", "root/large": strings.Repeat("x", MaxBytes/2), "root/calls": "\n${file(\"gone\")}",
-		"root/terraform.tfvars.bak": "SECRET", "root/.env~": "SECRET", "root/prod.env": "SECRET",
-	})
+	}
+	for _, name := range []string{
+		".env", ".env~", "sub/.env.prod", "prod.env",
+		"terraform.tfstate.backup", "terraform.tfvars.bak", "a.TFVARS", "a.tfvars.json",
+	} {
+		files["root/"+name] = "SECRET"
+	}
+	dir := writeDir(t, files)
 	for link, target := range map[string]string{"out": "../outside.txt", "up": "..", "env": ".env"} {
 		if err := os.Symlink(target, filepath.Join(dir, "root", link)); err != nil {
 			t.Skip(err)
 		}
 	}
-	for expression, want := range map[string]string{
-		`file("../outside.txt")`: "outside the template", `file("out")`: "outside", `file("up/outside.txt")`: "outside",
-		`try(file("~/.ssh/id_rsa"), "")`: "outside", `fileexists("../nothing")`: "outside",
-		`fileset("..", "*")`: "outside",
-		fmt.Sprintf("file(%q)", filepath.Join(dir, "outside.txt")): "outside",
-
-		`file(".env")`: "never sent", `filebase64("sub/.env.prod")`: "never sent",
-		`file("terraform.tfstate.backup")`: "never sent",
-		`filemd5("a.TFVARS")`:              "never sent", `templatefile("a.tfvars.json", {})`: "never sent",
-		`file("env")`: "never sent",
-		`[for f in fileset(".", "*.bak") : file(f)]`: "never sent", `file(".env~")`: "never sent",
-		`file(".envrc")`: "never sent", `file(".env-prod")`: "never sent",
-		`file("prod.env")`: "never sent",
-
-		`file("gone")`:              `main.tf:2: file: there is no file "gone"`,
-		`templatefile("calls", {})`: "calls:2: file: there is no file",
-		`file("binary")`:            "not UTF-8", `file("sub")`: "not a regular file",
-		`templatefile("loop", {})`:                      "renders itself",
-		`templatefile("broken", {})`:                    "broken:2:",
-		`[file("large"), file("large"), file("large")]`: "larger than RFS allows",
+	for want, expressions := range map[string][]string{
+		"outside the template": {
+			`file("../outside.txt")`, `file("out")`, `file("up/outside.txt")`, `try(file("~/.ssh/id_rsa"), "")`,
+			`fileexists("../nothing")`, `fileset("..", "*")`,
+			fmt.Sprintf("file(%q)", filepath.Join(dir, "outside.txt")),
+		},
+		"never sent": {
+			`file(".env")`, `file(".env~")`, `file(".envrc")`, `file(".env-prod")`, `file("prod.env")`, `file("env")`,
+			`filebase64("sub/.env.prod")`, `file("terraform.tfstate.backup")`, `filemd5("a.TFVARS")`,
+			`templatefile("a.tfvars.json", {})`, `[for f in fileset(".", "*.bak") : file(f)]`,
+		},
+		`main.tf:2: file: there is no file "gone"`: {`file("gone")`},
+		"calls:2: file: there is no file":          {`templatefile("calls", {})`},
+		"not UTF-8":                                {`file("binary")`},
+		"not a regular file":                       {`file("sub")`},
+		"renders itself":                           {`templatefile("loop", {})`},
+		"broken:2:":                                {`templatefile("broken", {})`},
+		"larger than RFS allows":                   {`[file("large"), file("large"), file("large")]`},
 	} {
-		wantEqual(t, os.WriteFile(filepath.Join(dir, "root/main.tf"), []byte("locals {\n  a = "+expression+"\n}"),
-			0o600), nil)
-		ported := must(LoadDir(filepath.Join(dir, "root"))).Port(NoArguments)
-		wantError(t, ported.Check(), want)
-		if strings.Contains(ported.Archive()["main.tf"], "SECRET") {
-			t.Errorf("%s was inlined", expression)
+		for _, expression := range expressions {
+			text := "locals {\n  a = " + expression + "\n}"
+			wantEqual(t, os.WriteFile(filepath.Join(dir, "root/main.tf"), []byte(text), 0o600), nil)
+			ported := must(LoadDir(filepath.Join(dir, "root"))).Port(NoArguments)
+			wantError(t, ported.Check(), want)
+			if strings.Contains(ported.Archive()["main.tf"], "SECRET") {
+				t.Errorf("%s was inlined", expression)
+			}
 		}
 	}
 }
@@ -282,8 +288,8 @@ func TestFunctionsInJSONAndInAZip(t *testing.T) {
 	files := Archive{"f/a": "<a>\"", "f/b": "<b>", "main.tf.json": `{"resource": {"terraform_data": {"x": {
 		"input": "${file(\"f/a\")}",
 		"dynamic": {"d": {"for_each": "${fileset(\"f\", \"b*\")}", "content": {"x": "${file(\"f/${d.value}\")}"}}}}}}}`}
-	for _, ported := range []*Template{portDir(t, files, nil),
-		must(Decode("link", must(files.Zip("zip")))).Port(NoArguments)} {
+	zipped := must(Decode("link", must(files.Zip("zip"))))
+	for _, ported := range []*Template{portDir(t, files, nil), zipped.Port(NoArguments)} {
 		wantEqual(t, sentWords(t, ported, "main.tf.json"),
 			`{"resource": {"terraform_data": {"x": { "input": "${(\"<a>\\\"\")}", `+
 				`"dynamic": {"d": {"for_each": "${(toset(compact([\"b\"])))}", `+
@@ -296,8 +302,8 @@ func TestTheHashCoversInlinedFilesToTheByte(t *testing.T) {
 	dir := writeDir(t, Archive{"main.tf": `locals { a = file("${path.module}/a.sh") }`, "a.sh": "x\n", "other": ""})
 	port := func() *Template { return must(LoadDir(dir)).Port(NoArguments) }
 	first := port()
-	wantEqual(t, first.SHA256(),
-		"cc9aa86c6c4a8ac63233c313752048bfa8e4a48c3585da80b17eb63caf6f2ff9") // State holds such hashes.
+	// State holds such hashes.
+	wantEqual(t, first.SHA256(), "cc9aa86c6c4a8ac63233c313752048bfa8e4a48c3585da80b17eb63caf6f2ff9")
 	wantEqual(t, os.WriteFile(filepath.Join(dir, "other"), []byte("y"), 0o600), nil)
 	if port() != first {
 		t.Error("the template was ported again, although nothing that it reads has changed")
@@ -329,12 +335,12 @@ func TestVendoredModules(t *testing.T) {
 	wantEqual(t, sentWords(t, ported, "_modules/vpc/sub/main.tf"), `module "m" { source = "../../vpc.sub.m/lib" }`)
 	wantEqual(t, sentWords(t, ported, "_modules/vpc.sub.m/lib/main.tf"), `locals { a = ("<a>") }`)
 	wantEqual(t, ported.SHA256(), "1231d702c6496976bae4251285bd094f2e896279f0d0feeb0a43b30702fb3779")
-	wantEqual(t, ported.LocalCalls(rootDir), map[string]string{"vpc": "_modules/vpc"})
+	wantEqual(t, ported.localCalls(rootDir), map[string]string{"vpc": "_modules/vpc"})
 
-	wantError(t, portDir(t, files("acme/vpc/huaweicloud", "~> 2.0"), nil).Check(), "main.tf:2:", "version 1.2.0",
-		`" get`)
-	wantError(t, portDir(t, files("other/vpc/huaweicloud", "~> 1.0"), nil).Check(), "another source",
-		"terraform -chdir=")
+	outdated := portDir(t, files("acme/vpc/huaweicloud", "~> 2.0"), nil).Check()
+	wantError(t, outdated, "main.tf:2:", "version 1.2.0", `" get`)
+	fromElsewhere := portDir(t, files("other/vpc/huaweicloud", "~> 1.0"), nil).Check()
+	wantError(t, fromElsewhere, "another source", "terraform -chdir=")
 	missing := portDir(t, Archive{"main.tf": call("git::https://SECRET@example.com/m")}, nil).Check()
 	wantError(t, missing, "has not been downloaded", "terraform -chdir=")
 	wantEqual(t, []bool{OnlyAbsent(missing), strings.Contains(missing.Error(), "SECRET")}, []bool{true, false})
@@ -403,7 +409,7 @@ func TestCheckingATemplateDoesNotChangeHowItIsPorted(t *testing.T) {
 	wantEqual(t, strings.Contains(sentWords(t, written.Port(NoArguments), "main.tf"), "<a>"), true)
 }
 
-func TestAFileThatAnUnknownValueMaySkipSettlesNothing(t *testing.T) {
+func TestAFileThatAnUnknownValueMaySkipLeavesTheHashOpen(t *testing.T) {
 	t.Parallel()
 	const variables = "variable \"on\" {}\nvariable \"name\" {}\n"
 	for _, code := range []string{

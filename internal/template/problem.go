@@ -9,10 +9,10 @@ import (
 	"strings"
 )
 
-// Problem is one fault in a template or a tfvars file. It never quotes the value of a variable.
+// Problem is one error or warning about a template or a tfvars file. It never quotes the value of a variable.
 type Problem struct {
 	File    string
-	Line    int // 0 if the fault is with the whole file
+	Line    int // 0 if it concerns the whole file
 	Message string
 	// Absent means that a file or a directory is not there, which a later step may mend.
 	Absent bool
@@ -26,7 +26,7 @@ func (p Problem) String() string {
 }
 
 // Problems is the error of everything in this package that reads a file.
-type Problems []Problem //nolint:errname // named for what it lists, like hcl.Diagnostics
+type Problems []Problem
 
 // maxProblemsShown keeps the message about a thoroughly broken template readable.
 const maxProblemsShown = 20

@@ -62,11 +62,13 @@ func (l *loader) relocateCalls(f packedFile) (edits edit.Edits) {
 		}
 		moved := packagePath(target)
 		unchanged, _ := call.target(packagePath(dir))
-		if target == "" || unchanged == moved || l.origins[moved] != target {
+		isInPackage := target != "" && l.origins[moved] == target
+		if !isInPackage || unchanged == moved {
 			continue
 		}
 		source, _ := filepath.Rel(packagePath(dir), moved) // cannot fail: both are inside the package
-		if source = filepath.ToSlash(source); !strings.HasPrefix(source, "../") {
+		source = filepath.ToSlash(source)
+		if !strings.HasPrefix(source, "../") {
 			source = "./" + source
 		}
 		lineEnds := strings.Repeat("\n", call.at.End.Line-call.at.Start.Line)

@@ -29,7 +29,8 @@ func parseJSON(name, text string) (hcl.Body, hcl.Diagnostics) {
 	parsed, diags := hcljson.Parse([]byte(text), name)
 	if diags.HasErrors() {
 		// hcl points at where it recovered from a missing comma, which may be many lines further on.
-		if exact, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage))); ok {
+		err := json.Unmarshal([]byte(text), new(json.RawMessage))
+		if exact, ok := errors.AsType[*json.SyntaxError](err); ok {
 			diags[0].Subject = onLine(lineAt(text, max(int(exact.Offset)-1, 0)))
 		}
 	}
@@ -69,8 +70,8 @@ func (g *guard) parseJSONExpression(text string, at hcl.Range) (hclsyntax.Expres
 	return hclsyntax.ParseExpression([]byte(text), at.Filename, at.Start)
 }
 
-func refusalAt(line int, fault string) hcl.Diagnostics {
-	return hcl.Diagnostics{{Severity: hcl.DiagError, Summary: fault, Subject: onLine(line), Extra: ownRefusal{}}}
+func refusalAt(line int, problem string) hcl.Diagnostics {
+	return hcl.Diagnostics{{Severity: hcl.DiagError, Summary: problem, Subject: onLine(line), Extra: ownRefusal{}}}
 }
 
 // ownRefusal tells the diagnostics of refusalAt from those of hcl.

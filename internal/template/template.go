@@ -40,7 +40,7 @@ type contents struct {
 	origin   origin
 	files    []packedFile
 	form     string   // the root's .extension file, if there is one
-	problems Problems // faults of the packaging, which Check reports
+	problems Problems // with the packaging, which Check reports
 	warnings Problems
 	autoVars []fileKey
 
@@ -48,7 +48,7 @@ type contents struct {
 	tree      tree
 	treeID    string
 	vendoring bool // remote modules were looked for in the tree
-	// These give, for each directory in the package, where it was read from, and that again with its links followed.
+	// origins says where each directory in the package was read from. realDirs says so with the links followed.
 	origins, realDirs map[string]string
 
 	porting porting
@@ -178,10 +178,8 @@ func (t *Template) ResourceNames() (names []string, complete bool) {
 		for _, f := range m.files {
 			names = append(names, f.resources...)
 		}
-		for _, call := range m.calls {
-			if target, local := call.target(dir); !local || t.modules[target] == nil {
-				complete = false
-			}
+		if len(t.localCalls(dir)) < len(m.calls) {
+			complete = false
 		}
 	}
 	slices.Sort(names)

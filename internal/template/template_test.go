@@ -180,16 +180,18 @@ func TestRefusals(t *testing.T) {
 			"file: a single text has no files",
 		},
 		{
-			"function in validation", "variable \"a\" {\n  validation {\n    condition = fileexists(\"x\") || " +
-				"var.a\n  }\n}", "body:3:", "fileexists",
+			"function in validation",
+			"variable \"a\" {\n  validation {\n    condition = fileexists(\"x\") || var.a\n  }\n}",
+			"body:3:", "fileexists",
 		},
 		{
 			"function in JSON", "{\"data\": {\"a\": {\"b\": {\"c\": [{\n\"d\": \"\\n${filemd5(\\\"y\\\")}\"}]}}}}",
 			"body:2:", "filemd5",
 		},
 		{
-			"function in a long heredoc", "locals {\n  a = <<EOT\n" + strings.Repeat("$x\n", 200) +
-				"${filesha1(1)}\nEOT\n}", "body:203:", "filesha1",
+			"function in a long heredoc",
+			"locals {\n  a = <<EOT\n" + strings.Repeat("$x\n", 200) + "${filesha1(1)}\nEOT\n}",
+			"body:203:", "filesha1",
 		},
 		{"unquoted default", "{\"variable\": {\"a\": {\n\"default\": SECRET}}}", "body:2:", "keyword"},
 	} {
@@ -206,8 +208,8 @@ func TestRefusals(t *testing.T) {
 func TestWhatIsNotUnderstoodIsLeftToTheService(t *testing.T) {
 	t.Parallel()
 	for _, text := range []string{
-		"ephemeral \"a\" \"b\" {}\nresource \"one_label\" {}\nvariable \"a\" {\n  type = future(thing)\n" +
-			"  metadata {}\n}",
+		"ephemeral \"a\" \"b\" {}\nresource \"one_label\" {}\n" +
+			"variable \"a\" {\n  type = future(thing)\n  metadata {}\n}",
 		"# file(\"a\")\nvariable \"a\" {\n  description = \"see file(x)\"\n  default = \"$${file(x)}\"\n}",
 		`module "m" { source = "rf://rfs.example.com/private/1/m?version==1.0.0" }`,
 		`locals { file = { file = local.templatefile } }`,
@@ -245,14 +247,15 @@ func TestOverrideFilesReplaceOnlyWhatTheySet(t *testing.T) {
 	got := must(LoadDir(writeDir(t, Archive{
 		"a_override.tf.json": `{"variable": {"size": {"default": 1}}, "output": {"id": {"value": "${var.size}"}}, ` +
 			`"module": {"m": {"source": "./m"}}}`,
-		"main.tf": "variable \"size\" {\n type = number\n sensitive = true\n}\noutput \"id\" {\n value = 1\n" +
-			" sensitive = true\n}\n" +
+		"main.tf": "variable \"size\" {\n type = number\n sensitive = true\n}\n" +
+			"output \"id\" {\n value = 1\n sensitive = true\n}\n" +
 			`module "m" { source = "example/remote/huaweicloud" }`,
 		"m/main.tf": `resource "a" "b" {}`,
 	})))
 	wantEqual(t, got.Check(), nil)
 	size, _ := got.Variable("size")
-	wantEqual(t, []bool{size.Required, size.Sensitive, size.Type == cty.Number}, []bool{false, true, true})
+	isNumber := size.Type == cty.Number
+	wantEqual(t, []bool{size.Required, size.Sensitive, isNumber}, []bool{false, true, true})
 	wantEqual(t, got.Outputs(), []Output{{Name: "id", Sensitive: true}})
 }
 

@@ -8,7 +8,10 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template/edit"
 )
 
-const byteOrderMark = "\uFEFF"
+const (
+	byteOrderMark = "\uFEFF"
+	notUTF8       = "the file is not UTF-8 (it may be GBK, UTF-16 or binary); save it as UTF-8"
+)
 
 var (
 	toLF          = strings.NewReplacer("\r\n", "\n", "\r", "\n")
@@ -37,8 +40,7 @@ func writtenText(name, raw string) (string, error) {
 		number++
 		// UTF-16 of plain ASCII is valid UTF-8 but for its zero bytes.
 		if !utf8.ValidString(line) || strings.Contains(line, "\x00") {
-			return "", problemf(name, number, "the file is not UTF-8 (it may be GBK, UTF-16 or binary); "+
-				"save it as UTF-8")
+			return "", problemf(name, number, notUTF8)
 		}
 	}
 	return text, nil
@@ -51,7 +53,7 @@ func clean(text string) string {
 	return withFinalLineEnd(text)
 }
 
-// withFinalLineEnd returns a text with exactly one, unless it is empty.
+// withFinalLineEnd ends a text with exactly one line end, unless it is empty.
 func withFinalLineEnd(text string) string {
 	trimmed := strings.TrimRight(text, "\r\n")
 	if trimmed == "" {

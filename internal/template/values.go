@@ -33,16 +33,16 @@ func parseValues(name string, data []byte) (Values, error) {
 		return nil, err
 	}
 	if looksLikeJSON(data) {
-		return nil, problemf(name, 1, "RFS takes variables in tfvars syntax, not JSON; "+
-			"use vars = jsondecode(...) for JSON")
+		const advice = "use vars = jsondecode(...) for JSON"
+		return nil, problemf(name, 1, "RFS takes variables in tfvars syntax, not JSON; "+advice)
 	}
 	body, diags := parseHCL(name, text)
 	if diags.HasErrors() {
 		return nil, firstError(name, diags, false)
 	}
 	if len(body.Blocks) > 0 {
-		return nil, problemf(name, body.Blocks[0].TypeRange.Start.Line,
-			"a file of variables has no blocks; write name = value")
+		line := body.Blocks[0].TypeRange.Start.Line
+		return nil, problemf(name, line, "a file of variables has no blocks; write name = value")
 	}
 	values := make(Values, len(body.Attributes))
 	var e evaluator
@@ -52,7 +52,7 @@ func parseValues(name string, data []byte) (Values, error) {
 			return nil, firstError(name, diags, false)
 		}
 		if holdsHugeNumber(v) {
-			return nil, problemf(name, attr.SrcRange.Start.Line, "%s", faultNumber)
+			return nil, problemf(name, attr.SrcRange.Start.Line, "%s", numberTooLarge)
 		}
 		if diags.HasErrors() {
 			problems := firstError(name, diags, false)
@@ -77,7 +77,9 @@ func inReadingOrder(attributes hclsyntax.Attributes) []*hclsyntax.Attribute {
 func (v Values) Encode() string {
 	var text []byte
 	for _, name := range slices.Sorted(maps.Keys(v)) {
-		text = append(appendValue(append(text, name+" = "...), v[name]), '\n')
+		text = append(text, name+" = "...)
+		text = appendValue(text, v[name])
+		text = append(text, '\n')
 	}
 	return string(text)
 }
@@ -94,23 +96,25 @@ func appendValue(text []byte, v cty.Value) []byte {
 		return appendNumber(text, v.AsBigFloat())
 	case ty == cty.String:
 		return appendString(text, v.AsString())
-	case ty.IsObjectType() || ty.IsMapType():
-		return append(appendElements(append(text, '{'), v, true), '}')
+	case isMapping(v):
+		return appendElements(text, '{', v, '}')
 	default:
-		return append(appendElements(append(text, '['), v, false), ']')
+		return appendElements(text, '[', v, ']')
 	}
 }
 
-func appendElements(text []byte, collection cty.Value, withKeys bool) []byte {
+func appendElements(text []byte, opening byte, collection cty.Value, closing byte) []byte {
+	text = append(text, opening)
 	separator := ""
 	for key, element := range collection.Elements() {
-		text, separator = append(text, separator...), ", "
-		if withKeys {
+		text = append(text, separator...)
+		if isMapping(collection) {
 			text = append(appendString(text, key.AsString()), " = "...)
 		}
 		text = appendValue(text, element)
+		separator = ", "
 	}
-	return text
+	return append(text, closing)
 }
 
 var escapes = map[rune]string{'"': `\"`, '\\': `\\`, '\n': `\n`, '\r': `\r`, '\t': `\t`}

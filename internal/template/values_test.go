@@ -33,8 +33,7 @@ func joined(parts []string, least, most int) *rapid.Generator[string] {
 var (
 	awkwardParts = []string{
 		"$", "%", "{", "}", "${", "%{", "$${", "~", `"`, `\`, "\n", "\r", "\t", "\x00", "\x7f", " ", "for", "null",
-		"007",
-		"网络", "\u0301", "\u2028", "\uFEFF", "\uFFFD", "😀", "\U000E0001", "#", "/*", "<<EOT", "u0024",
+		"007", "网络", "\u0301", "\u2028", "\uFEFF", "\uFFFD", "😀", "\U000E0001", "#", "/*", "<<EOT", "u0024",
 	}
 	anyString = rapid.OneOf(joined(awkwardParts, 0, 6), joined(awkwardParts, 300, 400), rapid.String())
 	anyNumber = rapid.OneOf(
@@ -80,8 +79,9 @@ func TestEncodeIsCanonical(t *testing.T) {
 		"map":   cty.MapVal(map[string]cty.Value{"for": cty.NullVal(cty.String), "a b": cty.StringVal("${x} 网络")}),
 		"empty": cty.TupleVal([]cty.Value{cty.ListValEmpty(cty.Bool), cty.MapValEmpty(cty.Bool), cty.StringVal("")}),
 		"far":   cty.TupleVal([]cty.Value{cty.MustParseNumberVal("1e-999"), cty.MustParseNumberVal("-25e998")}),
-		"float": cty.TupleVal([]cty.Value{cty.NumberFloatVal(1 << 70), cty.NumberFloatVal(0.1),
-			cty.NumberFloatVal(123456789.0009765625)}),
+		"float": cty.TupleVal([]cty.Value{
+			cty.NumberFloatVal(1 << 70), cty.NumberFloatVal(0.1), cty.NumberFloatVal(123456789.0009765625),
+		}),
 	}.Encode(), `empty = [[], {}, ""]
 far = [1e-999, -2.5e999]
 float = [1180591620717411303424, 0.1, 123456789.0009765625]
@@ -185,7 +185,10 @@ func TestCheckValue(t *testing.T) {
 		err := tpl.CheckValue(c.name, value(c.value))
 		if c.want == "" {
 			wantEqual(t, err, nil)
-		} else if wantError(t, err, c.want); strings.Contains(err.Error(), "SECRET") {
+			continue
+		}
+		wantError(t, err, c.want)
+		if strings.Contains(err.Error(), "SECRET") {
 			t.Errorf("the value is shown: %v", err)
 		}
 	}

@@ -21,8 +21,8 @@ type Variable struct {
 	File      string   // where it is declared
 	Line      int
 
-	valueType variableType
-	fallback  *cty.Value // the default; unknown if it cannot be evaluated
+	valueType    variableType
+	defaultValue *cty.Value // unknown if it cannot be evaluated
 }
 
 func newVariable(name, file string, line int) Variable {
@@ -36,19 +36,18 @@ func newVariable(name, file string, line int) Variable {
 type variableBlock struct {
 	name                string
 	line                int
-	fallback            *cty.Value
+	defaultValue        *cty.Value
 	sensitive, nullable *bool
 	valueType           *variableType
 }
 
 func (b variableBlock) applyTo(v Variable) Variable {
-	v.fallback = cmp.Or(b.fallback, v.fallback)
-	v.Required = v.fallback == nil
+	v.defaultValue = cmp.Or(b.defaultValue, v.defaultValue)
+	v.Required = v.defaultValue == nil
 	v.Sensitive = *cmp.Or(b.sensitive, &v.Sensitive)
 	v.Nullable = *cmp.Or(b.nullable, &v.Nullable)
-	if b.valueType != nil {
-		v.Type, v.valueType = b.valueType.declared, *b.valueType
-	}
+	v.valueType = *cmp.Or(b.valueType, &v.valueType)
+	v.Type = v.valueType.declared
 	return v
 }
 
@@ -63,11 +62,12 @@ func (r *fileReader) variable(block *hcl.Block) {
 		nullable:  r.constantBool(content.Attributes["nullable"]),
 	}
 	if attr := content.Attributes["default"]; attr != nil {
-		v.fallback = new(r.evaluate(attr.Expr))
+		v.defaultValue = new(r.evaluate(attr.Expr))
 	}
 	if attr := content.Attributes["type"]; attr != nil {
 		v.valueType = new(r.variableType(attr))
-		if at := attr.Expr.Range(); hcl.ExprAsKeyword(attr.Expr) != "any" {
+		if hcl.ExprAsKeyword(attr.Expr) != "any" {
+			at := attr.Expr.Range()
 			v.valueType.spelling = r.text[at.Start.Byte:at.End.Byte]
 		}
 	}
@@ -86,7 +86,7 @@ func (t *Template) CheckValue(name string, value cty.Value) error {
 	case value.IsNull() && v.Required && !v.Nullable:
 		return fmt.Errorf("variable %q (%s:%d) must not be null", name, v.File, v.Line)
 	case holdsHugeNumber(value):
-		return fmt.Errorf("variable %q: %s", name, faultNumber)
+		return fmt.Errorf("variable %q: %s", name, numberTooLarge)
 	}
 	if _, err := v.valueType.convert(value); err != nil {
 		return fmt.Errorf("wrong type for variable %q (%s:%d): %w", name, v.File, v.Line, err)
@@ -118,7 +118,7 @@ func (t *Template) Convert(name string, value cty.Value) cty.Value {
 // IsDefault reports whether giving a variable this value is the same as giving it none.
 func (t *Template) IsDefault(name string, value cty.Value) bool {
 	v, ok := t.Variable(name)
-	return ok && !v.Required && t.SameValue(name, *v.fallback, value)
+	return ok && !v.Required && t.SameValue(name, *v.defaultValue, value)
 }
 
 // suggestion names the declared variable that is nearest to a name.

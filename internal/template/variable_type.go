@@ -10,8 +10,7 @@ import (
 // variableType is the type of a variable, with the defaults of its optional attributes.
 type variableType struct {
 	declared cty.Type
-	// spelling is the type as it is written. It is empty for "any", and so tells that from a type that was not
-	// understood.
+	// spelling is the type as it is written. It is empty for "any", but not for a type that was not understood.
 	spelling string
 	// target has lists where declared has sets, since nested sets take cty exponential time.
 	target        cty.Type
@@ -51,14 +50,14 @@ func (r *fileReader) variableType(attr *hcl.Attribute) variableType {
 	t := readType(expr)
 	t.objectNesting = nesting
 	if t.filled > MaxDefaultValues {
-		r.forbid(attr.Range, "the optional() defaults of this type multiply to more than the limit of %d values",
-			MaxDefaultValues)
+		const format = "the optional() defaults of this type multiply to more than the limit of %d values"
+		r.forbid(attr.Range, format, MaxDefaultValues)
 		return anyType
 	}
 	return t
 }
 
-// readType spoils the expression, which it rewrites to read it twice.
+// readType reads a type twice, with lists and with sets. It rewrites the expression, which is of no use afterwards.
 func readType(expr hclsyntax.Expression) variableType {
 	sets, optionals := callsOf(expr, "set"), callsOf(expr, "optional")
 	checkOperands(expr)
@@ -111,7 +110,8 @@ func hasCostlyDefaults(expr hclsyntax.Expression) bool {
 		}
 		// Each value of the default may gain every attribute of its type, and is compared with every other.
 		typeNodes, valueNodes := countNodes(optional.Args[0]), countNodes(optional.Args[1])
-		if work += typeNodes * valueNodes * valueNodes; work > maxConversionWork {
+		work += typeNodes * valueNodes * valueNodes
+		if work > maxConversionWork {
 			return true
 		}
 	}

@@ -44,18 +44,18 @@ func (l *loader) vendored(key string, call moduleCall) (string, Problems) {
 	installed, found := l.manifest()[key]
 	dir := path.Clean(strings.ReplaceAll(installed.Dir, `\`, "/"))
 	names, _ := l.tree.list(dir, isConfig)
-	var fault string
+	var problem string
 	switch {
 	case !found || !strings.HasPrefix(dir, vendorDir) || len(names) == 0:
-		fault = "has not been downloaded"
+		problem = "has not been downloaded"
 	case plainSource(installed.Source) != plainSource(call.source):
-		fault = "was downloaded from another source"
+		problem = "was downloaded from another source"
 	case !satisfies(installed.Version, call.version):
-		fault = "was downloaded in version " + installed.Version + ", which the constraint excludes"
+		problem = "was downloaded in version " + installed.Version + ", which the constraint excludes"
 	default:
 		return dir, nil
 	}
-	return "", call.problemf("is remote, and %s; run: terraform -chdir=%q get", fault, l.name).because(fs.ErrNotExist)
+	return "", call.problemf("is remote, and %s; run: terraform -chdir=%q get", problem, l.name).because(fs.ErrNotExist)
 }
 
 // sourceDecoration is what Terraform adds to an address before it records it.

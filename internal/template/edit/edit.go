@@ -9,6 +9,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 )
 
+const space = " \t\r\n"
+
 // Edit replaces the bytes from Start up to End.
 type Edit struct {
 	Start, End int
@@ -66,7 +68,8 @@ func (es Edits) OriginalLine(text string, editedLine int) int {
 			break
 		}
 		original += untouched
-		if edited += untouched + strings.Count(e.Text, "\n"); editedLine < edited {
+		edited += untouched + strings.Count(e.Text, "\n")
+		if editedLine < edited {
 			return original
 		}
 		original += strings.Count(text[e.Start:e.End], "\n")
@@ -78,12 +81,12 @@ func (es Edits) OriginalLine(text string, editedLine int) int {
 // Remove takes arguments or blocks out of a text, and leaves every other line where it was.
 // In JSON they are properties or the elements of an array, and each takes a comma along.
 func Remove(text string, isJSON bool, members ...hcl.Range) (edits Edits) {
-	const space = " \t\r\n"
-	for _, member := range slices.SortedFunc(slices.Values(members), func(a, b hcl.Range) int {
-		return a.Start.Byte - b.Start.Byte
-	}) {
+	byStart := func(a, b hcl.Range) int { return a.Start.Byte - b.Start.Byte }
+	for _, member := range slices.SortedFunc(slices.Values(members), byStart) {
 		e := Replace(member, "")
-		if last := len(edits) - 1; isJSON && last >= 0 && strings.Trim(text[edits[last].End:e.Start], space) == "" {
+		last := len(edits) - 1
+		followsLast := isJSON && last >= 0 && strings.Trim(text[edits[last].End:e.Start], space) == ""
+		if followsLast {
 			e.Start, edits = edits[last].Start, edits[:last] // Neighbours go as one.
 		}
 		before, after := strings.TrimRight(text[:e.Start], space), strings.TrimLeft(text[e.End:], space)
@@ -103,7 +106,7 @@ func Remove(text string, isJSON bool, members ...hcl.Range) (edits Edits) {
 
 // AddProperty puts a property at the end of the JSON object whose closing brace is at an offset.
 func AddProperty(text string, closingBrace int, property string) Edit {
-	before := strings.TrimRight(text[:closingBrace], " \t\r\n")
+	before := strings.TrimRight(text[:closingBrace], space)
 	if !strings.HasSuffix(before, "{") {
 		property = ", " + property
 	}

@@ -18,60 +18,49 @@ import (
 var forms = map[string][]string{
 	"text": {
 		`""`, `"a"`, `"Web-01"`, `"7"`, `"true"`, `"网络 é"`, `"a,b,,c"`, `var.text`, `var.nothing`, `local.late.text`,
-		`module.inner["a"].name`,
-		`"${<any>}-${<text>}"`, `"%{ for v in <list> }${v};%{ endfor }"`, `"%{ if <bool> }y%{ else }n%{ endif }"`,
-		`upper(<text>)`,
-		`lower(<text>)`, `title(<text>)`, `trimspace(<text>)`, `trim(<text>, <text>)`, `trimprefix(<text>, <text>)`,
-		`strrev(<text>)`,
-		`substr(<text>, <number>, <number>)`, `replace(<text>, <text>, <text>)`, `replace(<text>, "/[a-z](.)/", "$1")`,
-		`join(<text>, <list>)`, `format("%s/%03d", <text>, <number>)`, `format("%v", <any>)`, `tostring(<any>)`,
-		`jsonencode(<any>)`,
+		`module.inner["a"].name`, `"${<any>}-${<text>}"`, `"%{ for v in <list> }${v};%{ endfor }"`,
+		`"%{ if <bool> }y%{ else }n%{ endif }"`, `upper(<text>)`, `lower(<text>)`, `title(<text>)`, `trimspace(<text>)`,
+		`trim(<text>, <text>)`, `trimprefix(<text>, <text>)`, `strrev(<text>)`, `substr(<text>, <number>, <number>)`,
+		`replace(<text>, <text>, <text>)`, `replace(<text>, "/[a-z](.)/", "$1")`, `join(<text>, <list>)`,
+		`format("%s/%03d", <text>, <number>)`, `format("%v", <any>)`, `tostring(<any>)`, `jsonencode(<any>)`,
 		`yamlencode(<any>)`, `md5(<text>)`, `sha1(<text>)`, `sha256(<text>)`, `sha512(<text>)`, `urlencode(<text>)`,
 		`base64encode(<text>)`, `base64decode(<text>)`, `base64decode(base64encode(<text>))`, `base64gzip(<text>)`,
 		`coalesce(<text>, <any>)`, `regex("[a-z]+", <text>)`, `cidrsubnet(<cidr>, <number>, <number>)`,
-		`cidrhost(<cidr>, <number>)`,
-		`cidrnetmask(<cidr>)`, `nonsensitive(sensitive(<text>))`,
+		`cidrhost(<cidr>, <number>)`, `cidrnetmask(<cidr>)`, `nonsensitive(sensitive(<text>))`,
 	},
 	"cidr": {`"10.0.0.0/16"`, `"192.168.1.77/24"`, `"010.0.0.0/8"`, `"fd00::/56"`, `"10.0.0.0"`, `local.late.text`},
 	"number": {
 		`0`, `1`, `2`, `-1`, `2.5`, `var.number`, `local.late.number`, `length(terraform_data.counted)`,
 		`(<number> + <any>)`, `(<number> * <number>)`, `(<number> % 3)`, `length(<any>)`, `length(<list>)`,
-		`max(<list>...)`,
-		`min(<number>, <number>)`, `ceil(<number>)`, `floor(<number>)`, `abs(<number>)`, `sum(<list>)`,
-		`index(<list>, <any>)`,
-		`tonumber(<any>)`, `parseint(<text>, 10)`, `coalesce(<number>, <any>)`,
+		`max(<list>...)`, `min(<number>, <number>)`, `ceil(<number>)`, `floor(<number>)`, `abs(<number>)`,
+		`sum(<list>)`, `index(<list>, <any>)`, `tonumber(<any>)`, `parseint(<text>, 10)`, `coalesce(<number>, <any>)`,
 	},
 	"bool": {
 		`true`, `false`, `local.late.bool`, `(<any> == <any>)`, `(<any> != null)`, `(<number> < <number>)`,
-		`(<bool> && <bool>)`,
-		`(<bool> || <any>)`, `!<bool>`, `can(<any>)`, `contains(<list>, <any>)`, `alltrue([<bool>, <any>])`,
-		`anytrue([<any>, <bool>])`,
-		`alltrue(<list>)`, `startswith(<text>, <text>)`, `endswith(<text>, <any>)`, `strcontains(<text>, <text>)`,
-		`tobool(<any>)`,
+		`(<bool> && <bool>)`, `(<bool> || <any>)`, `!<bool>`, `can(<any>)`, `contains(<list>, <any>)`,
+		`alltrue([<bool>, <any>])`, `anytrue([<any>, <bool>])`, `alltrue(<list>)`, `startswith(<text>, <text>)`,
+		`endswith(<text>, <any>)`, `strcontains(<text>, <text>)`, `tobool(<any>)`,
 	},
 	"list": {
 		`[]`, `["b", "a", "b"]`, `[1, 2]`, `var.list`, `var.set`, `var.untyped`, `local.late.list`, `local.late.set`,
 		`terraform_data.counted[*].output`, `[<any>, <any>]`, `[<text>]`, `tolist(<list>)`, `toset(<list>)`,
-		`concat(<list>, <list>)`,
-		`distinct(<list>)`, `flatten([<list>, <any>])`, `compact(<list>)`, `sort(<list>)`, `reverse(<list>)`,
-		`split(",", <text>)`,
-		`keys(<map>)`, `values(<map>)`, `range(<number>)`, `slice(<list>, 0, <number>)`, `coalescelist(<list>, <list>)`,
-		`setunion(<list>, <list>)`, `setsubtract(<list>, <list>)`, `setproduct(<list>, <list>)`,
-		`formatlist("%s!", <list>)`,
+		`concat(<list>, <list>)`, `distinct(<list>)`, `flatten([<list>, <any>])`, `compact(<list>)`, `sort(<list>)`,
+		`reverse(<list>)`, `split(",", <text>)`, `keys(<map>)`, `values(<map>)`, `range(<number>)`,
+		`slice(<list>, 0, <number>)`, `coalescelist(<list>, <list>)`, `setunion(<list>, <list>)`,
+		`setsubtract(<list>, <list>)`, `setproduct(<list>, <list>)`, `formatlist("%s!", <list>)`,
 		`[for k, v in <list> : "${k}=${v}"]`, `[for v in <map> : v if <bool>]`, `<any>[*]`, `chunklist(<list>, 2)`,
 		`cidrsubnets(<cidr>, 2, <number>)`, `regexall("[a-z]", <text>)`,
 	},
 	"map": {
 		`{}`, `{ a = 1, b = "x" }`, `var.map`, `var.object`, `local.late.map`, `module.inner["b"].settings`,
 		`{ a = <any>, (<text>) = <any> }`, `merge(<map>, <map>)`, `merge(<map>, <any>)`, `tomap(<map>)`,
-		`zipmap(<list>, <list>)`,
-		`{ for k, v in <map> : upper(k) => v }`, `{ for v in <list> : v => <any>... }`, `jsondecode(jsonencode(<map>))`,
+		`zipmap(<list>, <list>)`, `{ for k, v in <map> : upper(k) => v }`, `{ for v in <list> : v => <any>... }`,
+		`jsondecode(jsonencode(<map>))`,
 	},
 	"any": {
 		`null`, `<text>`, `<text>`, `<number>`, `<number>`, `<bool>`, `<list>`, `<map>`, `(<bool> ? <any> : <any>)`,
 		`(<bool> ? <list> : <list>)`, `try(<any>, <any>)`, `lookup(<map>, "a", <any>)`, `lookup(<map>, <text>)`,
-		`one(<list>)`,
-		`element(<list>, <number>)`, `<list>[<number>]`, `<map>["b"]`,
+		`one(<list>)`, `element(<list>, <number>)`, `<list>[<number>]`, `<map>["b"]`,
 	},
 }
 
@@ -80,7 +69,8 @@ var operand = regexp.MustCompile(`<([a-z]+)>`)
 func randomExpression(random *rand.Rand, kind string, depth int) string {
 	for {
 		form := forms[kind][random.IntN(len(forms[kind]))]
-		if depth > 0 || kind == "any" && depth > -2 || !operand.MatchString(form) {
+		mayHaveOperands := depth > 0 || kind == "any" && depth > -2
+		if mayHaveOperands || !operand.MatchString(form) {
 			return operand.ReplaceAllStringFunc(form, func(name string) string {
 				return randomExpression(random, strings.Trim(name, "<>"), depth-1)
 			})
@@ -158,8 +148,8 @@ func TestWhateverIsKnownIsWhatTerraformComputes(t *testing.T) {
 	}
 
 	parsed := read(t, filesOf(declarations+"resource \"all\" \"cases\" {\n"+apart.String()+"}", inner))
-	computed := runTerraform(t, filesOf(declarations+"output \"all\" { value = [\n"+together.String()+"]}",
-		inner)).AsValueSlice()
+	output := "output \"all\" { value = [\n" + together.String() + "]}"
+	computed := runTerraform(t, filesOf(declarations+output, inner)).AsValueSlice()
 	known := 0
 	for i, expression := range expressions {
 		ours := parsed.Evaluate(given, false).Instances()[0].Argument(fmt.Sprint("o", i))

@@ -52,7 +52,8 @@ func (m *Module) usesByDefault(provider *declaration) bool {
 // builtInRoots start the references that name no declaration, or one of a kind that is not read here.
 var builtInRoots = []string{"count", "each", "self", "path", "terraform", "tofu", "ephemeral", "action"}
 
-// checkReferences lets an output be missing unless Terraform computes the expression, which it does not for depends_on.
+// checkReferences reports what an expression names and the module lacks.
+// A missing output counts only if Terraform computes the expression, which it does not for depends_on.
 func (m *Module) checkReferences(e *expression, isComputed bool) (errors []Finding) {
 	for _, reference := range e.references {
 		address, d := addressOf(reference), m.declarationOf(reference)

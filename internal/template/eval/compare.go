@@ -27,18 +27,22 @@ const providerArgument = "provider"
 
 // comparison holds two evaluations against each other.
 type comparison struct {
-	before   map[string]*Instance // by the address that they have afterwards
-	deleted  []*Instance
-	steady   steadiness
-	pending  map[awaited]bool
-	changed  map[*Instance][]string
-	provider bool // its settings differ
+	before  map[string]*Instance // by the address that they have afterwards
+	deleted []*Instance
+	steady  steadiness
+	pending map[scopedDeclaration]bool
+	changed map[*Instance][]string
+
+	providersDiffer bool // in their settings
 }
 
-// Compare lists, by address, every instance that may differ. Nothing may have been asked of before yet.
+// Compare lists, by address, every instance that may differ.
+// The earlier evaluation must not have been used yet, since its terms have to take the addresses after the moves.
 func Compare(before, after *Evaluation) (differences []Difference) {
 	before.renames = after.moves()
-	c := &comparison{before: map[string]*Instance{}, pending: map[awaited]bool{}, changed: map[*Instance][]string{}}
+	c := &comparison{
+		before: map[string]*Instance{}, pending: map[scopedDeclaration]bool{}, changed: map[*Instance][]string{},
+	}
 	c.steady = newSteadiness(c.keeps)
 	for instance := range before.everyInstance() {
 		c.before[instance.identity()] = instance
@@ -48,7 +52,7 @@ func Compare(before, after *Evaluation) (differences []Difference) {
 		stays[c.before[instance.identity()]] = true
 	}
 	c.deleted = slices.DeleteFunc(before.Instances(), func(instance *Instance) bool { return stays[instance] })
-	c.provider = !c.same(before.providersTerm(), after.providersTerm())
+	c.providersDiffer = !c.same(before.providersTerm(), after.providersTerm())
 
 	for _, instance := range after.Instances() {
 		earlier := c.before[instance.identity()]
@@ -100,7 +104,8 @@ func (c *comparison) changedArguments(after *Instance) []string {
 	for _, name := range before.noLongerIgnored(after) {
 		changed[name] = true
 	}
-	if after.declaration.kind != providerKind && (c.provider || before.providerChoice() != after.providerChoice()) {
+	providerMayDiffer := c.providersDiffer || before.providerChoice() != after.providerChoice()
+	if after.declaration.kind != providerKind && providerMayDiffer {
 		changed[providerArgument] = true
 	}
 	if after.declaration.kind == dataKind && c.isDeferred(after) {
@@ -175,7 +180,7 @@ func (c *comparison) same(before, after *term) bool {
 	case before.hasShape() && after.hasShape() && slices.EqualFunc(before.keys, after.keys, cty.Value.RawEquals):
 		return slices.EqualFunc(before.inputs, after.inputs, c.same)
 	default:
-		return before.digest == after.digest && !before.volatile && c.steady.of(after)
+		return c.steady.same(before, after)
 	}
 }
 
@@ -184,7 +189,8 @@ func plainJSON(value cty.Value) []byte {
 	return text
 }
 
-// keeps takes any change of an instance for a replacement, which gives it other attributes.
+// keeps reports whether an attribute is sure to keep its value.
+// Any change of the instance counts as a replacement, which changes all that its block does not set.
 func (c *comparison) keeps(after *Instance, attribute string) bool {
 	if c.before[after.identity()] == nil {
 		return false

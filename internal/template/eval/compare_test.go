@@ -169,8 +169,8 @@ resource "database" "main" { zone = data.zones.all.names[0] }
 		"a part of one":                              {`tags["a"]`, `tags["b"]`, "~ server.web [tags]"},
 		"more that is ignored":                       {`tags["a"]`, `tags["a"], tags["b"]`, ""},
 		"another provider for a module": {
-			"cloud.north", "cloud.south", "~ module.cache.database.main [zone]; ~ module.store.database.main " +
-				"[provider zone]",
+			"cloud.north", "cloud.south",
+			"~ module.cache.database.main [zone]; ~ module.store.database.main [provider zone]",
 		},
 	} {
 		edited := strings.Replace(root, test.from, test.to, 1)
@@ -192,28 +192,28 @@ func TestAnOutputStaysKnownWhereThatIsProvable(t *testing.T) {
 	}{
 		"a variable": {
 			values: `owner = "dev"`,
-			want: `{"image":"?","list":["A","B"],"name":"main","owner":"?","status":"?","subnets":{"a":"A",` +
-				`"b":"B"},"url":"http://S","vpc":"V"}`,
+			want: `{"image":"?","list":["A","B"],"name":"main","owner":"?","status":"?",` +
+				`"subnets":{"a":"A","b":"B"},"url":"http://S","vpc":"V"}`,
 		},
 		"a subnet that comes between": {
 			values: `zones = ["a", "aa", "b"]`, touched: `subnet.zone["aa"]`,
-			want: `{"image":"?","list":["A","?","?"],"name":"main","owner":"ops","status":"?","subnets":{"a":"A",` +
-				`"aa":"?","b":"B"},"url":"http://S","vpc":"V"}`,
+			want: `{"image":"?","list":["A","?","?"],"name":"main","owner":"ops","status":"?",` +
+				`"subnets":{"a":"A","aa":"?","b":"B"},"url":"http://S","vpc":"V"}`,
 		},
 		"replacements": {
 			touched: "vpc.main module.app.server.web",
-			want: `{"image":"?","list":["A","B"],"name":"?","owner":"ops","status":"?","subnets":{"a":"A",` +
-				`"b":"B"},"url":"?","vpc":"?"}`,
+			want: `{"image":"?","list":["A","B"],"name":"?","owner":"ops","status":"?",` +
+				`"subnets":{"a":"A","b":"B"},"url":"?","vpc":"?"}`,
 		},
 		"another expression": {
 			edits: []string{"http:", "https:", "vpc     = vpc.main.id", "vpc = upper(vpc.main.id)"},
-			want: `{"image":"?","list":["A","B"],"name":"main","owner":"ops","status":"?","subnets":{"a":"A",` +
-				`"b":"B"},"url":"?","vpc":"?"}`,
+			want: `{"image":"?","list":["A","B"],"name":"main","owner":"ops","status":"?",` +
+				`"subnets":{"a":"A","b":"B"},"url":"?","vpc":"?"}`,
 		},
 		"a new moved block": {
 			edits: []string{`module "app"`, "moved {\n from = vpc.old\n to = vpc.main\n}\nmodule \"app\""},
-			want: `{"image":"?","list":["?","?"],"name":"?","owner":"ops","status":"?","subnets":{"a":"?","b":"?"},` +
-				`"url":"?","vpc":"?"}`,
+			want: `{"image":"?","list":["?","?"],"name":"?","owner":"ops","status":"?",` +
+				`"subnets":{"a":"?","b":"?"},"url":"?","vpc":"?"}`,
 		},
 	} {
 		after := evaluate(t, strings.NewReplacer(test.edits...).Replace(network), test.values, app)
@@ -251,9 +251,9 @@ resource "a" "third" {
   script = var.script
 }`).Instances()
 	expectEqual(t, "instances", len(instances), 3)
+	sensitive := map[string]bool{"name": false, "id": false, "script": true, "nested": true, "computed": true}
 	for _, instance := range instances {
-		for attribute, want := range map[string]bool{"name": false, "id": false, "script": true, "nested": true,
-			"computed": true} {
+		for attribute, want := range sensitive {
 			expectEqual(t, instance.Address+"."+attribute, instance.MayBeSensitive(attribute), want)
 		}
 	}

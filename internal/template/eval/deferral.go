@@ -2,15 +2,14 @@ package eval
 
 import "slices"
 
-// awaited is a declaration in one instance of its module.
-type awaited struct {
+// scopedDeclaration is a declaration in one instance of its module.
+type scopedDeclaration struct {
 	scope       *scope
 	declaration *declaration
 }
 
-// isDeferred reports whether Terraform reads a data source only during the apply, which makes all that it gives
-// unknown. It does so if a resource changes that the data source refers to, or that it or a module around it depends
-// on.
+// isDeferred reports whether Terraform reads a data source only during the apply, so that all it gives is unknown.
+// That happens if it refers to a resource that changes, or if it or a module around it has one in depends_on.
 func (c *comparison) isDeferred(data *Instance) bool {
 	for _, name := range data.argumentNames() {
 		for _, d := range data.scope.module.referredTo(data.declaration.arguments[name]) {
@@ -46,7 +45,7 @@ func (c *comparison) readsPending(s *scope, e *expression) bool {
 
 // isPending reports whether whatever waits for a declaration waits for a change.
 func (c *comparison) isPending(s *scope, d *declaration) bool {
-	key := awaited{s, d}
+	key := scopedDeclaration{s, d}
 	if _, found := c.pending[key]; !found {
 		c.pending[key] = false // for whatever refers to itself
 		c.pending[key] = c.hasChanges(s, d) || c.hasPendingInputs(s, d)

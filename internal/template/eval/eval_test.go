@@ -93,9 +93,9 @@ resource "server" "web" { count = var.size }`).Instances() {
 		addresses = append(addresses, fmt.Sprint(instance.Address, " ", instance.Certain()))
 	}
 	expectEqual(t, "instances", addresses, []string{
-		"eip.unsure[*] false", "module.app[1].server.web[0] true", "module.private true", `route.zone["a\"b"] true`,
-		`route.zone["北"] true`,
-		`subnet.zone["a\"b"] true`, `subnet.zone["北"] true`, "vpc.main true",
+		"eip.unsure[*] false", "module.app[1].server.web[0] true", "module.private true",
+		`route.zone["a\"b"] true`, `route.zone["北"] true`, `subnet.zone["a\"b"] true`, `subnet.zone["北"] true`,
+		"vpc.main true",
 	})
 }
 
@@ -223,25 +223,25 @@ module "unsure" {
 
 func TestWhatWouldBlowUpIsUnknown(t *testing.T) {
 	t.Parallel()
+	resourceWith := func(value string) string { return `resource "a" "a" { value = ` + value + " }\n" }
 	doubling := func(first, next string) string {
 		lines := []string{"locals {", "l0 = " + first}
 		for i := range 100 {
 			doubled := strings.ReplaceAll(next, "@", fmt.Sprint("local.l", i))
 			lines = append(lines, fmt.Sprintf("l%d = %s", i+1, doubled))
 		}
-		return strings.Join(lines, "\n") + "\n}\noutput \"it\" { value = length(local.l100) }"
+		return strings.Join(lines, "\n") + "\n}\n" + resourceWith("length(local.l100)")
 	}
 	for _, root := range []string{
 		doubling(`"a"`, `"${@}${@}"`),
 		doubling(`["a"]`, `flatten([@, @])`),
-		`output "it" { value = length(flatten([for a in range(999) : [for b in range(999) : range(999)]])) }`,
-		`output "it" { value = length(setproduct(range(999), range(999), range(999))) }`,
-		"locals {\n a = local.b\n b = local.a\n}\noutput \"it\" { value = local.a }",
-		"module \"self\" {\n source = \"./\"\n count = 99\n}\noutput \"it\" { value = length(module.self[98]) + " +
-			"module.self[98].it }",
+		resourceWith("length(flatten([for a in range(999) : [for b in range(999) : range(999)]]))"),
+		resourceWith("length(setproduct(range(999), range(999), range(999)))"),
+		"locals {\n a = local.b\n b = local.a\n}\n" + resourceWith("local.a"),
+		"module \"self\" {\n source = \"./\"\n count = 99\n}\n" +
+			resourceWith("module.self[98].it") + `output "it" { value = module.self[98].it }`,
 	} {
-		evaluation := evaluate(t, strings.Replace(root, `output "it"`, `resource "a" "a"`, 1), "", "")
-		if value := evaluation.Instances()[0].Argument("value"); value.IsKnown() {
+		if value := evaluate(t, root, "", "").Instances()[0].Argument("value"); value.IsKnown() {
 			t.Errorf("%.80s is %#v", root, value)
 		}
 	}

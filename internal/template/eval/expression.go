@@ -82,9 +82,8 @@ func detached(syntax hclsyntax.Expression) hclsyntax.Expression {
 	return copied
 }
 
-// prepare returns a copy of a tree, which porting reads too, with this package's nodes in the place of those that hcl
-// would evaluate too boldly.
-// tried means that the expression is an argument of try or can.
+// prepare wraps the nodes to which hcl would give a value or an error although the result is not known here.
+// It returns a copy, because porting reads the same tree. tried means that it lies in an argument of try or can.
 func prepare(syntax hclsyntax.Expression, tried bool) hclsyntax.Expression {
 	call, isCall := syntax.(*hclsyntax.FunctionCallExpr)
 	tried = tried || isCall && catchesErrors(call)
@@ -156,7 +155,8 @@ func attempts(arguments []hclsyntax.Expression, ctx *hcl.EvalContext) (made []hc
 		if meter.unknowns > unknowns {
 			return nil
 		}
-		if made = append(made, attempt); !attempt.diags.HasErrors() {
+		made = append(made, attempt)
+		if !attempt.diags.HasErrors() {
 			break
 		}
 	}

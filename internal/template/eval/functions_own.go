@@ -64,6 +64,7 @@ func negativeIndex(args []cty.Value) bool { return args[1].LessThan(cty.Zero).Tr
 
 func awaitsType(args []cty.Value) bool { return slices.ContainsFunc(args, hasUnknownType) }
 
+// mayConvertFirst is true if the type of an unknown argument could change what coalesce makes of the first.
 func mayConvertFirst(args []cty.Value) bool {
 	return awaitsType(args) && (args[0].Type() != cty.String || args[0].RawEquals(cty.StringVal("")))
 }
@@ -129,7 +130,9 @@ var base64Decode = functionOf(func(args []cty.Value) (cty.Value, error) {
 }, cty.String)
 
 var replace = functionOf(func(args []cty.Value) (cty.Value, error) {
-	if part := args[1].AsString(); len(part) > 1 && strings.HasPrefix(part, "/") && strings.HasSuffix(part, "/") {
+	part := args[1].AsString()
+	isPattern := len(part) > 1 && strings.HasPrefix(part, "/") && strings.HasSuffix(part, "/")
+	if isPattern {
 		return stdlib.RegexReplace(args[0], cty.StringVal(part[1:len(part)-1]), args[2])
 	}
 	return stdlib.Replace(args[0], args[1], args[2])

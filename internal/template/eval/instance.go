@@ -40,6 +40,22 @@ func (i *Instance) Key() string {
 // Certain reports whether it is exactly one instance, and does not stand for any number of them.
 func (i *Instance) Certain() bool { return i.key.IsKnown() && i.scope.certain() }
 
+// Argument returns what is known of an argument's value. It is null for one that the block does not set.
+func (i *Instance) Argument(name string) cty.Value {
+	if i.declaration.arguments[name] == nil {
+		return cty.NullVal(cty.DynamicPseudoType)
+	}
+	return i.scope.evaluate(i.declaration.arguments[name], i)
+}
+
+// Configures reports whether the instance's block has an argument or a nested block of that name.
+func (i *Instance) Configures(name string) bool { return i.declaration.arguments[name] != nil }
+
+// MayBeSensitive reports whether a sensitive variable may go into an attribute.
+func (i *Instance) MayBeSensitive(attribute string) bool {
+	return i.declaration.kind == moduleKind || i.attributeTerm(attribute).sensitive
+}
+
 func (s *scope) certain() bool { return s.call == nil || s.call.Certain() }
 
 // repetition names the argument that repeats the block, or is empty.
@@ -76,7 +92,11 @@ func (s *scope) expand(d *declaration) []*Instance {
 		s.expansions[d] = []*Instance{s.newInstance(d, cty.DynamicVal, cty.DynamicVal)} // for whatever refers to itself
 	}
 	keys, elements, known := s.keysOf(d)
-	if !known || !s.meter.affords(len(keys)*(1+len(d.arguments))) && d.repeated() {
+	if !known {
+		return s.expansions[d]
+	}
+	isAffordable := s.meter.affords(len(keys) * (1 + len(d.arguments)))
+	if d.repeated() && !isAffordable {
 		return s.expansions[d]
 	}
 	instances := make([]*Instance, len(keys))
@@ -115,7 +135,8 @@ func countKeys(count cty.Value) (keys []cty.Value, known bool) {
 }
 
 func forEachKeys(collection cty.Value) (keys, elements []cty.Value, known bool) {
-	if !hasElements(collection) || !isMapping(collection) && !collection.Type().IsSetType() {
+	isMapOrSet := isMapping(collection) || collection.Type().IsSetType()
+	if !isMapOrSet || !hasElements(collection) {
 		return nil, nil, false
 	}
 	for key, element := range collection.Elements() {

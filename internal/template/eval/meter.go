@@ -38,6 +38,7 @@ func meterIn(ctx *hcl.EvalContext) *meter {
 
 func (m *meter) spent() bool { return m.steps > maxSteps }
 
+// affords spends the steps, and reports whether the evaluation is still within its bound.
 func (m *meter) affords(steps int) bool {
 	m.steps += steps
 	return !m.spent()

@@ -54,7 +54,9 @@ func spell(steps hcl.Traversal) string {
 func (m move) apply(address string) (string, bool) {
 	rest, found := strings.CutPrefix(address, m.from)
 	movesOneInstance := strings.HasSuffix(m.from, "]") || strings.HasSuffix(m.to, "]")
-	if found && (rest == "" || rest[0] == '.' || rest[0] == '[' && !movesOneInstance) {
+	isSameOrInside := rest == "" || rest[0] == '.'
+	isOneOfItsInstances := strings.HasPrefix(rest, "[") && !movesOneInstance
+	if found && (isSameOrInside || isOneOfItsInstances) {
 		return m.to + rest, true
 	}
 	return address, false

@@ -46,18 +46,18 @@ func computed(operation string, inputs ...*term) *term {
 	return t
 }
 
-// inscrutable is a value of which nothing can be said, not even that it holds no secret.
-func inscrutable() *term { return &term{volatile: true, sensitive: true} }
+// opaqueTerm is a value of which nothing can be said, not even that it holds no secret.
+func opaqueTerm() *term { return &term{volatile: true, sensitive: true} }
 
 func knownTerm(value cty.Value, sensitive bool) *term {
 	spelling, err := ctyjson.Marshal(value, cty.DynamicPseudoType)
 	if err != nil {
-		return inscrutable() // JSON has no infinity.
+		return opaqueTerm() // JSON has no infinity.
 	}
 	return &term{digest: sha256.Sum256(spelling), value: value, sensitive: sensitive}
 }
 
-// knowing returns the better of two descriptions of one value.
+// knowing returns the term of the value itself if that is wholly known, and otherwise t.
 func (t *term) knowing(value cty.Value) *term {
 	if t.known() || !value.IsWhollyKnown() {
 		return t
@@ -135,6 +135,7 @@ func (t *term) at(key cty.Value) *term {
 	return computed("index", t, knownTerm(key, false))
 }
 
+// position is -1 for a key that the term lacks. The keys of a tuple are in the order of numbers, not of text.
 func (t *term) position(key string) int {
 	i, found := slices.BinarySearchFunc(t.keys, key, func(candidate cty.Value, key string) int {
 		text := keyText(candidate)
@@ -147,26 +148,4 @@ func (t *term) position(key string) int {
 		return -1
 	}
 	return i
-}
-
-// readTest says whether an attribute of an instance, or for an empty name the whole of it, keeps its value.
-type readTest func(instance *Instance, attribute string) bool
-
-// steadiness finds out, once for each term, whether all that it reads keeps its value.
-type steadiness struct {
-	keeps readTest
-	found map[*term]bool
-}
-
-func newSteadiness(keeps readTest) steadiness { return steadiness{keeps, map[*term]bool{}} }
-
-func (s steadiness) of(t *term) bool {
-	steady, found := s.found[t]
-	if !found {
-		s.found[t] = false // for whatever refers to itself
-		steady = !t.volatile && (t.instance == nil || s.keeps(t.instance, t.attribute)) &&
-			!slices.ContainsFunc(t.inputs, func(input *term) bool { return !s.of(input) })
-		s.found[t] = steady
-	}
-	return steady
 }

@@ -7,12 +7,12 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// term is the counterpart of value.
+// term says how the value of a declaration comes about.
 func (s *scope) term(d *declaration) *term {
 	if t, found := s.terms[d]; found {
 		return t
 	}
-	s.terms[d] = inscrutable() // for whatever refers to itself
+	s.terms[d] = opaqueTerm() // for whatever refers to itself
 	switch d.kind {
 	case variableKind:
 		s.terms[d] = s.variableTerm(d.name()).knowing(s.value(d))
@@ -30,10 +30,11 @@ func (s *scope) variableTerm(name string) *term {
 	if s.call != nil && s.call.declaration.arguments[name] != nil {
 		t = s.call.argumentTerm(name)
 	}
-	if variable.Type != "" || !variable.Nullable || t.known() {
+	mayBeAltered := variable.Type != "" || !variable.Nullable // by a conversion, or by the default in the place of null
+	if mayBeAltered || t.known() {
 		fallback := &term{}
 		if !variable.Nullable && !variable.required() {
-			fallback = inscrutable().knowing(variable.Default)
+			fallback = opaqueTerm().knowing(variable.Default)
 			fallback.sensitive = false
 		}
 		t = computed("variable "+variable.Type, t, fallback)
@@ -103,7 +104,7 @@ func (i *Instance) argumentTerm(name string) *term {
 	if i.terms == nil {
 		i.terms = map[string]*term{}
 	}
-	i.terms[name] = inscrutable() // for whatever refers to itself
+	i.terms[name] = opaqueTerm() // for whatever refers to itself
 	i.terms[name] = i.scope.termOf(i.declaration.arguments[name], i)
 	return i.terms[name]
 }
@@ -130,7 +131,7 @@ func (i *Instance) repetitionTerm() *term {
 // expressionTerm is termOf for an expression that all instances of a block share.
 func (s *scope) expressionTerm(e *expression) *term {
 	if s.shared[e] == nil {
-		s.shared[e] = inscrutable() // for whatever refers to itself
+		s.shared[e] = opaqueTerm() // for whatever refers to itself
 		s.shared[e] = s.termOf(e, nil)
 	}
 	return s.shared[e]

@@ -10,10 +10,10 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// termOf is the counterpart of evaluate.
+// termOf says how the value that evaluate gives comes about.
 func (s *scope) termOf(e *expression, within *Instance) *term {
 	if e == nil {
-		return inscrutable()
+		return opaqueTerm()
 	}
 	return tracer{scope: s, within: within, ctx: s.contextFor(e, within)}.trace(e.syntax)
 }
@@ -34,7 +34,7 @@ const termSteps = 4
 
 func (t tracer) trace(syntax hclsyntax.Expression) *term {
 	if !t.scope.meter.affords(termSteps) {
-		return inscrutable()
+		return opaqueTerm()
 	}
 	if t.item != nil && startsWithItem(syntax) {
 		return t.traceUnknown(syntax) // hcl can evaluate this only as part of its splat
@@ -82,13 +82,13 @@ func (t tracer) traceUnknown(syntax hclsyntax.Expression) *term {
 	case *hclsyntax.TupleConsExpr:
 		return tupleTerm(t.traceOperands(e))
 	case *hclsyntax.ObjectConsExpr:
-		return object(t.traceOperands(e))
+		return objectTermOfPairs(t.traceOperands(e))
 	case *hclsyntax.SplatExpr:
 		return t.splat(e)
 	case *hclsyntax.ForExpr:
 		return t.loop(e)
 	case functionCall:
-		return call(e.FunctionCallExpr, t.traceOperands(e.FunctionCallExpr))
+		return callTerm(e.FunctionCallExpr, t.traceOperands(e.FunctionCallExpr))
 	case conditional:
 		return computed("conditional", t.traceOperands(e.ConditionalExpr)...)
 	case *hclsyntax.BinaryOpExpr:
@@ -98,7 +98,7 @@ func (t tracer) traceUnknown(syntax hclsyntax.Expression) *term {
 	case *hclsyntax.TemplateExpr, *hclsyntax.TemplateJoinExpr, *hclsyntax.ObjectConsKeyExpr:
 		return computed(fmt.Sprintf("%T", e), t.traceOperands(e)...)
 	default:
-		return inscrutable()
+		return opaqueTerm()
 	}
 }
 
@@ -123,7 +123,7 @@ func (t tracer) reference(reference hcl.Traversal) *term {
 	case root == "path" || root == "terraform":
 		return &term{volatile: true}
 	default:
-		return inscrutable()
+		return opaqueTerm()
 	}
 }
 
@@ -147,8 +147,8 @@ func (t tracer) index(e *hclsyntax.IndexExpr) *term {
 	return computed("index", collection, key)
 }
 
-// object takes keys and values in turn.
-func object(operands []*term) *term {
+// objectTermOfPairs takes keys and values in turn.
+func objectTermOfPairs(operands []*term) *term {
 	entries := map[string]*term{}
 	for pair := range slices.Chunk(operands, 2) {
 		key := pair[0]
@@ -160,7 +160,7 @@ func object(operands []*term) *term {
 	return objectTerm(entries)
 }
 
-func call(e *hclsyntax.FunctionCallExpr, arguments []*term) *term {
+func callTerm(e *hclsyntax.FunctionCallExpr, arguments []*term) *term {
 	if e.Name == "merge" {
 		for i, argument := range arguments {
 			arguments[i] = argument.shaped()
@@ -222,7 +222,8 @@ func (t tracer) loop(e *hclsyntax.ForExpr) *term {
 func (t tracer) unroll(e *hclsyntax.ForExpr, collection *term) *term {
 	elements := valueOf(e.CollExpr, t.ctx)
 	isUnorderedYet := elements.Type().IsSetType() && !elements.IsWhollyKnown()
-	if !hasElements(elements) || isUnorderedYet || e.Group || collection.sensitive && !collection.hasShape() {
+	keysMayBeSensitive := collection.sensitive && !collection.hasShape()
+	if !hasElements(elements) || isUnorderedYet || keysMayBeSensitive || e.Group {
 		return nil
 	}
 	var parts []*term
@@ -244,7 +245,7 @@ func (t tracer) unroll(e *hclsyntax.ForExpr, collection *term) *term {
 	if e.KeyExpr == nil {
 		return tupleTerm(parts)
 	}
-	return object(parts)
+	return objectTermOfPairs(parts)
 }
 
 // turn returns the tracer for one turn of a loop.

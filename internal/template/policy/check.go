@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	ignored     = "RFS would accept the hook and let every deployment pass"
-	resultShape = `hook_result must be an object such as {"is_passed": false, "err_msg": "why"}`
+	neverEnforced = "RFS would accept the hook and let every deployment pass"
+	resultShape   = `hook_result must be an object such as {"is_passed": false, "err_msg": "why"}`
 )
 
 // Check reports syntax errors, and policies that RFS accepts but never enforces.
@@ -70,7 +70,7 @@ func checkResult(name string, rules []*ast.Rule) (problems template.Problems) {
 	verdict := result.Append(ast.StringTerm("is_passed"))
 
 	missing := template.Problem{
-		File: name, Message: "there is no rule hook_result that sets is_passed in package policy: " + ignored,
+		File: name, Message: "there is no rule hook_result that sets is_passed in package policy: " + neverEnforced,
 	}
 	found := false
 	for _, rule := range rules {
@@ -87,8 +87,8 @@ func checkResult(name string, rules []*ast.Rule) (problems template.Problems) {
 			}
 		case rule.Head.Ref()[0].Equal(ast.VarTerm("hook_result")) && !path.HasPrefix(result):
 			other := strings.TrimPrefix(rule.Module.Package.Path.String(), "data.")
-			missing = problemAt(rule.Module.Package.Location, "hook_result must be in package policy, not "+other+": "+
-				ignored)
+			message := "hook_result must be in package policy, not " + other + ": " + neverEnforced
+			missing = problemAt(rule.Module.Package.Location, message)
 		}
 	}
 	if !found {

@@ -53,39 +53,34 @@ func TestCheckAcceptsEveryWayToDefineTheResult(t *testing.T) {
 }
 
 func TestCheckRefusesWhatRFSWouldIgnore(t *testing.T) {
-	for text, want := range map[string]string{
-		"package policy\nallow := true": "hook: there is no rule hook_result",
-		"package policy\n# hook_result := {\"is_passed\": true}\nx := \"hook_result\"": "hook: there is no rule " +
-			"hook_result",
-
-		"package policy\nhook_result(x) := {\"is_passed\": x}": "hook: there is no rule hook_result",
-
-		"package policy\nhook_result.err_msg := \"no\"": "hook: there is no rule hook_result that sets is_passed",
-
-		"\npackage main\nhook_result := {\"is_passed\": true}": "hook:2: hook_result must " +
-			"be in package policy, not main",
-		"package policy.vpc\nhook_result := {\"is_passed\": true}": "hook:1: hook_result must " +
-			"be in package policy, not policy.vpc",
-
-		"package policy\nhook_result := false": "hook:2: hook_result must be an object",
-
-		"package policy\nhook_result if input.x": "hook:2: hook_result must be an object",
-
-		"package policy\nhook_result contains \"no\" if input.x": "not a set",
-		"package policy\nhook_result := {\"passed\": false}":     "has no is_passed",
-		"package policy\nhook_result := {\"is_passed\": \"false\"}": "is_passed must be true " +
-			"or false, not of type string",
-		"package policy\nhook_result := {\"is_passed\": true} if { input.x }\nelse := {}": "hook:3: hook_result must " +
-			"be an object",
-		"package policy\nold[x] { x := 1 }\n\nhook_result := {\"is_passed\" true}": "hook:4: ",
-		"package policy\nx := \"\xb2\xdf\"":                                        "hook:2: the file is not UTF-8",
-		"":                                                                         "empty module",
-		strings.Repeat("#", template.MaxBytes+1):                                   "limit of 1 MB",
-		"package policy\nx := " + strings.Repeat("[", 5000):                        "hook:",
+	const (
+		header    = "package policy\n"
+		result    = `hook_result := {"is_passed": true}`
+		noRule    = "hook: there is no rule hook_result that sets is_passed"
+		notObject = "hook_result must be an object"
+	)
+	for _, test := range []struct{ text, want string }{
+		{header + "allow := true", noRule},
+		{header + "# " + result + "\nx := \"hook_result\"", noRule},
+		{header + `hook_result(x) := {"is_passed": x}`, noRule},
+		{header + `hook_result.err_msg := "no"`, noRule},
+		{"\npackage main\n" + result, "hook:2: hook_result must be in package policy, not main"},
+		{"package policy.vpc\n" + result, "hook:1: hook_result must be in package policy, not policy.vpc"},
+		{header + "hook_result := false", "hook:2: " + notObject},
+		{header + "hook_result if input.x", "hook:2: " + notObject},
+		{header + result + " if { input.x }\nelse := {}", "hook:3: " + notObject},
+		{header + `hook_result contains "no" if input.x`, "not a set"},
+		{header + `hook_result := {"passed": false}`, "has no is_passed"},
+		{header + `hook_result := {"is_passed": "false"}`, "is_passed must be true or false, not of type string"},
+		{header + "old[x] { x := 1 }\n\n" + `hook_result := {"is_passed" true}`, "hook:4: "},
+		{header + "x := \"\xb2\xdf\"", "hook:2: the file is not UTF-8"},
+		{header + "x := " + strings.Repeat("[", 5000), "hook:"},
+		{"", "empty module"},
+		{strings.Repeat("#", template.MaxBytes+1), "limit of 1 MB"},
 	} {
-		err := check([]byte(text))
-		if err == nil || !strings.Contains(err.Error(), want) || len(err.Error()) > 300 {
-			t.Errorf("%.80q: got %.400v, want a short message with %q", text, err, want)
+		err := check([]byte(test.text))
+		if err == nil || !strings.Contains(err.Error(), test.want) || len(err.Error()) > 300 {
+			t.Errorf("%.80q: got %.400v, want a short message with %q", test.text, err, test.want)
 		}
 	}
 }
@@ -96,8 +91,10 @@ func TestSpellingsOfOnePolicyAreEqual(t *testing.T) {
 		t.Fatal(err)
 	}
 	windows := "\ufeff" + strings.TrimSpace(strings.ReplaceAll(passing, "\n", "\r\n"))
-	for name, data := range map[string][]byte{"Windows": []byte(windows),
-		"zipped": zipped(t, template.Archive{"any.rego": windows})} {
+	for name, data := range map[string][]byte{
+		"Windows": []byte(windows),
+		"zipped":  zipped(t, template.Archive{"any.rego": windows}),
+	} {
 		p, err := policy.Decode("hook", data)
 		if err != nil {
 			t.Fatal(err)

@@ -14,7 +14,7 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template/edit"
 )
 
-// call is one of a function that RFS bans.
+// call is a call of a function that RFS bans.
 type call struct {
 	function string
 	syntax   *hclsyntax.FunctionCallExpr
@@ -29,7 +29,7 @@ type snippet struct {
 	calls []call
 	// paths are the references to path.module and its kin.
 	paths []hcl.Traversal
-	// The ranges in a JSON string count from the start of its content.
+	// jsonString is nil in HCL. Within a JSON string, ranges count from the start of its content.
 	jsonString *hcl.Range
 	content    string
 }
@@ -42,7 +42,7 @@ func (s *snippet) inFile(edits edit.Edits) edit.Edits {
 	var quoted bytes.Buffer
 	encoder := json.NewEncoder(&quoted)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(edits.Apply(s.content)) // Any string can be.
+	_ = encoder.Encode(edits.Apply(s.content)) // A string always encodes.
 	return edit.Edits{edit.Replace(*s.jsonString, strings.TrimSpace(quoted.String()))}
 }
 

@@ -29,7 +29,7 @@ type File struct {
 
 	// tooNew holds the arguments and blocks that stop Terraform 1.5.2, and that a module can do without.
 	tooNew []hcl.Range
-	// unchecked holds the conditions of the validations among those that cannot be checked here either.
+	// unchecked holds the conditions of the validations that are too new, and that the provider cannot check either.
 	unchecked []hcl.Range
 	snippets  []*snippet
 	// functions names all that are called.
@@ -122,11 +122,11 @@ func (s scanner) terraform(block *hcl.Block) {
 func (s scanner) variable(block *hcl.Block) {
 	for i, validation := range blocksOf(block.Body, "validation") {
 		snippets := s.findInBody(validation.Body, once{})
-		if !readsOthers(validation, block.Labels[0], snippets) {
-			s.keep(snippets)
-		} else {
+		if readsOthers(validation, block.Labels[0], snippets) {
 			s.tooNew = append(s.tooNew, s.placeOfValidation(block, validation, i))
 			s.noteUnchecked(validation)
+		} else {
+			s.keep(snippets)
 		}
 	}
 }
@@ -178,7 +178,7 @@ func bracesOf(block *hcl.Block, parent hcl.Body) hcl.Range {
 	return block.Body.MissingItemRange()
 }
 
-// These take what a body has of something. Whatever else it holds is for the service to judge.
+// The next three functions read a part of a body. Whatever else it holds is for the service to judge.
 
 func attributesOf(body hcl.Body) hcl.Attributes {
 	attributes, _ := body.JustAttributes()

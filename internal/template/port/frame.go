@@ -17,6 +17,7 @@ type frame interface {
 
 // framesAlong returns the frames between the first and the last node of a lineage.
 func framesAlong(lineage []hclsyntax.Node) (frames []frame) {
+	innermost := lineage[len(lineage)-1].Range()
 	for i, node := range lineage[:len(lineage)-1] {
 		child := lineage[i+1]
 		switch e := node.(type) {
@@ -37,15 +38,14 @@ func framesAlong(lineage []hclsyntax.Node) (frames []frame) {
 				frames = append(frames, branch{e.CondExpr, true})
 			}
 		case *hclsyntax.Block:
-			if repeated := dynamicBlock(e); repeated != nil && !repeated.collection.Range().Overlaps(lastOf(lineage)) {
+			// A dynamic block does not repeat its own for_each.
+			if repeated := dynamicBlock(e); repeated != nil && !repeated.collection.Range().Overlaps(innermost) {
 				frames = append(frames, *repeated)
 			}
 		}
 	}
 	return frames
 }
-
-func lastOf(lineage []hclsyntax.Node) hcl.Range { return lineage[len(lineage)-1].Range() }
 
 func dynamicBlock(block *hclsyntax.Block) *forEach {
 	collection := block.Body.Attributes["for_each"]
@@ -129,7 +129,7 @@ type count struct{ number hcl.Expression }
 func (count) names() []string { return []string{"count"} }
 
 func (c count) enter(outer scope) (scopes []scope) {
-	number, known := known(outer.value(c.number), cty.Number)
+	number, known := asKnown(outer.value(c.number), cty.Number)
 	if !known || number.GreaterThan(cty.NumberIntVal(maxScopes)).True() {
 		outer.undecided = true
 		return []scope{outer.with("count", cty.DynamicVal)}
@@ -150,7 +150,7 @@ type branch struct {
 func (branch) names() []string { return nil }
 
 func (b branch) enter(outer scope) []scope {
-	condition, known := known(outer.value(b.condition), cty.Bool)
+	condition, known := asKnown(outer.value(b.condition), cty.Bool)
 	if known && condition.True() != b.wanted {
 		return nil
 	}
@@ -170,8 +170,8 @@ func (attempt) enter(outer scope) []scope {
 	return []scope{outer}
 }
 
-// known converts a value that is neither unknown nor null.
-func known(value cty.Value, wanted cty.Type) (cty.Value, bool) {
+// asKnown converts a value that is neither unknown nor null.
+func asKnown(value cty.Value, wanted cty.Type) (cty.Value, bool) {
 	converted, err := convert.Convert(value, wanted)
 	return converted, err == nil && converted.IsKnown() && !converted.IsNull()
 }

@@ -41,7 +41,7 @@ var computedFunctions = map[string]fileFunction{
 	"dirname":          ofPath(path.Dir),
 }
 
-// bannedFunctions adds one that is rewritten, and two whose results belong to this machine.
+// bannedFunctions adds templatefile, which is rewritten, and two functions whose results belong to this machine.
 var bannedFunctions = slices.AppendSeq([]string{"templatefile", "abspath", "pathexpand"}, maps.Keys(computedFunctions))
 
 func file(host Host, arguments []string) (cty.Value, error) {
@@ -123,7 +123,7 @@ var unknownFunction = function.New(&function.Spec{
 
 func asStrings(values []cty.Value) (texts []string, ok bool) {
 	for _, value := range values {
-		text, isKnown := known(value, cty.String)
+		text, isKnown := asKnown(value, cty.String)
 		if !isKnown {
 			return nil, false
 		}

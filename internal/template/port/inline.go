@@ -22,7 +22,7 @@ import (
 // keySeparator joins the arguments of fileset.
 const keySeparator = "\n"
 
-var errTooMuch = errors.New("the template is larger than RFS allows, once the files that it reads are inlined")
+var errTooLarge = errors.New("the template is larger than RFS allows, once the files that it reads are inlined")
 
 // inlineAll returns the edits for the calls of one snippet.
 func (p *porter) inlineAll(calls []call, outside context) (edits edit.Edits) {
@@ -40,58 +40,60 @@ func (p *porter) inlineAll(calls []call, outside context) (edits edit.Edits) {
 	return edits
 }
 
-// form is how the results of a function are written.
-type form interface {
+// inliner writes the results of a function into the template.
+type inliner interface {
 	// result is an expression for the given paths, which are evaluated in a context.
 	result(paths []string, in context) (string, error)
-	// only replaces a call that has one result.
-	only(result string) edit.Edits
-	// choice returns what goes before and after the call's arguments, to choose among results by their keys.
-	choice(keys []string, results map[string]string) (before, after string)
+	// replaceWith replaces a call that has one result.
+	replaceWith(result string) edit.Edits
+	// chooseAmong returns what goes before and after the call's arguments, to choose among results by their keys.
+	chooseAmong(keys []string, results map[string]string) (before, after string)
 }
 
-// formOf returns nil for a call that cannot be ported, whatever its arguments are.
-func (p *porter) formOf(c call) (_ form, paths []hclsyntax.Expression) {
+// inlinerFor returns nil for a call that cannot be ported, whatever its arguments are.
+func (p *porter) inlinerFor(c call) (_ inliner, paths []hclsyntax.Expression) {
 	computed, isComputed := computedFunctions[c.function]
 	switch arguments := c.syntax.Args; {
 	case c.syntax.ExpandFinal:
 	case c.function == "templatefile" && len(arguments) == 2:
-		return templateForm{p, c}, arguments[:1]
+		return templateInliner{p, c}, arguments[:1]
 	case isComputed && len(arguments) == computed.parameters:
-		return valueForm{p.host, c, computed}, arguments
+		return valueInliner{p.host, c, computed}, arguments
 	}
 	return nil, nil
 }
 
 // inline returns the edits for a call. The first of them covers all that is dropped of it.
 func (p *porter) inline(c call, in context) edit.Edits {
-	form, paths := p.formOf(c)
-	if form == nil {
-		p.Warnings = append(p.Warnings, findingAt(c.at, "RFS does not allow the function %s; "+
-			"pass its result in as a variable", c.function))
+	inliner, paths := p.inlinerFor(c)
+	if inliner == nil {
+		p.warn(c.at, "RFS does not allow the function %s; pass its result in as a variable", c.function)
 		return nil
 	}
 	constant, isConstant := constantPaths(c, paths, in.any)
 	if isConstant {
-		if result, err := p.spend(form.result(constant, in)); err == nil {
-			return form.only(result)
-		} else if errors.Is(err, errTooMuch) {
+		result, err := p.spend(inliner.result(constant, in))
+		if err == nil {
+			return inliner.replaceWith(result)
+		}
+		if errors.Is(err, errTooLarge) {
 			p.fail(c, err)
 			return nil
 		}
+		// The lookup below decides whether any other failure counts.
 	}
 	scopesByKey, resolved := groupByPaths(paths, in.all())
 	if !resolved {
 		p.Unresolved = true
-		p.Warnings = append(p.Warnings, findingAt(c.at, "RFS does not allow the function %s, and it cannot be ported "+
-			"while its path is unknown or sensitive; pass its result in as a variable", c.function))
+		p.warn(c.at, "RFS does not allow the function %s, and it cannot be ported while its path is unknown or "+
+			"sensitive; pass its result in as a variable", c.function)
 		return nil
 	}
 	results := map[string]string{}
 	for _, key := range slices.Sorted(maps.Keys(scopesByKey)) {
 		scopes := scopesByKey[key]
 		arguments := strings.SplitN(key, keySeparator, len(paths))
-		result, err := p.spend(form.result(arguments, context{in.any, func() []scope { return scopes }}))
+		result, err := p.spend(inliner.result(arguments, context{in.any, func() []scope { return scopes }}))
 		// Terraform's validation reads a constant path even in a block that has no instance.
 		isNeeded := func(s scope) bool { return isConstant || !s.undecided }
 		mustSucceed := slices.ContainsFunc(scopes, func(s scope) bool { return isNeeded(s) && !s.mayFail })
@@ -105,14 +107,16 @@ func (p *porter) inline(c call, in context) edit.Edits {
 		}
 	}
 	p.looksUpPaths = true
-	before, after := form.choice(slices.Sorted(maps.Keys(results)), results)
+	before, after := inliner.chooseAmong(slices.Sorted(maps.Keys(results)), results)
 	opening := hcl.RangeBetween(c.syntax.NameRange, c.syntax.OpenParenRange)
 	return edit.Edits{edit.Replace(opening, before), edit.Replace(c.syntax.CloseParenRange, after)}
 }
 
+// spend takes the room for a result, and passes it on if there is enough.
 func (p *porter) spend(result string, err error) (string, error) {
-	if p.room -= len(result); p.room < 0 {
-		return "", errTooMuch
+	p.room -= len(result)
+	if p.room < 0 {
+		return "", errTooLarge
 	}
 	return result, err
 }
@@ -120,8 +124,9 @@ func (p *porter) spend(result string, err error) (string, error) {
 // constantPaths returns the arguments that are the same wherever the call is evaluated.
 func constantPaths(c call, paths []hclsyntax.Expression, anywhere scope) ([]string, bool) {
 	values := make([]cty.Value, len(paths))
+	readsFiles := strings.Contains(c.function, "file") // which basename and dirname do not
 	for i, path := range paths {
-		if readsFiles := strings.Contains(c.function, "file"); readsFiles && i == 0 {
+		if readsFiles && i == 0 {
 			path = withoutAbspath(path)
 		}
 		values[i] = anywhere.value(path)
@@ -165,14 +170,14 @@ func groupByPaths(paths []hclsyntax.Expression, scopes []scope) (_ map[string][]
 	return groups, true
 }
 
-// valueForm is the form of every function but templatefile.
-type valueForm struct {
+// valueInliner serves every function but templatefile.
+type valueInliner struct {
 	host     Host
 	call     call
 	function fileFunction
 }
 
-func (f valueForm) result(paths []string, _ context) (string, error) {
+func (f valueInliner) result(paths []string, _ context) (string, error) {
 	value, err := f.function.compute(f.host, paths)
 	if err != nil {
 		return "", err
@@ -180,11 +185,11 @@ func (f valueForm) result(paths []string, _ context) (string, error) {
 	return literal(value), nil
 }
 
-func (f valueForm) only(result string) edit.Edits {
+func (f valueInliner) replaceWith(result string) edit.Edits {
 	return edit.Edits{edit.Replace(f.call.syntax.Range(), "("+result+")")}
 }
 
-func (valueForm) choice(keys []string, results map[string]string) (before, after string) {
+func (valueInliner) chooseAmong(keys []string, results map[string]string) (before, after string) {
 	entries := make([]string, len(keys))
 	for i, key := range keys {
 		entries[i] = quote(key) + " = " + results[key]

@@ -79,15 +79,15 @@ func Port(modules []*Module, host Host, maxBytes int) Result {
 		for _, f := range m.Files {
 			p.add(f, edit.Remove(f.Text, f.JSON, f.tooNew...)...)
 			for _, at := range f.unchecked {
-				p.Warnings = append(p.Warnings, findingAt(at, "this validation may not be enforced: the Terraform 1.5 "+
-					"of RFS lets it read only its own variable, and what it reads is not known here; "+
-					"make it a precondition"))
+				p.warn(at, "this validation may not be enforced: the Terraform 1.5 of RFS lets it read only its own "+
+					"variable, and what it reads is not known here; make it a precondition")
 			}
 			for _, s := range f.snippets {
 				inlined[s] = p.inlineAll(s.calls, p.contextOf(m))
 			}
 		}
 	}
+	// Only now is it known whether paths have to be pinned.
 	for _, m := range modules {
 		for _, f := range m.Files {
 			for _, s := range f.snippets {
@@ -132,6 +132,10 @@ func (p *porter) add(f *File, edits ...edit.Edit) {
 	if len(edits) > 0 {
 		p.Edits[f] = append(p.Edits[f], edits...)
 	}
+}
+
+func (p *porter) warn(at hcl.Range, format string, args ...any) {
+	p.Warnings = append(p.Warnings, findingAt(at, format, args...))
 }
 
 func (p *porter) fail(c call, err error) {

@@ -41,10 +41,11 @@ func (g *generator) some(most int, piece func() string) string {
 
 // text is safe in a template file, too.
 func (g *generator) text() string {
-	return g.oneOf("word", " ", "  \n  ", "\n", "\n\n", "\r\n", "\t", `"`, `\`, `\n`, `\u0041`, "'", "中文", "😀",
-		"e\u0301", "\u00a0",
-		"\u2028", "\x1b", "$${x}", "%%{if}", "$ ", "% ", "$HOME", "$$ ", "100%.", "} ", "# ", "/* ", "<<EOT\n", "EOT\n",
-		"~ ")
+	return g.oneOf(
+		"word", " ", "  \n  ", "\n", "\n\n", "\r\n", "\t", `"`, `\`, `\n`, `\u0041`, "'", "中文", "😀", "e\u0301",
+		"\u00a0", "\u2028", "\x1b", "$${x}", "%%{if}", "$ ", "% ", "$HOME", "$$ ", "100%.", "} ", "# ", "/* ",
+		"<<EOT\n", "EOT\n", "~ ",
+	)
 }
 
 func (g *generator) write(content string) (name string) {
@@ -73,12 +74,13 @@ func (g *generator) expression() string {
 	case 2:
 		return g.oneOf("missing", "var.secret", "list", "nothing") // Each fails, unless it is all there is.
 	}
-	return g.oneOf("name", "count", "later", "secret", "upper(name)", `"a\"${name}\n"`, "map.a", `map["中"]`, "1", `""`,
-		"true",
+	return g.oneOf(
+		"name", "count", "later", "secret", "upper(name)", `"a\"${name}\n"`, "map.a", `map["中"]`, "1", `""`, "true",
 		"jsonencode({\n  name = name # a comment\n  (name) = list\n})",
 		`join(",", [for name in list : "${name}${count}"])`,
 		`yes ? name : "no"`, `(yes) ? 1 : (2)`, "-count", "length(list[*])", "list.0",
-		"chomp(<<-EOT\n    ${name}\n  EOT\n)")
+		"chomp(<<-EOT\n    ${name}\n  EOT\n)",
+	)
 }
 
 func (g *generator) template(depth int) string {
@@ -103,9 +105,10 @@ func (g *generator) call(depth int) string {
 		return fmt.Sprintf(g.oneOf(`"%s"`, `"${path.module}/%s"`, `"${local.here}/%s"`, `"${var.here}/%s"`), name)
 	}
 	if g.IntN(4) == 0 {
-		function := g.oneOf("file", "file", "file", "filebase64", "filemd5", "filesha256", "filesha512",
-			"filebase64sha256",
-			"filebase64sha512", "fileexists", "basename", "dirname")
+		function := g.oneOf(
+			"file", "file", "file", "filebase64", "filemd5", "filesha256", "filesha512",
+			"filebase64sha256", "filebase64sha512", "fileexists", "basename", "dirname",
+		)
 		return fmt.Sprintf("%s(%s)", function, spelt(g.oneOf(g.plainFile(), g.plainFile(), "files/gone")))
 	}
 	name := `"名\"字"`

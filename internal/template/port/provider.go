@@ -226,6 +226,9 @@ func (f *File) requireInJSON(entries string) edit.Edit {
 
 // isOnlyProperty reports whether a range is all that there is in the JSON object with which a text ends unclosed.
 func isOnlyProperty(text string, at hcl.Range) bool {
-	return at.End.Byte <= len(text) && strings.TrimSpace(text[at.End.Byte:]) == "" &&
-		strings.HasSuffix(strings.TrimSpace(text[:at.Start.Byte]), "{")
+	if at.End.Byte > len(text) {
+		return false
+	}
+	before, after := strings.TrimSpace(text[:at.Start.Byte]), strings.TrimSpace(text[at.End.Byte:])
+	return strings.HasSuffix(before, "{") && after == ""
 }

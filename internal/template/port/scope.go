@@ -32,14 +32,14 @@ func newEvaluator(modules []*Module, host Host) *evaluator {
 	maps.Copy(e.functions, fileFunctions(host))
 	for _, m := range modules {
 		for _, f := range m.Files {
-			e.admit(f.functions)
+			e.treatAsUnknown(f.functions)
 		}
 	}
 	return e
 }
 
-// admit makes unknown the result of each named function that is not computed here. To fail would mislead try.
-func (e *evaluator) admit(names map[string]bool) {
+// treatAsUnknown stands in for each named function that is not computed here. An error would mislead try.
+func (e *evaluator) treatAsUnknown(names map[string]bool) {
 	for name := range names {
 		if _, computed := e.functions[name]; !computed {
 			e.functions[name] = unknownFunction
@@ -77,7 +77,8 @@ func (e *evaluator) within(outer context, frames []frame) context {
 			var entered []scope
 			for _, s := range scopes {
 				inside := f.enter(s)
-				if e.scopes += len(inside); e.scopes > maxScopes {
+				e.scopes += len(inside)
+				if e.scopes > maxScopes {
 					return []scope{inner.any}
 				}
 				entered = append(entered, inside...)
@@ -166,10 +167,11 @@ func (s scope) evaluate(expr hcl.Expression) (cty.Value, hcl.Diagnostics) {
 	for _, reference := range expr.Variables() {
 		root, name := reference.RootName(), attributeOf(reference)
 		value, isBound := s.bound[root]
+		mayBeKnown := s.instance != nil && name != "" && slices.Contains(localRoots, root)
 		switch {
 		case isBound:
 			variables[root] = value
-		case s.instance == nil || name == "" || !slices.Contains(localRoots, root):
+		case !mayBeKnown:
 			variables[root] = cty.DynamicVal
 		case objects[root] == nil:
 			objects[root] = map[string]cty.Value{name: s.named(root, name)}

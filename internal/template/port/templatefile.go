@@ -18,9 +18,9 @@ import (
 // maxTemplateDepth is how many template files may be rendered inside one another.
 const maxTemplateDepth = 8
 
-// templateForm turns a template file into a quoted string, inside a loop over one element that gives it its variables.
-// They may therefore be unknown until apply. A result is what follows "for" in that loop, around a placeholder.
-type templateForm struct {
+// templateInliner turns a template file into a quoted string. A loop over one element gives that string its variables,
+// which may therefore be unknown until apply. A result is what follows "for" in that loop, around variablesGoHere.
+type templateInliner struct {
 	*porter
 
 	call call
@@ -29,7 +29,7 @@ type templateForm struct {
 // variablesGoHere stands for the second argument of templatefile. No quoted text and no valid HCL has this byte.
 const variablesGoHere = "\x00"
 
-func (f templateForm) result(paths []string, in context) (string, error) {
+func (f templateInliner) result(paths []string, in context) (string, error) {
 	name := paths[0]
 	if slices.Contains(f.rendering, name) || len(f.rendering) == maxTemplateDepth {
 		return "", fmt.Errorf("%q renders itself, or lies more than %d template files deep", name, maxTemplateDepth)
@@ -74,13 +74,13 @@ func holderFor(text string) string {
 }
 
 // inlineNested ports the calls within a template file.
-func (f templateForm) inlineNested(name string, syntax hclsyntax.Expression, outside context) edit.Edits {
+func (f templateInliner) inlineNested(name string, syntax hclsyntax.Expression, outside context) edit.Edits {
 	functions := map[string]bool{}
 	found := find(syntax, nil, functions)
 	if len(found) == 0 {
 		return nil
 	}
-	f.admit(functions)
+	f.treatAsUnknown(functions)
 	f.rendering = append(f.rendering, name)
 	defer func() { f.rendering = f.rendering[:len(f.rendering)-1] }()
 
@@ -100,7 +100,7 @@ func (f templateForm) inlineNested(name string, syntax hclsyntax.Expression, out
 	return f.inlineAll(found[0].calls, inside)
 }
 
-func (f templateForm) only(result string) edit.Edits {
+func (f templateInliner) replaceWith(result string) edit.Edits {
 	before, after, _ := strings.Cut(result, variablesGoHere)
 	syntax := f.call.syntax
 	return edit.Edits{
@@ -109,7 +109,7 @@ func (f templateForm) only(result string) edit.Edits {
 	}
 }
 
-func (templateForm) choice(keys []string, results map[string]string) (before, after string) {
+func (templateInliner) chooseAmong(keys []string, results map[string]string) (before, after string) {
 	choices := []string{"[]"}
 	for _, key := range keys {
 		loop := strings.Replace(results[key], variablesGoHere, "call[1]", 1)

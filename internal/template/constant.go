@@ -8,7 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-var faultComputed = fmt.Sprintf("loops and conditionals could compute more than the limit of %d bytes; "+
+var tooMuchComputed = fmt.Sprintf("loops and conditionals could compute more than the limit of %d bytes; "+
 	"write the values out", MaxComputedBytes)
 
 // evaluator evaluates the constant expressions of one file, unless that would take too long.
@@ -17,11 +17,11 @@ type evaluator struct{ computedBytes float64 }
 func (e *evaluator) value(expr hcl.Expression) (cty.Value, hcl.Diagnostics) {
 	if native, ok := expr.(hclsyntax.Expression); ok {
 		if hasHugeIndex(native) {
-			return cty.DynamicVal, refusalAt(expr.Range().Start.Line, faultNumber)
+			return cty.DynamicVal, refusalAt(expr.Range().Start.Line, numberTooLarge)
 		}
 		total := e.computedBytes + computedBytes(native)
 		if total > MaxComputedBytes {
-			return cty.DynamicVal, refusalAt(expr.Range().Start.Line, faultComputed)
+			return cty.DynamicVal, refusalAt(expr.Range().Start.Line, tooMuchComputed)
 		}
 		e.computedBytes = total
 		checkOperands(native)
@@ -135,7 +135,7 @@ type checkedOperand struct{ hclsyntax.Expression }
 func (o checkedOperand) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	v, diags := o.Expression.Value(ctx)
 	if tooCostlyAs(cty.Number, v) {
-		return cty.DynamicVal, refusalAt(o.Range().Start.Line, faultNumber)
+		return cty.DynamicVal, refusalAt(o.Range().Start.Line, numberTooLarge)
 	}
 	return v, diags
 }

@@ -20,7 +20,8 @@ func NewUpdate(before, after *Evaluation, keeps func(resource *Instance, attribu
 	provable := func(instance *Instance, attribute string) bool {
 		// A refresh may change any other attribute, and whatever a data source gives, without the preview showing it.
 		isID := attribute == "id" && instance.declaration.kind == resourceKind
-		return sameObjects && (isID || instance.sets(attribute)) && instance.Certain() && keeps(instance, attribute)
+		previewCoversIt := sameObjects && (isID || instance.sets(attribute))
+		return previewCoversIt && instance.Certain() && keeps(instance, attribute)
 	}
 	return &Update{before, after, newSteadiness(provable)}
 }
@@ -34,14 +35,15 @@ func (e *Evaluation) outputTerm(name string) *term {
 	if d := e.root.module.declarations["output."+name]; d != nil {
 		return e.root.term(d)
 	}
-	return inscrutable()
+	return opaqueTerm()
 }
 
 func (u *Update) kept(before, after *term, present cty.Value) cty.Value {
-	if before.digest == after.digest && !before.volatile && u.steady.of(after) {
+	if u.steady.same(before, after) {
 		return present
 	}
-	if before, after = before.shaped(), after.shaped(); !after.hasShape() {
+	before, after = before.shaped(), after.shaped()
+	if !after.hasShape() {
 		return cty.DynamicVal
 	}
 	elements, entries := make([]cty.Value, len(after.keys)), map[string]cty.Value{}
@@ -61,20 +63,4 @@ func partOf(value, key cty.Value) cty.Value {
 		return part
 	}
 	return cty.DynamicVal
-}
-
-// Argument returns what is known of an argument's value. It is null for one that the block does not set.
-func (i *Instance) Argument(name string) cty.Value {
-	if i.declaration.arguments[name] == nil {
-		return cty.NullVal(cty.DynamicPseudoType)
-	}
-	return i.scope.evaluate(i.declaration.arguments[name], i)
-}
-
-// Configures reports whether the instance's block has an argument or a nested block of that name.
-func (i *Instance) Configures(name string) bool { return i.declaration.arguments[name] != nil }
-
-// MayBeSensitive reports whether a sensitive variable may go into an attribute.
-func (i *Instance) MayBeSensitive(attribute string) bool {
-	return i.declaration.kind == moduleKind || i.attributeTerm(attribute).sensitive
 }

@@ -25,10 +25,11 @@ func isAutoVars(name string) bool {
 	return name == "terraform.tfvars" || strings.HasSuffix(name, ".auto.tfvars")
 }
 
-// noteStrays looks at the names in a module's directory, and reads the root's files of variables.
-func (l *loader) noteStrays(dir string) {
+// noteUnsentFiles warns of misnamed files in a module's directory, and reads the root's files of variables.
+func (l *loader) noteUnsentFiles(dir string) {
+	hasAutoVars := dir == rootDir && l.origin == fromDirectory
 	names, _ := l.tree.list(dir, func(name string) bool {
-		return isMisnamed(name) || dir == rootDir && l.origin == fromDirectory && isAutoVars(name)
+		return isMisnamed(name) || hasAutoVars && isAutoVars(name)
 	})
 	// Terraform loads terraform.tfvars first.
 	slices.SortFunc(names, func(a, b string) int {
