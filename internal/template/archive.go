@@ -3,10 +3,7 @@ package template
 import (
 	"archive/zip"
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"maps"
@@ -15,8 +12,6 @@ import (
 	"strings"
 	"testing/fstest"
 	"time"
-
-	"golang.org/x/text/unicode/norm"
 )
 
 // Archive is the content of a zip: files of any kind, by their paths.
@@ -74,15 +69,16 @@ func unpack(entry *zip.File) (string, error) {
 }
 
 func checkPath(label, name string) error {
+	base := path.Base(name)
+	isValid := name != rootDir && fs.ValidPath(strings.ToValidUTF8(name, "?"))
 	switch {
 	case len(name) > MaxPathBytes:
 		return problemf(label, 0, "the path %.40q… is longer than the limit of %d bytes", name, MaxPathBytes)
-	case len(path.Base(name)) > MaxNameBytes:
-		return problemf(label, 0, "the file name %.40q… is longer than the limit of %d bytes", path.Base(name),
-			MaxNameBytes)
-	case name == rootDir || !fs.ValidPath(strings.ToValidUTF8(name, "?")):
-		return problemf(label, 0, `RFS does not allow the path %q: it is absolute, or has an empty, "." or ".." part`,
-			name)
+	case len(base) > MaxNameBytes:
+		return problemf(label, 0, "the file name %.40q… is longer than the limit of %d bytes", base, MaxNameBytes)
+	case !isValid:
+		const reason = `it is absolute, or has an empty, "." or ".." part`
+		return problemf(label, 0, "RFS does not allow the path %q: %s", name, reason)
 	}
 	return nil
 }
@@ -115,26 +111,6 @@ func (a Archive) Zip(name string) ([]byte, error) {
 	return packed.Bytes(), nil
 }
 
-// SHA256 identifies the paths and contents of the files, however and whenever they were zipped. For text
-// files it is blind to a byte order mark, line ends and the final newline.
-func (a Archive) SHA256() string {
-	entries := make([]string, 0, len(a))
-	for name, content := range a {
-		if text, err := CleanText(name, []byte(content)); err == nil {
-			content = canonical(text, isJSON(name))
-		}
-		// macOS may spell the accents in a file name differently.
-		entries = append(entries, fmt.Sprintf("%q %s\n", norm.NFC.String(name), hexSum(content)))
-	}
-	slices.Sort(entries)
-	return hexSum(strings.Join(entries, ""))
-}
-
-func hexSum(s string) string {
-	sum := sha256.Sum256([]byte(s))
-	return hex.EncodeToString(sum[:])
-}
-
 // CheckModuleZip reports why RFS would refuse a zip as a private module, whose code it does not parse.
 func CheckModuleZip(name string, data []byte) error {
 	archive, err := ReadArchive(name, data)
@@ -153,8 +129,8 @@ func CheckModuleZip(name string, data []byte) error {
 func (a Archive) variableFiles(label string) (problems Problems) {
 	for _, name := range slices.Sorted(maps.Keys(a)) {
 		if strings.HasSuffix(name, ".tfvars") {
-			problems = append(problems, problemf(label, 0, "holds %q, and RFS allows no .tfvars file in a zip",
-				name)...)
+			problem := problemf(label, 0, "holds %q, and RFS allows no .tfvars file in a zip", name)
+			problems = append(problems, problem...)
 		}
 	}
 	return problems
@@ -186,8 +162,9 @@ func (Archive) holds(_, name string) bool { return fs.ValidPath(name) }
 // below serves only to list files, so they are empty.
 func (a Archive) below(dir string) fs.FS {
 	files := fstest.MapFS{}
+	prefix := strings.TrimPrefix(dir+"/", "./")
 	for name := range a {
-		if inside, isInside := strings.CutPrefix(name, strings.TrimPrefix(dir+"/", "./")); isInside {
+		if inside, isInside := strings.CutPrefix(name, prefix); isInside {
 			files[inside] = &fstest.MapFile{}
 		}
 	}

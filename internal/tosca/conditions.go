@@ -26,7 +26,8 @@ func (c *converter) condition(v *value, s scope) expression {
 		c.reads.add(s.reader, address, v.line)
 		return expression{code: address, kind: boolKind}
 	}
-	if v.isNull() || v.isScalar() && !scalarIs(v, boolKind) {
+	isUnknownName := v.isScalar() && !scalarIs(v, boolKind)
+	if v.isNull() || isUnknownName {
 		return c.errorf(v.line, "there is no condition %q", v.text)
 	}
 	return c.convert(v, shape{kind: boolKind, name: "a condition"}, s.selector())
@@ -58,6 +59,9 @@ func (f function) condEq() expression {
 	s := f.scope.selector()
 	s.inText = true
 	a, b := f.operand(arguments[0], anyKind, s), f.operand(arguments[1], anyKind, s)
+	if a.kind == boolKind || b.kind == boolKind {
+		a, b = asBoolean(a), asBoolean(b)
+	}
 	switch {
 	case !a.literal && a.kind.isScalar() && scalarIs(arguments[1], a.kind):
 		b = scalar(arguments[1], a.kind)

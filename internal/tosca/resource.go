@@ -2,7 +2,6 @@ package tosca
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,7 +19,8 @@ type resourceWriter struct {
 
 func (w resourceWriter) blocks() []*block {
 	n := w.node
-	n.resource, n.addresses = newBlock("resource", providerPrefix+n.element.Resource, n.id), []string{n.address()}
+	n.resource = newBlock("resource", providerPrefix+n.element.Resource, n.id)
+	n.addresses = []string{n.address()}
 	noteRenaming(n.resource, n.key, n.id)
 	if n.counted() {
 		w.repeat(n.resource, w.repetitions())
@@ -31,7 +31,8 @@ func (w resourceWriter) blocks() []*block {
 	blocks := []*block{n.resource}
 	for _, companion := range n.element.Companions {
 		items := w.property(companion.Each)
-		if items.isNull() || items.items != nil && len(items.items) == 0 {
+		isEmptyList := items.items != nil && len(items.items) == 0
+		if items.isNull() || isEmptyList {
 			continue
 		}
 		b := newBlock(companion.Block, providerPrefix+companion.Type, n.id)
@@ -45,7 +46,7 @@ func (w resourceWriter) blocks() []*block {
 	return blocks
 }
 
-// repetitions is the number of the node's resources, or the list that it has one for each item of.
+// repetitions is the number of the node's resources, or a list with an item for each.
 func (w resourceWriter) repetitions() expression {
 	for _, p := range w.node.element.Properties {
 		given := w.property(p.Name)
@@ -66,9 +67,11 @@ func (w resourceWriter) repetitions() expression {
 func (w *resourceWriter) repeat(b *block, times expression) {
 	count := times
 	if times.kind.isList() {
-		count, w.each = call(numberKind, "length", times), index(times, expression{code: "count.index"})
+		count = call(numberKind, "length", times)
+		w.each = index(times, expression{code: "count.index"})
 	}
-	if times.items != nil {
+	hasKnownLength := times.items != nil && !slices.ContainsFunc(times.items, expression.isNullable)
+	if hasKnownLength {
 		count = bareLiteral(numberKind, strconv.Itoa(len(times.items)))
 	}
 	if len(times.items) == 1 {
@@ -92,7 +95,7 @@ func (w resourceWriter) writeProperties(b *block, properties []*property, struct
 		if given.isNull() {
 			continue
 		}
-		w.review(p, given)
+		w.warnOfProperty(p, given)
 		switch {
 		case p.Fields != nil && p.To != "":
 			w.writeBlocks(b, p, given)
@@ -118,10 +121,10 @@ func (w resourceWriter) writeBlocks(b *block, p *property, given expression) {
 		dynamic(given, expression{code: p.To + ".value"})
 	case p.Kind == listKind:
 		for _, item := range given.items {
-			if !item.nullable {
-				w.writeProperties(b.add(p.To), p.Fields, item)
-			} else if !item.isNull() {
+			if item.nullable {
 				dynamic(presence(item))
+			} else {
+				w.writeProperties(b.add(p.To), p.Fields, item)
 			}
 		}
 	case given.nullable && !p.Required:
@@ -154,15 +157,15 @@ func presence(structure expression) (items, present expression) {
 	return items, conditional(c.condition, yes, no)
 }
 
-// review warns of what is converted, and may still not be what the user wants.
-func (w resourceWriter) review(p *property, given expression) {
+// warnOfProperty reports what is converted, and may still not be what the user wants.
+func (w resourceWriter) warnOfProperty(p *property, given expression) {
 	warn := func(format string, args ...any) {
 		w.warn(w.node.resource, max(given.line, w.node.line), fmt.Sprintf(format, args...))
 	}
 	if c := given.choice; c != nil {
 		for _, result := range []expression{c.yes, c.no} {
 			if !result.isNull() {
-				w.review(p, result)
+				w.warnOfProperty(p, result)
 			}
 		}
 		return
@@ -170,10 +173,10 @@ func (w resourceWriter) review(p *property, given expression) {
 	if p.Warning != "" {
 		warn("%s %s", p.Name, p.Warning)
 	}
-	if slices.Contains(p.Retired, given.usual) {
-		warn("%s is %s, which Huawei Cloud may no longer offer", p.Name, given.usual)
+	if slices.Contains(p.Retired, given.usualText) {
+		warn("%s is %s, which Huawei Cloud may no longer offer", p.Name, given.usualText)
 	}
-	if p.Secret && given.literal {
+	if p.Secret && given.readable {
 		warn("%s can be read by all who can read the template; make it an input", p.Name)
 	}
 }
@@ -218,16 +221,27 @@ func (w resourceWriter) field(structure expression, p *property) expression {
 // It is not try, which would take a missing key of a mapping, or an index out of range, for a field that is left out.
 func computedField(structure expression, p *property) expression {
 	k := p.shape().kind
-	if p.Required && !structure.nullable {
-		return expression{code: structure.operand() + "." + p.Name, kind: k}
+	field := expression{code: structure.operand() + "." + p.Name, kind: k}
+	if mayBeAbsent := !p.Required || structure.nullable; mayBeAbsent {
+		field = lookUpField(structure, p.Name, k)
 	}
+	field.readable = structure.readable
+	field.mayBeYesOrNo = structure.mayBeYesOrNo
+	if k == boolKind {
+		return asBoolean(field)
+	}
+	return field
+}
+
+// lookUpField is null, or an empty list, if the structure is null or lacks the field.
+func lookUpField(structure expression, name string, k kind) expression {
 	if structure.nullable {
 		structure = call(objectKind, "merge", object(nil, nil), structure)
 	}
 	absent := orEmpty(null, k)
-	found := call(k, "lookup", structure, stringLiteral(p.Name), absent)
-	found.nullable = absent.nullable
-	return found
+	field := call(k, "lookup", structure, stringLiteral(name), absent)
+	field.nullable = absent.nullable
+	return field
 }
 
 func (w resourceWriter) argument(p *property, given expression) expression {
@@ -244,13 +258,5 @@ func (w resourceWriter) argument(p *property, given expression) expression {
 		}
 		return w.errorf(given.line, "%s must be %s", p.Name, listKeys(p.Values, "or"))
 	}
-	var pairs []string
-	for _, key := range slices.Sorted(maps.Keys(p.Values)) {
-		pairs = append(pairs, objectKey(key)+" = "+quote(p.Values[key]))
-	}
-	translated := index(expression{code: "{ " + strings.Join(pairs, ", ") + " }"}, call(stringKind, "lower", given))
-	if given.nullable {
-		return conditional(binary(given, "==", null), null, translated)
-	}
-	return translated
+	return translateBy(p.Values, quote, given)
 }

@@ -14,23 +14,25 @@ type shape struct {
 	// item is the shape of a list's items. fields are those of an object, if they are fixed.
 	item   *shape
 	fields []*property
+	// omitsNulls marks a list in which NoValue leaves an item out. In the list of select, it keeps its place.
+	omitsNulls bool
 }
 
 // A scope is where an expression stands, and what follows from that.
 type scope struct {
-	// node or condition that the expression belongs to, in the graph of needs.
+	// dependent is the node or condition that the expression belongs to, in the graph of needs.
 	dependent string
 	// reader is the value that the expression is a part of, in the graph of reads.
 	reader string
 	// reference is the attribute that get_reference stands for here.
 	reference string
-	// arguments begins the readers of a node's properties.
-	arguments string
+	// readerPrefix begins the readers of a node's properties.
+	readerPrefix string
 
 	constant bool // no function may stand here
 	early    bool // the value decides which resources there are, so it cannot come from one
 	secret   bool // the value becomes a part of a password
-	inText   bool // nothing is the empty string, not null
+	inText   bool // NoValue is the empty string, not null
 }
 
 // selector is the scope of a key, an index or a condition, which picks a value and is no part of it.
@@ -64,7 +66,7 @@ func (c *converter) convert(v *value, want shape, s scope) expression {
 func (c *converter) translate(v *value, want shape, s scope) expression {
 	switch {
 	case v.isNull():
-		return nothing(s)
+		return noValue(s)
 	case v.isScalar():
 		return scalar(v, want.kind)
 	case v.isList() && want.kind == stringsKind:
@@ -72,7 +74,10 @@ func (c *converter) translate(v *value, want shape, s scope) expression {
 	case v.isList():
 		items := make([]expression, len(v.items))
 		for i, item := range v.items {
-			items[i] = c.convert(item, want.items(), s)
+			items[i] = orEmpty(c.convert(item, want.items(), s), want.items().kind)
+		}
+		if want.omitsNulls {
+			return tupleWithoutNulls(items)
 		}
 		return tuple(listKind, items...)
 	case isCall(v, want, s):
@@ -92,7 +97,7 @@ func (c *converter) translate(v *value, want shape, s scope) expression {
 	return object(keys, fields)
 }
 
-func nothing(s scope) expression {
+func noValue(s scope) expression {
 	if s.inText {
 		return stringLiteral("")
 	}
@@ -109,16 +114,27 @@ func (want shape) items() shape {
 // scalar keeps the text of a value unless a number or a boolean is wanted, or nothing is lost by making it one.
 func scalar(v *value, want kind) expression {
 	truth, isBoolean := booleans[strings.ToLower(v.text)]
-	taggedNumber := v.tag == intTag || v.tag == floatTag
+	isExactNumber := (v.tag == intTag || v.tag == floatTag) && exactNumber.MatchString(v.text)
 	wantsBoolean := want == boolKind || want == anyKind && v.tag == boolTag
 	switch {
 	case isBoolean && wantsBoolean:
 		return boolLiteral(truth)
-	case want == numberKind && decimal.MatchString(v.text),
-		want == anyKind && taggedNumber && exactNumber.MatchString(v.text):
+	case want == numberKind && decimal.MatchString(v.text), want == anyKind && isExactNumber:
 		return bareLiteral(numberKind, v.text)
 	}
 	return stringLiteral(v.text)
+}
+
+// holdsYesOrNo finds the words that are booleans to some readers of YAML and text to others, at any depth.
+func holdsYesOrNo(v *value) bool {
+	if v.isNull() {
+		return false
+	}
+	if _, isBoolean := booleans[strings.ToLower(v.text)]; isBoolean {
+		return v.tag != boolTag
+	}
+	inEntry := func(e entry) bool { return holdsYesOrNo(e.value) }
+	return slices.ContainsFunc(v.items, holdsYesOrNo) || slices.ContainsFunc(v.entries, inEntry)
 }
 
 // fit checks an expression against a shape. Terraform itself converts between scalars that are not yet known.
@@ -130,18 +146,22 @@ func (c *converter) fit(e expression, want shape, line int) expression {
 		return call(stringsKind, "flatten", tuple(listKind, e))
 	case want.kind == stringsKind && e.kind.isScalar():
 		return tuple(stringsKind, e)
+	case want.kind == boolKind && e.mayBeYesOrNo:
+		return asBoolean(e)
 	case e.kind == anyKind:
 		if want.kind.isScalar() && want.kind != stringKind {
 			e.kind = want.kind
 		}
 		return e
-	case want.kind == stringKind && e.kind.isScalar(), want.kind.isScalar() && e.kind == stringKind && !e.literal:
+	case want.kind == stringKind && e.kind.isScalar():
 		return e
+	case want.kind.isScalar() && e.kind == stringKind && !e.literal:
+		return e // The text may turn out to spell a number or a boolean.
 	}
 	return c.errorf(line, "%s must be %s", want.name, kindNames[want.kind])
 }
 
-// flatList takes a list among the items as its items, since a reference to a node may stand for several strings.
+// flatList flattens the lists among its items, since a reference to a node may stand for several strings.
 func (c *converter) flatList(v *value, want shape, s scope) expression {
 	var lists, items []expression
 	writtenOut := true
@@ -189,10 +209,14 @@ func (c *converter) structure(v *value, want shape, s scope) expression {
 			c.errorf(v.line, "%s takes only one of %s", want.name, list(given, "and"))
 		}
 	}
-	return object(keys, fields)
+	structure := object(keys, fields)
+	structure.readable = slices.ContainsFunc(want.fields, func(p *property) bool {
+		return p.holdsSecret() && fields[p.Name].readable
+	})
+	return structure
 }
 
-// A shapeCheck is the check of some constants against the fields of one property.
+// A shapeCheck identifies a check of constants, so that it is made once. Its field is the first of those wanted.
 type shapeCheck struct {
 	source string
 	field  *property
