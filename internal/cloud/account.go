@@ -24,7 +24,8 @@ func (s *Session) ProjectID(ctx context.Context, region string) (string, error) 
 		operation := "KeystoneListProjects"
 		req := jsonRequest{method: http.MethodGet, path: "/v3/projects", query: map[string]string{"name": name}}
 		if s.caller.usesToken { // which is scoped to a project, and may only ask about itself
-			operation, req = "KeystoneListAuthProjects", jsonRequest{method: http.MethodGet, path: "/v3/auth/projects"}
+			operation = "KeystoneListAuthProjects"
+			req = jsonRequest{method: http.MethodGet, path: "/v3/auth/projects"}
 		}
 		var reply struct{ Projects []struct{ ID, Name string } }
 		call := s.identityCall(IAM, operation, s.caller.identity)
@@ -82,12 +83,12 @@ func (s *Session) domainOf(ctx context.Context, who principal) (string, error) {
 // identityCall describes a call to IAM or STS. None of those made here changes anything.
 func (s *Session) identityCall(service Service, operation string, as identity) Call {
 	return Call{
-		Operation: operation,
-		Service:   service,
-		Region:    s.Region(),
-		Repeat:    Harmless,
-		Meaning:   deniedIfForbidden,
-		as:        as,
+		Operation:   operation,
+		Service:     service,
+		Region:      s.Region(),
+		Idempotence: Idempotent,
+		Meaning:     deniedIfForbidden,
+		as:          as,
 	}
 }
 

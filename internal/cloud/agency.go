@@ -65,13 +65,14 @@ func (a *Agency) complete(env environment) error {
 }
 
 func (a *Agency) validate() error {
+	durationAllowed := MinAgencyDuration <= a.Duration && a.Duration <= MaxAgencyDuration
 	switch {
 	case a.Name == "":
 		return errors.New("the agency to assume has no name: set agency_name, or HW_ASSUME_ROLE_AGENCY_NAME")
 	case a.DomainID == "" && a.DomainName == "":
 		return fmt.Errorf("agency %q has no account: set its domain_id or domain_name, "+
 			"or HW_ASSUME_ROLE_DOMAIN_ID or HW_ASSUME_ROLE_DOMAIN_NAME", a.Name)
-	case a.Duration != 0 && (a.Duration < MinAgencyDuration || a.Duration > MaxAgencyDuration):
+	case a.Duration != 0 && !durationAllowed:
 		return fmt.Errorf("the duration for agency %q must be %.0f to %.0f seconds",
 			a.Name, MinAgencyDuration.Seconds(), MaxAgencyDuration.Seconds())
 	}
@@ -84,14 +85,15 @@ func (s *Session) assume(caller principal, agency Agency) principal {
 	if agency.DomainID != "" {
 		issue = s.assumeThroughSTS
 	}
-	return principal{domainID: agency.DomainID, identity: renewing(func(ctx context.Context) (credentials, error) {
+	assumed := renewing(func(ctx context.Context) (credentials, error) {
 		keys, err := issue(ctx, caller, agency)
 		if err != nil {
 			return credentials{}, fmt.Errorf("assuming agency %q of account %s: %w",
 				agency.Name, cmp.Or(agency.DomainID, agency.DomainName), err)
 		}
 		return keys, nil
-	})}
+	})
+	return principal{identity: assumed, domainID: agency.DomainID}
 }
 
 func (s *Session) assumeThroughIAM(ctx context.Context, caller principal, agency Agency) (credentials, error) {

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"reflect"
-	"strings"
 	"time"
 
 	"github.com/huaweicloud/huaweicloud-sdk-go-v3/core"
@@ -17,11 +16,11 @@ import (
 
 // Call describes an API call, apart from its parameters.
 type Call struct {
-	Operation string
-	Service   Service // empty for a plain address
-	Region    string
-	Write     bool // writes and reads are throttled apart
-	Repeat    Repeat
+	Operation   string
+	Service     Service // empty for a plain address
+	Region      string
+	Write       bool // writes and reads are throttled apart
+	Idempotence Idempotence
 	// Once leaves every retry to the caller.
 	Once bool
 	// Link expects a redirect, whose Location is the answer.
@@ -41,14 +40,14 @@ type Call struct {
 	limit int64    // in place of maxReplyBytes
 }
 
-// Repeat says whether a call may be made again when its outcome is unknown.
-type Repeat int
+// Idempotence says whether a call may be made again when its outcome is unknown.
+type Idempotence int
 
-// The values of Repeat.
+// The values of Idempotence.
 const (
-	ByMethod Repeat = iota // all but POST and DELETE may
-	Harmless
-	Harmful
+	IdempotentByMethod Idempotence = iota // any call but a POST or a DELETE
+	Idempotent
+	NotIdempotent
 )
 
 // Do makes a call through a client of Huawei's SDK. It calls send once for each attempt.
@@ -57,19 +56,14 @@ func Do[Reply any](
 ) (Reply, error) {
 	var reply Reply
 	err := s.retry(ctx, call, func(x *exchange) (err error) {
-		// The SDK's builder is avoided: it searches for credentials, instance metadata included, and writes
-		// to ~/.huaweicloud.
-		httpConfig := config.DefaultHttpConfig()
-		httpConfig.RoundTripper, httpConfig.UserAgent, httpConfig.Timeout = x, s.settings.UserAgent, 0
-		client := core.NewHcHttpClient(impl.NewDefaultHttpClient(httpConfig)).
-			WithEndpoints([]string{s.endpoint(call.Service, call.Region)}).
-			WithCredential(x)
+		client := x.sdkClient()
 		sent := time.Now()
 		if reply, err = send(client); err != nil {
 			return err
 		}
 		// The SDK reads an empty body, or XML, as an answer with nothing in it.
-		if !call.Link && !call.Write && !isObject(x.body) {
+		expectsObject := !call.Link && !call.Write
+		if expectsObject && !isObject(x.body) {
 			return errUnexpectedReply
 		}
 		if call.RequestID != nil {
@@ -85,6 +79,18 @@ func Do[Reply any](
 		return nil
 	})
 	return reply, err
+}
+
+// sdkClient avoids the SDK's builder, which searches for credentials, instance metadata included, and writes to
+// ~/.huaweicloud.
+func (x *exchange) sdkClient() *core.HcHttpClient {
+	httpConfig := config.DefaultHttpConfig()
+	httpConfig.RoundTripper = x
+	httpConfig.UserAgent = x.session.settings.UserAgent
+	httpConfig.Timeout = 0 // The exchange has its own.
+	return core.NewHcHttpClient(impl.NewDefaultHttpClient(httpConfig)).
+		WithEndpoints([]string{x.session.endpoint(x.call.Service, x.call.Region)}).
+		WithCredential(x)
 }
 
 func isObject(body []byte) bool {
@@ -138,9 +144,12 @@ func (s *Session) DoRaw(
 // sendJSON signs a request and sends it.
 func (x *exchange) sendJSON(req jsonRequest) error {
 	builder := request.NewHttpRequestBuilder().
-		WithEndpoint(x.session.endpoint(x.call.Service, x.call.Region)).WithMethod(req.method).WithPath(req.path).
+		WithEndpoint(x.session.endpoint(x.call.Service, x.call.Region)).
+		WithMethod(req.method).
+		WithPath(req.path).
 		WithBody("", req.body).
-		AddHeaderParam("Content-Type", "application/json").AddHeaderParam("User-Agent", x.session.settings.UserAgent)
+		AddHeaderParam("Content-Type", "application/json").
+		AddHeaderParam("User-Agent", x.session.settings.UserAgent)
 	for name, value := range req.query {
 		builder.AddQueryParam(name, reflect.ValueOf(value)) // the SDK drops any other type
 	}
@@ -156,23 +165,6 @@ func (x *exchange) sendJSON(req jsonRequest) error {
 		return err
 	}
 	return x.send(httpRequest)
-}
-
-// fetch sends a request that has no body and needs no credentials.
-func (s *Session) fetch(ctx context.Context, call Call, req *http.Request) (body []byte, err error) {
-	call.as = fixed(credentials{})
-	err = s.retry(ctx, call, func(x *exchange) error {
-		if err := x.send(req); err != nil {
-			return err
-		}
-		// Nothing that is fetched is a web page, so that is a proxy's, sent with 200.
-		if strings.HasPrefix(http.DetectContentType(x.body), "text/html") {
-			return errUnexpectedReply
-		}
-		body = x.body
-		return nil
-	})
-	return body, err
 }
 
 // send leaves the answer in x.reply and x.body.

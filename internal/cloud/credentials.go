@@ -58,9 +58,8 @@ func fixed(c credentials) identity {
 // minRenewalGap keeps keys that are about to expire, or a fast clock, from causing a renewal at every call.
 const minRenewalGap = 30 * time.Second
 
-// renewing has temporary keys issued, and again halfway through their life, which leaves time for a link that they
-// signed to be used. While renewal fails, as it does once an ID token has expired, the old keys serve for
-// as long as they last.
+// renewing has temporary keys issued, and again halfway through their life, so that a link which they sign stays valid
+// for long enough. While renewal fails, as it does once an ID token has expired, the old keys serve until they expire.
 func renewing(issue identity) identity {
 	type lease struct {
 		credentials
@@ -70,12 +69,15 @@ func renewing(issue identity) identity {
 	leases := &memo[struct{}, lease]{stale: func(l lease) bool { return time.Now().After(l.renewAt) }}
 	return func(ctx context.Context) (credentials, error) {
 		l, err := leases.get(ctx, struct{}{}, func() (lease, error) {
-			if issued, err := issue(ctx); err == nil {
+			issued, err := issue(ctx)
+			switch {
+			case err == nil:
 				current = issued
-			} else if time.Until(current.expires) < minRenewalGap {
+			case time.Until(current.expires) < minRenewalGap:
 				return lease{}, err
 			}
-			return lease{current, time.Now().Add(max(time.Until(current.expires)/2, minRenewalGap))}, nil
+			halfLife := time.Until(current.expires) / 2
+			return lease{current, time.Now().Add(max(halfLife, minRenewalGap))}, nil
 		})
 		return l.credentials, err
 	}

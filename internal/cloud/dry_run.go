@@ -10,7 +10,7 @@ func DryRun(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithValue(ctx, dryRunKey{}, cancel), cancel
 }
 
-// endDryRun reports whether ctx was that of a dry run.
+// endDryRun cancels ctx if it is that of a dry run, and reports whether it was.
 func endDryRun(ctx context.Context) bool {
 	cancel, isDryRun := ctx.Value(dryRunKey{}).(context.CancelFunc)
 	if isDryRun {

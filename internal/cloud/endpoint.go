@@ -67,7 +67,8 @@ func resolveEndpoints(explicit map[string]string, env environment) (map[string]s
 		name := string(service)
 		address := cmp.Or(explicit[name], env.first("HW_"+strings.ToUpper(name)+"_ENDPOINT"))
 		if service == IAM {
-			address = strings.TrimSuffix(strings.TrimSuffix(cmp.Or(address, env.first("HW_AUTH_URL")), "/"), "/v3")
+			address = cmp.Or(address, env.first("HW_AUTH_URL"))
+			address = strings.TrimSuffix(strings.TrimSuffix(address, "/"), "/v3")
 		}
 		if address == "" {
 			continue
@@ -79,7 +80,8 @@ func resolveEndpoints(explicit map[string]string, env environment) (map[string]s
 		if err != nil {
 			return nil, fmt.Errorf("the %s endpoint: %w", name, err)
 		}
-		if strings.Trim(u.Path, "/") != "" || u.RawQuery != "" || u.User != nil {
+		hostOnly := strings.Trim(u.Path, "/") == "" && u.RawQuery == "" && u.User == nil
+		if !hostOnly {
 			return nil, fmt.Errorf("the %s endpoint must be a scheme and a host only, such as %s://%s",
 				name, u.Scheme, u.Host)
 		}
@@ -95,7 +97,8 @@ func parseAddress(address string) (*url.URL, error) {
 		return nil, errors.New("not a valid URL")
 	}
 	loopback := u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback()
-	if u.Scheme == "https" || u.Scheme == "http" && loopback {
+	localHTTP := u.Scheme == "http" && loopback
+	if u.Scheme == "https" || localHTTP {
 		return u, nil
 	}
 	return nil, fmt.Errorf("%s://%s is refused: use https (http is for loopback only)", u.Scheme, u.Host)

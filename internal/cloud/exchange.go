@@ -80,7 +80,7 @@ func (x *exchange) ProcessAuthRequest(
 	_ *impl.DefaultHttpClient, req *request.DefaultHttpRequest,
 ) (*request.DefaultHttpRequest, error) {
 	for name, value := range req.GetPathParams() {
-		if !x.staysInPlace(value) {
+		if !x.keepsRoute(value) {
 			return nil, fmt.Errorf("%q is not a valid %s", value, name)
 		}
 	}
@@ -95,8 +95,8 @@ func (x *exchange) ProcessAuthRequest(
 	return req, x.credentials.sign(req)
 }
 
-// staysInPlace reports whether a value, which the SDK pastes into the path as it is, leaves the route alone.
-func (x *exchange) staysInPlace(value string) bool {
+// keepsRoute reports whether a path parameter, which the SDK pastes in unescaped, leaves the request's route as it is.
+func (x *exchange) keepsRoute(value string) bool {
 	segments := strings.Split(value, "/")
 	for _, segment := range segments {
 		if strings.Trim(segment, ".") == "" || strings.ContainsAny(segment, "{}") {
@@ -127,8 +127,9 @@ func (x *exchange) RoundTrip(req *http.Request) (*http.Response, error) {
 		limit = maxRefusalBytes
 	}
 	x.body, err = io.ReadAll(http.MaxBytesReader(nil, reply.Body, limit))
+	isRedirect := reply.StatusCode/100 == 3 && reply.Header.Get("Location") != ""
 	switch {
-	case x.call.Link && reply.StatusCode/100 == 3 && reply.Header.Get("Location") != "":
+	case x.call.Link && isRedirect:
 		x.body = nil // the SDK would take it for JSON, fail, and lose the link
 	case err != nil:
 		return nil, err
@@ -140,11 +141,11 @@ func (x *exchange) RoundTrip(req *http.Request) (*http.Response, error) {
 	return &buffered, nil
 }
 
-func (x *exchange) repeatable() bool {
-	if x.call.Repeat == ByMethod {
+func (x *exchange) idempotent() bool {
+	if x.call.Idempotence == IdempotentByMethod {
 		return x.method != http.MethodPost && x.method != http.MethodDelete
 	}
-	return x.call.Repeat == Harmless
+	return x.call.Idempotence == Idempotent
 }
 
 func (x *exchange) requestID() string {

@@ -32,7 +32,7 @@ func (x *exchange) failure(err error) *Error {
 	}
 	tooLarge, _ := errors.AsType[*http.MaxBytesError](err)
 	switch {
-	case x.method == "":
+	case x.method == "": // The request could not be built.
 		e.Message, e.Causes = err.Error(), []error{ErrInvalid}
 	case x.reply == nil:
 		x.explainNoReply(e, err)
@@ -41,20 +41,21 @@ func (x *exchange) failure(err error) *Error {
 	case tooLarge != nil:
 		e.Message = fmt.Sprintf("the reply is larger than the limit of %d bytes", tooLarge.Limit)
 		e.Causes = []error{ErrTooLarge}
-		if !x.repeatable() {
+		if !x.idempotent() {
 			e.Causes = append(e.Causes, ErrReplyLost)
 		}
 	default:
 		// A decoder's own message may quote the reply, and so a variable.
-		e.Message, e.Causes = "the reply was cut short or is not what the API documents", []error{x.uncertain()}
+		e.Message = "the reply was cut short or is not what the API documents"
+		e.Causes = []error{x.unknownOutcome()}
 	}
 	e.Message = x.credentials.redact(linkQuery.ReplaceAllString(e.Message, "$1"))
 	return e
 }
 
-// uncertain is the meaning of an attempt that the service may have acted on.
-func (x *exchange) uncertain() error {
-	if x.repeatable() {
+// unknownOutcome is the meaning of an attempt that the service may have acted on.
+func (x *exchange) unknownOutcome() error {
+	if x.idempotent() {
 		return ErrTransient
 	}
 	return ErrReplyLost
@@ -77,9 +78,9 @@ func (x *exchange) explainNoReply(e *Error, err error) {
 	case socket != nil && (socket.Op == "dial" || socket.Op == "proxyconnect"):
 		e.Causes = []error{ErrTransient} // the request never left
 	case x.ctx.Err() != nil:
-		e.Message, e.Causes = "no reply came from "+x.host, []error{x.uncertain()}
+		e.Message, e.Causes = "no reply came from "+x.host, []error{x.unknownOutcome()}
 	default:
-		e.Causes = []error{x.uncertain()}
+		e.Causes = []error{x.unknownOutcome()}
 	}
 }
 
@@ -104,7 +105,7 @@ func (x *exchange) explainRefusal(e *Error) {
 		e.Causes = append(e.Causes, ErrTransient)
 		e.Advice = x.addressAdvice()
 	case e.Status >= http.StatusInternalServerError, e.Status == http.StatusRequestTimeout:
-		e.Causes = append(e.Causes, x.uncertain())
+		e.Causes = append(e.Causes, x.unknownOutcome())
 	case e.Status < http.StatusBadRequest:
 		e.Message = "the reply is a redirect, which is not followed"
 		e.Advice = x.addressAdvice()

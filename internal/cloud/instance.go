@@ -29,10 +29,13 @@ func (s *Session) askInstance(ctx context.Context) (credentials, error) {
 	header := http.Header{}
 	lifetime := http.Header{"X-Metadata-Token-Ttl-Seconds": {"60"}}
 	token, err := ask("GetMetadataToken", http.MethodPut, "/meta-data/latest/api/token", lifetime)
-	if err == nil {
+	failure, _ := errors.AsType[*Error](err)
+	refused := failure != nil && failure.Status != 0 // as by an older host, which has no tokens
+	switch {
+	case err == nil:
 		header.Set("X-Metadata-Token", string(token))
-	} else if failure, ok := errors.AsType[*Error](err); !ok || failure.Status == 0 {
-		return credentials{}, err // a refusal is not final: older hosts have no tokens
+	case !refused:
+		return credentials{}, err
 	}
 	body, err := ask("GetSecurityKey", http.MethodGet, "/openstack/latest/securitykey", header)
 	if err != nil {

@@ -35,17 +35,19 @@ func (m *memo[K, V]) get(ctx context.Context, key K, fetch func() (V, error)) (V
 		return none, ctx.Err()
 	}
 	failedMeanwhile := entry.failures.Load() > failuresBefore
-	switch {
-	case entry.err != nil && (failedMeanwhile || errors.Is(entry.err, ErrUnauthenticated)):
-	case entry.known && (m.stale == nil || !m.stale(entry.value)):
-	default:
-		value, err := fetch()
-		if err != nil && ctx.Err() != nil {
-			return value, err // this caller's own trouble
-		}
-		if entry.value, entry.known, entry.err = value, err == nil, err; err != nil {
-			entry.failures.Add(1)
-		}
+	failureStands := entry.err != nil && (failedMeanwhile || errors.Is(entry.err, ErrUnauthenticated))
+	fresh := entry.known && (m.stale == nil || !m.stale(entry.value))
+	if failureStands || fresh {
+		return entry.value, entry.err
 	}
-	return entry.value, entry.err
+
+	value, err := fetch()
+	if err != nil && ctx.Err() != nil {
+		return value, err // The end of this caller's context is no failure for the others.
+	}
+	entry.value, entry.known, entry.err = value, err == nil, err
+	if err != nil {
+		entry.failures.Add(1)
+	}
+	return value, err
 }

@@ -32,8 +32,8 @@ func bucketIn(region, bucket string) string { return strings.ReplaceAll(bucket, 
 // ValidateBucket checks the name of an OBS bucket, which becomes part of a host name. It may hold {region}.
 func ValidateBucket(name string) error {
 	if !bucketPattern.MatchString(bucketIn("any", name)) {
-		return fmt.Errorf("%q is not a bucket's name: that has 3 to 63 lower-case letters, digits, dots and hyphens",
-			name)
+		return fmt.Errorf("%q is not a bucket's name: "+
+			"that has 3 to 63 lower-case letters, digits, dots and hyphens", name)
 	}
 	return nil
 }
@@ -48,7 +48,7 @@ func (s *Session) CheckBucket(ctx context.Context, region, bucket string) error 
 		return err
 	}
 	target := object{region: region, bucket: bucket}
-	location, _ := s.locations.get(ctx, target, func() (string, error) { return s.locate(ctx, target) })
+	location, _ := s.locations.get(ctx, target, func() (string, error) { return s.bucketLocation(ctx, target) })
 	if location != "" && location != region {
 		return fmt.Errorf("the bucket %q is in %s, and RFS in %s reads only from its own region; "+
 			"make a bucket in each region, and put {region} into the name", bucket, location, region)
@@ -56,7 +56,7 @@ func (s *Session) CheckBucket(ctx context.Context, region, bucket string) error 
 	return ctx.Err()
 }
 
-func (s *Session) locate(ctx context.Context, target object) (location string, err error) {
+func (s *Session) bucketLocation(ctx context.Context, target object) (location string, err error) {
 	call := Call{Operation: "GetBucketMetadata", Service: OBS, Region: target.region, Meaning: obsMeaning, as: s.keys}
 	err = s.retry(ctx, call, func(x *exchange) error {
 		client, err := s.obsClient(target.region, x.credentials, x)
@@ -155,14 +155,4 @@ func obsMeaning(_ int, code string) []error {
 		return []error{ErrUnauthenticated}
 	}
 	return nil
-}
-
-// Download fetches a link of at most limit bytes. It sends no credentials and follows no redirect.
-func (s *Session) Download(ctx context.Context, link string, limit int64) ([]byte, error) {
-	u, err := parseAddress(link)
-	if err != nil {
-		return nil, fmt.Errorf("reading a link: %w", err)
-	}
-	return s.fetch(ctx, Call{Operation: "GET " + u.Host + u.EscapedPath(), limit: limit},
-		&http.Request{Method: http.MethodGet, URL: u, Header: http.Header{"User-Agent": {s.settings.UserAgent}}})
 }

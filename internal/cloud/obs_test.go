@@ -35,11 +35,11 @@ func TestAnUploadHappensOnceAndItsLinkOutlastsTheQueue(t *testing.T) {
 				settings.Endpoints = mock.Endpoints()
 				session := newSession(t, mock, settings, nil)
 
+				const key = "模板/a b.zip"
 				var stacks sync.WaitGroup
 				for range 10 {
 					stacks.Go(func() {
-						link, err := session.Upload(t.Context(), rfsmock.Region, "artifacts", "模板/a b.zip",
-							[]byte("content"))
+						link, err := session.Upload(t.Context(), rfsmock.Region, "artifacts", key, []byte("content"))
 						if err != nil {
 							t.Error(err)
 							return
@@ -77,8 +77,8 @@ func TestAFailedUploadNamesItsCause(t *testing.T) {
 		settings := cloud.Settings{
 			Region: rfsmock.Region, AccessKey: reader.AccessKey, SecretKey: secretKey, Endpoints: mock.Endpoints(),
 		}
-		_, err := newSession(t, mock, settings, nil).
-			Upload(t.Context(), rfsmock.Region, bucket, "a.zip", []byte("content"))
+		session := newSession(t, mock, settings, nil)
+		_, err := session.Upload(t.Context(), rfsmock.Region, bucket, "a.zip", []byte("content"))
 		return err
 	}
 	wantError(t, upload(reader.SecretKey, "missing"), `bucket "missing"`, "NoSuchBucket")
@@ -120,8 +120,8 @@ func TestAFailedDownloadNeverShowsTheSignature(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			synctest.Test(t, func(t *testing.T) {
-				_, err := newSession(t, test.server, withKeys(cloud.Settings{}), nil).
-					Download(t.Context(), test.link, 1000)
+				session := newSession(t, test.server, withKeys(cloud.Settings{}), nil)
+				_, err := session.Download(t.Context(), test.link, 1000)
 				wantError(t, err, test.want)
 				if strings.Contains(err.Error(), "SECRET") {
 					t.Errorf("the signature shows: %v", err)

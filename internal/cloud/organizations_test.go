@@ -27,8 +27,8 @@ func TestOrganizationsInEurope(t *testing.T) {
 		root := func(readings rfsmock.Readings, endpoint string) error {
 			settings := withKeys(cloud.Settings{Endpoints: map[string]string{"organizations": endpoint}})
 			settings.Region = "eu-west-101"
-			_, err := newSession(t, newMock(t, rfsmock.Config{Readings: readings}), settings, nil).Organization().
-				Root(t.Context())
+			session := newSession(t, newMock(t, rfsmock.Config{Readings: readings}), settings, nil)
+			_, err := session.Organization().Root(t.Context())
 			return err
 		}
 		global := rfsmock.Readings{OrganizationsGlobalInEurope: true}

@@ -5,11 +5,12 @@ import (
 	"testing"
 )
 
+const withPair = `"current": "a", "profiles": [{"name": "a", "accessKeyId": "x", "secretAccessKey": "y"}]`
+
 var unusableProfiles = map[string]string{
-	`{"current": "a", "authEncrypt": "true", "profiles": [{"name": "a", "accessKeyId": "x", ` +
-		`"secretAccessKey": "y"}]}`: "--cli-auth-encrypt=false",
-	`{"current": "a", "authEncrypt": true, "profiles": [{"name": "a", "accessKeyId": "x", ` +
-		`"secretAccessKey": "y"}]}`: "encrypted",
+	`{"authEncrypt": "true", ` + withPair + `}`: "--cli-auth-encrypt=false",
+	`{"authEncrypt": true, ` + withPair + `}`:   "encrypted",
+
 	`{"current": "a", "profiles": [{"name": "a", "mode": "SSO", "ssoAuth": null}]}`: "hcloud configure sso",
 	`{"current": "a", "profiles": [{"name": "a", "accessKeyId": "x"}]}`:             "has no keys",
 	`{"current": "a", "profiles": [{"name": "b"}, null]}`:                           `no profile "a", only ["b"`,
@@ -36,7 +37,7 @@ func TestUnusableProfilesSayWhy(t *testing.T) {
 }
 
 func FuzzProfile(f *testing.F) {
-	f.Add(`{"current": "a", "profiles": [{"name": "a", "accessKeyId": "x", "secretAccessKey": "y"}]}`)
+	f.Add(`{` + withPair + `}`)
 	for text := range unusableProfiles {
 		f.Add(text)
 	}

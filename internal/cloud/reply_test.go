@@ -27,7 +27,8 @@ func TestARefusalThatQuotesTheRequestShowsNoSecret(t *testing.T) {
 		withKeys(cloud.Settings{SecurityToken: secret}), {Region: rfsmock.Region, Token: secret},
 	} {
 		_, err := newSession(t, quoting, settings, nil).ProjectID(t.Context(), rfsmock.Region)
-		if wantError(t, err, "token:(hidden)|"); strings.Contains(err.Error(), secret) {
+		wantError(t, err, "token:(hidden)|")
+		if strings.Contains(err.Error(), secret) {
 			t.Error(err)
 		}
 	}
@@ -37,15 +38,15 @@ func TestAnEmptyReplyNamesNoAccount(t *testing.T) {
 	t.Parallel()
 	_, err := newSession(t, answering("{}"), withKeys(cloud.Settings{}), nil).DomainID(t.Context())
 	wantError(t, err, "set domain_id")
-	_, err = newSession(t, answering("{}"), withKeys(cloud.Settings{DomainID: "a"}), nil).Organization().
-		ManagementAccount(t.Context())
+	session := newSession(t, answering("{}"), withKeys(cloud.Settings{DomainID: "a"}), nil)
+	_, err = session.Organization().ManagementAccount(t.Context())
 	wantError(t, err, "no management account")
 }
 
 func TestAListingOfAccountsThatGoesRoundInCirclesEnds(t *testing.T) {
 	t.Parallel()
 	endless := answering(`{"entities": [{"id": "a", "type": "account"}], "page_info": {"next_marker": "again"}}`)
-	_, err := newSession(t, endless, withKeys(cloud.Settings{DomainID: "a"}), nil).Organization().
-		Accounts(t.Context(), "ou-1")
+	session := newSession(t, endless, withKeys(cloud.Settings{DomainID: "a"}), nil)
+	_, err := session.Organization().Accounts(t.Context(), "ou-1")
 	wantError(t, err, "does not end")
 }

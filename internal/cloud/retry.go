@@ -16,6 +16,8 @@ const (
 	// retryTimeout is how long a call goes on when it is only being asked to wait.
 	// Throttling windows last up to a minute.
 	retryTimeout = 5 * time.Minute
+	// maxRetryAfterSeconds caps the wait that a Retry-After header can ask for.
+	maxRetryAfterSeconds = 60
 )
 
 // retry runs send until it succeeds, or until trying again is unsafe or pointless.
@@ -43,7 +45,7 @@ func (s *Session) retry(ctx context.Context, call Call, send func(*exchange) err
 		if x.reply != nil {
 			pacer.record(turn, throttled)
 		}
-		if !errors.As(err, &last) {
+		if failed := errors.As(err, &last); !failed {
 			return err
 		}
 
@@ -53,7 +55,9 @@ func (s *Session) retry(ctx context.Context, call Call, send func(*exchange) err
 		case ctx.Err() != nil:
 			return interrupted(ctx, last)
 		case throttled:
-			delay, again = retryAfter(x.reply), min(time.Since(start), pacer.blockedFor()) < retryTimeout
+			// A call goes on for as long as the others in its lane get through.
+			blocked := min(time.Since(start), pacer.blockedFor())
+			delay, again = retryAfter(x.reply), blocked < retryTimeout
 		case errors.Is(last, ErrContended):
 			delay, again = delays.NextBackOff(), time.Since(start) < retryTimeout
 		case errors.Is(last, ErrTransient):
@@ -100,5 +104,5 @@ func interrupted(ctx context.Context, last *Error) error {
 
 func retryAfter(reply *http.Response) time.Duration {
 	seconds, _ := strconv.Atoi(reply.Header.Get("Retry-After"))
-	return time.Duration(min(seconds, 60)) * time.Second
+	return time.Duration(min(seconds, maxRetryAfterSeconds)) * time.Second
 }

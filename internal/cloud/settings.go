@@ -63,19 +63,20 @@ func (s *Settings) locate(env environment, saved profile) error {
 	s.Region = cmp.Or(s.Region, envRegion, saved.Region)
 	s.ProjectID = strings.TrimSpace(s.ProjectID) // file() keeps a final newline
 	// A project lies in one region, so the environment's is no use to a provider block that names another.
-	if cmp.Or(envRegion, s.Region) == s.Region {
+	if envRegion == "" || envRegion == s.Region {
 		s.ownProjectID = env.first("HW_PROJECT_ID", "OS_PROJECT_ID")
 		s.projectName = env.first("HW_PROJECT_NAME", "OS_PROJECT_NAME")
 	}
 	s.DomainID = cmp.Or(s.DomainID, env.first("HW_DOMAIN_ID", "OS_DOMAIN_ID"))
 	s.CACertFile = cmp.Or(s.CACertFile, env.first("OS_CACERT"))
+	s.Cloud = cmp.Or(s.Cloud, env.first("HW_CLOUD"))
 
 	regionErr := ValidateRegion(s.Region)
 	if s.Region == "" {
 		regionErr = errors.New("no region: set region in the provider block, or HW_REGION_NAME")
 	}
 	var cloudErr, endpointsErr error
-	if s.Cloud = cmp.Or(s.Cloud, env.first("HW_CLOUD")); s.Cloud != "" && !cloudPattern.MatchString(s.Cloud) {
+	if s.Cloud != "" && !cloudPattern.MatchString(s.Cloud) {
 		cloudErr = fmt.Errorf("cloud: %q is not a domain name such as myhuaweicloud.eu", s.Cloud)
 	}
 	s.Endpoints, endpointsErr = resolveEndpoints(s.Endpoints, env)

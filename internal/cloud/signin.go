@@ -56,11 +56,15 @@ func (s *Session) chooseCaller(saved profile) error {
 // ownPrincipal never combines two places: a key from one and a secret from another belong to nobody.
 func (s *Session) ownPrincipal(saved profile) (own principal, fromProfile bool, err error) {
 	set, env := s.settings, s.env
-	block := source{
-		accessKey: setting{"access_key", set.AccessKey}, secretKey: setting{"secret_key", set.SecretKey},
-		securityToken: set.SecurityToken, token: setting{"token", set.Token},
+	block := credentialSource{
+		accessKey:     setting{"access_key", set.AccessKey},
+		secretKey:     setting{"secret_key", set.SecretKey},
+		securityToken: set.SecurityToken,
+		token:         setting{"token", set.Token},
 	}
-	hw, openStack := env.source("HW_"), env.source("OS_")
+	hw, openStack := env.credentialSource("HW_"), env.credentialSource("OS_")
+	// A profile without keys is an error, unless the instance can give them.
+	useProfile := saved.hasKeys() || saved.Name != "" && !set.UseInstanceMetadata
 	switch {
 	case set.AssumeRoleWithOIDC != nil:
 		own.identity, err = s.federated(*set.AssumeRoleWithOIDC)
@@ -72,7 +76,7 @@ func (s *Session) ownPrincipal(saved profile) (own principal, fromProfile bool, 
 		own, err = hw.principal()
 	case openStack.given():
 		own, err = openStack.principal()
-	case saved.hasKeys() || saved.Name != "" && !set.UseInstanceMetadata:
+	case useProfile:
 		fromProfile = true
 		own.identity, err = saved.identity()
 	case set.UseInstanceMetadata:
@@ -83,8 +87,8 @@ func (s *Session) ownPrincipal(saved profile) (own principal, fromProfile bool, 
 	return own, fromProfile, err
 }
 
-// A source is a place that may hold a token or a pair of keys.
-type source struct {
+// A credentialSource is a place that may hold a token or a pair of keys.
+type credentialSource struct {
 	accessKey, secretKey, token setting
 	securityToken               string
 }
@@ -92,20 +96,22 @@ type source struct {
 // A setting is a value, and the name that its user knows it by.
 type setting struct{ name, value string }
 
-func (env environment) source(prefix string) source {
+func (env environment) credentialSource(prefix string) credentialSource {
 	variable := func(name string) setting { return setting{prefix + name, env.first(prefix + name)} }
-	return source{
-		accessKey: variable("ACCESS_KEY"), secretKey: variable("SECRET_KEY"),
-		securityToken: env.first("HW_SECURITY_TOKEN"), token: variable("AUTH_TOKEN"),
+	return credentialSource{
+		accessKey:     variable("ACCESS_KEY"),
+		secretKey:     variable("SECRET_KEY"),
+		securityToken: env.first("HW_SECURITY_TOKEN"),
+		token:         variable("AUTH_TOKEN"),
 	}
 }
 
-func (s source) given() bool {
+func (s credentialSource) given() bool {
 	return cmp.Or(s.token.value, s.accessKey.value, s.secretKey.value) != ""
 }
 
 // principal trims each value, as file() keeps a final newline.
-func (s source) principal() (principal, error) {
+func (s credentialSource) principal() (principal, error) {
 	if token := strings.TrimSpace(s.token.value); token != "" {
 		advice := fmt.Sprintf("Check %s: an IAM token lasts 24 hours, and is for one project.", s.token.name)
 		return principal{identity: fixed(credentials{token: token, advice: advice}), usesToken: true}, nil

@@ -59,8 +59,8 @@ func TestEachWayOfSigningInReachesTheRightAccount(t *testing.T) {
 		"profiles": [
 			{"name": "默认", "mode": "AKSK", "accessKeyId": "saved-ak", "secretAccessKey": "saved-sk", "readTimeout": 10,
 			 "region": "cn-north-4", "domainId": "saved", "projectId": "`+rfsmock.ProjectID("saved", "cn-north-4")+`"},
-			{"name": "agency", "accessKeyId": "saved-ak", "secretAccessKey": "saved-sk", `+
-		`"agencyName": "saved", "agencyDomainName": "account-spoke",
+			{"name": "agency", "accessKeyId": "saved-ak", "secretAccessKey": "saved-sk",
+			 "agencyName": "saved", "agencyDomainName": "account-spoke",
 			 "region": "cn-north-4", "domainId": "saved", "projectId": "`+rfsmock.ProjectID("saved", "cn-north-4")+`"},
 			{"name": "sso", "mode": "SSO", "region": "cn-east-3",
 			 "ssoAuth": {"stsToken": {"accessKeyId": "t-ak", "secretAccessKey": "t-sk", "securityToken": "t-st"}}}
@@ -162,11 +162,11 @@ func TestAConfiguredProjectBelongsToOneRegion(t *testing.T) {
 	}
 
 	elsewhere := env{"HW_REGION_NAME": "cn-east-3", "HW_PROJECT_ID": "abc"}
-	wantProject(newSession(t, mock, withKeys(cloud.Settings{}), elsewhere), rfsmock.Region,
-		rfsmock.ProjectID(rfsmock.DomainID, rfsmock.Region))
+	session = newSession(t, mock, withKeys(cloud.Settings{}), elsewhere)
+	wantProject(session, rfsmock.Region, rfsmock.ProjectID(rfsmock.DomainID, rfsmock.Region))
 
-	_, err := newSession(t, mock, withKeys(cloud.Settings{}), env{"HW_PROJECT_NAME": "cn-north-4_dev"}).
-		ProjectID(t.Context(), rfsmock.Region)
+	session = newSession(t, mock, withKeys(cloud.Settings{}), env{"HW_PROJECT_NAME": "cn-north-4_dev"})
+	_, err := session.ProjectID(t.Context(), rfsmock.Region)
 	wantError(t, err, `no project named "cn-north-4_dev"`)
 }
 
@@ -264,11 +264,11 @@ func TestInstanceMetadataIsReadOnRequest(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			mock := newMock(t, rfsmock.Config{})
 			instance := serve(func(w http.ResponseWriter, req *http.Request) {
+				hasToken := req.Header.Get("X-Metadata-Token") == "ticket"
 				switch route := req.Method + " " + req.URL.Path; {
 				case route == "PUT /meta-data/latest/api/token" && tokens:
 					_, _ = fmt.Fprint(w, "ticket")
-				case route == "GET /openstack/latest/securitykey" &&
-					tokens == (req.Header.Get("X-Metadata-Token") == "ticket"):
+				case route == "GET /openstack/latest/securitykey" && hasToken == tokens:
 					keys := mock.AddCredential(rfsmock.Credential{
 						DomainID: "instance", SecurityToken: "st", Expires: time.Now().Add(time.Hour),
 					})
@@ -319,15 +319,15 @@ func TestRefusalsSayWhatToChange(t *testing.T) {
 				Op: "dial", Err: &net.DNSError{Err: "no such host", Name: req.URL.Host, IsNotFound: true},
 			}
 		})
-		wantError(t, listStacks(t, newSession(t, nowhere, cloud.Settings{Region: "cn-nroth-4", Token: "t"}, nil)),
-			`Check region ("cn-nroth-4")`)
+		session := newSession(t, nowhere, cloud.Settings{Region: "cn-nroth-4", Token: "t"}, nil)
+		wantError(t, listStacks(t, session), `Check region ("cn-nroth-4")`)
 	})
 	t.Run("an agency that does not trust the caller", func(t *testing.T) {
 		t.Parallel()
 		mock := newMock(t, rfsmock.Config{})
 		mock.AddAgency(rfsmock.Agency{Name: "spoke", DomainID: "spoke", TrustedDomainID: "hub"})
-		session := newSession(t, mock,
-			withKeys(cloud.Settings{AssumeRole: []cloud.Agency{{Name: "spoke", DomainID: "spoke"}}}), nil)
+		spoke := []cloud.Agency{{Name: "spoke", DomainID: "spoke"}}
+		session := newSession(t, mock, withKeys(cloud.Settings{AssumeRole: spoke}), nil)
 		wantError(t, listStacks(t, session), `assuming agency "spoke"`, "Grant it in IAM")
 	})
 }

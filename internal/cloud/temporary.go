@@ -1,6 +1,7 @@
 package cloud
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,15 +31,10 @@ type issuedKeys struct {
 
 func (k issuedKeys) credentials() (credentials, error) {
 	c := credentials{
-		accessKey: k.IAM.Access, secretKey: k.IAM.Secret, securityToken: k.IAM.SecurityToken, expires: k.IAM.Expires,
-	}
-	if c.accessKey == "" {
-		c = credentials{
-			accessKey:     k.STS.Access,
-			secretKey:     k.STS.Secret,
-			securityToken: k.STS.SecurityToken,
-			expires:       k.STS.Expires,
-		}
+		accessKey:     cmp.Or(k.IAM.Access, k.STS.Access),
+		secretKey:     cmp.Or(k.IAM.Secret, k.STS.Secret),
+		securityToken: cmp.Or(k.IAM.SecurityToken, k.STS.SecurityToken),
+		expires:       cmp.Or(k.IAM.Expires, k.STS.Expires),
 	}
 	if c.accessKey == "" || c.secretKey == "" {
 		return credentials{}, errors.New("the reply holds no keys")

@@ -33,11 +33,12 @@ func TestTLSIsVerifiedAgainstTheGivenAuthority(t *testing.T) {
 		return err
 	}
 
+	trusting := func(text string) env {
+		return env{"OS_CACERT": writeFile(t, filepath.Join(t.TempDir(), "ca.pem"), text)}
+	}
 	wantError(t, signIn(env{"HW_INSECURE": "true"}), "set cacert_file")
-	wantError(t, signIn(env{"OS_CACERT": writeFile(t, filepath.Join(t.TempDir(), "ca.pem"), "text")}),
-		"no PEM certificate")
-	err := signIn(env{"OS_CACERT": writeFile(t, filepath.Join(t.TempDir(), "ca.pem"), "\ufeff"+authority)})
-	if err != nil {
+	wantError(t, signIn(trusting("text")), "no PEM certificate")
+	if err := signIn(trusting("\ufeff" + authority)); err != nil {
 		t.Error(err)
 	}
 }

@@ -19,10 +19,10 @@ type api = *sdk.RfsClient
 type callOption func(*cloud.Call)
 
 // idempotent marks a POST or DELETE that may be sent again when its reply is lost.
-func idempotent(call *cloud.Call) { call.Repeat = cloud.Harmless }
+func idempotent(call *cloud.Call) { call.Idempotence = cloud.Idempotent }
 
 // notIdempotent marks a PATCH that must not be sent again when its reply is lost.
-func notIdempotent(call *cloud.Call) { call.Repeat = cloud.Harmful }
+func notIdempotent(call *cloud.Call) { call.Idempotence = cloud.NotIdempotent }
 
 // once leaves retries to the waiter, so that they too come out of the polling budget.
 func once(call *cloud.Call) { call.Once = true }
