@@ -24,7 +24,7 @@ func idempotent(call *cloud.Call) { call.Idempotence = cloud.Idempotent }
 // notIdempotent marks a PATCH that must not be sent again when its reply is lost.
 func notIdempotent(call *cloud.Call) { call.Idempotence = cloud.NotIdempotent }
 
-// once leaves retries to the waiter, so that they too come out of the polling budget.
+// once leaves retries to the caller, such as a waiter, whose retries must come out of the polling budget too.
 func once(call *cloud.Call) { call.Once = true }
 
 // readVerbs begin the names of the operations that change nothing.

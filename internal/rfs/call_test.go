@@ -32,13 +32,16 @@ func TestReadsAreRetriedAndWritesOnlyIfTheyDidNothing(t *testing.T) {
 				mock.Inject(rfsmock.Fault{Operation: "CreateStack", Kind: kind})
 				_, err := client.CreateStack(ctx, "first", rfs.StackSettings{})
 				sent := len(mock.Requests())
-				if kind == rfsmock.Throttled || kind == rfsmock.GatewayNotFound {
-					if err != nil || sent != 2 {
-						t.Errorf("a write that did nothing was sent %d times: %v", sent, err)
-					}
-				} else if !errors.Is(err, rfs.ErrReplyLost) || errors.Is(err, rfs.ErrTransient) || sent != 1 ||
-					ctx.Err() != nil {
+				didNothing := kind == rfsmock.Throttled || kind == rfsmock.GatewayNotFound
+				retried := err == nil && sent == 2
+				lost := errors.Is(err, rfs.ErrReplyLost) && !errors.Is(err, rfs.ErrTransient) && sent == 1
+				switch {
+				case didNothing && !retried:
+					t.Errorf("a write that did nothing was sent %d times: %v", sent, err)
+				case !didNothing && !lost:
 					t.Errorf("a write of unknown outcome was sent %d times: %v", sent, err)
+				case ctx.Err() != nil:
+					t.Error("the write used up the caller's time")
 				}
 
 				stack, err := client.CreateStack(t.Context(), "second", rfs.StackSettings{})
@@ -97,8 +100,8 @@ func TestRefusalsHaveExactlyTheirMeanings(t *testing.T) {
 	t.Parallel()
 	all := []error{
 		rfs.ErrNotFound, rfs.ErrOtherID, rfs.ErrNameTaken, rfs.ErrDenied, rfs.ErrForbidden, rfs.ErrBusy,
-		rfs.ErrPlanExpired,
-		rfs.ErrNothingToChange, rfs.ErrNoTemplate, rfs.ErrInvalid, rfs.ErrReplyLost, rfs.ErrTransient,
+		rfs.ErrPlanExpired, rfs.ErrNothingToChange, rfs.ErrNoTemplate, rfs.ErrInvalid, rfs.ErrReplyLost,
+		rfs.ErrTransient,
 	}
 	coded := func(code string) string { return fmt.Sprintf(`{"error_code": %q, "error_msg": "no"}`, code) }
 	for _, test := range []struct {
@@ -150,7 +153,11 @@ func TestAGarbledSuccessIsNeverAnEmptyAnswer(t *testing.T) {
 	for _, body := range []string{"", "null", "[]", `{"stacks": 1, "stack_id": 1}`, "<stacks/>", `{"stacks": [`, "{}"} {
 		synctest.Test(t, func(t *testing.T) {
 			client := clientOf(t, always(http.StatusOK, body))
-			if _, err := rfs.Collect(client.Stacks(t.Context())); errors.Is(err, rfs.ErrTransient) == (body == "{}") {
+			want := rfs.ErrTransient
+			if body == "{}" {
+				want = nil // RFS leaves out an empty list.
+			}
+			if _, err := rfs.Collect(client.Stacks(t.Context())); !errors.Is(err, want) {
 				t.Errorf("a listing of %q gave %v", body, err)
 			}
 			if _, err := client.Stack(t.Context(), network); !errors.Is(err, rfs.ErrTransient) {
@@ -166,8 +173,8 @@ func TestAGarbledSuccessIsNeverAnEmptyAnswer(t *testing.T) {
 func TestNoContentIsNeverAnEmptyAnswer(t *testing.T) {
 	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
-		items, err := clientOf(t, always(http.StatusNoContent, "")).
-			PlanItems(t.Context(), network, rfs.Ref{Name: "review"})
+		client := clientOf(t, always(http.StatusNoContent, ""))
+		items, err := client.PlanItems(t.Context(), network, rfs.Ref{Name: "review"})
 		if !errors.Is(err, rfs.ErrTransient) {
 			t.Errorf("got %v, %v", items, err)
 		}
@@ -184,21 +191,21 @@ func TestAnOversizedReplyIsRefused(t *testing.T) {
 
 func TestCancellationEndsACallAtOnce(t *testing.T) {
 	t.Parallel()
-	synctest.Test(t, func(t *testing.T) {
-		mock, client := mockAndClient(t, rfsmock.Config{})
-		for kind, lost := range map[rfsmock.FaultKind]bool{rfsmock.StallAfter: true, rfsmock.Throttled: false} {
-			mock.ClearFaults()
+	for kind, lost := range map[rfsmock.FaultKind]bool{rfsmock.StallAfter: true, rfsmock.Throttled: false} {
+		synctest.Test(t, func(t *testing.T) {
+			mock, client := mockAndClient(t, rfsmock.Config{})
 			mock.Inject(rfsmock.Fault{Kind: kind, Count: rfsmock.Always})
 			ctx, cancel := context.WithCancel(t.Context())
-			time.AfterFunc(3*time.Second, cancel)
+			const delay = 3 * time.Second
+			time.AfterFunc(delay, cancel)
 			start := time.Now()
 			_, err := client.CreateStack(ctx, "network", rfs.StackSettings{})
-			if !errors.Is(err, context.Canceled) || errors.Is(err, rfs.ErrReplyLost) != lost ||
-				time.Since(start) != 3*time.Second {
-				t.Errorf("%s: after %s: %v", kind, time.Since(start), err)
+			took := time.Since(start)
+			if !errors.Is(err, context.Canceled) || errors.Is(err, rfs.ErrReplyLost) != lost || took != delay {
+				t.Errorf("%s: after %s: %v", kind, took, err)
 			}
-		}
-	})
+		})
+	}
 }
 
 func TestANameCannotChangeTheRoute(t *testing.T) {
@@ -213,8 +220,8 @@ func TestANameCannotChangeTheRoute(t *testing.T) {
 	for _, name := range []string{"a?stack_id=b", "a#b", "a%2Fb", "a b"} {
 		_ = client.DeleteStack(t.Context(), rfs.Ref{Name: name}, false)
 		sent := mock.Requests()
-		if sent[len(sent)-1].Stack != name || sent[len(sent)-1].Status == http.StatusUnauthorized {
-			t.Errorf("%q was sent as %s", name, sent[len(sent)-1].URL)
+		if last := sent[len(sent)-1]; last.Stack != name || last.Status == http.StatusUnauthorized {
+			t.Errorf("%q was sent as %s", name, last.URL)
 		}
 	}
 }

@@ -18,7 +18,8 @@ func startDeployment[Request, Reply any](
 	request *Request,
 	id func(*Reply) *string,
 ) (started Deployment, err error) {
-	started.ID, err = start(ctx, c, method, request, id, func(call *cloud.Call) { call.RequestID = &started.RequestID })
+	keepRequestID := func(call *cloud.Call) { call.RequestID = &started.RequestID }
+	started.ID, err = start(ctx, c, method, request, id, keepRequestID)
 	return started, err
 }
 

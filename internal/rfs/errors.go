@@ -2,6 +2,7 @@ package rfs
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -39,31 +40,40 @@ var (
 	errIncompleteReply = errors.New("incomplete reply")
 )
 
-const otherStackID, otherPlanID = "RF.10011015", "RF.10011018"
-
-var meaningOfCode = map[string][]error{
-	nothingToChange: {ErrNothingToChange},
-	denied:          {ErrDenied},
-	"RF.10012519":   {ErrBusy},                          // update
-	"RF.10012542":   {ErrBusy},                          // apply
-	"RF.10012544":   {ErrBusy},                          // delete
-	"RF.10012549":   {ErrBusy},                          // delete a plan
-	"RF.10012540":   {cloud.ErrContended, ErrTransient}, // too many stacks are being created
-	"RF.10012541":   {cloud.ErrContended, ErrTransient}, // too many plans are being created
-	"RF.10012545":   {ErrPlanExpired},
-	"RF.10013023":   {ErrNoTemplate},
-	"RF.10013501":   {ErrNameTaken},                              // plan
-	"RF.10013502":   {ErrNameTaken},                              // stack
-	heldByRequest:   {cloud.ErrContended, ErrTransient, ErrBusy}, // another request holds the stack
-}
+// The codes that refuse an id which is not that of the named object.
+const (
+	codeOtherStackID = "RF.10011015"
+	codeOtherPlanID  = "RF.10011018"
+)
 
 // The codes that say nothing of the kind of object. Stack sets have them too, in a family of their own.
-const emptyValue, nothingToChange, denied, heldByRequest = "RF.10011052", "RF.10011084", "RF.10012507", "RF.10013503"
+const (
+	codeEmptyValue      = "RF.10011052"
+	codeNothingToChange = "RF.10011084"
+	codeDenied          = "RF.10012507"
+	codeContended       = "RF.10013503"
+)
+
+var meaningOfCode = map[string][]error{
+	codeNothingToChange: {ErrNothingToChange},
+	codeDenied:          {ErrDenied},
+	"RF.10012519":       {ErrBusy},                          // update
+	"RF.10012542":       {ErrBusy},                          // apply
+	"RF.10012544":       {ErrBusy},                          // delete
+	"RF.10012549":       {ErrBusy},                          // delete a plan
+	"RF.10012540":       {cloud.ErrContended, ErrTransient}, // too many stacks are being created
+	"RF.10012541":       {cloud.ErrContended, ErrTransient}, // too many plans are being created
+	"RF.10012545":       {ErrPlanExpired},
+	"RF.10013023":       {ErrNoTemplate},
+	"RF.10013501":       {ErrNameTaken},                              // plan
+	"RF.10013502":       {ErrNameTaken},                              // stack
+	codeContended:       {cloud.ErrContended, ErrTransient, ErrBusy}, // another request holds the stack
+}
 
 // canonicalCode gives a generic code of stack sets, RF.1003xxxx, as stacks have it.
 func canonicalCode(code string) string {
 	ofStacks := strings.Replace(code, "RF.1003", "RF.1001", 1)
-	if slices.Contains([]string{emptyValue, nothingToChange, denied, heldByRequest}, ofStacks) {
+	if slices.Contains([]string{codeEmptyValue, codeNothingToChange, codeDenied, codeContended}, ofStacks) {
 		return ofStacks
 	}
 	return code
@@ -75,8 +85,9 @@ func meaning(operation string, status int, code string) []error {
 		return slices.Clone(causes)
 	}
 	fromRFS := strings.HasPrefix(code, "RF.")
+	fromGatewayOrIAM := !fromRFS && code != ""
 	switch {
-	case code == otherStackID, code == otherPlanID:
+	case code == codeOtherStackID, code == codeOtherPlanID:
 		return []error{ErrOtherID, notFound(operation)}
 	case fromRFS && status == http.StatusNotFound:
 		return []error{notFound(operation)}
@@ -84,25 +95,28 @@ func meaning(operation string, status int, code string) []error {
 		return []error{ErrBusy} // another request holds the object
 	case fromRFS && status == http.StatusConflict:
 		return []error{ErrNameTaken}
-	case !fromRFS && code != "" && status == http.StatusForbidden:
-		return []error{ErrDenied} // by the gateway or IAM, on the service's behalf
+	case fromGatewayOrIAM && status == http.StatusForbidden:
+		return []error{ErrDenied}
 	}
 	return nil
 }
 
+func nameTaken(name string) error { return fmt.Errorf("%q: %w", name, ErrNameTaken) }
+
 // claimsName reports whether an operation makes something under a name or a version that the caller has chosen.
 func claimsName(operation string) bool {
-	return strings.HasPrefix(operation, "Create") && operation != "CreateStackInstance" &&
-		operation != "CreateTemplateVersion"
+	namedByRFS := operation == "CreateStackInstance" || operation == "CreateTemplateVersion"
+	return strings.HasPrefix(operation, "Create") && !namedByRFS
 }
 
-// RefusedForStatus reports whether a refusal may be due to the object's status.
-// RFS has one status code for many causes.
+// RefusedForStatus reports whether a refusal may be due to the object's status. RFS answers 403 for many causes, so
+// any counts that is not known to be about rights.
 func RefusedForStatus(err error) bool {
-	return errors.Is(err, ErrBusy) || errors.Is(err, ErrForbidden) && !errors.Is(err, ErrDenied)
+	otherwiseForbidden := errors.Is(err, ErrForbidden) && !errors.Is(err, ErrDenied)
+	return errors.Is(err, ErrBusy) || otherwiseForbidden
 }
 
-// UnlessNotFound turns the error of a look for something that may be absent into nil if it is.
+// UnlessNotFound returns err, or nil if it is ErrNotFound.
 func UnlessNotFound(err error) error {
 	if errors.Is(err, ErrNotFound) {
 		return nil

@@ -16,7 +16,7 @@ func EventTypes() []string {
 	}
 }
 
-// EventFilter passes an event that has one of the values of each list. An empty list asks for nothing.
+// EventFilter passes an event that has one of the values of each list. An empty list passes every event.
 type EventFilter struct{ Types, ResourceTypes, ResourceNames []string }
 
 func (f EventFilter) passes(event Event) bool {

@@ -34,7 +34,7 @@ var goneByOperation = map[string]Gone{
 	"ShowPrivateProviderVersionMetadata": ProviderVersionGone,
 }
 
-// notFound is what it means that an operation did not find what it was sent for.
+// notFound is the meaning of the service's 404 for an operation.
 func notFound(operation string) error {
 	if gone, readsMetadata := goneByOperation[operation]; readsMetadata {
 		return gone

@@ -14,7 +14,7 @@ var ErrDescriptionKept = errors.New("RFS did not remove the description")
 // Library is one of the four collections of named entries with immutable versions: templates, private hooks, private
 // modules and private providers. D is what only its entries have.
 //
-// Unlike the calls on stacks, its writes settle a lost reply themselves.
+// Unlike the calls on stacks, its writes find out for themselves whether a request whose reply was lost has arrived.
 type Library[D any] struct {
 	client *Client
 	calls  libraryCalls[D]
@@ -45,37 +45,40 @@ type libraryCalls[D any] interface {
 
 // Create makes an entry with its first version. For a module or a provider, that may be the zero Draft.
 func (l Library[D]) Create(ctx context.Context, entry Entry[D], first Draft) (Ref, error) {
-	// Knowing that the name was free is what lets a lost reply be settled without trusting two clocks to agree.
-	byName := Ref{Name: entry.Name}
-	if _, err := l.Get(ctx, byName); err == nil {
-		return Ref{}, fmt.Errorf("%q: %w", entry.Name, ErrNameTaken)
-	} else if !errors.Is(err, ErrNotFound) {
+	// If the name was free, an entry that appears after a lost reply is known to be new without comparing clocks.
+	switch _, err := l.Get(ctx, Ref{Name: entry.Name}); {
+	case err == nil:
+		return Ref{}, nameTaken(entry.Name)
+	case !errors.Is(err, ErrNotFound):
 		return Ref{}, err
 	}
 	id, err := l.client.CreateOnce(ctx,
 		func(ctx context.Context) (string, error) { return l.calls.Create(ctx, entry, first) },
-		func(ctx context.Context) (string, error) {
-			found, err := l.Get(ctx, byName)
-			switch {
-			case err != nil:
-				return "", UnlessNotFound(err)
-			case found.Description != entry.Description:
-				return "", fmt.Errorf("%q: %w", entry.Name, ErrNameTaken)
-			case first.isZero():
-				return found.ID, nil
-			}
-			if number, err := l.findDraft(ctx, found.Ref, first, nil); number == "" {
-				return "", err
-			}
-			return found.ID, nil
-		})
+		func(ctx context.Context) (string, error) { return l.findCreated(ctx, entry, first) })
 	return Ref{Name: entry.Name, ID: id}, err
+}
+
+// findCreated looks for the entry that Create has asked for. It returns no id until the first version shows too.
+func (l Library[D]) findCreated(ctx context.Context, entry Entry[D], first Draft) (id string, err error) {
+	found, err := l.Get(ctx, Ref{Name: entry.Name})
+	switch {
+	case err != nil:
+		return "", UnlessNotFound(err)
+	case found.Description != entry.Description:
+		return "", nameTaken(entry.Name)
+	case first.isZero():
+		return found.ID, nil
+	}
+	if number, err := l.findDraft(ctx, found.Ref, first, nil); number == "" {
+		return "", err
+	}
+	return found.ID, nil
 }
 
 // Get reads an entry's metadata.
 func (l Library[D]) Get(ctx context.Context, entry Ref) (Entry[D], error) {
 	found, err := l.calls.Get(ctx, entry)
-	return found, l.explain(ctx, entry, err)
+	return found, l.detectOtherID(ctx, entry, err)
 }
 
 // List lists the entries, in no promised order.
@@ -84,9 +87,9 @@ func (l Library[D]) List(ctx context.Context) iter.Seq2[Entry[D], error] {
 }
 
 // Describe changes an entry's description. RFS empties that of a template, never that of a module, and does not
-// document what it does for the others, so an attempt to is checked and may end in ErrDescriptionKept.
+// document what it does for the others, so removing one is checked, and may end in ErrDescriptionKept.
 func (l Library[D]) Describe(ctx context.Context, entry Ref, description string) error {
-	err := l.explain(ctx, entry, l.calls.Describe(ctx, entry, description))
+	err := l.detectOtherID(ctx, entry, l.calls.Describe(ctx, entry, description))
 	otherFailure := err != nil && !errors.Is(err, ErrInvalid)
 	if description != "" || otherFailure {
 		return err
@@ -100,17 +103,18 @@ func (l Library[D]) Describe(ctx context.Context, entry Ref, description string)
 
 // Delete deletes an entry and all its versions. One that is gone already is a success.
 func (l Library[D]) Delete(ctx context.Context, entry Ref) error {
-	return UnlessNotFound(l.explain(ctx, entry, l.calls.Delete(ctx, entry)))
+	return UnlessNotFound(l.detectOtherID(ctx, entry, l.calls.Delete(ctx, entry)))
 }
 
-// explain recognises a refusal of the entry's id. RFS documents its status, 400, but no code that would tell it from
-// any other bad request.
-func (l Library[D]) explain(ctx context.Context, entry Ref, err error) error {
+// detectOtherID turns a refusal into ErrOtherID if the entry's name now belongs to another. RFS documents the status
+// of that refusal, 400, but no code that would tell it from any other bad request.
+func (l Library[D]) detectOtherID(ctx context.Context, entry Ref, err error) error {
 	refusal, refused := errors.AsType[*Error](err)
 	if entry.ID == "" || !refused || !errors.Is(err, ErrInvalid) {
 		return err
 	}
-	if holder, lookupErr := l.calls.Get(ctx, Ref{Name: entry.Name}); lookupErr == nil && holder.ID != entry.ID {
+	holder, lookupErr := l.calls.Get(ctx, Ref{Name: entry.Name})
+	if lookupErr == nil && holder.ID != entry.ID {
 		return fmt.Errorf("%q with id %s: %w: %w, with id %s",
 			entry.Name, entry.ID, notFound(refusal.Operation), ErrOtherID, holder.ID)
 	}

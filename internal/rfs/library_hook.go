@@ -36,7 +36,7 @@ func (c *Client) ConfigureHook(ctx context.Context, hook Ref, details HookDetail
 			HookId: optional(hook.ID), DefaultVersion: &details.DefaultVersion, Configuration: details.configuration(),
 		},
 	})
-	return c.Hooks().explain(ctx, hook, err)
+	return c.Hooks().detectOtherID(ctx, hook, err)
 }
 
 // configuration holds both fields, because RFS does not document whether it merges a partial one.

@@ -101,14 +101,14 @@ func (m moduleCalls) Version(ctx context.Context, entry Ref, number string) (Ver
 }
 
 func (m moduleCalls) Versions(ctx context.Context, entry Ref) iter.Seq2[Version, error] {
-	return paged(moduleVersionFrom,
-		func(marker *string) (*[]model.PrivateModuleVersionSummary, *model.PageInfo, error) {
-			request := &model.ListPrivateModuleVersionsRequest{
-				ModuleName: entry.Name, ModuleId: optional(entry.ID), Marker: marker,
-			}
-			reply, err := call(ctx, m.c, api.ListPrivateModuleVersions, request)
-			return value(reply).Versions, value(reply).PageInfo, err
-		})
+	fetch := func(marker *string) (*[]model.PrivateModuleVersionSummary, *model.PageInfo, error) {
+		request := &model.ListPrivateModuleVersionsRequest{
+			ModuleName: entry.Name, ModuleId: optional(entry.ID), Marker: marker,
+		}
+		reply, err := call(ctx, m.c, api.ListPrivateModuleVersions, request)
+		return value(reply).Versions, value(reply).PageInfo, err
+	}
+	return paged(moduleVersionFrom, fetch)
 }
 
 func moduleVersionFrom(wire model.PrivateModuleVersionSummary) Version {

@@ -72,8 +72,8 @@ func (p providerCalls) Get(ctx context.Context, entry Ref) (Entry[ProviderDetail
 	return providerFrom(model.PrivateProviderSummary{
 		ProviderName: r.ProviderName, ProviderId: r.ProviderId, ProviderDescription: r.ProviderDescription,
 		CreateTime: r.CreateTime, UpdateTime: r.UpdateTime,
-		ProviderSource: r.ProviderSource, ProviderAgencyName: r.ProviderAgencyName,
-		ProviderAgencyUrn: r.ProviderAgencyUrn,
+		ProviderSource:     r.ProviderSource,
+		ProviderAgencyName: r.ProviderAgencyName, ProviderAgencyUrn: r.ProviderAgencyUrn,
 	}), err
 }
 
@@ -141,14 +141,14 @@ func (p providerCalls) Version(ctx context.Context, entry Ref, number string) (V
 }
 
 func (p providerCalls) Versions(ctx context.Context, entry Ref) iter.Seq2[Version, error] {
-	return paged(providerVersionFrom,
-		func(marker *string) (*[]model.PrivateProviderVersionSummary, *model.PageInfo, error) {
-			request := &model.ListPrivateProviderVersionsRequest{
-				ProviderName: entry.Name, ProviderId: optional(entry.ID), Marker: marker,
-			}
-			reply, err := call(ctx, p.c, api.ListPrivateProviderVersions, request)
-			return value(reply).Versions, value(reply).PageInfo, err
-		})
+	fetch := func(marker *string) (*[]model.PrivateProviderVersionSummary, *model.PageInfo, error) {
+		request := &model.ListPrivateProviderVersionsRequest{
+			ProviderName: entry.Name, ProviderId: optional(entry.ID), Marker: marker,
+		}
+		reply, err := call(ctx, p.c, api.ListPrivateProviderVersions, request)
+		return value(reply).Versions, value(reply).PageInfo, err
+	}
+	return paged(providerVersionFrom, fetch)
 }
 
 func providerVersionFrom(wire model.PrivateProviderVersionSummary) Version {

@@ -43,19 +43,22 @@ func (l Library[D]) AddVersion(ctx context.Context, entry Ref, draft Draft) (str
 		return "", err
 	}
 	if _, taken := FindVersion(before, draft.Number); taken {
-		return "", fmt.Errorf("version %s of %q: %w", draft.Number, entry.Name, ErrNameTaken)
+		return "", versionTaken(entry, draft.Number)
 	}
-	// RFS numbers the versions of a template itself, and so would take a second one.
-	number, err := l.client.create(ctx, draft.Number != "",
+	// RFS numbers the versions of a template itself, and so would accept the same draft twice.
+	unique := draft.Number != ""
+	number, err := l.client.create(ctx, unique,
 		func(ctx context.Context) (string, error) { return l.calls.AddVersion(ctx, entry, draft) },
 		func(ctx context.Context) (string, error) { return l.findDraft(ctx, entry, draft, before) })
-	return number, l.explain(ctx, entry, err)
+	return number, l.detectOtherID(ctx, entry, err)
 }
 
-// findDraft looks for the version that a draft became, among those that are not in before.
-func (l Library[D]) findDraft(
-	ctx context.Context, entry Ref, draft Draft, before []Version,
-) (number string, err error) {
+func versionTaken(entry Ref, number string) error {
+	return fmt.Errorf("version %s of %w", number, nameTaken(entry.Name))
+}
+
+// findDraft returns the number of the version that a draft became, if there is one that is not in before.
+func (l Library[D]) findDraft(ctx context.Context, entry Ref, draft Draft, before []Version) (string, error) {
 	versions, err := l.Versions(ctx, entry)
 	if err != nil {
 		return "", err
@@ -78,7 +81,7 @@ func (l Library[D]) findDraft(
 		}
 	}
 	if _, taken := FindVersion(versions, draft.Number); taken {
-		return "", fmt.Errorf("version %s of %q: %w", draft.Number, entry.Name, ErrNameTaken)
+		return "", versionTaken(entry, draft.Number)
 	}
 	return "", nil
 }
@@ -91,7 +94,7 @@ func (v Version) same(other Version) bool {
 // Version reads a version's metadata.
 func (l Library[D]) Version(ctx context.Context, entry Ref, number string) (Version, error) {
 	version, err := l.calls.Version(ctx, entry, number)
-	return version, l.explain(ctx, entry, err)
+	return version, l.detectOtherID(ctx, entry, err)
 }
 
 // Versions lists an entry's versions, from the lowest number to the highest.
@@ -104,7 +107,7 @@ func (l Library[D]) Versions(ctx context.Context, entry Ref) ([]Version, error) 
 	slices.SortFunc(versions, func(a, b Version) int {
 		return cmp.Or(order[a.Number].Compare(order[b.Number]), a.CreatedAt.Compare(b.CreatedAt))
 	})
-	return versions, l.explain(ctx, entry, err)
+	return versions, l.detectOtherID(ctx, entry, err)
 }
 
 // precedence reads V10 as 10.0.0, and a number that it does not understand as the lowest.
@@ -120,12 +123,12 @@ func (v Version) precedence() *goversion.Version {
 // provider's function.
 func (l Library[D]) Content(ctx context.Context, entry Ref, number string) ([]byte, error) {
 	content, err := l.calls.Content(ctx, entry, number)
-	return content, l.explain(ctx, entry, err)
+	return content, l.detectOtherID(ctx, entry, err)
 }
 
 // DeleteVersion deletes a version. One that is gone already is a success.
 func (l Library[D]) DeleteVersion(ctx context.Context, entry Ref, number string) error {
-	return UnlessNotFound(l.explain(ctx, entry, l.calls.DeleteVersion(ctx, entry, number)))
+	return UnlessNotFound(l.detectOtherID(ctx, entry, l.calls.DeleteVersion(ctx, entry, number)))
 }
 
 // FindVersion picks a version by its number.

@@ -22,13 +22,13 @@ type Output struct {
 
 // StackOutputs reads a stack's outputs, sorted by name. A busy stack has none.
 func (c *Client) StackOutputs(ctx context.Context, stack Ref) ([]Output, error) {
-	listing := paged(func(wire model.StackOutput) model.StackOutput { return wire },
-		func(marker *string) (*[]model.StackOutput, *model.PageInfo, error) {
-			reply, err := call(ctx, c, api.ListStackOutputs, &model.ListStackOutputsRequest{
-				StackName: stack.Name, StackId: optional(stack.ID), Marker: marker,
-			})
-			return value(reply).Outputs, value(reply).PageInfo, err
+	undecoded := func(wire model.StackOutput) model.StackOutput { return wire }
+	listing := paged(undecoded, func(marker *string) (*[]model.StackOutput, *model.PageInfo, error) {
+		reply, err := call(ctx, c, api.ListStackOutputs, &model.ListStackOutputsRequest{
+			StackName: stack.Name, StackId: optional(stack.ID), Marker: marker,
 		})
+		return value(reply).Outputs, value(reply).PageInfo, err
+	})
 	var outputs []Output
 	for wire, err := range listing {
 		if err != nil {
@@ -45,10 +45,11 @@ func (c *Client) StackOutputs(ctx context.Context, stack Ref) ([]Output, error) 
 }
 
 func outputFrom(wire model.StackOutput) (output Output, err error) {
+	masked := value(wire.Type) == Masked || value(wire.Value) == Masked
 	output = Output{
 		Name:        value(wire.Name),
 		Description: value(wire.Description),
-		Sensitive:   value(wire.Sensitive) || value(wire.Type) == Masked || value(wire.Value) == Masked,
+		Sensitive:   value(wire.Sensitive) || masked,
 		Value:       cty.NullVal(cty.DynamicPseudoType),
 	}
 	if !output.Sensitive && wire.Value != nil {

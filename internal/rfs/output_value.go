@@ -18,6 +18,8 @@ const (
 	maxNumberDigits = 4096
 )
 
+var errNumberTooLong = fmt.Errorf("it holds a number of more than %d digits", maxNumberDigits)
+
 // outputType reads a bare word or Terraform's JSON notation: RFS documents neither. Anything else is "any type".
 func outputType(text string) (ty cty.Type) {
 	switch text {
@@ -45,13 +47,15 @@ func decodeOutput(text string, ty cty.Type) (cty.Value, error) {
 	if err := decoder.Decode(&data); err != nil {
 		return cty.NilVal, err
 	}
-	if _, quoted := data.(string); ty == cty.String && !quoted && data != nil {
+	_, quoted := data.(string)
+	stringOrNull := quoted || data == nil
+	if ty == cty.String && !stringOrNull {
 		return cty.StringVal(text), nil
 	}
 	return typed(data, ty, 0)
 }
 
-// typed converts decoded JSON. The type only settles what JSON cannot say, so a wrong one never changes a value.
+// typed converts decoded JSON. The type only decides what JSON cannot say, so a wrong one never changes a value.
 func typed(data any, ty cty.Type, depth int) (cty.Value, error) {
 	if depth > maxOutputDepth {
 		return cty.NilVal, fmt.Errorf("it is nested more than %d levels deep", maxOutputDepth)
@@ -75,16 +79,18 @@ func typed(data any, ty cty.Type, depth int) (cty.Value, error) {
 }
 
 func typedNumber(text json.Number) (cty.Value, error) {
-	if len(text) <= maxNumberDigits {
-		number, err := cty.ParseNumberVal(string(text))
-		if err == nil && !number.AsBigFloat().IsInf() {
-			const maxBits = maxNumberDigits * 10 / 3
-			if bits := number.AsBigFloat().MantExp(nil); -maxBits <= bits && bits <= maxBits {
-				return number, nil
-			}
-		}
+	if len(text) > maxNumberDigits {
+		return cty.NilVal, errNumberTooLong
 	}
-	return cty.NilVal, fmt.Errorf("it holds a number of more than %d digits", maxNumberDigits)
+	number, err := cty.ParseNumberVal(string(text))
+	if err != nil || number.AsBigFloat().IsInf() {
+		return cty.NilVal, errNumberTooLong
+	}
+	const maxBits = maxNumberDigits * 10 / 3
+	if bits := number.AsBigFloat().MantExp(nil); bits < -maxBits || bits > maxBits {
+		return cty.NilVal, errNumberTooLong
+	}
+	return number, nil
 }
 
 func typedSequence(data []any, ty cty.Type, depth int) (_ cty.Value, err error) {

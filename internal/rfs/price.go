@@ -31,10 +31,10 @@ func (r PricedResource) Address() string {
 
 // Price is what PeriodCount units of PeriodType cost. What is free has no period.
 type Price struct {
-	ChargeMode               string
-	Original, Discount, Sale float64
-	PeriodType               string
-	PeriodCount              int
+	ChargeMode     string
+	Original, Sale float64
+	PeriodType     string
+	PeriodCount    int
 }
 
 // PlanPrices asks for the estimate of an available plan.
@@ -65,7 +65,6 @@ func priceFrom(price model.ResourcePriceResponse) Price {
 	return Price{
 		ChargeMode:  enum(price.ChargeMode),
 		Original:    value(price.OriginalPrice),
-		Discount:    value(price.Discount),
 		Sale:        value(price.SalePrice),
 		PeriodType:  enum(price.PeriodType),
 		PeriodCount: int(value(price.PeriodCount)),

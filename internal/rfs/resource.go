@@ -14,7 +14,7 @@ type Resource struct {
 	Type, Name, Index        string
 	PhysicalID, PhysicalName string
 	Status, StatusMessage    string
-	Attributes               map[string]string // opaque, possibly secret, and withheld while the stack is busy
+	Attributes               map[string]string // opaque, possibly secret, and empty while the stack is busy
 }
 
 // Address is type.name[index]. RFS does not say which module a resource is in, so two may share one.
@@ -49,12 +49,14 @@ func resourceFrom(resource model.StackResource) Resource {
 
 // address writes an index as Terraform does. RFS gives it as a string, so a for_each key such as "1" reads as a count.
 func address(resourceType, name, index string) string {
-	switch n, err := strconv.Atoi(index); {
+	n, err := strconv.Atoi(index)
+	isCount := err == nil && n >= 0 && strconv.Itoa(n) == index
+	switch {
 	case resourceType == "":
 		return ""
 	case index == "":
 		return resourceType + "." + name
-	case err == nil && n >= 0 && strconv.Itoa(n) == index:
+	case isCount:
 		return fmt.Sprintf("%s.%s[%d]", resourceType, name, n)
 	default:
 		return fmt.Sprintf("%s.%s[%q]", resourceType, name, index)

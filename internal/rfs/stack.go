@@ -31,7 +31,7 @@ const (
 	DeletionFailed       StackStatus = "DELETION_FAILED"
 )
 
-// Busy reports whether the stack is being changed, and so refuses writes and withholds its outputs.
+// Busy reports whether the stack is being changed, and so refuses writes and shows no outputs.
 func (s StackStatus) Busy() bool { return strings.HasSuffix(string(s), "_IN_PROGRESS") }
 
 // Failed reports whether the last change did not take. That includes one that was rolled back.
@@ -117,17 +117,7 @@ func (c *Client) stack(ctx context.Context, stack Ref, options ...callOption) (*
 	if err != nil {
 		return nil, err
 	}
-	agencies := map[string]string{}
-	var urns map[string]string
-	for _, agency := range value(reply.Agencies) {
-		agencies[agency.ProviderName] = cmp.Or(value(agency.AgencyName), value(agency.AgencyUrn))
-		if value(agency.AgencyName) != "" && value(agency.AgencyUrn) != "" {
-			if urns == nil {
-				urns = map[string]string{}
-			}
-			urns[agency.ProviderName] = *agency.AgencyUrn
-		}
-	}
+	agencies, urns := agenciesFrom(value(reply.Agencies))
 	return &Stack{
 		StackSummary: StackSummary{
 			Ref:           Ref{Name: reply.StackName, ID: value(reply.StackId)},
@@ -149,6 +139,23 @@ func (c *Client) stack(ctx context.Context, stack Ref, options ...callOption) (*
 	}, nil
 }
 
+// agenciesFrom returns the Agencies and the AgencyURNs of StackSettings.
+func agenciesFrom(list []model.Agency) (agencies, urns map[string]string) {
+	agencies = map[string]string{}
+	for _, agency := range list {
+		name, urn := value(agency.AgencyName), value(agency.AgencyUrn)
+		agencies[agency.ProviderName] = cmp.Or(name, urn)
+		if name == "" || urn == "" {
+			continue
+		}
+		if urns == nil {
+			urns = map[string]string{}
+		}
+		urns[agency.ProviderName] = urn
+	}
+	return agencies, urns
+}
+
 // Stacks lists the project's stacks, newest first.
 func (c *Client) Stacks(ctx context.Context) iter.Seq2[StackSummary, error] {
 	return paged(stackSummaryFrom, func(marker *string) (*[]model.Stack, *model.PageInfo, error) {
@@ -159,10 +166,7 @@ func (c *Client) Stacks(ctx context.Context) iter.Seq2[StackSummary, error] {
 // StackPage tries once to read the page of Stacks at a marker. The marker is empty before the first and after the last.
 func (c *Client) StackPage(ctx context.Context, marker string) (stacks []StackSummary, next string, err error) {
 	items, page, err := c.stackPage(ctx, optional(marker), once)
-	for _, item := range value(items) {
-		stacks = append(stacks, stackSummaryFrom(item))
-	}
-	return stacks, value(value(page).NextMarker), err
+	return each(items, stackSummaryFrom), value(value(page).NextMarker), err
 }
 
 func (c *Client) stackPage(

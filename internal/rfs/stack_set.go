@@ -77,7 +77,8 @@ type StackSet struct {
 // after it was given a URN, or the reverse, so of the two this picks the form that agency has.
 func (s *StackSet) Settings(agency string) SetSettings {
 	settings := s.settings
-	if _, urn := agencyNameOrURN(agency); urn != nil || settings.AdministrationAgency == "" {
+	_, urn := agencyNameOrURN(agency)
+	if wantsURN := urn != nil; wantsURN || settings.AdministrationAgency == "" {
 		settings.AdministrationAgency = cmp.Or(s.agencyURN, settings.AdministrationAgency)
 	}
 	return settings
@@ -99,35 +100,34 @@ func (c *Client) CreateStackSet(
 		VarsUri:                 optional(payload.VarsURI),
 	}
 	body.AdministrationAgencyName, body.AdministrationAgencyUrn = agencyNameOrURN(settings.AdministrationAgency)
-	enumOf(&body.PermissionModel, permissions)
-	enumOf(&body.CallIdentity, set.Identity)
+	setEnum(&body.PermissionModel, permissions)
+	setEnum(&body.CallIdentity, set.Identity)
 
 	since := time.Now().Add(-ClockSlack)
-	id, err := c.CreateOnce(ctx,
-		func(ctx context.Context) (string, error) {
-			return sendingVars(c, payload.VarsBody, func(varsBody *string) (string, error) {
-				body.VarsBody = varsBody
-				return start(ctx, c, api.CreateStackSet, &model.CreateStackSetRequest{Body: body},
-					func(reply *model.CreateStackSetResponse) *string { return reply.StackSetId })
-			})
-		},
-		func(ctx context.Context) (string, error) {
-			found, err := c.StackSet(ctx, set)
-			if err != nil {
-				return "", UnlessNotFound(err)
-			}
-			history, err := Collect(c.SetOperations(ctx, set))
-			if err != nil {
-				return "", err
-			}
-			asRequested := found.PermissionModel == permissions &&
-				found.Settings(settings.AdministrationAgency) == settings
-			isNew := len(history) == 0 && !found.CreatedAt.Before(since)
-			if !asRequested || !isNew {
-				return "", fmt.Errorf("%q: %w", set.Name, ErrNameTaken)
-			}
-			return found.ID, nil
+	send := func(ctx context.Context) (string, error) {
+		return sendingVars(c, payload.VarsBody, func(varsBody *string) (string, error) {
+			body.VarsBody = varsBody
+			return start(ctx, c, api.CreateStackSet, &model.CreateStackSetRequest{Body: body},
+				func(reply *model.CreateStackSetResponse) *string { return reply.StackSetId })
 		})
+	}
+	find := func(ctx context.Context) (string, error) {
+		found, err := c.StackSet(ctx, set)
+		if err != nil {
+			return "", UnlessNotFound(err)
+		}
+		history, err := Collect(c.SetOperations(ctx, set))
+		if err != nil {
+			return "", err
+		}
+		asRequested := found.PermissionModel == permissions && found.Settings(settings.AdministrationAgency) == settings
+		isNew := len(history) == 0 && !found.CreatedAt.Before(since)
+		if !asRequested || !isNew {
+			return "", nameTaken(set.Name)
+		}
+		return found.ID, nil
+	}
+	id, err := c.CreateOnce(ctx, send, find)
 	set.ID = id
 	return set, err
 }
@@ -137,7 +137,7 @@ func (c *Client) StackSet(ctx context.Context, set SetRef) (*StackSet, error) {
 	// RFS documents no code for a set of another id, which could then not be told from any other
 	// 400. So the id is compared here, and not sent.
 	request := &model.ShowStackSetMetadataRequest{StackSetName: set.Name}
-	enumOf(&request.CallIdentity, set.Identity)
+	setEnum(&request.CallIdentity, set.Identity)
 	show := requiring(api.ShowStackSetMetadata, func(reply *model.ShowStackSetMetadataResponse) *string {
 		return reply.StackSetId
 	})
@@ -178,7 +178,7 @@ func (c *Client) StackSet(ctx context.Context, set SetRef) (*StackSet, error) {
 func (c *Client) StackSets(ctx context.Context, identity CallIdentity) iter.Seq2[StackSetSummary, error] {
 	return paged(stackSetSummaryFrom, func(marker *string) (*[]model.StackSet, *model.PageInfo, error) {
 		request := &model.ListStackSetsRequest{Marker: marker}
-		enumOf(&request.CallIdentity, identity)
+		setEnum(&request.CallIdentity, identity)
 		reply, err := call(ctx, c, api.ListStackSets, request)
 		return value(reply).StackSets, value(reply).PageInfo, err
 	})
@@ -215,7 +215,7 @@ func (c *Client) UpdateStackSet(ctx context.Context, set SetRef, from, to SetSet
 	if from.ParallelOperations != to.ParallelOperations {
 		body.ManagedOperation = &model.ManagedOperation{EnableParallelOperation: &to.ParallelOperations}
 	}
-	enumOf(&body.CallIdentity, set.Identity)
+	setEnum(&body.CallIdentity, set.Identity)
 	_, err := call(ctx, c, api.UpdateStackSet, &model.UpdateStackSetRequest{StackSetName: set.Name, Body: body})
 	return err
 }
@@ -223,7 +223,7 @@ func (c *Client) UpdateStackSet(ctx context.Context, set SetRef, from, to SetSet
 // DeleteStackSet deletes a stack set that is idle and has no instances.
 func (c *Client) DeleteStackSet(ctx context.Context, set SetRef) error {
 	request := &model.DeleteStackSetRequest{StackSetName: set.Name, StackSetId: optional(set.ID)}
-	enumOf(&request.CallIdentity, set.Identity)
+	setEnum(&request.CallIdentity, set.Identity)
 	_, err := call(ctx, c, api.DeleteStackSet, request)
 	return err
 }
@@ -231,7 +231,7 @@ func (c *Client) DeleteStackSet(ctx context.Context, set SetRef) error {
 // StackSetTemplate fetches the template that the set was last given, as text or as a zip.
 func (c *Client) StackSetTemplate(ctx context.Context, set SetRef) ([]byte, error) {
 	request := &model.ShowStackSetTemplateRequest{StackSetName: set.Name, StackSetId: optional(set.ID)}
-	enumOf(&request.CallIdentity, set.Identity)
+	setEnum(&request.CallIdentity, set.Identity)
 	return download(ctx, c, api.ShowStackSetTemplate, request,
 		func(reply *model.ShowStackSetTemplateResponse) *string { return reply.Location })
 }

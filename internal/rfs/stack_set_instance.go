@@ -45,7 +45,7 @@ func (c *Client) StackInstances(ctx context.Context, set SetRef) iter.Seq2[Stack
 	return c.stackInstances(ctx, set, nil)
 }
 
-// accountsPerFilter keeps a filter within 512 characters. RFS documents no limit for it, and that one for a marker.
+// accountsPerFilter keeps a filter within 512 characters, the limit of a marker. RFS documents none for a filter.
 const accountsPerFilter = 10
 
 // StackInstancesIn returns the instances of a set in some accounts.
@@ -71,7 +71,7 @@ func (c *Client) stackInstances(ctx context.Context, set SetRef, filter *string)
 		request := &model.ListStackInstancesRequest{
 			StackSetName: set.Name, StackSetId: optional(set.ID), Marker: marker, Filter: filter,
 		}
-		enumOf(&request.CallIdentity, set.Identity)
+		setEnum(&request.CallIdentity, set.Identity)
 		reply, err := call(ctx, c, api.ListStackInstances, request)
 		return value(reply).StackInstances, value(reply).PageInfo, err
 	})

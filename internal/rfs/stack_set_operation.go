@@ -110,7 +110,7 @@ func (c *Client) startOperation(ctx context.Context, set SetRef, op OperationReq
 		body := &model.CreateStackInstanceRequestBody{
 			StackSetId: id, DeploymentTargets: targets, OperationPreferences: preferences, VarOverrides: overrides,
 		}
-		enumOf(&body.CallIdentity, set.Identity)
+		setEnum(&body.CallIdentity, set.Identity)
 		request := &model.CreateStackInstanceRequest{StackSetName: set.Name, Body: body}
 		return start(ctx, c, api.CreateStackInstance, request,
 			func(reply *model.CreateStackInstanceResponse) *string { return reply.StackSetOperationId })
@@ -118,7 +118,7 @@ func (c *Client) startOperation(ctx context.Context, set SetRef, op OperationReq
 		body := &model.UpdateStackInstancesRequestBody{
 			StackSetId: id, DeploymentTargets: targets, OperationPreferences: preferences, VarOverrides: overrides,
 		}
-		enumOf(&body.CallIdentity, set.Identity)
+		setEnum(&body.CallIdentity, set.Identity)
 		request := &model.UpdateStackInstancesRequest{StackSetName: set.Name, Body: body}
 		return start(ctx, c, api.UpdateStackInstances, request,
 			func(reply *model.UpdateStackInstancesResponse) *string { return reply.StackSetOperationId }, notIdempotent)
@@ -126,7 +126,7 @@ func (c *Client) startOperation(ctx context.Context, set SetRef, op OperationReq
 		body := &model.DeleteStackInstanceRequestBody{
 			StackSetId: id, DeploymentTargets: targets, OperationPreferences: preferences,
 		}
-		enumOf(&body.CallIdentity, set.Identity)
+		setEnum(&body.CallIdentity, set.Identity)
 		request := &model.DeleteStackInstanceRequest{StackSetName: set.Name, Body: body}
 		return start(ctx, c, api.DeleteStackInstance, request,
 			func(reply *model.DeleteStackInstanceResponse) *string { return reply.StackSetOperationId })
@@ -136,8 +136,9 @@ func (c *Client) startOperation(ctx context.Context, set SetRef, op OperationReq
 			TemplateBody: optional(op.Payload.TemplateBody), TemplateUri: optional(op.Payload.TemplateURI),
 			VarsBody: optional(op.Payload.VarsBody), VarsUri: optional(op.Payload.VarsURI),
 		}
-		enumOf(&body.CallIdentity, set.Identity)
-		return start(ctx, c, api.DeployStackSet, &model.DeployStackSetRequest{StackSetName: set.Name, Body: body},
+		setEnum(&body.CallIdentity, set.Identity)
+		request := &model.DeployStackSetRequest{StackSetName: set.Name, Body: body}
+		return start(ctx, c, api.DeployStackSet, request,
 			func(reply *model.DeployStackSetResponse) *string { return reply.StackSetOperationId })
 	default:
 		return "", fmt.Errorf("no request starts an operation of the action %q", op.Action)
@@ -148,7 +149,7 @@ func (t Targets) wire() *model.DeploymentTargets {
 	targets := &model.DeploymentTargets{
 		Regions: t.Regions, DomainIds: optionalList(t.Accounts), OrganizationalUnitIds: optionalList(t.Units),
 	}
-	enumOf(&targets.DomainIdFilterType, t.Filter)
+	setEnum(&targets.DomainIdFilterType, t.Filter)
 	return targets
 }
 
@@ -160,8 +161,8 @@ func (p Preferences) wire() *model.OperationPreferences {
 		MaxConcurrentCount:         p.ConcurrencyCount,
 		MaxConcurrentPercentage:    p.ConcurrencyPercent,
 	}
-	enumOf(&preferences.RegionConcurrencyType, p.RegionConcurrency)
-	enumOf(&preferences.FailureToleranceMode, p.ToleranceMode)
+	setEnum(&preferences.RegionConcurrencyType, p.RegionConcurrency)
+	setEnum(&preferences.FailureToleranceMode, p.ToleranceMode)
 	return optional(preferences)
 }
 
@@ -192,7 +193,7 @@ func (c *Client) setOperations(ctx context.Context, set SetRef, limit *int32) it
 		request := &model.ListStackSetOperationsRequest{
 			StackSetName: set.Name, StackSetId: optional(set.ID), Marker: marker, Limit: limit,
 		}
-		enumOf(&request.CallIdentity, set.Identity)
+		setEnum(&request.CallIdentity, set.Identity)
 		reply, err := call(ctx, c, api.ListStackSetOperations, request)
 		return value(reply).StackSetOperations, value(reply).PageInfo, err
 	})
@@ -214,7 +215,7 @@ func (c *Client) OperationTargets(ctx context.Context, set SetRef, operationID s
 	request := &model.ShowStackSetOperationMetadataRequest{
 		StackSetName: set.Name, StackSetId: optional(set.ID), StackSetOperationId: operationID,
 	}
-	enumOf(&request.CallIdentity, set.Identity)
+	setEnum(&request.CallIdentity, set.Identity)
 	show := requiring(api.ShowStackSetOperationMetadata,
 		func(reply *model.ShowStackSetOperationMetadataResponse) *string { return &reply.StackSetName })
 	reply, err := call(ctx, c, show, request)

@@ -57,18 +57,18 @@ func (c *Client) showOverrides(ctx context.Context, set SetRef, address string, 
 	request := &model.ShowStackInstanceRequest{
 		StackSetName: set.Name, StackSetId: optional(set.ID), StackInstanceAddr: address,
 	}
-	enumOf(&request.CallIdentity, set.Identity)
-	// A refusal is an answer here, so it is not retried.
-	unanswered := func(err error) bool { return errors.Is(err, ErrTransient) && !unroutable(err) }
+	setEnum(&request.CallIdentity, set.Identity)
+	// The gateway's 404 counts as transient, but here it is an answer. So only other failures are retried.
+	unanswered := func(err error) bool { return errors.Is(err, ErrTransient) && !is404(err) }
 	reply, err := call(ctx, c, show, request, withSlash, once)
 	if unanswered(err) {
 		reply, err = call(ctx, c, show, request, withSlash)
 	}
-	if unanswered(err) { // The retries may have been spent on refusals, and only the last on a passing failure.
+	if unanswered(err) { // All of those retries but the last may have ended in a 404.
 		reply, err = call(ctx, c, show, request, withSlash, once)
 	}
 	switch {
-	case unroutable(err), errors.Is(err, ErrInvalid), errors.Is(err, ErrForbidden):
+	case is404(err), errors.Is(err, ErrInvalid), errors.Is(err, ErrForbidden):
 		return Vars{}, errAddressRefused
 	case err != nil:
 		return Vars{}, err
@@ -84,7 +84,7 @@ type signatureTrial struct {
 }
 
 func (t *signatureTrial) try(ctx context.Context, send func() (Vars, error)) (Vars, error) {
-	if t.begun.CompareAndSwap(false, true) {
+	if isFirst := t.begun.CompareAndSwap(false, true); isFirst {
 		defer close(t.ended)
 	} else {
 		select {
@@ -124,8 +124,8 @@ func overridesFrom(wire any) (Vars, error) {
 	return Vars{Body: body, URIContent: file}, nil
 }
 
-// unroutable reports a 404, whether the gateway's or the service's.
-func unroutable(err error) bool {
+// is404 reports a 404, whether the gateway's or the service's.
+func is404(err error) bool {
 	refusal, ok := errors.AsType[*Error](err)
 	return ok && refusal.Status == http.StatusNotFound
 }

@@ -101,14 +101,14 @@ func TestSettingsComeBackAsTheyWereGiven(t *testing.T) {
 func TestEveryCallCarriesTheStacksID(t *testing.T) {
 	t.Parallel()
 	_, client := mockAndClient(t, rfsmock.Config{})
-	ctx, content, plan := t.Context(), rfs.Payload{TemplateBody: vpcTemplate}, rfs.Ref{Name: "plan"}
+	ctx, payload, plan := t.Context(), rfs.Payload{TemplateBody: vpcTemplate}, rfs.Ref{Name: "plan"}
 	former := succeeded(client.CreateStack(ctx, "former", rfs.StackSettings{}))(t)
 	former.Name = succeeded(client.CreateStack(ctx, "network", rfs.StackSettings{}))(t).Name
 	failure := func(_ any, err error) error { return err }
 	for name, err := range map[string]error{
 		"Stack":              failure(client.Stack(ctx, former)),
 		"UpdateStack":        client.UpdateStack(ctx, former, rfs.StackPatch{Description: new("a")}),
-		"DeployStack":        failure(client.DeployStack(ctx, former, content)),
+		"DeployStack":        failure(client.DeployStack(ctx, former, payload)),
 		"ContinueDeployment": failure(client.ContinueDeployment(ctx, former)),
 		"ContinueRollback":   failure(client.ContinueRollback(ctx, former)),
 		"DeleteStack":        client.DeleteStack(ctx, former, false),
@@ -117,7 +117,7 @@ func TestEveryCallCarriesTheStacksID(t *testing.T) {
 		"StackOutputs":       failure(client.StackOutputs(ctx, former)),
 		"StackResources":     failure(rfs.Collect(client.StackResources(ctx, former))),
 		"StackEvents":        failure(rfs.Collect(client.StackEvents(ctx, former, ""))),
-		"CreatePlan":         failure(client.CreatePlan(ctx, former, plan.Name, "", content)),
+		"CreatePlan":         failure(client.CreatePlan(ctx, former, plan.Name, "", payload)),
 		"Plans":              failure(rfs.Collect(client.Plans(ctx, former))),
 		"Plan":               failure(client.Plan(ctx, former, plan)),
 		"PlanItems":          failure(client.PlanItems(ctx, former, plan)),
@@ -136,36 +136,37 @@ func TestAStackFromItsPlanToItsDeletion(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const vpc = `huaweicloud_vpc.main["东"]`
 		mock, client := mockAndClient(t, rfsmock.Config{PageSize: 1})
-		ctx, content := t.Context(), rfs.Payload{TemplateBody: vpcTemplate, VarsBody: `cidr = "10.7.0.0/16"`}
+		ctx, payload := t.Context(), rfs.Payload{TemplateBody: vpcTemplate, VarsBody: `cidr = "10.7.0.0/16"`}
 
 		wantVariables := []rfs.Variable{{
 			Name: "cidr", Type: "string", DefaultJSON: `"10.0.0.0/16"`, Nullable: true,
 			Validations: []rfs.Validation{{Condition: `var.cidr != ""`, ErrorMessage: "Give a range."}},
 		}}
-		if diff := cmp.Diff(wantVariables, succeeded(client.ParseVariables(ctx, content))(t)); diff != "" {
+		if diff := cmp.Diff(wantVariables, succeeded(client.ParseVariables(ctx, payload))(t)); diff != "" {
 			t.Error(diff)
 		}
 
 		stack := succeeded(client.CreateStack(ctx, "network", rfs.StackSettings{}))(t)
-		plan := succeeded(client.CreatePlan(ctx, stack, "计划", "first", content))(t)
-		if err := client.Wait(ctx, func(ctx context.Context) (bool, error) {
+		plan := succeeded(client.CreatePlan(ctx, stack, "计划", "first", payload))(t)
+		made := func(ctx context.Context) (bool, error) {
 			got, err := client.Plan(ctx, stack, plan)
 			return err == nil && !got.Status.Busy(), err
-		}); err != nil {
+		}
+		if err := client.Wait(ctx, made); err != nil {
 			t.Fatal(err)
 		}
 		got := succeeded(client.Plan(ctx, stack, plan))(t)
-		if got.Status != rfs.PlanAvailable || got.Summary.Add != 1 || got.Stack != stack ||
-			got.Vars.Body != content.VarsBody {
+		asRequested := got.Stack == stack && got.Vars.Body == payload.VarsBody
+		if got.Status != rfs.PlanAvailable || got.Summary.Add != 1 || !asRequested {
 			t.Errorf("plan %+v", got)
 		}
-		if got := succeeded(client.PlanItems(ctx, stack, plan))(t); len(got) != 1 ||
-			got[0].Address() != vpc || got[0].Action != rfs.ActionAdd {
-			t.Errorf("items %+v", got)
+		items := succeeded(client.PlanItems(ctx, stack, plan))(t)
+		if len(items) != 1 || items[0].Address() != vpc || items[0].Action != rfs.ActionAdd {
+			t.Errorf("items %+v", items)
 		}
-		if got := succeeded(client.PlanPrices(ctx, stack, plan))(t); got.Currency == "" || len(got.Items) != 1 ||
-			got.Items[0].Address() != vpc {
-			t.Errorf("prices %+v", got)
+		prices := succeeded(client.PlanPrices(ctx, stack, plan))(t)
+		if prices.Currency == "" || len(prices.Items) != 1 || prices.Items[0].Address() != vpc {
+			t.Errorf("prices %+v", prices)
 		}
 
 		mock.SetRules(stack.Name, engine.Rules{
@@ -174,30 +175,29 @@ func TestAStackFromItsPlanToItsDeletion(t *testing.T) {
 		deployment := succeeded(client.ApplyPlan(ctx, stack, plan))(t)
 		wantStatus(t, client, stack, rfs.DeploymentFailed)
 		events := succeeded(rfs.Collect(client.StackEvents(ctx, stack, deployment.ID)))(t)
-		if !slices.ContainsFunc(events, func(e rfs.Event) bool { return e.Address() == vpc && !e.Time.IsZero() }) ||
-			!slices.ContainsFunc(events, func(e rfs.Event) bool {
-				return strings.Contains(e.Message, "out of addresses")
-			}) {
+		namesVPC := func(e rfs.Event) bool { return e.Address() == vpc && !e.Time.IsZero() }
+		givesCause := func(e rfs.Event) bool { return strings.Contains(e.Message, "out of addresses") }
+		if !slices.ContainsFunc(events, namesVPC) || !slices.ContainsFunc(events, givesCause) {
 			t.Errorf("events %+v", events)
 		}
 
 		mock.SetRules(stack.Name, engine.Rules{})
 		succeeded(client.ContinueDeployment(ctx, stack))(t)
 		wantStatus(t, client, stack, rfs.DeploymentComplete)
-		if got := succeeded(client.StackOutputs(ctx, stack))(t); len(got) != 2 ||
-			!got[0].Value.RawEquals(cty.StringVal("10.7.0.0/16")) || !got[1].Sensitive {
-			t.Errorf("outputs %#v", got)
+		outputs := succeeded(client.StackOutputs(ctx, stack))(t)
+		if len(outputs) != 2 || !outputs[0].Value.RawEquals(cty.StringVal("10.7.0.0/16")) || !outputs[1].Sensitive {
+			t.Errorf("outputs %#v", outputs)
 		}
-		if got := succeeded(rfs.Collect(client.StackResources(ctx, stack)))(t); len(got) != 1 ||
-			got[0].Address() != vpc || got[0].Attributes["cidr"] != "10.7.0.0/16" {
-			t.Errorf("resources %+v", got)
+		resources := succeeded(rfs.Collect(client.StackResources(ctx, stack)))(t)
+		if len(resources) != 1 || resources[0].Address() != vpc || resources[0].Attributes["cidr"] != "10.7.0.0/16" {
+			t.Errorf("resources %+v", resources)
 		}
 		if got := succeeded(client.StackTemplate(ctx, stack))(t); string(got) != vpcTemplate {
 			t.Errorf("template %q", got)
 		}
-		if got := succeeded(rfs.Collect(client.Plans(ctx, stack)))(t); len(got) != 1 || got[0].Ref != plan ||
-			got[0].Status != rfs.PlanApplied {
-			t.Errorf("plans %+v", got)
+		plans := succeeded(rfs.Collect(client.Plans(ctx, stack)))(t)
+		if len(plans) != 1 || plans[0].Ref != plan || plans[0].Status != rfs.PlanApplied {
+			t.Errorf("plans %+v", plans)
 		}
 
 		if err := errors.Join(client.DeletePlan(ctx, stack, plan), client.DeleteStack(ctx, stack, true)); err != nil {

@@ -20,7 +20,7 @@ type Variable struct {
 // Validation is a validation block of a variable.
 type Validation struct{ Condition, ErrorMessage string }
 
-// ParseVariables has RFS read the variables that the content's template declares.
+// ParseVariables has RFS read the variables that the payload's template declares.
 func (c *Client) ParseVariables(ctx context.Context, payload Payload) ([]Variable, error) {
 	reply, err := call(ctx, c, api.ParseTemplateVariables, &model.ParseTemplateVariablesRequest{
 		Body: &model.ParseTemplateVariablesRequestBody{
@@ -48,7 +48,7 @@ func variableFrom(wire model.VariableResponse) Variable {
 	return variable
 }
 
-// expression takes off the ${...} that RFS may put around one.
+// expression reads an expression, without the ${...} that RFS may put around it.
 func expression(field *string) string {
 	text := value(field)
 	if strings.HasPrefix(text, "${") && strings.HasSuffix(text, "}") {

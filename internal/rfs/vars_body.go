@@ -21,7 +21,8 @@ func sendingVars[Result any](c *Client, body string, send func(body *string) (Re
 		body = bare
 	}
 	result, err := send(optional(body))
-	if body != bare && errors.Is(err, ErrInvalid) && !errors.Is(err, ErrOtherID) {
+	commentsMayBeRefused := body != bare && errors.Is(err, ErrInvalid) && !errors.Is(err, ErrOtherID)
+	if commentsMayBeRefused {
 		if result, err = send(&bare); err == nil {
 			c.commentsRefused.Store(true)
 		}
@@ -29,7 +30,7 @@ func sendingVars[Result any](c *Client, body string, send func(body *string) (Re
 	return result, namingEmptyValues(err, bare)
 }
 
-// withoutComments returns nothing for a text that has nothing else.
+// withoutComments returns "" for a text that has only comments and white space.
 func withoutComments(tfvars string) string {
 	tokens, _ := hclsyntax.LexConfig([]byte(tfvars), "", hcl.InitialPos) // RFS says what is wrong with a bad text
 	var bare strings.Builder
@@ -57,14 +58,15 @@ func withoutComments(tfvars string) string {
 // namingEmptyValues adds to RFS's refusal of an empty value which variables it can mean.
 func namingEmptyValues(err error, tfvars string) error {
 	refusal, refused := errors.AsType[*Error](err)
-	if !refused || canonicalCode(refusal.Code) != emptyValue {
+	if !refused || canonicalCode(refusal.Code) != codeEmptyValue {
 		return err
 	}
 	file, _ := hclsyntax.ParseConfig([]byte(tfvars), "", hcl.InitialPos)
 	assignments, _ := file.Body.JustAttributes()
 	var names []string
 	for name, assignment := range assignments {
-		if given, _ := assignment.Expr.Value(nil); given.IsNull() || given.RawEquals(cty.StringVal("")) {
+		given, _ := assignment.Expr.Value(nil)
+		if given.IsNull() || given.RawEquals(cty.StringVal("")) {
 			names = append(names, strconv.Quote(name))
 		}
 	}

@@ -38,8 +38,9 @@ func enum[E interface{ Value() string }](field *E) string {
 	return value(field).Value()
 }
 
-// enumOf makes one of the SDK's enumerations, of which each request has its own type. Empty is left out.
-func enumOf[E any, Text ~string](field **E, text Text) {
+// setEnum sets a field to one of the SDK's enumerations, of which each request has its own type. Empty text leaves
+// the field out.
+func setEnum[E any, Text ~string](field **E, text Text) {
 	if text != "" {
 		_ = json.Unmarshal([]byte(strconv.Quote(string(text))), field) // these types take any string
 	}

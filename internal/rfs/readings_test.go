@@ -57,7 +57,8 @@ func TestAGatewayThatSignsAnEscapedSlashOtherwiseSeesOneBadSignature(t *testing.
 			}
 		})
 	}
-	if readers.Wait(); badSignatures.Load() != 1 {
+	readers.Wait()
+	if badSignatures.Load() != 1 {
 		t.Errorf("%d bad signatures", badSignatures.Load())
 	}
 }
