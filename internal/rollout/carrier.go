@@ -21,7 +21,9 @@ func (p *planner) carryContent() error {
 	}
 	var shortest []Operation
 	for _, pair := range candidates {
-		if route := p.route(pair); route != nil && (shortest == nil || len(route) < len(shortest)) {
+		route := p.route(pair)
+		isShorter := shortest == nil || len(route) < len(shortest)
+		if route != nil && isShorter {
 			shortest = route
 		}
 		if len(shortest) == 1 {
@@ -35,6 +37,7 @@ func (p *planner) carryContent() error {
 	return nil
 }
 
+// startsWithDeployment reports whether an instance whose turn is first needs the new content and nothing else.
 func (p *planner) startsWithDeployment() bool {
 	unfinished := p.unfinished()
 	return slices.ContainsFunc(unfinished, func(pair Pair) bool {
@@ -45,7 +48,7 @@ func (p *planner) startsWithDeployment() bool {
 // candidates returns the instances that may be deployed first, the most suitable first.
 func (p *planner) candidates() []Pair {
 	existing := sortedPairs(p.have.Instances)
-	if !slices.ContainsFunc(existing, p.stays) {
+	if allAreLeaving := !slices.ContainsFunc(existing, p.stays); allAreLeaving {
 		return slices.DeleteFunc(existing, func(pair Pair) bool { return !p.mayCarryBeforeDeletion(pair) })
 	}
 	mustWait := p.mustWait()
@@ -94,7 +97,8 @@ func (p *planner) mayCarryBeforeDeletion(pair Pair) bool {
 	}
 	old := p.oldContent(pair)
 	unchanged := old != nil && old.Equal(p.goal.Fingerprint.with(overrides))
-	return p.goal.Fingerprint.takes(overrides) && (len(p.wanted) == 0 || unchanged)
+	noneWanted := len(p.wanted) == 0
+	return p.goal.Fingerprint.takes(overrides) && (noneWanted || unchanged)
 }
 
 // oldContent returns the template and the values that an instance runs, or nil if they cannot be deployed again.

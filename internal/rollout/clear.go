@@ -14,7 +14,7 @@ func (p *planner) clearLastOverrides() error {
 		return nil
 	}
 	unfinished := p.unfinished()
-	groups := map[string][]Pair{}
+	groups := map[string][]Pair{} // by the key of their old content
 	for _, pair := range sortedPairs(p.wanted) {
 		if len(p.overrides(pair)) == 0 {
 			continue

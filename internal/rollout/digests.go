@@ -20,8 +20,6 @@ const (
 	// secretMark begins the digest of a variable that may be sensitive. A weak value can be guessed
 	// from its digest, so a plan never shows anything that is derived from one.
 	secretMark = "!"
-	// withheldMark, and the operation that set it, stand for a sensitive value that only RFS has shown.
-	withheldMark = secretMark + "@"
 )
 
 // digestValues gives equal digests to values that t, which may be nil, reads as equal, however they are spelt.

@@ -130,7 +130,8 @@ func (s *story) editTargets() {
 			overrides = assigned(overrides, name, s.value())
 		}
 		for _, pair := range s.somePairs() {
-			if s.config.instances[pair.String()] = overrides; remove {
+			s.config.instances[pair.String()] = overrides
+			if remove {
 				delete(s.config.instances, pair.String())
 			}
 		}

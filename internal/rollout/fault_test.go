@@ -18,8 +18,8 @@ func TestAFaultAtEveryCall(t *testing.T) {
 		{vars: "a=1", instances: layout{at(0): "", at(1): "", at(2): ""}},
 		{version: 1, vars: "a=1", instances: layout{at(0): "", at(1): "a=2", at(3): ""}},
 	}
-	// live returns how many calls it made. After a step that fails, the user tries once more.
-	live := func(w *world, fault rfsmock.Fault, interrupt bool) int {
+	// lifecycle returns how many calls it made. After a step that fails, the user tries once more.
+	lifecycle := func(w *world, fault rfsmock.Fault, interrupt bool) int {
 		ctx, cancel := context.WithCancel(w.Context())
 		defer cancel()
 		if interrupt {
@@ -56,15 +56,17 @@ func TestAFaultAtEveryCall(t *testing.T) {
 	}
 
 	var calls int
-	synctest.Test(t, func(t *testing.T) { calls = live(newWorld(t, rfsmock.Readings{}), rfsmock.Fault{}, false) })
+	synctest.Test(t, func(t *testing.T) {
+		calls = lifecycle(newWorld(t, rfsmock.Readings{}), rfsmock.Fault{}, false)
+	})
 	for _, kind := range rfsmock.FaultKinds() {
 		for nth := 1; nth <= calls; nth++ {
 			t.Run(fmt.Sprintf("%s at call %d", kind, nth), func(t *testing.T) {
 				t.Parallel()
 				fault := rfsmock.Fault{Kind: kind, Nth: nth}
-				synctest.Test(t, func(t *testing.T) { live(newWorld(t, rfsmock.Readings{}), fault, false) })
+				synctest.Test(t, func(t *testing.T) { lifecycle(newWorld(t, rfsmock.Readings{}), fault, false) })
 				if kind == rfsmock.StallBefore || kind == rfsmock.StallAfter {
-					synctest.Test(t, func(t *testing.T) { live(newWorld(t, rfsmock.Readings{}), fault, true) })
+					synctest.Test(t, func(t *testing.T) { lifecycle(newWorld(t, rfsmock.Readings{}), fault, true) })
 				}
 			})
 		}

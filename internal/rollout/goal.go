@@ -42,11 +42,13 @@ func (i Inventory) Succeeded() (count int) {
 }
 
 // Unverified returns the instances that have succeeded, but whose content or overrides are in doubt.
-func (i Inventory) Unverified() []Pair {
-	return slices.DeleteFunc(sortedPairs(i.Instances), func(pair Pair) bool {
-		running := i.Instances[pair].Running
-		return running == nil || running.Inherited != "" && !running.Overrides.anyDoubtful()
-	})
+func (i Inventory) Unverified() (pairs []Pair) {
+	for _, pair := range sortedPairs(i.Instances) {
+		if running := i.Instances[pair].Running; running != nil && running.inDoubt() {
+			pairs = append(pairs, pair)
+		}
+	}
+	return pairs
 }
 
 // Holding returns those of the pairs at which there is an instance, in order.
@@ -117,7 +119,8 @@ func (g Goal) Revisions(have Inventory) map[Pair]Revision {
 // LeftBehind returns the instances that someone else's rollout has not reached, if the goal only accepts its content.
 // Finishing that rollout would take what may be an experiment to every account.
 func (g Goal) LeftBehind(have Inventory) (pairs []Pair) {
-	if acceptsTheirs := g.Pinned && have.DeployedElsewhere && have.Fingerprint.Equal(g.Fingerprint); !acceptsTheirs {
+	acceptsTheirs := g.Pinned && have.DeployedElsewhere && have.Fingerprint.Equal(g.Fingerprint)
+	if !acceptsTheirs {
 		return nil
 	}
 	wanted := g.wanted(have)

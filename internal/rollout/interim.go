@@ -5,46 +5,10 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
-
-// valuePool finds values by their digests. The planner knows only those, and the ledger stores nothing else.
-type valuePool map[[2]string]cty.Value
-
-func (p valuePool) add(digests Digests, values template.Values) {
-	for name, value := range values {
-		p[[2]string{name, digests[name]}] = value
-	}
-}
-
-// addHeld adds values that were deployed with t, in a form that any template reads alike. recorded are their digests
-// in the ledger, which may withhold some.
-func (p valuePool) addHeld(t *template.Template, values template.Values, recorded Digests) {
-	digests := digestValues(t, values)
-	for name, sum := range recorded {
-		if isWithheld(sum) {
-			digests[name] = sum
-		}
-	}
-	p.add(digests, converted(t, values))
-}
-
-// find returns the name of a variable whose value is missing, if there is one.
-func (p valuePool) find(digests Digests) (values template.Values, missing string) {
-	values = template.Values{}
-	for name, sum := range digests {
-		value, found := p[[2]string{name, sum}]
-		if !found {
-			return nil, name
-		}
-		values[name] = value
-	}
-	return values, ""
-}
 
 // CheckInterim makes sure that the interim content of a plan can be sent. It reads RFS only if there is any.
 func (s *Set) CheckInterim(ctx context.Context, request Request, operations []Operation) error {
@@ -94,7 +58,8 @@ func (s *Set) interimSource(ctx context.Context, request Request, op Operation, 
 	return &Source{Fingerprint: *op.Interim, Values: values, Pack: pack}, nil
 }
 
-// gatherOldValues asks RFS for an instance's overrides only as a last resort, since it may hide them.
+// gatherOldValues adds to the pool the values that an instance runs with. It asks RFS for the instance's overrides
+// only as a last resort, since RFS may hide them.
 func (s *Set) gatherOldValues(ctx context.Context, request Request, op Operation, pool valuePool) error {
 	have := s.Ledger.Inventory()
 	held, err := s.readContent(ctx)

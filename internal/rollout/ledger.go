@@ -1,7 +1,6 @@
 package rollout
 
 import (
-	"encoding/json"
 	"maps"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
@@ -11,14 +10,15 @@ import (
 // long as its operation is the latest one on the instance, and RFS says how that operation ended,
 // so a ledger that is saved while an operation runs stays true.
 type Ledger struct {
-	// content is that of the set, until an operation later than deployment deploys it.
+	// content is that of the set for as long as deployment is the latest operation to have given the set content.
 	content    Fingerprint
 	deployment string
 	// These two are as in Inventory.
 	former            *Fingerprint
 	deployedElsewhere bool
-	entries           map[Pair]entry
-	unfinished        unfinished
+
+	entries    map[Pair]entry
+	unfinished unfinished
 }
 
 // NewLedger returns the ledger of a set that has just been created with this content.
@@ -42,9 +42,12 @@ func (l *Ledger) Inventory() Inventory {
 		}
 		instances[pair] = instance
 	}
-	return Inventory{l.content, l.former, l.deployedElsewhere, instances}
+	return Inventory{
+		Fingerprint: l.content, Former: l.former, DeployedElsewhere: l.deployedElsewhere, Instances: instances,
+	}
 }
 
+// entry is what the ledger knows of one instance.
 type entry struct {
 	Operation string             `json:"operation,omitempty"`
 	Status    rfs.InstanceStatus `json:"status"`
@@ -56,7 +59,8 @@ type entry struct {
 }
 
 func (e entry) with(status rfs.InstanceStatus) entry {
-	if e.Status = status; status.Ran() {
+	e.Status = status
+	if status.Ran() {
 		e.Before = nil
 	}
 	if status == rfs.InstanceComplete {
@@ -73,17 +77,21 @@ func (e entry) running() *Revision {
 	return e.Restated
 }
 
-// key is equal for equal entries.
-func (e entry) key() [5]string {
-	key := [5]string{e.Operation, string(e.Status), e.Revision.key(), e.Before.key()}
+// entryKey is equal for equal entries.
+type entryKey struct{ operation, status, revision, before, restated string }
+
+func (e entry) key() entryKey {
+	key := entryKey{
+		operation: e.Operation, status: string(e.Status), revision: e.Revision.key(), before: e.Before.key(),
+	}
 	if e.Restated != nil {
-		key[4] = e.Restated.key()
+		key.restated = e.Restated.key()
 	}
 	return key
 }
 
-// revision allows for an operation that was cancelled or has not ended. RFS documents that
-// overrides are recorded after a success or a failure, and no more.
+// revision is e.Revision, unless an operation that changes the overrides was cancelled or has not ended. They are then
+// in doubt: RFS documents only that it records them after a success or a failure.
 func (e entry) revision() Revision {
 	if e.Status.Ran() || maps.Equal(e.Before, e.Revision.Overrides) {
 		return e.Revision
@@ -118,67 +126,4 @@ func (l *Ledger) record(id string, op Operation, goal Fingerprint) {
 		}
 		l.entries[pair] = next
 	}
-}
-
-// storedLedger lists equal entries once, since most instances share theirs with many others.
-type storedLedger struct {
-	Fingerprint       Fingerprint   `json:"content"`
-	Deployment        string        `json:"deployment,omitempty"`
-	Former            *Fingerprint  `json:"former,omitempty"`
-	DeployedElsewhere bool          `json:"deployed_elsewhere,omitempty"`
-	Groups            []storedGroup `json:"groups,omitempty"`
-	Unfinished        unfinished    `json:"unfinished,omitzero"`
-}
-
-type storedGroup struct {
-	entry
-	Instances []string `json:"instances"`
-}
-
-// MarshalJSON gives equal bytes for equal ledgers.
-func (l *Ledger) MarshalJSON() ([]byte, error) {
-	stored := storedLedger{
-		Fingerprint: l.content, Deployment: l.deployment, Former: l.former, DeployedElsewhere: l.deployedElsewhere,
-		Unfinished: l.unfinished,
-	}
-	for _, group := range grouped(l.entries, entry.key) {
-		stored.Groups = append(stored.Groups, storedGroup{group.value, group.instances})
-	}
-	return json.Marshal(stored)
-}
-
-type group[V any] struct {
-	value     V
-	instances []string
-}
-
-// grouped lists the instances that have values with equal keys, in order.
-func grouped[V any, K comparable](values map[Pair]V, keyOf func(V) K) (groups []group[V]) {
-	index := map[K]int{}
-	for _, pair := range sortedPairs(values) {
-		key := keyOf(values[pair])
-		if _, ok := index[key]; !ok {
-			index[key] = len(groups)
-			groups = append(groups, group[V]{value: values[pair]})
-		}
-		group := &groups[index[key]]
-		group.instances = append(group.instances, pair.String())
-	}
-	return groups
-}
-
-// UnmarshalJSON is the inverse of MarshalJSON.
-func (l *Ledger) UnmarshalJSON(data []byte) error {
-	var stored storedLedger
-	if err := json.Unmarshal(data, &stored); err != nil {
-		return err
-	}
-	*l = Ledger{stored.Fingerprint, stored.Deployment, stored.Former, stored.DeployedElsewhere,
-		map[Pair]entry{}, stored.Unfinished}
-	for _, group := range stored.Groups {
-		for _, address := range group.Instances {
-			l.entries[ParsePair(address)] = group.entry
-		}
-	}
-	return nil
 }

@@ -15,11 +15,11 @@ const maxAttempts = 4
 func (s *Set) Create(
 	ctx context.Context, permissions rfs.PermissionModel, settings rfs.SetSettings, source Source,
 ) error {
-	content, err := source.Pack(ctx)
+	payload, err := source.Pack(ctx)
 	if err != nil {
 		return err
 	}
-	ref, err := s.Client.CreateStackSet(ctx, s.Ref, permissions, settings, content)
+	ref, err := s.Client.CreateStackSet(ctx, s.Ref, permissions, settings, payload)
 	if err == nil {
 		s.Ref, s.Ledger = ref, NewLedger(source.Fingerprint)
 	}
@@ -37,14 +37,17 @@ func (s *Set) Configure(ctx context.Context, settings rfs.SetSettings) error {
 		}
 		return s.Client.UpdateStackSet(ctx, s.Ref, current(), settings)
 	})
-	if err == nil {
-		err = s.readMetadata(ctx)
+	if err != nil {
+		return err
 	}
-	if err == nil && current() != settings {
-		err = errors.New("RFS accepted the new settings and kept an old one; it may be unable to clear a " +
-			"description, so give another text")
+	if err := s.readMetadata(ctx); err != nil {
+		return err
 	}
-	return err
+	if current() != settings {
+		return errors.New("RFS accepted the new settings and kept an old one; " +
+			"it may be unable to clear a description, so give another text")
+	}
+	return nil
 }
 
 // Destroy deletes the instances that the ledger knows, and then the set. RFS deletes no set that has an instance,

@@ -3,73 +3,13 @@ package rollout
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
 
-// Incomplete is a rollout that left some instances short of their goal.
-type Incomplete struct {
-	// Failed gives the cause for each instance that failed.
-	Failed map[Pair]string
-	// Skipped lists the other instances of the waves that started: RFS cancelled them, or no operation was sent.
-	Skipped []Pair
-	// Spared lists the waves that did not start.
-	Spared []Wave
-	// Stopped says why the rollout ended early, if it did.
-	Stopped string
-}
-
-// shownPairs is how many instances a list names. A plan's instances attribute has them all.
-const shownPairs = 10
-
-func (e *Incomplete) Error() string {
-	byCause := map[string][]Pair{}
-	for _, pair := range sortedPairs(e.Failed) {
-		byCause[e.Failed[pair]] = append(byCause[e.Failed[pair]], pair)
-	}
-	var paragraphs []string
-	for _, cause := range slices.Sorted(maps.Keys(byCause)) {
-		pairs := byCause[cause]
-		paragraphs = append(paragraphs,
-			fmt.Sprintf("%s failed:\n%s\n%s", count(len(pairs)), list(pairs, len(pairs)), cause))
-	}
-	if e.Stopped != "" {
-		paragraphs = append(paragraphs, e.Stopped)
-	}
-	if skipped := e.Skipped; len(skipped) > 0 {
-		paragraphs = append(paragraphs, count(len(skipped))+" cancelled or not started:\n"+List(skipped))
-	}
-	if len(e.Spared) > 0 {
-		paragraphs = append(paragraphs, "These waves were spared:\n"+DescribeWaves(e.Spared))
-	}
-	return strings.Join(paragraphs, "\n\n")
-}
-
-func count(instances int) string {
-	if instances == 1 {
-		return "1 instance"
-	}
-	return fmt.Sprintf("%d instances", instances)
-}
-
-// List names the first of some pairs, on indented lines.
-func List(pairs []Pair) string { return list(pairs, shownPairs) }
-
-func list(pairs []Pair, limit int) string {
-	var lines []string
-	for _, pair := range pairs[:min(limit, len(pairs))] {
-		lines = append(lines, "  "+pair.String())
-	}
-	if more := len(pairs) - limit; more > 0 {
-		lines = append(lines, fmt.Sprintf("  and %d more", more))
-	}
-	return strings.Join(lines, "\n")
-}
-
-// maxPreparations is twice the longest route. Only others can keep a carrier from getting there.
+// maxPreparations ends a rollout whose preparations someone else keeps undoing. It is twice the longest route.
 const maxPreparations = 10
 
 // judge reads the outcome of an operation from its instances. The operation's own status only
@@ -90,20 +30,21 @@ func (r *run) judge(id string, op Operation) {
 		r.judgeInstance(id, op, pair)
 	}
 	if !proceed {
-		r.stopped = strings.TrimSpace(fmt.Sprintf("The rollout stopped after the operation %s ended as %s. %s",
-			id, outcome.Status, r.request.Redactor.Text(outcome.StatusMessage)))
+		cause := r.request.Redactor.Text(outcome.StatusMessage)
+		reason := fmt.Sprintf("The rollout stopped after the operation %s ended as %s. %s", id, outcome.Status, cause)
+		r.stopReason = strings.TrimSpace(reason)
 		r.reportWave("failed")
 	}
 }
 
 func (r *run) judgeInstance(id string, op Operation, pair Pair) {
 	switch instance, exists := r.instances[pair]; {
-	case !exists && op.Action == rfs.DeleteInstances:
+	case !exists && op.Action == rfs.DeleteInstances: // It has succeeded.
 	case !exists:
 		r.failed[pair] = "RFS lists no such instance after the operation, and gives no cause." + r.reachAdvice()
 	case instance.OperationID != id:
-		r.failed[pair] = "RFS left the instance out of the operation, or another operation followed it." +
-			r.reachAdvice()
+		const cause = "RFS left the instance out of the operation, or another operation followed it."
+		r.failed[pair] = cause + r.reachAdvice()
 	case instance.Status == rfs.InstanceCancelled:
 		r.skipped = append(r.skipped, pair)
 	case instance.Status != rfs.InstanceComplete:
@@ -128,6 +69,8 @@ func (r *run) causeOf(pair Pair, instance rfs.StackInstance) string {
 	}
 }
 
+func (r *run) allSucceeded() bool { return len(r.failed) == 0 && len(r.skipped) == 0 }
+
 // endWave lets the next wave start only if every instance so far has succeeded.
 func (r *run) endWave() {
 	if r.wave == nil {
@@ -137,21 +80,24 @@ func (r *run) endWave() {
 	if waveGoesOn {
 		return
 	}
-	if len(r.failed) == 0 && len(r.skipped) == 0 {
+	if r.allSucceeded() {
 		r.reportWave("succeeded")
 		r.wave = nil
 		return
 	}
 	r.reportWave("failed")
 	if len(r.unsent) > 0 {
-		r.stopped = fmt.Sprintf("The rollout stopped after wave %d. The failure tolerance holds only within a wave.",
-			*r.wave)
+		r.stopReason = fmt.Sprintf("The rollout stopped after wave %d. "+
+			"The failure tolerance holds only within a wave.", *r.wave)
 	}
 }
 
 // verdict sums up a run that ends with these operations unsent.
 func (r *run) verdict(unsent []Operation) error {
-	incomplete := &Incomplete{Failed: r.failed, Skipped: r.skipped, Stopped: r.stopped}
+	if r.allSucceeded() && r.stopReason == "" {
+		return nil
+	}
+	incomplete := &Incomplete{Failed: r.failed, Skipped: r.skipped, Stopped: r.stopReason}
 	for _, wave := range Waves(unsent) {
 		wave.Pairs = slices.DeleteFunc(wave.Pairs, func(pair Pair) bool { return !r.pending[pair] })
 		if r.wave != nil && wave.Number > *r.wave {
@@ -159,9 +105,6 @@ func (r *run) verdict(unsent []Operation) error {
 		} else {
 			incomplete.Skipped = append(incomplete.Skipped, wave.Pairs...)
 		}
-	}
-	if len(r.failed) == 0 && len(r.skipped) == 0 && r.stopped == "" {
-		return nil
 	}
 	slices.SortFunc(incomplete.Skipped, comparePairs)
 	return incomplete

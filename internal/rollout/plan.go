@@ -15,33 +15,6 @@ import (
 var ErrNoInstance = errors.New("RFS cannot change the template or the variables of a stack set " +
 	"that has no instance to deploy them to")
 
-// Operation is one call that changes instances.
-type Operation struct {
-	Action rfs.SetAction
-	Rectangle
-	Wave int64
-	// Overrides replace those of the instances. Nil keeps them.
-	Overrides *Overrides
-	// Interim is what a deployment gives the set in place of the goal's content: a template, with the values that
-	// its instances have for it as the set's variables.
-	Interim *Fingerprint
-	// Preparatory marks a step that makes RFS record something that a later step needs.
-	Preparatory bool
-	// Restates marks a preparatory step that deploys what its instances ran before the rollout.
-	Restates bool
-}
-
-// Touched returns the instances that any of the operations acts on.
-func Touched(operations []Operation) map[Pair]bool {
-	touched := map[Pair]bool{}
-	for _, op := range operations {
-		for _, pair := range op.Pairs() {
-			touched[pair] = true
-		}
-	}
-	return touched
-}
-
 // Plan returns the operations that take a set to its goal, in the order to send them. After each, every instance runs
 // its old template with its old values or its new template with its new values. If no order does that, the error is
 // an *UnsafeError. Deletions come last, so that a rollout that stops halfway has destroyed nothing.
@@ -87,13 +60,11 @@ func (p *planner) checkOverrides() error {
 	}
 	dropped := p.goal.DroppedOverrides(p.have)
 	for _, name := range slices.Sorted(maps.Keys(dropped)) {
-		unseen := slices.DeleteFunc(dropped[name], func(pair Pair) bool {
-			return !isWithheld(p.overrides(pair)[name])
-		})
-		if len(unseen) > 0 {
+		foreign := slices.DeleteFunc(dropped[name], func(pair Pair) bool { return !isForeign(p.overrides(pair)[name]) })
+		if len(foreign) > 0 {
 			return fmt.Errorf("the rollout would overwrite an override of the sensitive variable %q, "+
 				"which no plan can show, in %s:\n\n%s\n\nGive that value in target_vars. To drop the override "+
-				"on purpose, give the set's own value there for one apply", name, count(len(unseen)), List(unseen))
+				"on purpose, give the set's own value there for one apply", name, count(len(foreign)), List(foreign))
 		}
 	}
 	return nil
@@ -138,10 +109,12 @@ func (p *planner) finishing(pair Pair) Operation {
 	spec := p.wanted[pair]
 	op := Operation{Action: rfs.UpdateInstances, Wave: spec.Wave}
 	instance, exists := p.have.Instances[pair]
+	// While the set keeps its content, an update is enough to retry an instance that has not succeeded.
+	needsContent := p.newContent || instance.Status == rfs.InstanceComplete
 	switch {
 	case !exists:
 		op.Action = rfs.CreateInstances
-	case p.keepsOverrides(pair) && (p.newContent || instance.Status == rfs.InstanceComplete):
+	case p.keepsOverrides(pair) && needsContent:
 		op.Action = rfs.DeploySet
 	}
 	if op.Action != rfs.DeploySet && !p.goal.Unmanaged {
@@ -150,13 +123,14 @@ func (p *planner) finishing(pair Pair) Operation {
 	return op
 }
 
-// Deletions returns the end of a plan, which does not depend on any value. They count as part of the last wave,
+// Deletions returns the operations that end a plan, which depend on no value. They count as part of the last wave,
 // so that a failure in an earlier one spares them.
 func Deletions(have Inventory, goal Goal) []Operation {
-	deletion, surplus := Operation{Action: rfs.DeleteInstances}, without(have.Instances, goal.Abandoned)
+	surplus := without(have.Instances, goal.Abandoned)
 	for pair := range goal.wanted(have) {
 		delete(surplus, pair)
 	}
+	deletion := Operation{Action: rfs.DeleteInstances}
 	for _, spec := range goal.Instances {
 		deletion.Wave = max(deletion.Wave, spec.Wave)
 	}
@@ -179,34 +153,6 @@ func (p *planner) prepare(operations ...Operation) {
 	}
 }
 
-// deploys returns the content that a deployment gives the set on the way to a goal.
-func (op Operation) deploys(goal Fingerprint) Fingerprint {
-	if op.Interim != nil {
-		return *op.Interim
-	}
-	return goal
-}
-
-// former returns Inventory.Former after a deployment, given the set's content and that field before it.
-func (op Operation) former(held Fingerprint, former *Fingerprint) *Fingerprint {
-	switch {
-	case op.Interim == nil:
-		return nil
-	case former == nil:
-		return &held
-	default:
-		return former
-	}
-}
-
-// leaves returns the overrides that an instance has after the operation.
-func (op Operation) leaves(before Digests) Digests {
-	if op.Overrides != nil {
-		return op.Overrides.digests
-	}
-	return before
-}
-
 // unfinished returns the wanted instances that are missing or do not run their goal, in the order of their turns.
 func (p *planner) unfinished() []Pair {
 	pairs := slices.DeleteFunc(sortedPairs(p.wanted), p.finished)
@@ -217,7 +163,9 @@ func (p *planner) unfinished() []Pair {
 // compareTurns orders instances by wave, and then by region. Those that compare equal may go in any order.
 func (p *planner) compareTurns(a, b Pair) int {
 	order := p.goal.RegionOrder
-	return cmp.Or(cmp.Compare(p.wanted[a].Wave, p.wanted[b].Wave), rank(a.Region, order)-rank(b.Region, order))
+	byWave := cmp.Compare(p.wanted[a].Wave, p.wanted[b].Wave)
+	byRegion := cmp.Compare(rank(a.Region, order), rank(b.Region, order))
+	return cmp.Or(byWave, byRegion)
 }
 
 func (p *planner) finished(pair Pair) bool { return p.have.Instances[pair].Runs(p.revisions[pair]) }

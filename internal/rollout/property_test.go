@@ -56,10 +56,10 @@ type story struct {
 	random *rand.Rand
 	config config
 	units  []string
-	// tried is the last configuration that an apply was started with, and settled says that it was reached.
-	tried   config
-	settled bool
-	watch   *watch
+	// tried is the last configuration that an apply was started with, and converged says that it was reached.
+	tried     config
+	converged bool
+	watch     *watch
 }
 
 const storyAccounts = 5
@@ -93,15 +93,15 @@ func (s *story) meddle() {
 	if len(addresses) == 0 || s.units != nil {
 		return
 	}
-	request := rfs.OperationRequest{Action: rfs.DeleteInstances,
-		Targets: targetOf(addresses[s.random.IntN(len(addresses))])}
+	address := addresses[s.random.IntN(len(addresses))]
+	request := rfs.OperationRequest{Action: rfs.DeleteInstances, Targets: targetOf(address)}
 	switch held := s.heldVars(); s.random.IntN(4) {
 	case 0:
 		request.Action, request.Targets = rfs.CreateInstances, targetOf(regions[0]+"/"+account(storyAccounts))
 	case 1:
 		request.Action = rfs.DeploySet
-		request.Payload = rfs.Payload{TemplateBody: config{version: -1, declares: "abcd"}.template(),
-			VarsBody: held.Encode()}
+		theirs := config{version: -1, declares: "abcd"}
+		request.Payload = rfs.Payload{TemplateBody: theirs.template(), VarsBody: held.Encode()}
 	case 2:
 		// A sensitive override of theirs is refused, not undone.
 		if names := slices.Sorted(maps.Keys(held)); len(names) > 0 && names[0] != "b" {
@@ -109,7 +109,7 @@ func (s *story) meddle() {
 			request.Overrides = &rfs.VarOverrides{VarsBody: names[0] + ` = "theirs"`, Inherited: names[1:]}
 		}
 	}
-	s.settled = false
+	s.converged = false
 	s.colleague(request)
 	time.Sleep(time.Minute)
 }
@@ -123,7 +123,7 @@ func (s *story) heldVars() template.Values {
 }
 
 func (s *story) step() {
-	if s.settled && s.oneIn(5) {
+	if s.converged && s.oneIn(5) {
 		s.meddle()
 	}
 	s.edit()
@@ -161,7 +161,7 @@ func (s *story) prepare() {
 		s.must(err)
 		return
 	}
-	if s.settled && len(s.config.waves) == 0 && unsafe.Added == nil {
+	if s.converged && len(s.config.waves) == 0 && unsafe.Added == nil {
 		s.Fatalf("a set in good order and without waves was refused: %v", err)
 	}
 	first := s.firstApply(unsafe)
@@ -170,7 +170,9 @@ func (s *story) prepare() {
 	}
 	s.converge(first)
 	// The rest may empty the set, or meet a second obstacle in the set's last variable.
-	if len(s.config.instances) == 0 || unsafe.Added != nil && s.config.vars == "" {
+	emptiesSet := len(s.config.instances) == 0
+	dropsLastVariable := unsafe.Added != nil && s.config.vars == ""
+	if emptiesSet || dropsLastVariable {
 		s.prepare()
 	}
 	if s.ledger != nil {
@@ -212,7 +214,7 @@ func (s *story) firstApply(unsafe *UnsafeError) config {
 func (s *story) watched(c config, arrange func(*watch)) error {
 	ctx, cancel := context.WithCancel(s.Context())
 	defer cancel()
-	s.watch, s.tried, s.settled = newWatch(s.world, c, cancel), c.clone(), false
+	s.watch, s.tried, s.converged = newWatch(s.world, c, cancel), c.clone(), false
 	defer func() { s.watch = nil }()
 	arrange(s.watch)
 	err := s.apply(ctx, c)
@@ -230,12 +232,12 @@ func (s *story) converge(c config) {
 		s.must(err)
 	}
 	// RFS takes new variables only with a deployment, so one instance that is as wanted may have to carry them.
-	if len(planned) > len(changing)+1 && s.settled {
+	if len(planned) > len(changing)+1 && s.converged {
 		s.Fatalf("the plan touches %v, and %v differ", planned, changing)
 	}
 	s.must(s.watched(c, func(*watch) {}))
 	s.wantConverged(c)
-	s.settled = true
+	s.converged = true
 	after := s.mock.StackInstances(setName)
 	for address, instance := range before {
 		now := after[address]
@@ -253,7 +255,8 @@ func (s *story) applyUntilInterrupted() {
 	if err != nil && !errors.Is(err, context.Canceled) {
 		s.Fatal(err)
 	}
-	if recorded != nil && !strings.Contains(s.config.declares, "b") && s.oneIn(4) {
+	hasSecret := strings.Contains(s.config.declares, "b") // which would be foreign after a kill
+	if recorded != nil && !hasSecret && s.oneIn(4) {
 		s.ledger = recorded
 	}
 }
@@ -268,7 +271,8 @@ func (s *story) applyWithFailures(failing []string) {
 	defer fail("")
 	err := s.watched(s.config, func(w *watch) { w.failing = failing })
 	incomplete, reported := errors.AsType[*Incomplete](err)
-	if reported != (len(failing) > 0) || !reported && err != nil {
+	otherError := err != nil && !reported
+	if reported != (len(failing) > 0) || otherError {
 		s.Fatalf("%v fail, and the apply says: %v", failing, err)
 	}
 	if !reported {

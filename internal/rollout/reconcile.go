@@ -2,14 +2,9 @@ package rollout
 
 import (
 	"context"
-	"errors"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
 
 // timeline places operations before and after the one that gave the set its present content.
@@ -20,12 +15,14 @@ type timeline struct {
 	current map[string]bool
 }
 
+// newTimeline takes a history that has the newest operation first.
 func newTimeline(history []rfs.SetOperation) timeline {
 	t := timeline{operations: map[string]rfs.SetOperation{}, current: map[string]bool{}}
 	for _, op := range history {
 		t.operations[op.ID] = op
 		t.current[op.ID] = t.deployment == ""
-		if t.deployment == "" && (op.Action == rfs.DeploySet || op.Action == rfs.DeployInstances) {
+		givesContent := op.Action == rfs.DeploySet || op.Action == rfs.DeployInstances
+		if t.deployment == "" && givesContent {
 			t.deployment = op.ID
 		}
 	}
@@ -39,69 +36,81 @@ func (s *Set) reconcile(ctx context.Context, past timeline, instances map[Pair]r
 	if old == nil {
 		old = NewLedger(Fingerprint{})
 	}
-	ledger := &Ledger{old.content, past.deployment, old.former, old.deployedElsewhere,
-		make(map[Pair]entry, len(instances)), old.unfinished.clone()}
+	ledger := &Ledger{
+		content:           old.content,
+		deployment:        past.deployment,
+		former:            old.former,
+		deployedElsewhere: old.deployedElsewhere,
+		entries:           make(map[Pair]entry, len(instances)),
+		unfinished:        old.unfinished.clone(),
+	}
 	if s.Ledger == nil || old.deployment != past.deployment {
 		held, err := s.readContent(ctx)
 		if err != nil {
 			return nil, err
 		}
-		held.Vars = held.Vars.withhold(old.content.Vars, past.deployment)
+		held.Vars = held.Vars.markForeign(old.content.Vars, past.deployment)
 		ledger.content = held
 	}
-	replaced := !ledger.content.Equal(old.content)
-	if replaced {
+	if !ledger.content.Equal(old.content) {
 		ledger.former, ledger.deployedElsewhere = nil, s.Ledger != nil
 	}
 
-	for pair, e := range old.entries {
-		if past.operations[e.Operation].Status.Busy() {
-			ledger.entries[pair] = e // the instance may not show the operation yet
-		}
-	}
-	var touched []Pair
-	for pair, instance := range instances {
-		e, known := old.entries[pair]
-		_, awaited := ledger.entries[pair]
-		sameOperation := known && e.Operation == instance.OperationID
-		superseded := replaced && past.current[e.Operation]
-		switch {
-		case sameOperation && !superseded:
-			ledger.entries[pair] = e.with(instance.Status)
-		case awaited:
-		case instance.Status.Busy():
-			delete(ledger.unfinished.snapshots, pair) // Someone else is dealing with it.
-			ledger.entries[pair] = entry{Status: instance.Status, Before: doubt(ledger.content.Vars)}
-		default:
-			touched = append(touched, pair)
-		}
-	}
-
-	overrides := slices.Repeat([]Digests{{}}, len(touched))
-	if len(ledger.content.Vars)+len(old.content.Vars) > 0 { // otherwise there is nothing to override
+	changed := ledger.carryOver(old, past, instances)
+	overrides := slices.Repeat([]Digests{{}}, len(changed))
+	if mayOverride := len(ledger.content.Vars) > 0 || len(old.content.Vars) > 0; mayOverride {
 		var err error
-		if overrides, err = s.readOverrides(ctx, touched); err != nil {
+		if overrides, err = s.readOverrides(ctx, changed); err != nil {
 			return nil, err
 		}
 	}
-	for i, pair := range touched {
-		delete(ledger.unfinished.snapshots, pair) // Someone else has dealt with it.
+	for i, pair := range changed {
+		delete(ledger.unfinished.contents, pair) // Someone else has dealt with it.
 		instance := instances[pair]
-		shown := overrides[i].withhold(old.entries[pair].Revision.Overrides, instance.OperationID)
-		revision := ledger.content.inferRevision(shown, past.current[instance.OperationID])
+		held := overrides[i].markForeign(old.entries[pair].Revision.Overrides, instance.OperationID)
+		revision := ledger.content.inferRevision(held, past.current[instance.OperationID])
 		e := entry{Operation: instance.OperationID, Revision: revision, Before: revision.Overrides}
 		ledger.entries[pair] = e.with(instance.Status)
 	}
 	return ledger, nil
 }
 
-// inferRevision works out what someone else has deployed to an instance of a set that holds c. overrides are nil if RFS
-// hides them, and current says that the history shows no deployment of the set after the instance's last operation.
-func (c Fingerprint) inferRevision(overrides Digests, current bool) Revision {
-	if overrides == nil {
-		overrides = doubt(c.Vars)
+// carryOver makes the entries that need no further request. It returns the remaining instances, which someone else has
+// changed since the old ledger was written.
+func (l *Ledger) carryOver(old *Ledger, past timeline, instances map[Pair]rfs.StackInstance) (changed []Pair) {
+	for pair, e := range old.entries {
+		if past.operations[e.Operation].Status.Busy() {
+			l.entries[pair] = e // The instance may not show the operation yet.
+		}
 	}
-	revision := c.revision(overrides)
+	contentReplaced := !l.content.Equal(old.content)
+	for pair, instance := range instances {
+		e, known := old.entries[pair]
+		_, awaited := l.entries[pair]
+		sameOperation := known && e.Operation == instance.OperationID
+		ranOtherContent := contentReplaced && past.current[e.Operation]
+		switch {
+		case sameOperation && !ranOtherContent:
+			l.entries[pair] = e.with(instance.Status)
+		case awaited: // It keeps its entry.
+		case instance.Status.Busy():
+			delete(l.unfinished.contents, pair) // Someone else is dealing with it.
+			l.entries[pair] = entry{Status: instance.Status, Before: doubt(l.content.Vars)}
+		default:
+			changed = append(changed, pair)
+		}
+	}
+	return changed
+}
+
+// inferRevision works out what someone else has deployed to an instance of a set that holds f.
+// overrides are nil if RFS hides them. current says that the set has not been deployed since the instance's last
+// operation.
+func (f Fingerprint) inferRevision(overrides Digests, current bool) Revision {
+	if overrides == nil {
+		overrides = doubt(f.Vars)
+	}
+	revision := f.revision(overrides)
 	if !current {
 		revision.Inherited = ""
 	}
@@ -117,70 +126,4 @@ func (s *Set) checkNotRedeployed(ctx context.Context) error {
 		return errDeployedElsewhere
 	}
 	return nil
-}
-
-// ReadTemplate fills in Template, unless it cannot be parsed.
-func (s *Set) ReadTemplate(ctx context.Context) error {
-	if s.Template != nil {
-		return nil
-	}
-	_, err := s.readContent(ctx)
-	return err
-}
-
-// readContent fetches the set's template and variables.
-func (s *Set) readContent(ctx context.Context) (Fingerprint, error) {
-	data, err := s.Client.StackSetTemplate(ctx, s.Ref)
-	if err != nil {
-		return Fingerprint{}, err
-	}
-	// The variables must be no older than the history that they are recorded against.
-	if err := s.readMetadata(ctx); err != nil {
-		return Fingerprint{}, err
-	}
-	vars, err := content.ParseHeld(s.Metadata.Vars)
-	if err != nil {
-		return Fingerprint{}, err
-	}
-	var hash string
-	s.Template, hash = template.DecodeHeld("the stack set's template", data)
-	return NewFingerprint(hash, s.Template, vars), nil
-}
-
-// readers is how many instances are read at once.
-const readers = 8
-
-// readOverrides returns the overrides of each pair, nil where RFS hides them.
-func (s *Set) readOverrides(ctx context.Context, pairs []Pair) ([]Digests, error) {
-	if len(pairs) > 0 {
-		if err := s.ReadTemplate(ctx); err != nil {
-			return nil, err
-		}
-	}
-	overrides := make([]Digests, len(pairs))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(readers)
-	for i, pair := range pairs {
-		group.Go(func() error {
-			values, err := s.readOverrideValues(ctx, pair)
-			if values != nil {
-				overrides[i] = digestValues(s.Template, values)
-			}
-			return err
-		})
-	}
-	return overrides, group.Wait()
-}
-
-// readOverrideValues returns nil if RFS hides them.
-func (s *Set) readOverrideValues(ctx context.Context, pair Pair) (template.Values, error) {
-	vars, err := s.Client.InstanceOverrides(ctx, s.Ref, pair.Region, pair.Account)
-	switch {
-	case errors.Is(err, rfs.ErrOverridesHidden):
-		return nil, nil
-	case err != nil:
-		return nil, err
-	default:
-		return content.ParseHeld(vars)
-	}
 }

@@ -31,42 +31,42 @@ func NewFingerprint(hash string, t *template.Template, vars template.Values, unr
 	return Fingerprint{hash, digests, strings.Join(unread, " ")}
 }
 
-// Equal reports whether c and other deploy the same.
-func (c Fingerprint) Equal(other Fingerprint) bool {
-	return c.sameTemplate(other) && maps.Equal(c.Vars, other.Vars)
+// Equal reports whether f and other deploy the same.
+func (f Fingerprint) Equal(other Fingerprint) bool {
+	return f.sameTemplate(other) && maps.Equal(f.Vars, other.Vars)
 }
 
 // PassesOn reports whether a link is one whose content only RFS has read.
-func (c Fingerprint) PassesOn(link string) bool {
-	return slices.Contains(strings.Fields(c.Unread), content.LinkAddress(link))
+func (f Fingerprint) PassesOn(link string) bool {
+	return slices.Contains(strings.Fields(f.Unread), content.LinkAddress(link))
 }
 
-// sameTemplate reports whether c and other differ only in variables that can be sent inline.
-func (c Fingerprint) sameTemplate(other Fingerprint) bool {
-	return c.Template == other.Template && c.Unread == other.Unread
+// sameTemplate reports whether f and other differ only in variables that can be sent inline.
+func (f Fingerprint) sameTemplate(other Fingerprint) bool {
+	return f.Template == other.Template && f.Unread == other.Unread
 }
 
 // key is equal for equal fingerprints.
-func (c Fingerprint) key() string { return c.Template + "\n" + c.Unread + "\n" + c.Vars.key() }
+func (f Fingerprint) key() string { return f.Template + "\n" + f.Unread + "\n" + f.Vars.key() }
 
-// takes reports whether RFS deploys c to an instance with these overrides.
-func (c Fingerprint) takes(overrides Digests) bool { return len(overrides.outside(c.Vars)) == 0 }
+// takes reports whether RFS would deploy f to an instance with these overrides: f must have each of their variables.
+func (f Fingerprint) takes(overrides Digests) bool { return len(overrides.outside(f.Vars)) == 0 }
 
-// with returns c with overrides in the place of its own values.
-func (c Fingerprint) with(overrides Digests) Fingerprint {
+// with returns f with overrides in the place of its own values.
+func (f Fingerprint) with(overrides Digests) Fingerprint {
 	vars := Digests{}
-	maps.Copy(vars, c.Vars)
+	maps.Copy(vars, f.Vars)
 	maps.Copy(vars, overrides)
-	c.Vars = vars
-	return c
+	f.Vars = vars
+	return f
 }
 
-// revision is what an instance with these overrides runs once c is deployed to it.
-func (c Fingerprint) revision(overrides Digests) Revision {
-	inherited := maps.Clone(c.Vars)
+// revision is what an instance with these overrides runs once f is deployed to it.
+func (f Fingerprint) revision(overrides Digests) Revision {
+	inherited := maps.Clone(f.Vars)
 	maps.DeleteFunc(inherited, func(name, _ string) bool { return overrides.certain(name) })
 	return Revision{
-		Inherited: digest(c.Template + "\n" + c.Unread + "\n" + inherited.publicKey()),
+		Inherited: digest(f.Template + "\n" + f.Unread + "\n" + inherited.publicKey()),
 		Secrets:   inherited.secrets(),
 		Overrides: overrides,
 	}
@@ -90,8 +90,11 @@ func (r Revision) key() string {
 	return r.Inherited + "\n" + r.Secrets.key() + "\n" + r.Overrides.key()
 }
 
+func (r Revision) inDoubt() bool { return r.Inherited == "" || r.Overrides.anyDoubtful() }
+
 func (r Revision) equal(other Revision) bool {
-	return r.Inherited == other.Inherited && maps.Equal(r.Secrets, other.Secrets) &&
+	return r.Inherited == other.Inherited &&
+		maps.Equal(r.Secrets, other.Secrets) &&
 		maps.Equal(r.Overrides, other.Overrides)
 }
 

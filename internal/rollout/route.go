@@ -13,14 +13,17 @@ import (
 // deploys the new template with its new values as the set's, gives it its new overrides, and deploys the set's own.
 func (p *planner) route(pair Pair) []Operation {
 	spec := p.wanted[pair]
-	blank := Operation{Rectangle: pair.alone(), Wave: spec.Wave}
+	base := Operation{Rectangle: pair.alone(), Wave: spec.Wave}
 	if p.keepsOverrides(pair) || !p.stays(pair) {
-		blank.Action = rfs.DeploySet
-		return []Operation{blank}
+		base.Action = rfs.DeploySet
+		return []Operation{base}
 	}
 	s := routeSearch{
-		goal: p.goal.Fingerprint, overrides: spec.Overrides, blank: blank,
-		old: p.oldContent(pair), next: p.goal.Fingerprint.with(spec.Overrides.digests),
+		goal:      p.goal.Fingerprint,
+		overrides: spec.Overrides,
+		old:       p.oldContent(pair),
+		next:      p.goal.Fingerprint.with(spec.Overrides.digests),
+		base:      base,
 	}
 	return s.from(position{held: p.have.Fingerprint, overrides: p.overrides(pair)})
 }
@@ -30,9 +33,10 @@ type routeSearch struct {
 	goal      Fingerprint
 	overrides Overrides // that the instance is to have
 	// old and next are the templates and values that it may run. old is nil if it cannot be deployed again.
-	old   *Fingerprint
-	next  Fingerprint
-	blank Operation
+	old  *Fingerprint
+	next Fingerprint
+	// base has what all steps share: the instance and its wave.
+	base Operation
 }
 
 // position is the set and the instance after some steps.
@@ -51,6 +55,7 @@ func (s routeSearch) from(start position) []Operation {
 			next, safe := s.take(queue[0], step)
 			switch {
 			case !safe || seen[next.key()]:
+				continue
 			case next.held.Equal(s.goal):
 				return next.steps
 			default:
@@ -67,14 +72,14 @@ func (at position) key() [2]string { return [2]string{at.held.key(), at.override
 // acceptedSteps lists the operations that could help, as far as RFS accepts them.
 func (s routeSearch) acceptedSteps(at position) (steps []Operation) {
 	deploy := func(interim *Fingerprint) {
-		step := s.blank
+		step := s.base
 		step.Action, step.Interim = rfs.DeploySet, interim
 		if step.deploys(s.goal).takes(at.overrides) {
 			steps = append(steps, step)
 		}
 	}
 	update := func(overrides Overrides) {
-		step := s.blank
+		step := s.base
 		step.Action, step.Overrides = rfs.UpdateInstances, &overrides
 		steps = append(steps, step)
 	}
@@ -97,7 +102,8 @@ func (s routeSearch) take(at position, step Operation) (_ position, safe bool) {
 	}
 	at.overrides = step.leaves(at.overrides)
 	runs := at.held.with(at.overrides)
-	step.Restates = !at.changed && s.old != nil && runs.Equal(*s.old)
+	runsOld := s.old != nil && runs.Equal(*s.old)
+	step.Restates = runsOld && !at.changed
 	at.changed = !step.Restates
 	at.steps = append(slices.Clip(at.steps), step)
 	return at, step.Restates || runs.Equal(s.next)

@@ -5,53 +5,8 @@ import (
 	"errors"
 	"maps"
 
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
-
-// Source is content that can be sent to RFS.
-type Source struct {
-	Fingerprint Fingerprint
-	// Template is nil if it could not be read.
-	Template *template.Template
-	Values   template.Values
-	// Pack returns it as a request holds it. It is called for each request, since links expire.
-	Pack func(context.Context) (rfs.Payload, error)
-}
-
-// Request says what a set is to become, and at which pace.
-type Request struct {
-	// Source is nil to keep the set's template and variables.
-	Source *Source
-	// Forecast stands in for it, in Transitions, while some of the set's or the instances' values are unknown.
-	Forecast *Deployed
-	// These are as in Goal.
-	Pinned, Unmanaged bool
-	Instances         map[Pair]Spec
-	Abandoned         map[Pair]bool
-	// Preferences go with every operation, their RegionOrder cut to its regions.
-	Preferences rfs.Preferences
-
-	// EarlierValues are the variables and overrides of the last request, which instances may have to be given again.
-	// The set's own come first.
-	EarlierValues []template.Values
-	// ArtifactBucket takes the set's old template, if that must be sent again and does not fit inline.
-	ArtifactBucket string
-	// Redactor is applied to all that RFS says of a failure.
-	Redactor content.Redactor
-}
-
-// Goal returns what the request asks of a set that has this content.
-func (r Request) Goal(held Fingerprint) Goal {
-	if r.Source != nil {
-		held = r.Source.Fingerprint
-	}
-	return Goal{
-		Fingerprint: held, Pinned: r.Pinned, Instances: r.Instances, Unmanaged: r.Unmanaged,
-		Abandoned: r.Abandoned, RegionOrder: r.Preferences.RegionOrder,
-	}
-}
 
 var errDeployedElsewhere = errors.New("someone else has given the stack set another template or other variables " +
 	"since the plan; make a new plan")
@@ -67,19 +22,19 @@ func (s *Set) Apply(ctx context.Context, request Request) error {
 	if err != nil {
 		return err
 	}
-	defer r.dropUnmanaged()
+	defer r.dropUnreviewed()
 	if err := s.Settle(ctx); err != nil {
 		return err
 	}
-	if held := r.reviewed.Fingerprint.Vars; held.withholdsAny(held) {
+	if r.reviewed.Fingerprint.Vars.anyForeign() {
 		r.request.Redactor = r.request.Redactor.With(s.Metadata.Vars)
 	}
-	for r.stopped == "" {
+	for r.stopReason == "" {
 		if err := r.plan(); err != nil {
 			return errors.Join(err, r.verdict(nil))
 		}
 		r.endWave()
-		if len(r.unsent) == 0 || r.stopped != "" {
+		if len(r.unsent) == 0 || r.stopReason != "" {
 			break
 		}
 		if err := r.carryOut(ctx, r.unsent[0]); err != nil {
@@ -106,23 +61,32 @@ type run struct {
 	wave     *int64 // that of the last operation
 	refusals int    // in a row, with no operation of anyone's in between
 
-	failed  map[Pair]string
-	skipped []Pair
-	stopped string // why no further operation is to be sent
+	failed     map[Pair]string
+	skipped    []Pair
+	stopReason string // why no further operation is to be sent
 }
 
 func newRun(s *Set, request Request) (*run, error) {
 	reviewed := s.Ledger.Inventory()
 	operations, err := Plan(reviewed, request.Goal(reviewed.Fingerprint))
+	if err != nil {
+		return nil, err
+	}
 	return &run{
-		Set: s, request: request, reviewed: reviewed, expected: reviewed.Fingerprint, values: valuePool{},
-		pending: Touched(operations), prepared: map[Pair]int{}, failed: map[Pair]string{},
-		unredactable: s.Ledger.withUnseenSecrets(),
-	}, err
+		Set:          s,
+		request:      request,
+		reviewed:     reviewed,
+		expected:     reviewed.Fingerprint,
+		values:       valuePool{},
+		unredactable: s.Ledger.withForeignOverrides(),
+		pending:      Touched(operations),
+		prepared:     map[Pair]int{},
+		failed:       map[Pair]string{},
+	}, nil
 }
 
-// dropUnmanaged keeps the instances that others have added out of the ledger, until a refresh shows them.
-func (r *run) dropUnmanaged() {
+// dropUnreviewed keeps the instances that others have added out of the ledger, until a refresh shows them.
+func (r *run) dropUnreviewed() {
 	maps.DeleteFunc(r.Ledger.entries, func(pair Pair, _ entry) bool {
 		_, reviewed := r.reviewed.Instances[pair]
 		_, wanted := r.request.Instances[pair]
@@ -138,7 +102,7 @@ func (r *run) plan() (err error) {
 		return errDeployedElsewhere
 	}
 	goal.Pinned = false // The instances that a pin leaves behind are not pending.
-	// The others are left alone, but stay in the goal: their waves decide when deletions come.
+	// Instances that are not pending are left alone, but stay in the goal: their waves decide when deletions come.
 	goal.Abandoned = map[Pair]bool{}
 	for pair := range goal.Instances {
 		goal.Abandoned[pair] = !r.pending[pair]
@@ -159,7 +123,8 @@ func (r *run) carryOut(ctx context.Context, op Operation) error {
 	id, err := r.start(ctx, op)
 	if err != nil {
 		r.refusals++
-		if mayPass := rfs.RefusedForStatus(err) || errors.Is(err, errOvertaken); !mayPass || r.refusals == maxAttempts {
+		mayPass := rfs.RefusedForStatus(err) || errors.Is(err, errOvertaken)
+		if !mayPass || r.refusals == maxAttempts {
 			return r.explainRefusal(op, err)
 		}
 		err = r.Settle(ctx)
@@ -179,7 +144,8 @@ func (r *run) carryOut(ctx context.Context, op Operation) error {
 func (r *run) follow(ctx context.Context, id string, op Operation) error {
 	r.wave, r.unsent = &op.Wave, r.unsent[1:]
 	report := r.newReport(id, op)
-	if err := r.settleAfter(ctx, ownOperation{id: id, accounts: op.Accounts, whileRunning: report.poll}); err != nil {
+	own := ownOperation{id: id, accounts: op.Accounts, whileRunning: report.poll}
+	if err := r.settleAfter(ctx, own); err != nil {
 		return err
 	}
 	report.end()

@@ -51,6 +51,10 @@ func (w *world) slowDown() {
 	w.mock.Configure(func(c *rfsmock.Config) { c.DeployDuration, c.DeleteDuration = time.Minute, time.Minute })
 }
 
+func (w *world) hideOverrides() {
+	w.mock.Inject(rfsmock.Fault{Operation: "ShowStackInstance", Kind: rfsmock.GatewayNotFound, Count: rfsmock.Always})
+}
+
 func TestAnInterruptedRolloutIsNotRepeated(t *testing.T) {
 	underEachReading(t, func(w *world) {
 		c := config{vars: "a=1", instances: grid(1, 3)}
@@ -101,8 +105,11 @@ func TestARolloutLeavesAloneWhatItsPlanDidNotShow(t *testing.T) {
 		theirs := slices.Sorted(maps.Keys(c.instances))
 		w.colleague(rfs.OperationRequest{Action: rfs.DeleteInstances, Targets: targetOf(theirs[0])})
 		time.Sleep(time.Minute)
-		w.colleague(rfs.OperationRequest{Action: rfs.UpdateInstances, Targets: targetOf(theirs[1]),
-			Overrides: &rfs.VarOverrides{VarsBody: `a = "2"`}})
+		w.colleague(rfs.OperationRequest{
+			Action:    rfs.UpdateInstances,
+			Targets:   targetOf(theirs[1]),
+			Overrides: &rfs.VarOverrides{VarsBody: `a = "2"`},
+		})
 		w.mock.ClearRequests()
 
 		c.instances = grid(1, 3)
@@ -114,15 +121,17 @@ func TestARolloutLeavesAloneWhatItsPlanDidNotShow(t *testing.T) {
 	})
 }
 
-func TestALedgerTellsNothingOfASecretThatOnlyRFSShowed(t *testing.T) {
+func TestALedgerTellsNothingOfAForeignSecret(t *testing.T) {
 	underEachReading(t, func(w *world) {
 		c := config{vars: "b=secret", instances: grid(1, 2)}
 		overriding := regions[0] + "/" + account(0)
 		c.instances[overriding] = "b=other"
 		w.must(w.apply(w.Context(), c))
 		request := w.request(c)
-		sums := []string{request.Source.Fingerprint.Vars["b"],
-			request.Instances[ParsePair(overriding)].Overrides.digests["b"]}
+		sums := []string{
+			request.Source.Fingerprint.Vars["b"],
+			request.Instances[ParsePair(overriding)].Overrides.digests["b"],
+		}
 
 		w.ledger = nil
 		wrong := config{vars: "b=guess", instances: maps.Clone(c.instances)}
@@ -143,8 +152,8 @@ func TestAnInstanceDeployedBetweenTwoOtherDeploymentsIsOutdated(t *testing.T) {
 		w.must(w.apply(w.Context(), c))
 		addresses := slices.Sorted(maps.Keys(c.instances))
 		for i, version := range []int{7, c.version} {
-			w.colleague(rfs.OperationRequest{Action: rfs.DeploySet, Targets: targetOf(addresses[i]),
-				Payload: rfs.Payload{TemplateBody: config{version: version}.template()}})
+			payload := rfs.Payload{TemplateBody: config{version: version}.template()}
+			w.colleague(rfs.OperationRequest{Action: rfs.DeploySet, Targets: targetOf(addresses[i]), Payload: payload})
 			time.Sleep(time.Minute)
 		}
 		if touched, _ := w.plan(c); !slices.Equal(touched, addresses[:1]) {
@@ -173,8 +182,7 @@ func TestAnAdoptedInstanceIsCurrentOnlyIfTheHistoryShowsIt(t *testing.T) {
 		w.must(w.apply(w.Context(), c))
 
 		w.ledger = nil
-		w.mock.Inject(rfsmock.Fault{Operation: "ShowStackInstance", Kind: rfsmock.GatewayNotFound,
-			Count: rfsmock.Always})
+		w.hideOverrides()
 		if touched, err := w.plan(c); !slices.Equal(touched, addresses) {
 			w.Errorf("all overrides are hidden, and the plan touches %v (%v)", touched, err)
 		}
@@ -185,8 +193,7 @@ func TestOldOverridesThatRFSHidesComeFromTheLastRequest(t *testing.T) {
 	underEachReading(t, func(w *world) {
 		at := regions[0] + "/" + account(0)
 		w.must(w.apply(w.Context(), config{declares: "a", vars: "a=1", instances: layout{at: "a=2"}}))
-		w.mock.Inject(rfsmock.Fault{Operation: "ShowStackInstance", Kind: rfsmock.GatewayNotFound,
-			Count: rfsmock.Always})
+		w.hideOverrides()
 		renamed := config{declares: "c", vars: "c=1", instances: layout{at: "c=2"}}
 		_, err := w.plan(renamed)
 		w.wantError(err, `neither state nor RFS shows its value of "a"`, "Two applies")
@@ -267,8 +274,10 @@ func TestAnAccountOutOfReachIsAnError(t *testing.T) {
 
 func TestARefusalIsNotTakenForABusySetForEver(t *testing.T) {
 	underEachReading(t, func(w *world) {
-		w.mock.Inject(rfsmock.Fault{Operation: "CreateStackInstance", Kind: rfsmock.Refused,
-			Status: http.StatusForbidden, Code: "RF.10012000", Count: rfsmock.Always})
+		w.mock.Inject(rfsmock.Fault{
+			Operation: "CreateStackInstance", Count: rfsmock.Always,
+			Kind: rfsmock.Refused, Status: http.StatusForbidden, Code: "RF.10012000",
+		})
 		w.wantError(w.apply(w.Context(), config{instances: grid(1, 1)}), "RF.10012000", account(0))
 	})
 }
@@ -279,8 +288,9 @@ func TestSettingsThatRFSIgnoresAreAnError(t *testing.T) {
 		configure := func(settings rfs.SetSettings) error {
 			return w.with(func(set *Set) error { return set.Configure(w.Context(), settings) })
 		}
-		w.must(configure(rfs.SetSettings{Description: "text", AdministrationAgency: "iam::1:agency:admin",
-			ManagedAgency: "member"}))
+		w.must(configure(rfs.SetSettings{
+			Description: "text", AdministrationAgency: "iam::1:agency:admin", ManagedAgency: "member",
+		}))
 		w.mock.Configure(func(c *rfsmock.Config) { c.Readings.EmptySettingsIgnored = true })
 		w.wantError(configure(setSettings), "unable to clear a description")
 	})

@@ -53,7 +53,7 @@ func TestAPlanGrowsLinearly(t *testing.T) {
 	fewRequests, few := cost(1_000)
 	manyRequests, many := cost(10_000)
 	if fewRequests != 3 || manyRequests != 12 || many > 11*few {
-		t.Errorf("1,000 instances take %d requests and %.0f allocations, and 10,000 take %d and %.0f", fewRequests, few,
-			manyRequests, many)
+		t.Errorf("1,000 instances take %d requests and %.0f allocations, and 10,000 take %d and %.0f",
+			fewRequests, few, manyRequests, many)
 	}
 }

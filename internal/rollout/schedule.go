@@ -23,13 +23,15 @@ func schedule(pairs []Pair, regionOrder []string, need func(Pair) Operation) []O
 		return sliced
 	}
 	// The first operation may have to bring the content that the others need.
-	if sliced[0].Action != rfs.DeploySet || whole[0].Action == rfs.DeploySet {
-		return whole
+	delaysContent := sliced[0].Action == rfs.DeploySet && whole[0].Action != rfs.DeploySet
+	if delaysContent {
+		return sliced
 	}
-	return sliced
+	return whole
 }
 
-// sliceByRegion makes operations for one region after the other. The last of one may run on into the next.
+// sliceByRegion makes operations for one region after the other. A region's last operation takes in the next region
+// too, if the same accounts need the same there.
 func sliceByRegion(pairs []Pair, regionOrder []string, need func(Pair) Operation) (scheduled []Operation) {
 	byRank := make([][]Pair, len(regionOrder)+1)
 	for _, pair := range pairs {
@@ -57,8 +59,9 @@ func arrange(operations []Operation, regionOrder []string) (_ []Operation, inOrd
 		operations[i].Regions = slices.SortedStableFunc(slices.Values(op.Regions), compare)
 	}
 	slices.SortStableFunc(operations, func(a, b Operation) int {
-		return cmp.Or(compare(a.Regions[0], b.Regions[0]),
-			compare(a.Regions[len(a.Regions)-1], b.Regions[len(b.Regions)-1]))
+		byFirst := compare(a.Regions[0], b.Regions[0])
+		byLast := compare(a.Regions[len(a.Regions)-1], b.Regions[len(b.Regions)-1])
+		return cmp.Or(byFirst, byLast)
 	})
 	var regions []string
 	for _, op := range operations {
@@ -78,7 +81,8 @@ func batch(pairs []Pair, need func(Pair) Operation) (operations []Operation) {
 	}
 	for _, key := range slices.SortedFunc(maps.Keys(groups), batchKey.compare) {
 		op := need(groups[key][0])
-		for _, op.Rectangle = range cover(groups[key]) {
+		for _, rectangle := range cover(groups[key]) {
+			op.Rectangle = rectangle
 			operations = append(operations, op)
 		}
 	}

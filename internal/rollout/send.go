@@ -17,7 +17,7 @@ var errOvertaken = errors.New("the request was lost, and someone else has starte
 
 // start sends an operation, and returns its id even if the reply is lost.
 func (r *run) start(ctx context.Context, op Operation) (id string, err error) {
-	request, err := r.describe(ctx, op)
+	request, err := r.buildRequest(ctx, op)
 	if err != nil {
 		return "", err
 	}
@@ -42,7 +42,7 @@ func (r *run) start(ctx context.Context, op Operation) (id string, err error) {
 	return id, err
 }
 
-func (r *run) describe(ctx context.Context, op Operation) (request rfs.OperationRequest, err error) {
+func (r *run) buildRequest(ctx context.Context, op Operation) (request rfs.OperationRequest, err error) {
 	request = rfs.OperationRequest{Action: op.Action, Preferences: r.request.Preferences}
 	if len(request.Preferences.RegionOrder) > 0 {
 		request.Preferences.RegionOrder = op.Regions
@@ -53,10 +53,18 @@ func (r *run) describe(ctx context.Context, op Operation) (request rfs.Operation
 	switch {
 	case op.Action == rfs.DeploySet:
 		request.Payload, err = r.payload(ctx, op)
-	case op.Overrides != nil && (op.Action == rfs.UpdateInstances || len(op.Overrides.values) > 0):
+	case op.sendsOverrides():
 		request.Overrides, err = r.varOverrides(*op.Overrides)
 	}
 	return request, err
+}
+
+// sendsOverrides is true of an update even if it has none, since that is how they are cleared.
+func (op Operation) sendsOverrides() bool {
+	if op.Overrides == nil {
+		return false
+	}
+	return op.Action == rfs.UpdateInstances || len(op.Overrides.values) > 0
 }
 
 func (r *run) payload(ctx context.Context, op Operation) (rfs.Payload, error) {
@@ -77,8 +85,11 @@ func (r *run) payload(ctx context.Context, op Operation) (rfs.Payload, error) {
 
 func (r *run) varOverrides(overrides Overrides) (*rfs.VarOverrides, error) {
 	inherited, err := content.ParseHeld(r.Metadata.Vars)
+	if err != nil {
+		return nil, err
+	}
 	maps.DeleteFunc(inherited, func(name string, _ cty.Value) bool { return overrides.digests.certain(name) })
-	return &rfs.VarOverrides{VarsBody: overrides.values.Encode(), Inherited: slices.Sorted(maps.Keys(inherited))}, err
+	return &rfs.VarOverrides{VarsBody: overrides.values.Encode(), Inherited: slices.Sorted(maps.Keys(inherited))}, nil
 }
 
 // targets names exactly the operation's pairs. A service-managed set must be given units too, and
@@ -90,11 +101,14 @@ func (r *run) targets(ctx context.Context, op Operation) (rfs.Targets, error) {
 		return targets, nil
 	}
 	root, err := r.Client.Session().Organization().Root(ctx)
+	if err != nil {
+		return rfs.Targets{}, err
+	}
 	targets.Units, targets.Filter = []string{root}, rfs.FilterIntersection
 	if op.Action != rfs.CreateInstances && !slices.Contains(r.Metadata.Units, root) {
 		targets.Units = r.Metadata.Units
 	}
-	return targets, err
+	return targets, nil
 }
 
 // findStarted looks for the operation of a request whose reply was lost, among those that are new.

@@ -42,11 +42,10 @@ func (s *Set) Refresh(ctx context.Context) error {
 	if err := s.readMetadata(ctx); err != nil {
 		return err
 	}
-	err := s.readHistory(ctx)
-	if err == nil {
-		err = s.readInstances(ctx, nil)
+	if err := s.readHistory(ctx); err != nil {
+		return err
 	}
-	return err
+	return s.readInstances(ctx, nil)
 }
 
 // Settle waits until nothing is running on the set, and then reads it.
@@ -59,7 +58,7 @@ type ownOperation struct {
 	whileRunning func(context.Context)
 }
 
-// settleAfter also waits for an operation to appear in the history.
+// settleAfter is Settle that also waits for the caller's own operation to appear in the history.
 func (s *Set) settleAfter(ctx context.Context, own ownOperation) error {
 	seen := len(s.history)
 	return s.Client.Wait(ctx, func(ctx context.Context) (bool, error) {
@@ -106,21 +105,22 @@ func (s *Set) readMetadata(ctx context.Context) error {
 
 // readHistory reads only as far back as something may have changed, so that a poll does not grow with the rollout.
 func (s *Set) readHistory(ctx context.Context) error {
-	endedFrom := len(s.history) // s.history[endedFrom:] have all ended
+	endedFrom := len(s.history)
 	for endedFrom > 0 && !s.history[endedFrom-1].Status.Busy() {
 		endedFrom--
 	}
-	listing := s.Client.RecentSetOperations
-	if endedFrom == len(s.history) {
-		listing = s.Client.SetOperations
+	ended := s.history[endedFrom:]
+	listing := s.Client.SetOperations
+	if len(ended) > 0 {
+		listing = s.Client.RecentSetOperations
 	}
 	var history []rfs.SetOperation
 	for op, err := range listing(ctx, s.Ref) {
 		if err != nil {
 			return err
 		}
-		if endedFrom < len(s.history) && op.ID == s.history[endedFrom].ID {
-			history = append(history, s.history[endedFrom:]...)
+		if len(ended) > 0 && op.ID == ended[0].ID {
+			history = append(history, ended...)
 			break
 		}
 		history = append(history, op)
@@ -140,12 +140,13 @@ func (s *Set) operating() bool {
 	return slices.ContainsFunc(s.history, func(op rfs.SetOperation) bool { return op.Status.Busy() })
 }
 
-// smallShare is the part of a set's instances, one in so many, up to which it pays to ask for single accounts.
-const smallShare = 8
+// minInstancesPerAccount is how many instances a set must have for each account that is asked for, before a filtered
+// listing is cheaper than a whole one.
+const minInstancesPerAccount = 8
 
 // listInstances returns all instances. Those outside accounts, unless that is nil, may be as they were last read.
 func (s *Set) listInstances(ctx context.Context, accounts []string) ([]rfs.StackInstance, error) {
-	if accounts == nil || len(accounts)*smallShare > len(s.instances) {
+	if accounts == nil || len(accounts)*minInstancesPerAccount > len(s.instances) {
 		return rfs.Collect(s.Client.StackInstances(ctx, s.Ref))
 	}
 	listed, err := s.Client.StackInstancesIn(ctx, s.Ref, accounts)
@@ -164,14 +165,16 @@ func (s *Set) readInstances(ctx context.Context, accounts []string) error {
 		return err
 	}
 	past := newTimeline(s.history)
-	instances, busy := map[Pair]rfs.StackInstance{}, s.operating() || s.Metadata.Status == rfs.SetBusy
+	instances := map[Pair]rfs.StackInstance{}
+	busy := s.operating() || s.Metadata.Status == rfs.SetBusy
 	for _, instance := range listed {
 		op := past.operations[instance.OperationID]
 		if op.Action == rfs.DeleteInstances && instance.Status == rfs.InstanceComplete {
 			busy = true // deleted, and about to leave the list
 			continue
 		}
-		busy = busy || instance.Status.Busy() && op.Status == rfs.OperationComplete
+		lagging := instance.Status.Busy() && op.Status == rfs.OperationComplete
+		busy = busy || lagging
 		instances[Pair{instance.Region, instance.Account}] = instance
 	}
 

@@ -47,8 +47,8 @@ func Resolve(ctx context.Context, session *cloud.Session, targets map[string]Tar
 		for _, pair := range (Rectangle{target.Regions, accounts}).Pairs() {
 			other, selected := instances[pair]
 			if selected && !maps.Equal(other.Overrides.digests, target.Overrides.digests) {
-				err := fmt.Errorf("it selects %s, as the target %q does, but with other variables", pair,
-					selectedBy[pair])
+				earlier := selectedBy[pair]
+				err := fmt.Errorf("it selects %s, as the target %q does, but with other variables", pair, earlier)
 				return nil, &TargetError{name, err}
 			}
 			if !selected || target.Wave < other.Wave {

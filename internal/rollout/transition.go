@@ -51,26 +51,31 @@ func (s *Set) readTransitions(ctx context.Context, request Request, operations [
 			touched[pair] = true
 		}
 	}
-	contents, err := s.knownContents(ctx, request, len(have.Holding(touched)) > 0)
-	if err != nil {
-		return nil, err
+	known := s.requestedContent(request)
+	if anyExists := len(have.Holding(touched)) > 0; anyExists {
+		if err := known.addHeld(ctx, request); err != nil {
+			return nil, err
+		}
 	}
 
 	var transitions []Transition
-	goals, index := request.Goal(have.Fingerprint).Revisions(have), map[[4]string]int{}
+	goals := request.Goal(have.Fingerprint).Revisions(have)
+	index := map[endsKey]int{}
 	for _, pair := range sortedPairs(touched) {
-		way := s.wayOf(pair, have, goals)
-		if request.Forecast != nil && way.goal != nil {
-			way.goal, way.forecast = nil, request.forecastFor(pair)
+		ends := s.endsOf(pair, have, goals)
+		if request.Forecast != nil && ends.goal != nil {
+			ends.goal, ends.forecast = nil, request.forecastFor(pair)
 		}
-		if _, grouped := index[way.key()]; !grouped {
-			transition, err := contents.transition(ctx, pair, way)
+		key := ends.key()
+		if _, grouped := index[key]; !grouped {
+			transition, err := known.transition(ctx, pair, ends)
 			if err != nil {
 				return nil, err
 			}
-			index[way.key()], transitions = len(transitions), append(transitions, transition)
+			index[key] = len(transitions)
+			transitions = append(transitions, transition)
 		}
-		group := &transitions[index[way.key()]]
+		group := &transitions[index[key]]
 		group.Pairs = append(group.Pairs, pair)
 	}
 	return transitions, nil
@@ -88,82 +93,72 @@ func (r Request) forecastFor(pair Pair) Deployed {
 	return forecast
 }
 
-// way holds the revisions between which an instance moves. Each is nil if there is none.
-type way struct {
-	// running is the zero revision for an instance of which that is in doubt.
+// transitionEnds are the revisions between which an instance moves. Each is nil if there is no instance then.
+type transitionEnds struct {
+	// running is the zero revision if it is in doubt what the instance runs.
 	running, goal *Revision
-	// snapshots are what the ledger has of an instance that a rollout has left behind.
-	snapshots []snapshot
+	// saved is what the ledger has of an instance that the last rollout did not finish.
+	saved []savedContent
 	// forecast stands in for a goal whose values are not all known.
 	forecast Deployed
 }
 
-func (s *Set) wayOf(pair Pair, have Inventory, goals map[Pair]Revision) (w way) {
+func (s *Set) endsOf(pair Pair, have Inventory, goals map[Pair]Revision) (ends transitionEnds) {
 	if goal, stays := goals[pair]; stays {
-		w.goal = &goal
+		ends.goal = &goal
 	}
 	if instance, exists := have.Instances[pair]; exists {
-		w.running = cmp.Or(instance.Running, &Revision{})
-		w.snapshots = s.Ledger.unfinished.snapshots[pair]
+		ends.running = cmp.Or(instance.Running, &Revision{})
+		ends.saved = s.Ledger.unfinished.contents[pair]
 	}
-	return w
+	return ends
 }
 
-func (w way) key() (key [4]string) {
-	key[2] = snapshotsKey(w.snapshots)
-	if w.forecast.Template != nil {
-		key[3] = cty.ObjectVal(w.forecast.Values).GoString()
+// endsKey is equal for instances that make the same transition.
+type endsKey struct{ running, goal, saved, forecast string }
+
+func (e transitionEnds) key() endsKey {
+	key := endsKey{saved: savedKey(e.saved)}
+	if e.running != nil {
+		key.running = e.running.key()
 	}
-	for i, revision := range []*Revision{w.running, w.goal} {
-		if revision != nil {
-			key[i] = revision.key()
-		}
+	if e.goal != nil {
+		key.goal = e.goal.key()
+	}
+	if e.forecast.Template != nil {
+		key.forecast = cty.ObjectVal(e.forecast.Values).GoString()
 	}
 	return key
 }
 
-func (c *contents) transition(ctx context.Context, pair Pair, w way) (t Transition, err error) {
-	if t.Before, err = c.before(ctx, pair, w); err != nil {
+func (c *knownContent) transition(ctx context.Context, pair Pair, ends transitionEnds) (t Transition, err error) {
+	if t.Before, err = c.before(ctx, pair, ends); err != nil {
 		return t, err
 	}
-	if t.After = w.forecast; w.goal != nil {
-		t.After, err = c.find(ctx, pair, w.goal)
+	t.After = ends.forecast
+	if ends.goal != nil {
+		t.After, err = c.find(ctx, pair, ends.goal)
 	}
-	goalUnknown := w.goal != nil && t.After.Template == nil
+	goalUnknown := ends.goal != nil && t.After.Template == nil
 	t.Unknown = len(t.Before) == 0 || goalUnknown
 	return t, err
 }
 
 // before is empty if it is not known what the instance runs.
-func (c *contents) before(ctx context.Context, pair Pair, w way) ([]Deployed, error) {
-	running, err := c.find(ctx, pair, w.running)
-	if err != nil || w.running == nil || running.Template != nil {
-		return []Deployed{running}, err
+func (c *knownContent) before(ctx context.Context, pair Pair, ends transitionEnds) ([]Deployed, error) {
+	running, err := c.find(ctx, pair, ends.running)
+	if err != nil {
+		return nil, err
 	}
-	restored := make([]Deployed, len(w.snapshots))
-	for i, snapshot := range w.snapshots {
-		if restored[i], err = c.set.Ledger.unfinished.restore(snapshot, c.pool); err != nil {
+	isNew, found := ends.running == nil, running.Template != nil
+	if isNew || found {
+		return []Deployed{running}, nil
+	}
+	restored := make([]Deployed, len(ends.saved))
+	for i, saved := range ends.saved {
+		if restored[i], err = c.set.Ledger.unfinished.restore(saved, c.pool); err != nil {
 			return nil, err
 		}
 	}
 	return restored, nil
-}
-
-// RollOut is Apply that leaves in the ledger what the next preview has to start from, if it stops.
-// operations are those of the plan.
-func (s *Set) RollOut(ctx context.Context, request Request, operations []Operation) error {
-	transitions, err := s.Transitions(ctx, request, operations)
-	if err != nil {
-		return err
-	}
-	s.Ledger.unfinished = s.Ledger.unfinished.clone()
-	unreached, err := s.Ledger.unfinished.expect(transitions)
-	if err != nil {
-		return err
-	}
-	have, earlier := s.Ledger.Inventory(), maps.Clone(s.Ledger.entries)
-	goals := request.Goal(have.Fingerprint).Revisions(have)
-	err = s.Apply(ctx, request)
-	s.Ledger.pruneSnapshots(earlier, unreached, goals)
-	return err
 }

@@ -13,11 +13,14 @@ import (
 // or taking one ahead of its wave. It says how two applies get there.
 type UnsafeError struct {
 	Reason string
-	// The first apply makes the edit, except that the set keeps Variables, and Instance, if any, its overrides of them.
-	// Without Variables, the first apply makes none of it, other than adding the instance Added.
+
+	// Variables are those that the set must keep through a first apply, which makes the rest of the edit.
+	// If there are none, the first apply makes none of the edit.
 	Variables []string
-	Instance  *Pair
-	Added     *Pair
+	// Instance, if set, must keep its overrides of Variables too.
+	Instance *Pair
+	// Added, if set, is an instance that the first apply adds, and it does nothing else.
+	Added *Pair
 }
 
 func (e *UnsafeError) Error() string {
@@ -48,8 +51,9 @@ func (e *UnsafeError) firstApply() string {
 const contentNeedsInstance = "RFS takes a new template or new variables only by deploying an instance that exists"
 
 func (p *planner) noCarrier() error {
-	unsafe := &UnsafeError{Reason: contentNeedsInstance +
-		", and each of those is in a later wave, is abandoned, or is to be deleted."}
+	unsafe := &UnsafeError{
+		Reason: contentNeedsInstance + ", and each of those is in a later wave, is abandoned, or is to be deleted.",
+	}
 	if unfinished := p.unfinished(); len(unfinished) > 0 {
 		unsafe.Added = &unfinished[0]
 		return unsafe
@@ -61,12 +65,12 @@ func (p *planner) noCarrier() error {
 	return errors.New(contentNeedsInstance + ", and all are abandoned; add one first")
 }
 
-// noRoute explains why a candidate cannot be the carrier. cause is nil if the ledger says so.
+// noRoute explains why a candidate cannot be the carrier. cause is nil if the ledger alone rules it out.
 func (p *planner) noRoute(pair Pair, cause error) error {
 	overrides := p.overrides(pair)
 	if overrides.anyDoubtful() {
-		return &UnsafeError{Reason: fmt.Sprintf("%s, and it is not known what %s overrides.", contentNeedsInstance,
-			pair)}
+		reason := fmt.Sprintf("%s, and it is not known what %s overrides.", contentNeedsInstance, pair)
+		return &UnsafeError{Reason: reason}
 	}
 	why := "its last deployment did not succeed, or the set no longer has its content"
 	if cause != nil {
@@ -96,7 +100,8 @@ func (p *planner) cannotClear(pair Pair) error {
 	}
 	canCarry := func(pair Pair) bool { return len(p.overrides(pair)) == 0 || p.oldContent(pair) != nil }
 	if !slices.ContainsFunc(candidates, canCarry) {
-		unsafe.Instance, unsafe.Variables = &candidates[0], slices.Sorted(maps.Keys(p.overrides(candidates[0])))
+		unsafe.Instance = &candidates[0]
+		unsafe.Variables = slices.Sorted(maps.Keys(p.overrides(candidates[0])))
 	}
 	return unsafe
 }

@@ -38,7 +38,8 @@ func (w *watch) beforeOperation() {
 		return
 	}
 	w.check()
-	if w.operationsLeft--; w.operationsLeft == 0 {
+	w.operationsLeft--
+	if w.operationsLeft == 0 {
 		w.interrupt()
 	}
 }
@@ -80,7 +81,8 @@ func (w *watch) checkTurn(address string, changed bool, now map[string]rfsmock.S
 		_, isUpdate := w.start[address]
 		inEarlierRegion := w.goal.waves[other] == wave &&
 			rank(ParsePair(other).Region, order) < rank(ParsePair(address).Region, order)
-		mayWait := slices.Contains(w.failing, other) || isUpdate && !existed // a creation may need a carrier
+		mayNeedCarrier := isUpdate && !existed
+		mayWait := slices.Contains(w.failing, other) || mayNeedCarrier
 		if changed && inEarlierRegion && !mayWait {
 			w.Errorf("%s was changed before %s, against the order %v", address, other, order)
 		}

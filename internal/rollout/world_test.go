@@ -42,7 +42,6 @@ type config struct {
 	vars        string
 	instances   layout
 	waves       map[string]int64
-	abandoned   []string
 	preferences rfs.Preferences
 }
 
@@ -118,10 +117,7 @@ func (w *world) with(step func(*Set) error) error {
 func (w *world) request(c config) Request {
 	parsed, err := template.Parse("main.tf", []byte(c.template()))
 	w.must(err)
-	request := Request{Instances: map[Pair]Spec{}, Abandoned: map[Pair]bool{}, Preferences: c.preferences}
-	for _, address := range c.abandoned {
-		request.Abandoned[ParsePair(address)] = true
-	}
+	request := Request{Instances: map[Pair]Spec{}, Preferences: c.preferences}
 	request.Source = &Source{
 		Fingerprint: NewFingerprint(parsed.SHA256(), parsed, values(c.vars)),
 		Values:      values(c.vars),
@@ -144,14 +140,13 @@ func (w *world) plan(c config) (touched []string, err error) {
 		if err == nil {
 			err = set.CheckInterim(w.Context(), w.request(c), operations)
 		}
-		for _, op := range operations {
-			for _, pair := range op.Pairs() {
-				touched = append(touched, pair.String())
-			}
+		for pair := range Touched(operations) {
+			touched = append(touched, pair.String())
 		}
 		return err
 	})
-	return slices.Compact(slices.Sorted(slices.Values(touched))), err
+	slices.Sort(touched)
+	return touched, err
 }
 
 func (w *world) apply(ctx context.Context, c config) error {

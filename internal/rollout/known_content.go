@@ -9,73 +9,83 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
 
-// contents finds the template and the values behind a revision, of which the ledger has only digests.
-type contents struct {
-	set        *Set
-	candidates []candidate
-	pool       valuePool
+// knownContent finds the template and the values behind a revision, of which the ledger has only digests.
+type knownContent struct {
+	set      *Set
+	versions []contentVersion
+	pool     valuePool
 }
 
-// candidate is content that the set has, had or is to have.
-type candidate struct {
+// contentVersion is content that the set has, had or is to have.
+type contentVersion struct {
 	Fingerprint
 	template *template.Template
 }
 
-func (s *Set) knownContents(ctx context.Context, request Request, needsHeld bool) (*contents, error) {
-	c := &contents{set: s, pool: valuePool{}}
+// requestedContent knows the content of a request, and asks RFS for nothing.
+func (s *Set) requestedContent(request Request) *knownContent {
+	c := &knownContent{set: s, pool: valuePool{}}
 	if source := request.Source; source != nil {
-		c.candidates = append(c.candidates, candidate{source.Fingerprint, source.Template})
+		c.addVersion(source.Fingerprint, source.Template)
 		c.pool.add(source.Fingerprint.Vars, converted(source.Template, source.Values))
 	}
 	for _, spec := range request.Instances {
 		c.pool.add(spec.Overrides.digests, spec.Overrides.values)
 	}
-	if !needsHeld {
-		return c, nil
-	}
+	return c
+}
+
+func (c *knownContent) addVersion(fingerprint Fingerprint, t *template.Template) {
+	c.versions = append(c.versions, contentVersion{fingerprint, t})
+}
+
+// addHeld reads the set's template, and adds it with each set of values that it is known to have had.
+func (c *knownContent) addHeld(ctx context.Context, request Request) error {
+	s := c.set
 	held, err := s.readContent(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	recorded := s.Ledger.content
 	if deploys := request.Source != nil; deploys && !held.Equal(recorded) {
 		if err := s.checkNotRedeployed(ctx); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	values, err := content.ParseHeld(s.Metadata.Vars)
-	if err != nil || s.Template == nil || held.Template != recorded.Template {
-		return c, err
+	if err != nil {
+		return err
 	}
+	if hasRecordedTemplate := s.Template != nil && held.Template == recorded.Template; !hasRecordedTemplate {
+		return nil
+	}
+
 	c.pool.addHeld(s.Template, values, recorded.Vars)
-	c.candidates = append(c.candidates, candidate{recorded, s.Template})
+	c.addVersion(recorded, s.Template)
 	if former := s.Ledger.former; former != nil && former.Template == held.Template {
-		c.candidates = append(c.candidates, candidate{*former, s.Template})
+		c.addVersion(*former, s.Template)
 	}
 	for i, earlier := range request.EarlierValues {
 		c.pool.addHeld(s.Template, earlier, nil)
 		if isSetsOwn := i == 0; isSetsOwn {
-			c.candidates = append(c.candidates, candidate{
-				NewFingerprint(held.Template, s.Template, earlier), s.Template,
-			})
+			c.addVersion(NewFingerprint(held.Template, s.Template, earlier), s.Template)
 		}
 	}
-	return c, nil
+	return nil
 }
 
 // find returns the zero value if the content is not at hand. It asks RFS for overrides only as a last resort.
-func (c *contents) find(ctx context.Context, pair Pair, revision *Revision) (Deployed, error) {
+func (c *knownContent) find(ctx context.Context, pair Pair, revision *Revision) (Deployed, error) {
 	if revision == nil {
 		return Deployed{}, nil
 	}
-	i := slices.IndexFunc(c.candidates, func(candidate candidate) bool {
-		return candidate.Unread == "" && candidate.revision(revision.Overrides).equal(*revision)
+	i := slices.IndexFunc(c.versions, func(version contentVersion) bool {
+		return version.Unread == "" && version.revision(revision.Overrides).equal(*revision)
 	})
 	if i < 0 {
 		return Deployed{}, nil
 	}
-	digests := c.candidates[i].with(revision.Overrides).Vars
+	digests := c.versions[i].with(revision.Overrides).Vars
 	values, missing := c.pool.find(digests)
 	if missing != "" && c.set.Metadata != nil {
 		overrides, err := c.set.readOverrideValues(ctx, pair)
@@ -88,5 +98,5 @@ func (c *contents) find(ctx context.Context, pair Pair, revision *Revision) (Dep
 	if missing != "" {
 		return Deployed{}, nil
 	}
-	return Deployed{Template: c.candidates[i].template, Values: values, secrets: digests.secrets()}, nil
+	return Deployed{Template: c.versions[i].template, Values: values, secrets: digests.secrets()}, nil
 }
