@@ -1,7 +1,9 @@
 package provider_test
 
 import (
+	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -42,6 +44,20 @@ func docPages(t *testing.T) map[string]docPage {
 		pages["list-resources/"+name] = docPage{schema, []string{"list-resource*.tfquery.hcl"}}
 	}
 	return pages
+}
+
+var pageTitle = regexp.MustCompile(`page_title: (".+")`)
+
+// guideTitle returns the title of a guide in quotes, which is how a message refers to it.
+func guideTitle(t *testing.T, guide string) string {
+	t.Helper()
+	page, err := os.ReadFile("../../templates/guides/" + guide + ".md.tmpl")
+	mustSucceed(t, err)
+	title := pageTitle.FindSubmatch(page)
+	if title == nil {
+		t.Fatalf("the guide %s has no title", guide)
+	}
+	return string(title[1])
 }
 
 func TestDocsHaveExamplesForEveryType(t *testing.T) {

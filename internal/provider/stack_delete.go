@@ -22,18 +22,19 @@ func planStackDeletion(ctx context.Context, op *operation, step *change[stackMod
 	}
 	request := deploy.DeletionRequest{Successor: new(step.planned.safeguards(op))}
 	hasRecord, err := op.getPrivate(ctx, recordKey, &request.Record)
-	words := replacing
+	if err != nil {
+		return err
+	}
+	warning := replacing
 	if step.planned.Name.ValueString() != request.Record.Ref.Name {
-		words = renaming
+		warning = renaming
 	}
 	switch {
-	case err != nil:
-		return err
 	case step.prior != nil:
-		return cmp.Or(checkNameIsFree(ctx, op, step), showDeletion(ctx, op, request, words))
+		return cmp.Or(checkNameIsFree(ctx, op, step), showDeletion(ctx, op, request, warning))
 	case hasRecord:
 		// A record without a prior state is the second half of a replacement, and all that we see of -replace.
-		return showDeletion(ctx, op, request, words)
+		return showDeletion(ctx, op, request, warning)
 	case op.account == nil:
 		return nil
 	default:
@@ -42,23 +43,19 @@ func planStackDeletion(ctx context.Context, op *operation, step *change[stackMod
 }
 
 // planTaintedDeletion looks for a tainted stack, which Terraform hides from the plan of its replacement but has just
-// refreshed. So it has a stack whose resource was renamed, which looks the same until its destruction is planned.
+// refreshed. It also finds a stack whose resource was renamed, which looks the same until its destruction is planned.
 func planTaintedDeletion(
 	ctx context.Context, op *operation, successor *stackModel, request deploy.DeletionRequest,
 ) error {
-	namesake, err := meetNamesake(op, successor, fate{successor: request.Successor})
-	if err != nil {
+	if _, err := checkSameName(op, successor, plannedAction{safeguards: request.Successor}); err != nil {
 		return err
 	}
-	record, refreshed := op.stacks.records.load(successor.location())
-	if !refreshed && !namesake.destroyed {
+	record, found := op.stacks.records.load(successor.location())
+	if !found {
 		return nil
 	}
-	if !refreshed {
-		record = namesake.record // Terraform may plan a destruction before its refresh, or without one.
-	}
 	request.Record, request.Tainted = record, true
-	err = showDeletion(ctx, op, request, replacing)
+	err := showDeletion(ctx, op, request, replacing)
 	// Delete refuses such a stack. An error here would stop terraform destroy too, which makes this plan first.
 	worthKeeping := errors.Is(err, deploy.ErrWorthKeeping)
 	switch {
@@ -83,31 +80,36 @@ func planStackDestruction(ctx context.Context, op *operation, prior *stackModel)
 	request := deploy.DeletionRequest{Record: prior.setRecord(ctx, op, state.Record), State: &state}
 	if op.client != nil {
 		request.DuringApply = op.stacks.hasCreated.Load()
-		namesake, err := meetNamesake(op, prior, fate{destroyed: true, record: request.Record})
-		if err := cmp.Or(err, checkProject(ctx, op, &prior.ProjectID)); err != nil {
+		// Terraform may plan a destruction before the stack's refresh, or without one. The record has to be stored
+		// before the action is, or a creation that is planned in between would go unchecked.
+		op.stacks.records.loadOrStore(prior.location(), request.Record)
+		if request.Successor, err = checkSameName(op, prior, plannedAction{destroys: true}); err != nil {
 			return err
 		}
-		request.Successor = namesake.successor
+		if err := checkProject(ctx, op, &prior.ProjectID); err != nil {
+			return err
+		}
 	}
 	return showDeletion(ctx, op, request, destroying)
 }
 
-// deletionWords make the warning of a deletion.
-type deletionWords struct{ verb, advice string }
+// deletionWarning is the wording of the warning that lists what a deletion destroys.
+type deletionWarning struct{ verb, advice string }
+
+const (
+	retainAdvice = "To delete the stack and keep its resources, first apply retain_all_resources = true."
+	renameAdvice = "RFS cannot rename a stack. To hand its resources to a new stack instead, " +
+		`follow the guide "Splitting, merging and renaming stacks".`
+)
 
 var (
-	destroying = deletionWords{
-		"Destroying", "To delete the stack and keep its resources, first apply retain_all_resources = true.",
-	}
-	replacing = deletionWords{"Replacing", destroying.advice}
-	renaming  = deletionWords{
-		"Replacing", "RFS cannot rename a stack. To hand its resources to a new stack instead, follow the guide " +
-			`"Splitting, merging and renaming stacks": docs/guides/splitting-stacks.md`,
-	}
+	destroying = deletionWarning{"Destroying", retainAdvice}
+	replacing  = deletionWarning{"Replacing", retainAdvice}
+	renaming   = deletionWarning{"Replacing", renameAdvice}
 )
 
 // showDeletion names the resources that go with the stack, and tells Delete that it has.
-func showDeletion(ctx context.Context, op *operation, request deploy.DeletionRequest, words deletionWords) error {
+func showDeletion(ctx context.Context, op *operation, request deploy.DeletionRequest, warning deletionWarning) error {
 	record := request.Record
 	if op.account == nil || record.Ref.ID == "" {
 		op.setPrivate(ctx, deletionKey, deploy.Deletion{Protected: record.Protected})
@@ -118,13 +120,14 @@ func showDeletion(ctx context.Context, op *operation, request deploy.DeletionReq
 	planned, err := stack.PlanDeletion(ctx, request)
 	op.setPrivate(ctx, deletionKey, planned)
 	if lost := planned.Changes(); err == nil && len(lost) > 0 {
-		op.warn(fmt.Sprintf("%s stack %q deletes %s", words.verb, record.Ref.Name, counted(len(lost), "resource")),
-			lost.String()+"\n\n"+words.advice)
+		op.warn(fmt.Sprintf("%s stack %q deletes %s", warning.verb, record.Ref.Name, counted(len(lost), "resource")),
+			lost.String()+"\n\n"+warning.advice)
 	}
 	return err
 }
 
-// takePlannedDeletion returns what the plan has shown. Only for a taint, and without a refresh, has it seen nothing.
+// takePlannedDeletion returns what the plan has shown, and removes it from private state.
+// If there is nothing, the stack is tainted and the plan had no refresh.
 func takePlannedDeletion(ctx context.Context, op *operation) (planned deploy.Deletion, err error) {
 	found, err := op.getPrivate(ctx, deletionKey, &planned)
 	planned.Tainted = planned.Tainted || !found

@@ -82,8 +82,8 @@ func exportConsoleStacks(t *testing.T, examples ...example) {
 		t.Errorf("the module is exported as:\n%s", got)
 	}
 
-	w.Apply().Says("10 imported, 0 added", "0 destroyed", "rfs_stack gives its files").
-		DoesNotSay("known after apply", "The console")
+	w.Apply().Says("10 imported, 0 added", "0 destroyed").
+		DoesNotSay("known after apply", "The console", "was not imported")
 	w.ExpectNoChanges()
 	expectDeployments(t, m, deployments)
 	stored := exporter.Read("terraform.tfstate") + w.Read("terraform.tfstate") + w.Read("stacks/secrets.vars.json")

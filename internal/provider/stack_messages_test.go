@@ -54,7 +54,8 @@ func TestImportingAStackWithModulesSaysHowToExportIt(t *testing.T) {
 	}))
 	w := m.Workspace(factory)
 	w.Config(stackBlock("nested") + importStack("nested", "nested"))
-	w.Plan().Says(`The template of stack "nested" was not imported`, "local modules", "rfs_stack gives its files")
+	w.Apply().Says(`The template of stack "nested" was not imported`, "local modules", guideTitle(t, "migration"))
+	w.ExpectNoChanges().DoesNotSay("was not imported")
 }
 
 func TestEachErrorOfADeploymentIsPrintedOnce(t *testing.T) {

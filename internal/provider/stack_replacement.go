@@ -36,13 +36,13 @@ func lostInReplacement(ctx context.Context, op *operation, successor *stackModel
 	}
 	location := successor.location()
 	deleted, isDeleted := op.stacks.deleted.load(location)
-	_, isRefreshed := op.stacks.records.load(location)
+	_, isInState := op.stacks.records.load(location)
 	switch {
 	case hasRecord && locationOf(record.Region, record.Ref.Name) == location:
 		return noteLossesInChanges(ctx, op, record.Ref)
 	case isDeleted && deleted.InChanges:
 		return deleted.Changes(), nil
-	case hasRecord, isDeleted, isRefreshed:
+	case hasRecord, isDeleted, isInState:
 		return nil, nil
 	}
 	// Under create_before_destroy the creation will fail. A plan that differed would leave the old stack deposed.
@@ -74,5 +74,5 @@ func (op *operation) existingStacks(ctx context.Context) map[string]rfs.Ref {
 		}
 		return existing
 	})
-	return op.stacks.listings.loadOrStore(op.client.Region(), list)()
+	return op.stacks.existing.loadOrStore(op.client.Region(), list)()
 }

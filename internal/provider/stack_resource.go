@@ -44,14 +44,15 @@ type stackMemory struct {
 	begun atomic.Int64
 	// plans holds the plan that Terraform asks for just before it applies.
 	plans syncMap[string, *deploy.Plan] // by id
-	// records serves the plan of a tainted stack's replacement, from which Terraform hides that stack.
+	// records holds the stacks that were refreshed or are to be destroyed. It serves the plan of a new stack of the
+	// same name, from which Terraform hides the old one if that is tainted or has another address.
 	records syncMap[string, deploy.Record] // by location
 	// deleted serves the plan of a successor, which Terraform asks for again after the deletion.
 	deleted syncMap[string, deploy.Deletion] // by location
-	// listings spare each new stack a request, by listing a region's stacks once.
-	listings syncMap[string, func() map[string]rfs.Ref] // by region
-	// firstFates holds what this plan was first seen to do at a location.
-	firstFates syncMap[string, fate] // by location
+	// existing spares each new stack a request, by listing a region's stacks once.
+	existing syncMap[string, func() map[string]rfs.Ref] // by region
+	// firstActions holds the first import, creation or destruction that this plan has seen of each stack.
+	firstActions syncMap[string, plannedAction] // by location
 	// hasCreated shows that this is an apply, to the deletion that create_before_destroy plans afterwards.
 	hasCreated atomic.Bool
 }
@@ -93,6 +94,7 @@ func planStack(ctx context.Context, op *operation, step *change[stackModel]) err
 		op.stacks.plans.store(step.prior.ID.ValueString(), plan)
 	}
 	planned.planUpdate(step.config, step.prior, goal, plan)
+	warnOfTemplateNotImported(op, step)
 	warnOfMissingOutputs(op, planned.Name, &planned.stackFactsModel, planned.status() == rfs.CreationComplete)
 	return nil
 }
@@ -197,7 +199,7 @@ func readStack(ctx context.Context, op *operation, model *stackModel) error {
 	}
 	model.observe(live, snapshot, state.Source, importing)
 	if importing {
-		if _, err := meetNamesake(op, model, fate{imported: true}); err != nil {
+		if _, err := checkSameName(op, model, plannedAction{imports: true}); err != nil {
 			return err
 		}
 	}
@@ -206,7 +208,7 @@ func readStack(ctx context.Context, op *operation, model *stackModel) error {
 		state.Record = model.trustTime(ctx, op, state.Record, live)
 	}
 
-	warnOfRefreshedStack(op, model, state.Record, importing)
+	warnOfRefreshedStack(op, model, state.Record)
 	state.Record.FailedCreation = state.Record.FailedCreation && live.Status != rfs.DeploymentComplete
 	op.stacks.refreshed.store(live.ID, &deploy.Refreshed{Live: live})
 	op.stacks.records.store(model.location(), model.setRecord(ctx, op, state.Record))

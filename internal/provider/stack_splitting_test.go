@@ -2,8 +2,6 @@ package provider_test
 
 import (
 	"fmt"
-	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -164,9 +162,8 @@ func TestAStackIsRenamedAndMergedThoughItsAppliesAreCutShort(t *testing.T) {
 
 	t.Log("a new name alone would delete the resources")
 	h.Config(strings.Replace(h.stack("net"), `= "net"`, `= "shop"`, 1) + h.stack("db", vpc))
-	warning := h.Run("plan").Succeeds().Says(`Replacing stack "net" deletes 3 resources`, "RFS cannot rename")
-	_, err := os.ReadFile("../../" + regexp.MustCompile(`docs/\S+`).FindString(warning.Output))
-	mustSucceed(t, err)
+	h.Run("plan").Succeeds().
+		Says(`Replacing stack "net" deletes 3 resources`, "RFS cannot rename", guideTitle(t, "splitting-stacks"))
 
 	oldNet, oldDB := h.stack("net", retained), h.stack("db", vpc, retained)
 	h.Config(oldNet + oldDB + importsOf("net") + importsOf("db"))
