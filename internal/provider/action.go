@@ -35,9 +35,11 @@ type stackActionModel struct {
 	Timeouts           timeouts.Value `tfsdk:"timeouts"`
 }
 
-type stackActionHolder interface{ stackAction() *stackActionModel }
+func (m *stackActionModel) common() *stackActionModel { return m }
 
-func (m *stackActionModel) stackAction() *stackActionModel { return m }
+func commonOf(model any) *stackActionModel {
+	return model.(interface{ common() *stackActionModel }).common() //nolint:forcetypeassert // Every model embeds it.
+}
 
 var continueDeploymentAction = &actionType[stackActionModel]{
 	name: "continue_deployment", failure: "Cannot continue the deployment of",
@@ -143,19 +145,22 @@ func (a *stackAction[M]) Invoke(ctx context.Context, req action.InvokeRequest, r
 	if resp.Diagnostics.HasError() {
 		return
 	}
-	common := any(model).(stackActionHolder).stackAction() //nolint:forcetypeassert // Every model embeds it.
+	common := commonOf(model)
 	limit, diags := common.Timeouts.Invoke(ctx, defaultWriteTimeout)
 	resp.Diagnostics.Append(diags...)
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 
-	op, err := a.begin(common.Region, &resp.Diagnostics, nil), errNotConfigured
-	if op.client != nil {
-		stack := op.stack(ctx, common.stackRef())
-		stack.Progress = func(event rfs.Event) {
-			resp.SendProgress(action.InvokeProgressEvent{Message: printable(deploy.Describe(event))})
-		}
-		_, err = a.run(ctx, stack, model, op.safeguards(common.ProtectedResources, common.PreviewChanges))
+	summary := fmt.Sprintf("%s stack %s", a.failure, common.StackName)
+	op := a.begin(common.Region, &resp.Diagnostics, nil)
+	if op.client == nil {
+		report(&resp.Diagnostics, summary, errNotConfigured)
+		return
 	}
-	report(&resp.Diagnostics, fmt.Sprintf("%s stack %s", a.failure, common.StackName), err)
+	stack := op.stack(ctx, common.stackRef())
+	stack.Progress = func(event rfs.Event) {
+		resp.SendProgress(action.InvokeProgressEvent{Message: printable(deploy.Describe(event))})
+	}
+	_, err := a.run(ctx, stack, model, op.safeguards(common.ProtectedResources, common.PreviewChanges))
+	report(&resp.Diagnostics, summary, err)
 }

@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"maps"
+	"regexp"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -21,6 +22,8 @@ const (
 
 	maxDescriptionLength = 1024
 )
+
+var uuidForm = regexp.MustCompile(`^[0-9a-z]{8}(-[0-9a-z]{4}){3}-[0-9a-z]{12}$`)
 
 var (
 	notEmpty    = []validator.String{stringvalidator.LengthAtLeast(1)}

@@ -16,7 +16,7 @@ type blueprintData struct {
 	TemplateBody types.String `tfsdk:"template_body"`
 }
 
-// blueprintDataSource is no dataSourceType, because it has no region and makes no request.
+// blueprintDataSource is not a dataSourceType, because it has no region and makes no request.
 type blueprintDataSource struct{}
 
 func newBlueprintDataSource() datasource.DataSource { return blueprintDataSource{} }
@@ -45,7 +45,8 @@ func (blueprintDataSource) Read(ctx context.Context, req datasource.ReadRequest,
 		return
 	}
 	converted, err := tosca.Convert(model.Text)
-	if report(&resp.Diagnostics, "Cannot convert the blueprint", err); err != nil {
+	if err != nil {
+		report(&resp.Diagnostics, "Cannot convert the blueprint", err)
 		return
 	}
 	if len(converted.Warnings) > 0 {

@@ -22,7 +22,7 @@ func checkBucketFor(ctx context.Context, op *operation, wanted *content.Content)
 	return op.checkBucket(ctx)
 }
 
-// checkBucket holds the artifact bucket against the object's region, if both are known.
+// checkBucket checks that the artifact bucket is in the object's region, if both are known.
 func (op *operation) checkBucket(ctx context.Context) error {
 	if op.client == nil || op.artifactBucket == "" {
 		return nil

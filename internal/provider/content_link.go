@@ -40,7 +40,8 @@ func keptLink(prior, planned types.String) types.String {
 }
 
 func (m *contentModel) keepLinks(prior *contentModel) {
-	m.TemplateURI, m.VarsURI = keptLink(prior.TemplateURI, m.TemplateURI), keptLink(prior.VarsURI, m.VarsURI)
+	m.TemplateURI = keptLink(prior.TemplateURI, m.TemplateURI)
+	m.VarsURI = keptLink(prior.VarsURI, m.VarsURI)
 }
 
 // linkAttribute holds a link to a file with one of the given extensions. A pre-signed link is a credential.

@@ -43,7 +43,7 @@ type contentModel struct {
 	varsModel
 	secretsModel
 
-	// undeployed is as in content.Source.
+	// undeployed marks a template that is only stored or read, so that its variables need no values.
 	undeployed bool
 }
 
@@ -77,19 +77,18 @@ func (m *contentModel) source() content.Source {
 		TemplateSHA256: m.TemplateSHA256.ValueString(),
 	}
 	if m.PortTemplate.IsUnknown() {
-		source.TemplateBody, source.TemplateDir, source.TemplateURI = "", "", "" // It is not known what they come to.
+		// What is sent depends on the porting, so the template counts as unknown too.
+		source.TemplateBody, source.TemplateDir, source.TemplateURI = "", "", ""
 	}
 	for _, input := range []attr.Value{m.Vars, m.VarsBody, m.VarsURI, m.VarsWO, m.EncryptedVars} {
 		source.Partial = source.Partial || !toCty(input).IsKnown()
 	}
 	for name, element := range m.EncryptedVars.Elements() {
 		object, _ := element.(types.Object)
-		field := func(name string) string {
-			text, _ := object.Attributes()[name].(types.String)
-			return text.ValueString()
-		}
 		source.Encrypted[name] = rfs.EncryptedVar{
-			Value: field("value"), KMSKeyID: field("kms_key_id"), CipherText: field("encrypted_data_key"),
+			Value:      stringField(object, "value"),
+			KMSKeyID:   stringField(object, "kms_key_id"),
+			CipherText: stringField(object, "encrypted_data_key"),
 		}
 	}
 	return source
@@ -155,7 +154,9 @@ func (m *templateModel) keepSpelling(prior *templateModel, wanted *content.Conte
 		return
 	}
 	recorded, err := template.Parse(content.InputTemplateBody, []byte(prior.TemplateBody.ValueString()))
-	if json.Valid([]byte(m.TemplateBody.ValueString())) || err == nil && recorded.IsSealed() {
+	isPorted := err == nil && recorded.IsSealed()
+	isJSON := json.Valid([]byte(m.TemplateBody.ValueString()))
+	if isPorted || isJSON {
 		m.TemplateBody = prior.TemplateBody
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
@@ -134,15 +135,11 @@ func secretAttributes() map[string]schema.Attribute {
 				)),
 			},
 			NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
-				"value": text(
-					"The encrypted value.", stringvalidator.LengthBetween(1, maxEncryptedLength),
-				),
-				"encrypted_data_key": text(
-					"The data key as KMS wrapped it, which RFS calls `cipher_text`.",
-					stringvalidator.LengthBetween(2, maxEncryptedLength),
-				),
+				"value": text("The encrypted value.", stringvalidator.LengthBetween(1, maxEncryptedLength)),
+				"encrypted_data_key": text("The data key as KMS wrapped it, which RFS calls `cipher_text`.",
+					stringvalidator.LengthBetween(2, maxEncryptedLength)),
 				"kms_key_id": text("The KMS key that unwraps the data key. The stack's agency needs rights on it.",
-					stringvalidator.RegexMatches(uuidForm, "must be a UUID")),
+					validID...),
 			}},
 		},
 	}
@@ -151,21 +148,27 @@ func secretAttributes() map[string]schema.Attribute {
 var (
 	encryptedName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,31}$`)
 	sha256Form    = regexp.MustCompile(`^[0-9a-f]{64}$`)
-	uuidForm      = regexp.MustCompile(`^[0-9a-z]{8}(-[0-9a-z]{4}){3}-[0-9a-z]{12}$`)
 )
 
 // isObject accepts a dynamic value that gives values by name.
 type isObject struct{}
 
-func (isObject) Description(context.Context) string {
-	return "must be an object or a map, such as { name = \"value\" }"
-}
+var errNotAnObject = errors.New(`must be an object or a map, such as { name = "value" }`)
+
+func (isObject) Description(context.Context) string { return errNotAnObject.Error() }
 
 func (o isObject) MarkdownDescription(ctx context.Context) string { return o.Description(ctx) }
 
-func (o isObject) ValidateDynamic(ctx context.Context, req validator.DynamicRequest, resp *validator.DynamicResponse) {
-	if value := toCty(req.ConfigValue); value.IsKnown() && !value.IsNull() && !value.Type().IsObjectType() {
-		err := attributeError(req.Path.String(), errors.New(o.Description(ctx)))
-		report(&resp.Diagnostics, "Invalid "+req.Path.String(), err)
+func (isObject) ValidateDynamic(_ context.Context, req validator.DynamicRequest, resp *validator.DynamicResponse) {
+	name := req.Path.String()
+	report(&resp.Diagnostics, "Invalid "+name, attributeError(name, checkObject(req.ConfigValue)))
+}
+
+// checkObject accepts a value that is unknown or null.
+func checkObject(value attr.Value) error {
+	converted := toCty(value)
+	if !converted.IsKnown() || converted.IsNull() || converted.Type().IsObjectType() {
+		return nil
 	}
+	return errNotAnObject
 }

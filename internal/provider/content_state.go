@@ -15,9 +15,9 @@ import (
 // hash. body and dir are nil in a resource that lacks them.
 type sourceAttributes struct{ body, dir, uri, sha256 *types.String }
 
-// recordDrift makes the attributes describe what RFS holds. It keeps the spelling of content that is equal, and for
+// observe makes the attributes describe what RFS holds. It keeps the spelling of content that is equal, and for
 // content that is not, leaves a difference that a plan will show.
-func (a sourceAttributes) recordDrift(held digest, importing bool) {
+func (a sourceAttributes) observe(held digest, importing bool) {
 	recorded := a.sha256.ValueString()
 	*a.sha256 = stringOrNull(held.sha256)
 	if recorded == held.sha256 {
@@ -43,7 +43,7 @@ func (m *templateModel) observeTemplate(held content.Held, importing bool) {
 		shown = digestOf(held.Template)
 	}
 	m.hashMovedTemplate()
-	m.attributes().recordDrift(shown, importing)
+	m.attributes().observe(shown, importing)
 }
 
 // shownContent is what a data source gives of the content that RFS holds.
@@ -65,7 +65,7 @@ func (m *templateModel) hashMovedTemplate() {
 
 // observeVariables makes the model show the given variables, keeping the spelling of those that it shows already.
 func (m *contentModel) observeVariables(held content.Source) {
-	m.VarsBody = respelt(m.VarsBody, held.VarsBody)
+	m.VarsBody = refreshedString(m.VarsBody, held.VarsBody)
 
 	vars, changed := attributesOf(m.Vars), false
 	for name := range vars {

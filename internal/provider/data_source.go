@@ -85,14 +85,17 @@ func (d *dataSource[M]) Read(ctx context.Context, req datasource.ReadRequest, re
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 
-	op, err := d.begin(*regionOf(model), &resp.Diagnostics, nil), errNotConfigured
-	if op.client != nil {
-		*regionOf(model) = types.StringValue(op.client.Region())
-		err = d.read(ctx, op, model)
+	op := d.begin(*regionOf(model), &resp.Diagnostics, nil)
+	if op.client == nil {
+		report(&resp.Diagnostics, "Cannot read "+d.noun, errNotConfigured)
+		return
 	}
-	if report(&resp.Diagnostics, "Cannot read "+d.noun, err); err == nil {
-		resp.State.Raw = encode(ctx, model, resp.State.Schema.Type(), &resp.Diagnostics)
+	*regionOf(model) = types.StringValue(op.client.Region())
+	if err := d.read(ctx, op, model); err != nil {
+		report(&resp.Diagnostics, "Cannot read "+d.noun, err)
+		return
 	}
+	resp.State.Raw = encode(ctx, model, resp.State.Schema.Type(), &resp.Diagnostics)
 }
 
 // collect maps a listing to the models of a list attribute, which is empty rather than null.

@@ -23,7 +23,7 @@ func report(diags *diag.Diagnostics, summary string, err error) {
 	summary = printable(summary)
 	inputs, ok := errors.AsType[content.InputErrors](err)
 	if !ok {
-		diags.AddError(summary, plainEndings.Replace(sentence(err))+timeoutAdvice(err))
+		diags.AddError(summary, contextErrors.Replace(sentence(err))+timeoutAdvice(err))
 		return
 	}
 	for _, input := range inputs {
@@ -35,8 +35,8 @@ func report(diags *diag.Diagnostics, summary string, err error) {
 	}
 }
 
-// plainEndings puts the end of a context in a user's words.
-var plainEndings = strings.NewReplacer(
+// contextErrors puts the errors of a context that has ended in a user's words.
+var contextErrors = strings.NewReplacer(
 	context.Canceled.Error(), "interrupted", context.DeadlineExceeded.Error(), "timed out",
 )
 
@@ -48,8 +48,8 @@ func attributeError(name string, err error) error {
 	return content.InputErrors{{Input: name, Err: err}}
 }
 
-// mayHoldSecret reports whether pointing at an attribute is unsafe:
-// Terraform would print its line of the configuration.
+// mayHoldSecret reports whether it is unsafe to point at an attribute, since Terraform would then print its line of the
+// configuration.
 func mayHoldSecret(attribute string) bool {
 	return strings.HasSuffix(attribute, "_uri") || strings.HasSuffix(attribute, "_wo")
 }

@@ -117,13 +117,12 @@ func planFactAttributes() map[string]schema.Attribute {
 }
 
 func (m *planFactsModel) observeMetadata(plan *rfs.Plan) {
-	m.Description = respelt(m.Description, plan.Description)
+	m.Description = refreshedString(m.Description, plan.Description)
 	m.Status = types.StringValue(string(plan.Status))
 	m.CreatedAt, m.AppliedAt = timeOrNull(plan.CreatedAt), timeOrNull(plan.AppliedAt)
 }
 
-// observeItems calls GetExecutionPlan and EstimateExecutionPlanPrice,
-// whose answers do not change once a plan has been made.
+// observeItems calls GetExecutionPlan and EstimateExecutionPlanPrice. Their answers never change once a plan is made.
 func (m *planFactsModel) observeItems(
 	ctx context.Context, op *operation, stack *deploy.Stack, plan *rfs.Plan, redactor content.Redactor,
 ) error {

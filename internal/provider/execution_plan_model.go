@@ -42,7 +42,7 @@ func (m *executionPlanModel) state(ctx context.Context, op *operation) (deploy.P
 	return state, err
 }
 
-// checkedState is state, having checked that the plan is in the provider's project.
+// checkedState returns the state, and checks that the execution plan is in the provider's project.
 func (m *executionPlanModel) checkedState(ctx context.Context, op *operation) (deploy.PlanState, error) {
 	state, err := m.state(ctx, op)
 	if err != nil {

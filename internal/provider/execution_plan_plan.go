@@ -48,30 +48,37 @@ func planExecutionPlan(ctx context.Context, op *operation, step *change[executio
 	}
 
 	planned.keepFacts(prior, wanted)
-	if apply || !state.Deployed && planned.ApprovedID.IsUnknown() {
+	mayBeApproved := !state.Deployed && planned.ApprovedID.IsUnknown()
+	if apply || mayBeApproved {
 		planned.Status = types.StringUnknown()
 		planned.AppliedAt = types.StringUnknown()
 		planned.Outputs = types.DynamicUnknown()
 	}
-	if apply && op.client != nil {
-		op.stack(ctx, prior.stackRef()).ShowApproved(ctx, state.Ref)
+	if !apply {
+		return nil
 	}
-	if apply {
-		planned.Outputs, _ = plannedOutputs(wanted.Template, nil)
+	planned.Outputs, _ = plannedOutputs(wanted.Template, nil)
+	if op.client != nil {
+		op.stack(ctx, prior.stackRef()).ShowApproved(ctx, state.Ref)
 	}
 	return nil
 }
 
-// planNewExecutionPlan leaves approved_id to the creation: only then is the plan known that this one replaces.
+// planNewExecutionPlan leaves approved_id for the creation to check, which knows the plan that this one replaces.
 func planNewExecutionPlan(
 	ctx context.Context, op *operation, planned *executionPlanModel, wanted *content.Content,
 ) error {
 	planned.TemplateSHA256, planned.Outputs = plannedSHA256(wanted), types.DynamicNull()
-	if err := op.stack(ctx, planned.stackRef()).Lint(wanted); err != nil || op.account == nil {
+	if err := op.stack(ctx, planned.stackRef()).Lint(wanted); err != nil {
 		return err
 	}
+	if op.account == nil {
+		return nil
+	}
+	// A plan that was refreshed and has left no record here is tainted, and its Delete will get no record either.
 	last, refreshed := op.lastApplied.load(planned.stackLocation())
-	if hasRecord := len(op.privateBytes(ctx, recordKey)) > 0; refreshed && !hasRecord {
+	hasRecord := len(op.privateBytes(ctx, recordKey)) > 0
+	if refreshed && !hasRecord {
 		op.setPrivate(ctx, lastAppliedKey, last)
 	}
 	return checkDeployable(ctx, op, wanted)
@@ -85,11 +92,13 @@ func (m *executionPlanModel) sameRequest(prior *executionPlanModel) bool {
 	return m.contentKnown() && sameStack && sameDescription && samePorting
 }
 
+// keepFacts plans that the execution plan stays as it is, apart from the spelling of its arguments.
 func (m *executionPlanModel) keepFacts(prior *executionPlanModel, wanted *content.Content) {
 	description := m.Description
+	m.planFactsModel = prior.planFactsModel
+	m.Description = description
+	m.StackID, m.Outputs, m.TemplateSHA256 = prior.StackID, prior.Outputs, prior.TemplateSHA256
 	m.keepLinks(&prior.contentModel)
-	m.planFactsModel, m.StackID, m.Outputs = prior.planFactsModel, prior.StackID, prior.Outputs
-	m.Description, m.TemplateSHA256 = description, prior.TemplateSHA256
 	if wanted.Template != nil {
 		m.TemplateSHA256 = plannedSHA256(wanted)
 	}

@@ -40,8 +40,8 @@ func readExecutionPlan(ctx context.Context, op *operation, model *executionPlanM
 	model.hashMovedTemplate()
 
 	needsItems := model.Changes.IsNull()
-	mayRun := !state.Deployed && plan.Status == rfs.PlanApplied
-	if needsItems || mayRun {
+	needsOutputs := !state.Deployed && plan.Status == rfs.PlanApplied
+	if needsItems || needsOutputs {
 		err = model.observeMissing(ctx, op, stack, live, plan, &state.Record)
 	}
 	op.setPrivate(ctx, recordKey, state.Record)

@@ -31,7 +31,7 @@ var executionPlanResource = &resourceType[executionPlanModel]{
 	},
 }
 
-// lastAppliedKey is where the plan that replaces a tainted execution plan leaves what Terraform withholds from Delete.
+// lastAppliedKey passes the last applied plan to the Delete of a tainted execution plan, which gets no record.
 const lastAppliedKey = "last_applied"
 
 // createExecutionPlan calls CreateExecutionPlan.

@@ -42,7 +42,8 @@ func applyExecutionPlan(
 	end, err := stack.ApplyApprovedPlan(ctx, approval)
 	protection := approval.Safeguards.Protection
 	record.LastApplied.Protected = stack.TrackProtected(ctx, protection, approval.Protected, wanted.Template)
-	switch expired := errors.Is(err, rfs.ErrPlanExpired); {
+	expired := errors.Is(err, rfs.ErrPlanExpired)
+	switch {
 	case expired, errors.Is(err, deploy.ErrChanged):
 		step.prior.Expired = types.BoolValue(expired)
 		return fmt.Errorf("nothing was deployed, because the stack has changed since the plan was made; "+
@@ -61,6 +62,6 @@ func applyExecutionPlan(
 	}
 	record.NoteRunning(end.Stack, plan)
 	outputs, _ := outputsOf(end)
-	step.planned.Outputs = fulfilOutputs(step.planned.Outputs, outputs)
+	step.planned.Outputs = completeOutputs(step.planned.Outputs, outputs)
 	return nil
 }

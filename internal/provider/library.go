@@ -55,7 +55,7 @@ func (l library[D]) attributes() map[string]schema.Attribute {
 	}
 }
 
-// entryStep is a change, seen without what is particular to its resource.
+// entryStep is a change that is reduced to the attributes which all entries have.
 type entryStep struct {
 	prior, planned *entryModel
 	replacing      bool
@@ -100,20 +100,19 @@ func (l library[D]) read(ctx context.Context, op *operation, m *entryModel) (rfs
 	entry, err := l.in(op.client).Get(ctx, m.ref())
 	if err == nil {
 		m.ID = types.StringValue(entry.ID)
-		m.Description = respelt(m.Description, entry.Description)
+		m.Description = refreshedString(m.Description, entry.Description)
 		m.CreatedAt = timeOrNull(entry.CreatedAt)
 	}
 	return entry, err
 }
 
-// describe brings the description in line with the plan.
-func (l library[D]) describe(ctx context.Context, op *operation, step entryStep) error {
+// updateDescription also notes the new description in the prior state, in case a later part of the update fails.
+func (l library[D]) updateDescription(ctx context.Context, op *operation, step entryStep) error {
 	if description := step.planned.Description.ValueString(); description != step.prior.Description.ValueString() {
 		err := l.in(op.client).Describe(ctx, step.prior.ref(), description)
 		if errors.Is(err, rfs.ErrDescriptionKept) {
-			return attributeError("description", fmt.Errorf(
-				"%w %s; set it to that, or to another text", err, step.prior.Description,
-			))
+			err = fmt.Errorf("%w %s; set it to that, or to another text", err, step.prior.Description)
+			return attributeError("description", err)
 		}
 		if err != nil {
 			return err

@@ -41,7 +41,7 @@ func (v childVersion) moveFrom(old officialState, prefix string) {
 	v.setID()
 }
 
-// planReplacement lists what forces one, besides the identity and the content.
+// planReplacement lists the attributes that force a replacement, besides the identity and the content.
 func (v childVersion) planReplacement(prior childVersion, prefix string) (replaceFor path.Paths) {
 	if !v.parentID.Equal(*prior.parentID) {
 		replaceFor.Append(path.Root(prefix + "id"))
@@ -111,7 +111,7 @@ func (l library[D]) readChild(ctx context.Context, op *operation, v childVersion
 		*v.parentID = types.StringValue(parent.ID)
 	}
 	version, err := l.in(op.client).Version(ctx, v.parent(), v.Version.ValueString())
-	v.Description = respelt(v.Description, version.Description)
+	v.Description = refreshedString(v.Description, version.Description)
 	v.setID()
 	return version, err
 }
@@ -123,5 +123,5 @@ func (l library[D]) deleteChild(ctx context.Context, op *operation, v childVersi
 	return l.in(op.client).DeleteVersion(ctx, v.parent(), v.Version.ValueString())
 }
 
-// recordOnly is the update of a version. What reaches it is another spelling of what RFS holds.
-func recordOnly[M any](context.Context, *operation, *change[M]) error { return nil }
+// updateStateOnly is the update of a version, which only ever gets another spelling of what RFS holds.
+func updateStateOnly[M any](context.Context, *operation, *change[M]) error { return nil }

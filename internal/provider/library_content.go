@@ -75,9 +75,10 @@ func (c versionContent) plan(prior *versionContent, sha256 string) (changed bool
 		changed = !prior.sourceless() && newAddress
 	}
 	if prior != nil {
-		// The old signature stays even for new content, since the apply may judge that otherwise than the plan could.
-		// So a version is always made from the configuration's link.
-		*c.sha256, *c.createdAt, *c.uri = *prior.sha256, *prior.createdAt, keptLink(*prior.uri, *c.uri)
+		// The old signature stays even for new content, since the plan and the apply may differ on whether it is new.
+		// That is why a version is always made from the configuration's link, and never from the planned one.
+		*c.uri = keptLink(*prior.uri, *c.uri)
+		*c.sha256, *c.createdAt = *prior.sha256, *prior.createdAt
 	}
 	if changed {
 		c.planVersion(sha256)
@@ -118,8 +119,8 @@ func (c versionContent) draft(sha256 string) (rfs.Draft, error) {
 	return rfs.Draft{Matches: func(data []byte) bool { return c.digest(data).sha256 == sha256 }}, nil
 }
 
-// isFrom reports whether state was taken from a version of the same number. A version never changes, so its content
-// need not be fetched again, but a number can be used again after a deletion.
+// isFrom reports whether state was taken from this very version, whose content then need not be fetched again.
+// It goes by the time of creation, because a number can be used again after a deletion.
 func (c versionContent) isFrom(version rfs.Version) bool {
 	return !c.sha256.IsNull() && !c.createdAt.IsNull() && c.createdAt.Equal(creationTime(version))
 }
@@ -131,7 +132,7 @@ func (c versionContent) refresh(version rfs.Version, data []byte) {
 	if c.body != nil && !c.body.IsNull() {
 		*c.sha256 = types.StringValue(c.digest([]byte(c.body.ValueString())).sha256)
 	}
-	c.recordDrift(c.digest(data), importing)
+	c.observe(c.digest(data), importing)
 	*c.createdAt = creationTime(version)
 }
 

@@ -25,9 +25,11 @@ type entrySummary struct {
 
 func summarize[D any](entry rfs.Entry[D]) entrySummary {
 	return entrySummary{
-		ID: types.StringValue(entry.ID), Name: types.StringValue(entry.Name),
+		ID:          types.StringValue(entry.ID),
+		Name:        types.StringValue(entry.Name),
 		Description: stringOrNull(entry.Description),
-		CreatedAt:   timeOrNull(entry.CreatedAt), UpdatedAt: timeOrNull(entry.UpdatedAt),
+		CreatedAt:   timeOrNull(entry.CreatedAt),
+		UpdatedAt:   timeOrNull(entry.UpdatedAt),
 	}
 }
 
@@ -76,8 +78,8 @@ type versionSummary struct {
 	CreatedAt   types.String `tfsdk:"created_at"`
 }
 
-// dataAttributes are those of entryData. usualVersion says which version is read if none is given.
-func (l library[D]) dataAttributes(validName []validator.String, usualVersion string) map[string]schema.Attribute {
+// dataAttributes are those of entryData. defaultVersion says which version is read if none is given.
+func (l library[D]) dataAttributes(validName []validator.String, defaultVersion string) map[string]schema.Attribute {
 	return merged(l.summaryAttributes(), map[string]schema.Attribute{
 		"name": schema.StringAttribute{
 			Required: true, Validators: validName, MarkdownDescription: "The " + l.noun + "'s name.",
@@ -89,7 +91,7 @@ func (l library[D]) dataAttributes(validName []validator.String, usualVersion st
 		},
 		"version": schema.StringAttribute{
 			Optional: true, Computed: true, Validators: notEmpty,
-			MarkdownDescription: "The version to read. Defaults to " + usualVersion + ".",
+			MarkdownDescription: "The version to read. Defaults to " + defaultVersion + ".",
 		},
 		"versions": computedList("All versions, from the lowest to the highest.", map[string]schema.Attribute{
 			"version":     computedString("The version's number."),
@@ -99,10 +101,10 @@ func (l library[D]) dataAttributes(validName []validator.String, usualVersion st
 	})
 }
 
-// readData fills an entryData, and returns the version that it selects. Without a version of its own that is
-// usualVersion's, or else the highest. It is the zero Version if the entry has none.
+// readData fills an entryData, and returns the version that it selects: the configured one, or else the one that
+// defaultVersion names, or else the highest. That is the zero Version if the entry has none. defaultVersion may be nil.
 func (l library[D]) readData(
-	ctx context.Context, op *operation, m *entryData, usualVersion func(D) string,
+	ctx context.Context, op *operation, m *entryData, defaultVersion func(D) string,
 ) (rfs.Entry[D], rfs.Version, error) {
 	entry, err := l.in(op.client).Get(ctx, rfs.Ref{Name: m.Name.ValueString(), ID: m.ID.ValueString()})
 	if err != nil {
@@ -113,16 +115,16 @@ func (l library[D]) readData(
 		return entry, rfs.Version{}, err
 	}
 	m.entrySummary, m.Versions = summarize(entry), []versionSummary{}
-	var highest, usual string
+	var highest, byDefault string
 	for _, version := range versions {
 		summary := versionSummary{version.Number, stringOrNull(version.Description), creationTime(version)}
 		m.Versions = append(m.Versions, summary)
 		highest = version.Number
 	}
-	if usualVersion != nil {
-		usual = usualVersion(entry.Details)
+	if defaultVersion != nil {
+		byDefault = defaultVersion(entry.Details)
 	}
-	number := cmp.Or(m.Version.ValueString(), usual, highest)
+	number := cmp.Or(m.Version.ValueString(), byDefault, highest)
 	selected, found := rfs.FindVersion(versions, number)
 	if !found && number != "" {
 		problem := fmt.Sprintf("the %s %q has no version %q", l.noun, entry.Name, number)

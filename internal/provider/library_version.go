@@ -43,30 +43,29 @@ func versionVanished(err error) error {
 	return err
 }
 
-// holds reports whether the draft's version exists already. One that exists with other content is an error.
-func (l library[D]) holds(ctx context.Context, op *operation, entry rfs.Ref, draft rfs.Draft) (bool, error) {
-	content, err := l.in(op.client).Content(ctx, entry, draft.Number)
+// hasVersion reports whether the draft's version exists already. One that exists with other content is an error.
+func (l library[D]) hasVersion(ctx context.Context, op *operation, entry rfs.Ref, draft rfs.Draft) (bool, error) {
+	refusal := func(reason string) error {
+		return attributeError("version", fmt.Errorf("%s %s; choose a new number", draft.Number, reason))
+	}
+	held, err := l.in(op.client).Content(ctx, entry, draft.Number)
 	switch {
 	case errors.Is(err, rfs.ErrNotFound):
 		return false, nil
 	case err != nil:
 		return false, err
 	case draft.Matches == nil:
-		err = fmt.Errorf(
-			"%s exists already, and cannot be compared with a link that cannot be read; choose a new number",
-			draft.Number,
-		)
-	case !draft.Matches(content):
-		err = fmt.Errorf(
-			"%s exists already with other content, and a version never changes; choose a new number", draft.Number,
-		)
+		return false, refusal("exists already, and cannot be compared with a link that cannot be read")
+	case !draft.Matches(held):
+		return false, refusal("exists already with other content, and a version never changes")
+	default:
+		return true, nil
 	}
-	return err == nil, attributeError("version", err)
 }
 
 // ensureVersion adds the draft's version, unless the entry holds it already.
 func (l library[D]) ensureVersion(ctx context.Context, op *operation, entry rfs.Ref, draft rfs.Draft) error {
-	if held, err := l.holds(ctx, op, entry, draft); held || err != nil {
+	if exists, err := l.hasVersion(ctx, op, entry, draft); exists || err != nil {
 		return err
 	}
 	_, err := l.in(op.client).AddVersion(ctx, entry, draft)

@@ -56,10 +56,10 @@ func (l library[D]) warnIfTaken(ctx context.Context, op *operation, name string)
 
 const allVersions = "all its versions"
 
-// describeVersions words an entry's versions for a warning, which holds even if they cannot be counted.
-// It is empty for none.
+// describeVersions names an entry's versions for a warning, even if they cannot be listed. It is empty for none.
 func (l library[D]) describeVersions(ctx context.Context, client *rfs.Client, entry rfs.Ref) string {
-	switch versions, err := l.in(client).Versions(ctx, entry); {
+	versions, err := l.in(client).Versions(ctx, entry)
+	switch {
 	case err != nil:
 		return allVersions
 	case len(versions) == 0:
@@ -67,8 +67,7 @@ func (l library[D]) describeVersions(ctx context.Context, client *rfs.Client, en
 	case len(versions) == 1:
 		return "its only version, " + versions[0].Number
 	default:
-		return fmt.Sprintf(
-			"its %d versions, %s to %s", len(versions), versions[0].Number, versions[len(versions)-1].Number,
-		)
+		lowest, highest := versions[0], versions[len(versions)-1]
+		return fmt.Sprintf("its %d versions, %s to %s", len(versions), lowest.Number, highest.Number)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -33,13 +32,12 @@ type account struct {
 
 	clients syncMap[string, *rfs.Client] // by region
 	stacks  stackMemory
-	// stackSets holds the records of the sets that were refreshed, by location.
-	stackSets syncMap[string, stackSetRecord]
-	// stackSetConfigs holds the configurations that were planned, by id. An update is given one without ignore_changes.
-	stackSetConfigs syncMap[string, *stackSetModel]
-	// lastApplied passes from the deletion of an execution plan to the creation of its successor, by the stack's
-	// location.
-	lastApplied syncMap[string, deploy.AppliedPlan]
+	// stackSets holds the records of the sets that were refreshed.
+	stackSets syncMap[string, stackSetRecord] // by location
+	// stackSetConfigs passes from a plan to its update, because Terraform applies ignore_changes only for the plan.
+	stackSetConfigs syncMap[string, *stackSetModel] // by id
+	// lastApplied passes from the deletion of an execution plan to the creation of its successor.
+	lastApplied syncMap[string, deploy.AppliedPlan] // by the stack's location
 }
 
 // connection is embedded by everything that Terraform hands the configured provider to.
@@ -82,16 +80,16 @@ func (op *operation) safeguards(protectedResources types.Set, previewChanges typ
 	return deploy.Safeguards{Protection: knownStrings(protectedResources), Waived: !previews}
 }
 
-// showsValues takes a resource's own preview_values.
+// showsValues reads a resource's own preview_values, which defaults to the provider's.
 func (op *operation) showsValues(own types.Bool) bool {
 	return boolOr(own, op.account != nil && op.previewValues)
 }
 
-// warn ends the summary with the place. Terraform shows only the first of the warnings whose summaries are equal, and
-// names are unique only within a project.
+// warn ends the summary with the region and the project. Terraform shows only the first of the warnings whose
+// summaries are equal, and names are unique only within a project.
 func (op *operation) warn(summary, detail string) {
 	if op.client != nil {
-		summary += " (" + op.place() + ")"
+		summary += " (" + op.regionAndProject() + ")"
 	}
 	op.diags.AddWarning(printable(summary), printable(detail))
 }
@@ -99,8 +97,8 @@ func (op *operation) warn(summary, detail string) {
 // projectDigitsShown are enough to tell one user's projects apart.
 const projectDigitsShown = 8
 
-// place has no project until a request has needed it.
-func (op *operation) place() string {
+// regionAndProject makes no request, so it leaves the project out until some other request has needed it.
+func (op *operation) regionAndProject() string {
 	ctx, cancel := cloud.DryRun(context.Background())
 	defer cancel()
 	project, err := op.client.ProjectID(ctx)
@@ -108,21 +106,4 @@ func (op *operation) place() string {
 		return op.client.Region()
 	}
 	return fmt.Sprintf("%s, project %.*s", op.client.Region(), projectDigitsShown, project)
-}
-
-// syncMap is a sync.Map with types.
-type syncMap[K comparable, V any] struct{ entries sync.Map }
-
-func (m *syncMap[K, V]) store(key K, value V) { m.entries.Store(key, value) }
-
-func (m *syncMap[K, V]) load(key K) (V, bool) {
-	entry, _ := m.entries.Load(key)
-	value, ok := entry.(V)
-	return value, ok
-}
-
-func (m *syncMap[K, V]) loadOrStore(key K, value V) V {
-	entry, _ := m.entries.LoadOrStore(key, value)
-	value, _ = entry.(V)
-	return value
 }

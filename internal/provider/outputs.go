@@ -8,10 +8,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template/eval"
-
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template/eval"
 )
 
 // outputsOf returns a stack's outputs, and the names of the sensitive ones, which are left out.
@@ -30,6 +29,7 @@ func outputsOf(snapshot *deploy.Snapshot) (outputs types.Dynamic, sensitiveNames
 	return types.DynamicValue(objectOfValues(values)), stringList(slices.Compact(sensitive))
 }
 
+// declaredOutputs gives one value to each output of a template that is not sensitive, and names the others.
 func declaredOutputs(
 	declarations *template.Template, value attr.Value,
 ) (values map[string]attr.Value, sensitive []string) {
@@ -63,14 +63,15 @@ func plannedOutputs(
 	return types.DynamicValue(objectOfValues(values)), stringList(sensitive)
 }
 
-// fulfilOutputs returns exactly the planned names, with their actual values.
-func fulfilOutputs(planned, actual types.Dynamic) types.Dynamic {
+// completeOutputs returns exactly the planned names, with their actual values.
+func completeOutputs(planned, actual types.Dynamic) types.Dynamic {
 	if planned.IsUnknown() {
 		return actual
 	}
 	values, found := attributesOf(planned), attributesOf(actual)
 	for name := range values {
-		if values[name] = found[name]; values[name] == nil {
+		values[name] = found[name]
+		if values[name] == nil {
 			values[name] = types.DynamicNull()
 		}
 	}
@@ -117,8 +118,8 @@ func withTypesOf(present attr.Value, kept cty.Value) attr.Value {
 	}
 }
 
-// fulfils reports whether all that the plan showed as known has turned out so.
-func fulfils(actual, planned cty.Value) bool {
+// matchesPlan reports whether all that the plan showed as known has turned out so.
+func matchesPlan(actual, planned cty.Value) bool {
 	if !planned.IsKnown() || actual.RawEquals(planned) {
 		return true
 	}
@@ -130,7 +131,7 @@ func fulfils(actual, planned cty.Value) bool {
 		return false
 	}
 	for key, part := range planned.Elements() {
-		if found, diags := hcl.Index(actual, key, nil); diags.HasErrors() || !fulfils(found, part) {
+		if found, diags := hcl.Index(actual, key, nil); diags.HasErrors() || !matchesPlan(found, part) {
 			return false
 		}
 	}

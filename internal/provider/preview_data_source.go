@@ -51,7 +51,7 @@ func readPreview(ctx context.Context, op *operation, model *previewModel) error 
 	if err != nil {
 		return err
 	}
-	// A data source has no write-only arguments, but Terraform stores what it returns, and not its configuration.
+	// These may hold secrets. Terraform stores what a data source returns, so clearing them keeps them out of state.
 	model.varsModel = varsModel{}
 	model.TemplateBody, model.TemplateURI = types.StringNull(), types.StringNull()
 

@@ -22,8 +22,8 @@ const (
 	recordKey = "record"
 	// versionKey holds the version of the records, and is absent for version 0.
 	versionKey = "record_version"
-	// recordVersion rises when an earlier release would misread a record or lose part of it. Version 1 only adds
-	// fields.
+	// recordVersion rises when an earlier release would misread a record or lose part of it.
+	// Version 1 only adds fields to version 0.
 	recordVersion = 1
 )
 
@@ -34,10 +34,8 @@ func (op *operation) getPrivate(ctx context.Context, key string, record any) (fo
 		return false, nil
 	}
 	if version, _ := strconv.Atoi(string(op.privateBytes(ctx, versionKey))); version > recordVersion {
-		return false, fmt.Errorf(
-			"a later release of the provider has written its state, with records of version %d; use that release",
-			version,
-		)
+		return false, fmt.Errorf("a later release of the provider has written its state, "+
+			"with records of version %d; use that release", version)
 	}
 	if err := json.Unmarshal(data, record); err != nil {
 		return false, fmt.Errorf("its private record in state is damaged (%w); restore the state from a backup, "+
@@ -46,22 +44,22 @@ func (op *operation) getPrivate(ctx context.Context, key string, record any) (fo
 	return true, nil
 }
 
-// setPrivate stores a private record unless it is unchanged, since Terraform reports any change during a refresh as
-// drift.
+// setPrivate stores a private record. It leaves an equal one as it is, since Terraform reports any change during a
+// refresh as drift.
 func (op *operation) setPrivate(ctx context.Context, key string, record any) {
 	data, err := json.Marshal(record)
 	if err != nil {
 		op.diags.AddError("Cannot store private state", sentence(err))
 		return
 	}
-	if !saysTheSame(op.privateBytes(ctx, key), data, record) {
+	if !sameRecord(op.privateBytes(ctx, key), data, record) {
 		op.diags.Append(op.private.SetKey(ctx, key, data)...)
 		op.diags.Append(op.private.SetKey(ctx, versionKey, []byte(strconv.Itoa(recordVersion)))...)
 	}
 }
 
-// saysTheSame passes over the fields of a stored record that are no longer read.
-func saysTheSame(stored, data []byte, record any) bool {
+// sameRecord compares a stored record with data, the encoding of record. It ignores fields that are no longer read.
+func sameRecord(stored, data []byte, record any) bool {
 	if bytes.Equal(stored, data) {
 		return true
 	}

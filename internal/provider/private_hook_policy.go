@@ -17,13 +17,13 @@ func policyDigest(data []byte) digest {
 	return digestOf(held)
 }
 
-// loadPolicy reads and checks the policy.
-// It is the zero digest if that is not known yet, or is a link that was not read.
+// loadPolicy reads and checks the policy. It returns the zero digest for one that is unknown or behind an unread link.
 func (m *hookModel) loadPolicy(ctx context.Context, op *operation) (loaded digest, err error) {
 	source, data := "policy_body", []byte(m.PolicyBody.ValueString())
 	if link := m.PolicyURI.ValueString(); link != "" {
 		source = "policy_uri"
-		if data, err = readLink(ctx, op, source, link, "private hook "+m.Name.String()); data == nil {
+		data, err = readLink(ctx, op, source, link, "private hook "+m.Name.String())
+		if data == nil {
 			return digest{}, err
 		}
 	} else if len(data) == 0 {
@@ -39,7 +39,8 @@ func (m *hookModel) loadPolicy(ctx context.Context, op *operation) (loaded diges
 func hookDraft(c *change[hookModel], loaded digest) (rfs.Draft, error) {
 	draft, err := c.planned.content().draft(loaded.sha256)
 	draft.Number, draft.Description = c.planned.Version.ValueString(), c.planned.VersionDescription.ValueString()
-	if draft.URI = c.config.PolicyURI.ValueString(); draft.URI == "" {
+	draft.URI = c.config.PolicyURI.ValueString()
+	if draft.URI == "" {
 		draft.Body = loaded.text.ValueString()
 	}
 	return draft, err

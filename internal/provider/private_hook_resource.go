@@ -104,19 +104,16 @@ func (m *hookModel) content() *versionContent {
 	}
 	return &versionContent{
 		sourceAttributes: sourceAttributes{body: &m.PolicyBody, uri: &m.PolicyURI, sha256: &m.PolicySHA256},
-		createdAt:        &m.VersionCreatedAt, digest: policyDigest,
+		createdAt:        &m.VersionCreatedAt,
+		digest:           policyDigest,
 	}
 }
 
 func (m *hookModel) details() rfs.HookDetails {
-	field := func(name string) string {
-		text, _ := m.Configuration.Attributes()[name].(types.String)
-		return text.ValueString()
-	}
 	return rfs.HookDetails{
 		DefaultVersion: m.Version.ValueString(),
-		TargetStacks:   field("target_stacks"),
-		FailureMode:    field("failure_mode"),
+		TargetStacks:   stringField(m.Configuration, "target_stacks"),
+		FailureMode:    stringField(m.Configuration, "failure_mode"),
 	}
 }
 
@@ -128,7 +125,7 @@ func hookConfiguration(details rfs.HookDetails) types.Object {
 }
 
 func planHook(ctx context.Context, op *operation, c *change[hookModel]) error {
-	losing := hookLibrary.warnOfLostVersions(ctx, op, entryStepOf(c))
+	losesVersions := hookLibrary.warnOfLostVersions(ctx, op, entryStepOf(c))
 	if c.planned == nil {
 		return nil
 	}
@@ -136,14 +133,15 @@ func planHook(ctx context.Context, op *operation, c *change[hookModel]) error {
 	if err != nil {
 		return err
 	}
-	if losing && c.config.content().linkExpired(loaded.sha256) {
+	if losesVersions && c.config.content().linkExpired(loaded.sha256) {
 		return errLinkExpired
 	}
 	prior := c.prior.content()
 	if c.replacing() {
 		prior = nil
 	}
-	changed, numbered := c.planned.content().plan(prior, loaded.sha256), !c.config.Version.IsNull()
+	changed := c.planned.content().plan(prior, loaded.sha256)
+	numbered := !c.config.Version.IsNull()
 	renumbered := !changed && numbered && !c.config.Version.Equal(c.prior.Version)
 	mayChange := !changed && c.config.content().linkAwaitsApply(op)
 	if renumbered || mayChange {
@@ -159,7 +157,7 @@ func planHook(ctx context.Context, op *operation, c *change[hookModel]) error {
 	case prior != nil && op.client != nil && versionKnown:
 		draft, err := hookDraft(c, loaded)
 		if err == nil {
-			_, err = hookLibrary.holds(ctx, op, c.prior.ref(), draft)
+			_, err = hookLibrary.hasVersion(ctx, op, c.prior.ref(), draft)
 		}
 		return err
 	}
@@ -204,7 +202,8 @@ func readHook(ctx context.Context, op *operation, state *hookModel) error {
 }
 
 func updateHook(ctx context.Context, op *operation, c *change[hookModel]) error {
-	hook, activating := c.prior.ref(), c.planned.VersionCreatedAt.IsUnknown()
+	hook := c.prior.ref()
+	activating := c.planned.VersionCreatedAt.IsUnknown()
 	if activating {
 		if err := publishPolicy(ctx, op, c); err != nil {
 			return err
@@ -225,7 +224,7 @@ func updateHook(ctx context.Context, op *operation, c *change[hookModel]) error 
 			return err
 		}
 	}
-	return hookLibrary.describe(ctx, op, entryStepOf(c))
+	return hookLibrary.updateDescription(ctx, op, entryStepOf(c))
 }
 
 func moveHook(old officialState, m *hookModel) {

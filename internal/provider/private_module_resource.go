@@ -26,7 +26,7 @@ var privateModuleResource = &resourceType[entryModel]{
 		return err
 	},
 	update: func(ctx context.Context, op *operation, c *change[entryModel]) error {
-		return moduleLibrary.describe(ctx, op, entryStepOf(c))
+		return moduleLibrary.updateDescription(ctx, op, entryStepOf(c))
 	},
 	delete: moduleLibrary.delete,
 	moves:  map[string]func(officialState, *entryModel){"huaweicloud_rfs_private_module": moveModule},
@@ -50,7 +50,8 @@ func planModule(ctx context.Context, op *operation, c *change[entryModel]) error
 	if c.planned == nil || c.config.Description.IsUnknown() || c.config.Description.ValueString() != "" {
 		return nil
 	}
-	if c.prior == nil || c.replacing() || c.prior.Description.ValueString() == "" {
+	hasOldDescription := c.prior != nil && !c.replacing() && c.prior.Description.ValueString() != ""
+	if !hasOldDescription {
 		c.planned.Description = c.config.Description
 		return nil
 	}

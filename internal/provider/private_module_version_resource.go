@@ -30,7 +30,7 @@ var privateModuleVersionResource = &resourceType[moduleVersionModel]{
 	plan:   planModuleVersion,
 	create: createModuleVersion,
 	read:   readModuleVersion,
-	update: recordOnly[moduleVersionModel],
+	update: updateStateOnly[moduleVersionModel],
 	delete: func(ctx context.Context, op *operation, state *moduleVersionModel) error {
 		return moduleLibrary.deleteChild(ctx, op, state.child())
 	},
@@ -86,7 +86,9 @@ func (m *moduleVersionModel) content() *versionContent {
 	}
 	return &versionContent{
 		sourceAttributes: sourceAttributes{dir: &m.ModuleDir, uri: &m.ModuleURI, sha256: &m.ModuleSHA256},
-		createdAt:        &m.CreatedAt, digest: moduleDigest, portingUnknown: m.PortTemplate.IsUnknown(),
+		createdAt:        &m.CreatedAt,
+		digest:           moduleDigest,
+		portingUnknown:   m.PortTemplate.IsUnknown(),
 	}
 }
 
@@ -108,8 +110,10 @@ func (m *moduleVersionModel) load(
 	ctx context.Context, op *operation,
 ) (local *template.Template, sha256 string, err error) {
 	asWritten := !boolOr(m.PortTemplate, true)
-	switch dir, link := m.ModuleDir.ValueString(), m.ModuleURI.ValueString(); {
+	dir, link := m.ModuleDir.ValueString(), m.ModuleURI.ValueString()
+	switch {
 	case m.PortTemplate.IsUnknown():
+		return nil, "", nil
 	case dir != "":
 		if local, err = content.LoadModule(dir, asWritten); err != nil {
 			return nil, "", attributeError("module_dir", err)
@@ -124,8 +128,9 @@ func (m *moduleVersionModel) load(
 			return local, local.SHA256(), nil
 		}
 		return nil, moduleDigest(data).sha256, attributeError("module_uri", err)
+	default:
+		return nil, "", nil
 	}
-	return nil, "", nil
 }
 
 func (m *moduleVersionModel) subject() string {
@@ -152,13 +157,14 @@ func planModuleVersion(ctx context.Context, op *operation, c *change[moduleVersi
 		}
 	}
 	if c.config.content().linkExpired(sha256) {
-		replaces := c.replacing() || c.prior == nil && moduleLibrary.childExists(ctx, op, c.planned.child())
-		if replaces {
+		forced := c.prior == nil && moduleLibrary.childExists(ctx, op, c.planned.child())
+		if c.replacing() || forced {
 			return errLinkExpired
 		}
 	}
 	// Found at apply, these would come after the old version is gone.
-	switch uploads := local != nil && (changed || c.replacing()); {
+	uploads := local != nil && (changed || c.replacing())
+	switch {
 	case !uploads || op.account == nil:
 		return nil
 	case op.artifactBucket == "":
@@ -189,7 +195,8 @@ func createModuleVersion(ctx context.Context, op *operation, c *change[moduleVer
 	if err != nil {
 		return err
 	}
-	if draft.URI = m.ModuleURI.ValueString(); local != nil {
+	draft.URI = m.ModuleURI.ValueString()
+	if local != nil {
 		if draft.URI, err = content.Upload(ctx, op.client, op.artifactBucket, local); err != nil {
 			return err
 		}
@@ -204,8 +211,12 @@ func createModuleVersion(ctx context.Context, op *operation, c *change[moduleVer
 
 func readModuleVersion(ctx context.Context, op *operation, state *moduleVersionModel) error {
 	version, err := moduleLibrary.readChild(ctx, op, state.child())
-	if state.ModuleSource = stringOrNull(version.Source); err != nil || state.content().isFrom(version) {
+	if err != nil {
 		return err
+	}
+	state.ModuleSource = stringOrNull(version.Source)
+	if state.content().isFrom(version) {
+		return nil
 	}
 	data, err := moduleLibrary.fetchCurrent(ctx, op, state.child().parent(), version.Number)
 	if err == nil {

@@ -113,14 +113,13 @@ func (m *privateProviderModel) draft() rfs.Draft {
 func checkFunctionRegion(op *operation, urn types.String) error {
 	region, err := rfs.FunctionRegion(urn.ValueString())
 	if err == nil && op.client != nil && region != op.client.Region() {
-		return attributeError("function_graph_urn", fmt.Errorf(
-			"the function is in %s, and RFS takes only one in %s", region, op.client.Region(),
-		))
+		return attributeError("function_graph_urn",
+			fmt.Errorf("the function is in %s, and RFS takes only one in %s", region, op.client.Region()))
 	}
 	return nil
 }
 
-// sameAgency holds a name and a URN that ends in it for the same: RFS does not document which of the two it returns.
+// sameAgency treats a name and a URN that ends in it as equal: RFS does not document which of the two it returns.
 func sameAgency(a, b string) bool {
 	return a == b || strings.HasSuffix(a, ":agency:"+b) || strings.HasSuffix(b, ":agency:"+a)
 }
@@ -145,12 +144,15 @@ func planPrivateProvider(ctx context.Context, op *operation, c *change[privatePr
 	if c.planned == nil {
 		return nil
 	}
-	err := checkFunctionRegion(op, c.planned.FunctionGraphURN)
-	updating := c.prior != nil && !c.replacing()
-	canCheck := op.client != nil && whollyKnown(c.planned.Version, c.planned.FunctionGraphURN)
-	if err == nil && updating && canCheck && wantsVersion(c) {
-		_, err = providerLibrary.holds(ctx, op, c.prior.ref(), c.planned.draft())
+	if err := checkFunctionRegion(op, c.planned.FunctionGraphURN); err != nil {
+		return err
 	}
+	addsVersion := c.prior != nil && !c.replacing() && wantsVersion(c)
+	canCheck := op.client != nil && whollyKnown(c.planned.Version, c.planned.FunctionGraphURN)
+	if !addsVersion || !canCheck {
+		return nil
+	}
+	_, err := providerLibrary.hasVersion(ctx, op, c.prior.ref(), c.planned.draft())
 	return err
 }
 
@@ -193,12 +195,13 @@ func updatePrivateProvider(ctx context.Context, op *operation, c *change[private
 		}
 		c.prior.Version, c.prior.FunctionGraphURN = c.planned.Version, c.planned.FunctionGraphURN
 	}
-	return providerLibrary.describe(ctx, op, entryStepOf(c))
+	return providerLibrary.updateDescription(ctx, op, entryStepOf(c))
 }
 
 func movePrivateProvider(old officialState, m *privateProviderModel) {
 	m.moveFrom(old, "provider_")
-	if m.Agency = old.text("provider_agency_urn"); m.Agency.IsNull() {
+	m.Agency = old.text("provider_agency_urn")
+	if m.Agency.IsNull() {
 		m.Agency = old.text("provider_agency_name")
 	}
 	m.Version, m.VersionDescription = old.text("provider_version"), old.text("version_description")

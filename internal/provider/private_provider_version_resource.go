@@ -27,7 +27,7 @@ var privateProviderVersionResource = &resourceType[providerVersionModel]{
 		return readProviderVersion(ctx, op, c.planned)
 	},
 	read:   readProviderVersion,
-	update: recordOnly[providerVersionModel],
+	update: updateStateOnly[providerVersionModel],
 	delete: func(ctx context.Context, op *operation, state *providerVersionModel) error {
 		return providerLibrary.deleteChild(ctx, op, state.child())
 	},

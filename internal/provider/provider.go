@@ -148,9 +148,8 @@ func (p *rfsProvider) Configure(ctx context.Context, req provider.ConfigureReque
 	}
 	settings := config.settings()
 	settings.UserAgent = "terraform-provider-rfs/" + p.version + " Terraform/" + req.TerraformVersion
-	session, err := cloud.NewSession(
-		settings, append([]cloud.Option{cloud.WithObserver(logAttempt)}, p.cloudOptions...)...,
-	)
+	options := append([]cloud.Option{cloud.WithObserver(logAttempt)}, p.cloudOptions...)
+	session, err := cloud.NewSession(settings, options...)
 	if err != nil {
 		resp.Diagnostics.AddError("Cannot configure the provider", sentence(err))
 		return

@@ -2,7 +2,6 @@ package provider
 
 import (
 	"fmt"
-	"maps"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
@@ -112,6 +111,7 @@ func credentialAttributes() map[string]schema.Attribute {
 
 // credentialBlocks are blocks, and lists, so that those written for the official provider can be copied as they are.
 func credentialBlocks() map[string]schema.Block {
+	shortest, longest := int64(cloud.MinAgencyDuration.Seconds()), int64(cloud.MaxAgencyDuration.Seconds())
 	agency := map[string]schema.Attribute{
 		"agency_name": setting("The agency to assume.", "HW_ASSUME_ROLE_AGENCY_NAME"),
 		"domain_id":   setting("The id of the agency's account, to assume it through STS.", "HW_ASSUME_ROLE_DOMAIN_ID"),
@@ -123,11 +123,7 @@ func credentialBlocks() map[string]schema.Block {
 			Optional: true,
 			MarkdownDescription: "How many seconds each set of keys lasts; they are renewed as needed. Defaults to " +
 				"12 hours through IAM and 1 hour through STS. Environment variable: `HW_ASSUME_ROLE_DURATION`.",
-			Validators: []validator.Int64{
-				int64validator.Between(
-					int64(cloud.MinAgencyDuration.Seconds()), int64(cloud.MaxAgencyDuration.Seconds()),
-				),
-			},
+			Validators: []validator.Int64{int64validator.Between(shortest, longest)},
 		},
 	}
 	oidc := map[string]schema.Attribute{
@@ -138,7 +134,6 @@ func credentialBlocks() map[string]schema.Block {
 			"HW_ASSUME_ROLE_ID_TOKEN_FILE",
 		),
 	}
-	maps.Copy(oidc, agency)
 	return map[string]schema.Block{
 		"assume_role": schema.ListNestedBlock{
 			MarkdownDescription: "An agency to assume after signing in. With several blocks, " +
@@ -148,7 +143,7 @@ func credentialBlocks() map[string]schema.Block {
 		"assume_role_with_oidc": schema.ListNestedBlock{
 			MarkdownDescription: "Signs in with an OpenID Connect ID token, " +
 				"and then assumes the agency if one is named. At most one block.",
-			NestedObject: schema.NestedBlockObject{Attributes: oidc},
+			NestedObject: schema.NestedBlockObject{Attributes: merged(agency, oidc)},
 			Validators:   []validator.List{listvalidator.SizeAtMost(1)},
 		},
 	}

@@ -23,8 +23,8 @@ type resourceType[M any] struct {
 	// identity names the string attributes that address an object within a region, in the order of an import id.
 	// The last one names the object in messages.
 	identity []string
-	// scope names optional string attributes that are needed to find an object. An import id ends in ",name=value" for
-	// each.
+	// scope names optional string attributes that are needed to find an object.
+	// An import id ends in ",name=value" for each.
 	scope []string
 
 	// validate, which is optional, runs without the service and may see unknown values.
@@ -33,7 +33,7 @@ type resourceType[M any] struct {
 	plan func(ctx context.Context, op *operation, change *change[M]) error
 	// create completes change.planned. That is stored, even after an error, once its id is known.
 	create func(ctx context.Context, op *operation, change *change[M]) error
-	// read updates state, and returns gone if the object is. After an import the id is null.
+	// read updates state, and returns gone if the object no longer exists. After an import the id is null.
 	read func(ctx context.Context, op *operation, state *M) error
 	// update completes change.planned. After an error change.prior is stored, so what did happen belongs there.
 	update func(ctx context.Context, op *operation, change *change[M]) error
@@ -42,8 +42,8 @@ type resourceType[M any] struct {
 
 	// moves fill a blank model from the state of the official provider's types, by their names. A refresh follows.
 	moves map[string]func(old officialState, model *M)
-	// list, for a type that is also a list resource, yields the objects' names. scope is blank but for region and
-	// scope.
+	// list, for a type that is also a list resource, yields the objects' names.
+	// Its model has only the region and the attributes of the scope.
 	list func(ctx context.Context, op *operation, scope *M) iter.Seq2[string, error]
 }
 

@@ -6,12 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
-	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
@@ -19,6 +16,9 @@ import (
 func (t *resourceType[M]) identityNames() []string {
 	return slices.Concat([]string{"region"}, t.identity, t.scope)
 }
+
+// namingAttribute is the attribute that names an object in messages.
+func (t *resourceType[M]) namingAttribute() string { return t.identity[len(t.identity)-1] }
 
 func (r *managedResource[M]) IdentitySchema(
 	_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse,
@@ -106,49 +106,11 @@ func (t *resourceType[M]) importID(object tfsdk.State) string {
 
 // importAdvice tells how to take over an object whose name is taken. A provider is not told a resource's address.
 func (t *resourceType[M]) importAdvice(object tfsdk.State) string {
-	return fmt.Sprintf("If this apply replaces the %[2]s, the cause is create_before_destroy, on this resource or on "+
-		"one that depends on it: the new %[2]s cannot have the name while the old one exists. To keep the old one, "+
-		"untaint it or leave out -replace.\n\n"+
-		"If state does not hold the %[2]s, choose another %[1]s, or take it over with this block, "+
-		"where NAME is this resource's name:\n\n"+
-		"  import {\n    to = %[3]s%[4]s.NAME\n    id = %[5]q\n  }", t.identity[len(t.identity)-1], t.noun, typePrefix,
-		t.name, t.importID(object))
-}
-
-// blankState returns an object of the schema of like in which every attribute is null, except the given strings.
-func blankState(ctx context.Context, like tfsdk.State, values map[string]string, diags *diag.Diagnostics) tfsdk.State {
-	objectType, _ := like.Schema.Type().TerraformType(ctx).(tftypes.Object)
-	attributes := map[string]tftypes.Value{}
-	for name, attributeType := range objectType.AttributeTypes {
-		attributes[name] = tftypes.NewValue(attributeType, nil)
-	}
-	state := tfsdk.State{Schema: like.Schema, Raw: tftypes.NewValue(objectType, attributes)}
-	for name, value := range values {
-		diags.Append(state.SetAttribute(ctx, path.Root(name), value)...)
-	}
-	return state
-}
-
-// stringAt returns a top-level string attribute of a configuration, plan or state.
-func stringAt(object tfsdk.State, name string) types.String {
-	var attributes map[string]tftypes.Value
-	var text *string
-	if object.Raw.As(&attributes) != nil || attributes[name].Type() == nil {
-		return types.StringNull()
-	}
-	if attributes[name].As(&text) != nil {
-		return types.StringUnknown()
-	}
-	return types.StringPointerValue(text)
-}
-
-// stringsAt returns those of the named attributes that have a value.
-func stringsAt(object tfsdk.State, names []string) map[string]string {
-	values := map[string]string{}
-	for _, name := range names {
-		if value := stringAt(object, name).ValueString(); value != "" {
-			values[name] = value
-		}
-	}
-	return values
+	const advice = "If this apply replaces the %[1]s, the cause is create_before_destroy, on this resource or on " +
+		"one that depends on it: the new %[1]s cannot have the name while the old one exists. To keep the old one, " +
+		"untaint it or leave out -replace.\n\n" +
+		"If state does not hold the %[1]s, choose another %[2]s, or take it over with this block, " +
+		"where NAME is this resource's name:\n\n" +
+		"  import {\n    to = %[3]s.NAME\n    id = %[4]q\n  }"
+	return fmt.Sprintf(advice, t.noun, t.namingAttribute(), typePrefix+t.name, t.importID(object))
 }

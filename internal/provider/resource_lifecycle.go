@@ -12,7 +12,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
@@ -76,20 +75,19 @@ func (r *managedResource[M]) ModifyPlan(
 func (r *managedResource[M]) planChange(
 	ctx context.Context, step *change[M], prior, proposed tfsdk.State, diags *diag.Diagnostics, private privateState,
 ) {
-	subject, shown := step.planned, proposed
-	if subject == nil {
-		subject, shown = step.prior, prior
-	} else {
+	model, object := step.prior, prior
+	if step.planned != nil {
+		model, object = step.planned, proposed
 		r.planObject(step, prior, proposed)
-		r.warnOfOtherRegion(step, shown, diags)
+		r.warnOfOtherRegion(step, proposed, diags)
 	}
 	if r.plan == nil {
 		return
 	}
-	op := r.begin(objectOf(subject).Region, diags, private)
-	ctx, cancel := withTimeout(ctx, op, subject, timeouts.Value.Read, defaultReadTimeout)
+	op := r.begin(objectOf(model).Region, diags, private)
+	ctx, cancel := withTimeout(ctx, op, model, timeouts.Value.Read, defaultReadTimeout)
 	defer cancel()
-	r.report(diags, "Cannot plan", shown, r.plan(ctx, op, step))
+	r.report(diags, "Cannot plan", object, r.plan(ctx, op, step))
 }
 
 // planObject plans what all resources share: the region, the id, and a replacement when the identity changes.
@@ -119,14 +117,17 @@ func (r *managedResource[M]) planObject(step *change[M], before, after tfsdk.Sta
 
 // warnOfOtherRegion points out an object that has stayed behind, since new ones that use its ids go to the new region.
 func (r *managedResource[M]) warnOfOtherRegion(step *change[M], planned tfsdk.State, diags *diag.Diagnostics) {
-	region := objectOf(step.planned).Region.ValueString()
-	if r.account == nil || !objectOf(step.config).Region.IsNull() || region == "" ||
-		region == r.account.session.Region() {
+	inherits := objectOf(step.config).Region.IsNull()
+	if r.account == nil || !inherits {
+		return
+	}
+	region, providerRegion := objectOf(step.planned).Region.ValueString(), r.account.session.Region()
+	if region == "" || region == providerRegion {
 		return
 	}
 	diags.AddWarning(printable(fmt.Sprintf("The %s stays in %s", r.subject(planned), region)),
 		fmt.Sprintf("The provider's region is now %[2]s, and new objects go there. Set region = %[1]q on this "+
-			"resource to keep it where it is, or region = %[2]q to replace it.", region, r.account.session.Region()))
+			"resource to keep it where it is, or region = %[2]q to replace it.", region, providerRegion))
 }
 
 func (r *managedResource[M]) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
@@ -154,10 +155,8 @@ func (r *managedResource[M]) Read(ctx context.Context, req resource.ReadRequest,
 	}
 	op := r.begin(objectOf(state).Region, &resp.Diagnostics, resp.Private)
 	if op.client == nil && !objectOf(state).ID.IsNull() {
-		op.warn(
-			"Objects were not refreshed",
-			"The provider's settings are not known until apply, so this plan rests on the stored state.",
-		)
+		op.warn("Objects were not refreshed",
+			"The provider's settings are not known until apply, so this plan rests on the stored state.")
 		r.store(ctx, op, state, &resp.State, resp.Identity)
 		return
 	}
@@ -244,7 +243,7 @@ func (r *managedResource[M]) report(diags *diag.Diagnostics, verb string, object
 
 // subject is how messages name an object.
 func (t *resourceType[M]) subject(object tfsdk.State) string {
-	if name := stringAt(object, t.identity[len(t.identity)-1]).ValueString(); name != "" {
+	if name := stringAt(object, t.namingAttribute()).ValueString(); name != "" {
 		return fmt.Sprintf("%s %q", t.noun, name)
 	}
 	return t.noun
@@ -258,18 +257,4 @@ func decodeChange[M any](
 		prior:   decode[M](ctx, prior, diags),
 		planned: decode[M](ctx, tfsdk.State(planned), diags),
 	}
-}
-
-// unknownAsNull makes the result of a failed step fit for state.
-func unknownAsNull(value tftypes.Value) tftypes.Value {
-	known, err := tftypes.Transform(value, func(_ *tftypes.AttributePath, v tftypes.Value) (tftypes.Value, error) {
-		if !v.IsKnown() {
-			return tftypes.NewValue(v.Type(), nil), nil
-		}
-		return v, nil
-	})
-	if err != nil {
-		return value
-	}
-	return known
 }

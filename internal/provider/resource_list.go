@@ -47,7 +47,8 @@ func (r *listedResource[M]) List(ctx context.Context, req list.ListRequest, stre
 	var diags diag.Diagnostics
 	scope := stringsAt(tfsdk.State(req.Config), slices.Concat([]string{"region"}, r.scope))
 	names, err := r.listNames(ctx, req, scope, &diags)
-	if report(&diags, "Cannot list "+r.noun+"s", err); diags.HasError() {
+	report(&diags, "Cannot list "+r.noun+"s", err)
+	if diags.HasError() {
 		stream.Results = list.ListResultsStreamDiagnostics(diags)
 		return
 	}
@@ -80,7 +81,8 @@ func (r *listedResource[M]) listNames(
 			if err != nil {
 				return err
 			}
-			if names = append(names, name); int64(len(names)) == req.Limit {
+			names = append(names, name)
+			if int64(len(names)) == req.Limit {
 				break
 			}
 		}

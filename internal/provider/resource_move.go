@@ -67,7 +67,7 @@ func (r *managedResource[M]) moveOfficialState(
 	ctx context.Context, req resource.MoveStateRequest, resp *resource.MoveStateResponse,
 ) {
 	move, ok := r.moves[req.SourceTypeName]
-	// The type's name has to do: mirrors serve the official provider under other addresses, and OpenTofu sends none.
+	// Only the type's name is checked: mirrors give the official provider other addresses, and OpenTofu sends none.
 	if !ok || req.SourceRawState == nil {
 		return
 	}

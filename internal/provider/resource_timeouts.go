@@ -15,6 +15,7 @@ type timeoutsModel struct {
 
 func (t *timeoutsModel) timeouts() timeouts.Value { return t.Timeouts }
 
+// timeoutOf selects one timeout of the block, as timeouts.Value.Create does.
 type timeoutOf func(timeouts.Value, context.Context, time.Duration) (time.Duration, diag.Diagnostics)
 
 // withTimeout bounds ctx by one of the model's timeouts.

@@ -28,60 +28,61 @@ type stackDataModel struct {
 
 var stackDataSource = &dataSourceType[stackDataModel]{
 	name: "stack", noun: "the stack",
-	schema: func() schema.Schema {
-		return schema.Schema{
-			MarkdownDescription: "A stack and its typed outputs, for a stack that is managed elsewhere. " +
-				"Reading waits while the stack is busy.",
-			Attributes: merged(stackSummaryAttributes(), map[string]schema.Attribute{
-				"name": schema.StringAttribute{
-					Required: true, Validators: validName, MarkdownDescription: "The stack's name.",
-				},
-				"id":         stackIDAttribute(),
-				"project_id": computedString("The project that holds the stack."),
-				"status_message": computedString("Why the stack failed, if it did. " +
-					"It is withheld if it may quote a secret that cannot be recognised."),
-				"agencies": schema.MapAttribute{
-					Computed: true, ElementType: types.StringType, MarkdownDescription: "The agency of each provider.",
-				},
-				"enable_auto_rollback":       computedBool("Whether RFS rolls a failed deployment back."),
-				"enable_deletion_protection": computedBool("Whether RFS refuses to delete the stack."),
-				"template_body": computedString(
-					"The template of the last deployment, if it can be one text.",
-				),
-				"template_sha256": computedString(
-					"A hash of that template, as the `rfs_stack` resource computes it.",
-				),
-				"files": filesAttribute,
-				"vars": schema.DynamicAttribute{
-					Computed:            true,
-					MarkdownDescription: "The variables of the last deployment, without the sensitive ones.",
-				},
-				"outputs": schema.DynamicAttribute{
-					Computed: true, MarkdownDescription: outputsDescription,
-				},
-				"sensitive_output_names": computedStrings(sensitiveOutputsDescription),
-			}),
-		}
-	},
-	read: func(ctx context.Context, op *operation, model *stackDataModel) error {
-		ref := rfs.Ref{Name: model.Name.ValueString(), ID: model.ID.ValueString()}
-		snapshot, err := op.stack(ctx, ref).InspectSettled(ctx)
-		if err != nil {
-			return err
-		}
-		if snapshot.Status.Failed() {
-			op.warn(fmt.Sprintf("The last run of stack %q failed", snapshot.Name),
-				fmt.Sprintf("It is %s, so its outputs may be null or out of date.", snapshot.Status))
-		}
-		model.TemplateBody, model.TemplateSHA256, model.Vars = shownContent(snapshot.Held())
-		model.Files = exportedFiles(op, snapshot)
-		model.ID = types.StringValue(snapshot.ID)
-		model.StatusMessage = stringOrNull(snapshot.StatusCause())
-		model.observeMetadata(snapshot.Stack)
-		model.Outputs, model.SensitiveOutputNames = outputsOf(snapshot)
-		warnOfMissingOutputs(op, model.Name, &model.stackFactsModel, snapshot.Status == rfs.CreationComplete)
-		return checkProject(ctx, op, &model.ProjectID)
-	},
+	schema: stackDataSchema,
+	read:   readStackData,
+}
+
+func stackDataSchema() schema.Schema {
+	return schema.Schema{
+		MarkdownDescription: "A stack and its typed outputs, for a stack that is managed elsewhere. " +
+			"Reading waits while the stack is busy.",
+		Attributes: merged(stackSummaryAttributes(), map[string]schema.Attribute{
+			"name": schema.StringAttribute{
+				Required: true, Validators: validName, MarkdownDescription: "The stack's name.",
+			},
+			"id":         stackIDAttribute(),
+			"project_id": computedString("The project that holds the stack."),
+			"status_message": computedString("Why the stack failed, if it did. " +
+				"It is withheld if it may quote a secret that cannot be recognised."),
+			"agencies": schema.MapAttribute{
+				Computed: true, ElementType: types.StringType, MarkdownDescription: "The agency of each provider.",
+			},
+			"enable_auto_rollback":       computedBool("Whether RFS rolls a failed deployment back."),
+			"enable_deletion_protection": computedBool("Whether RFS refuses to delete the stack."),
+
+			"template_body":   computedString("The template of the last deployment, if it can be one text."),
+			"template_sha256": computedString("A hash of that template, as the `rfs_stack` resource computes it."),
+			"files":           filesAttribute,
+			"vars": schema.DynamicAttribute{
+				Computed:            true,
+				MarkdownDescription: "The variables of the last deployment, without the sensitive ones.",
+			},
+			"outputs": schema.DynamicAttribute{
+				Computed: true, MarkdownDescription: outputsDescription,
+			},
+			"sensitive_output_names": computedStrings(sensitiveOutputsDescription),
+		}),
+	}
+}
+
+func readStackData(ctx context.Context, op *operation, model *stackDataModel) error {
+	ref := rfs.Ref{Name: model.Name.ValueString(), ID: model.ID.ValueString()}
+	snapshot, err := op.stack(ctx, ref).InspectSettled(ctx)
+	if err != nil {
+		return err
+	}
+	if snapshot.Status.Failed() {
+		op.warn(fmt.Sprintf("The last run of stack %q failed", snapshot.Name),
+			fmt.Sprintf("It is %s, so its outputs may be null or out of date.", snapshot.Status))
+	}
+	model.TemplateBody, model.TemplateSHA256, model.Vars = shownContent(snapshot.Held())
+	model.Files = exportedFiles(op, snapshot)
+	model.ID = types.StringValue(snapshot.ID)
+	model.StatusMessage = stringOrNull(snapshot.StatusCause())
+	model.observeMetadata(snapshot.Stack)
+	model.Outputs, model.SensitiveOutputNames = outputsOf(snapshot)
+	warnOfMissingOutputs(op, model.Name, &model.stackFactsModel, snapshot.Status == rfs.CreationComplete)
+	return checkProject(ctx, op, &model.ProjectID)
 }
 
 var filesAttribute = schema.MapAttribute{
@@ -140,9 +141,12 @@ var stacksDataSource = &dataSourceType[stacksModel]{
 	read: func(ctx context.Context, op *operation, model *stacksModel) (err error) {
 		model.Stacks, err = collect(op.client.Stacks(ctx), func(stack rfs.StackSummary) stackSummaryModel {
 			return stackSummaryModel{
-				Name: stack.Name, ID: stack.ID, Description: stringOrNull(stack.Description),
-				Status:    string(stack.Status),
-				CreatedAt: timeOrNull(stack.CreatedAt), UpdatedAt: timeOrNull(stack.UpdatedAt),
+				Name:        stack.Name,
+				ID:          stack.ID,
+				Description: stringOrNull(stack.Description),
+				Status:      string(stack.Status),
+				CreatedAt:   timeOrNull(stack.CreatedAt),
+				UpdatedAt:   timeOrNull(stack.UpdatedAt),
 			}
 		})
 		return err

@@ -34,7 +34,8 @@ func findStack(ctx context.Context, op *operation, state *stackModel, record dep
 		return nil, err
 	}
 	live, err := lookUpStack(ctx, op.client, state.ref())
-	switch neverSeen := record.FailedCreation && state.CreatedAt.IsNull(); {
+	neverSeen := record.FailedCreation && state.CreatedAt.IsNull()
+	switch {
 	case !errors.Is(err, rfs.StackGone):
 		return live, err
 	case neverSeen:

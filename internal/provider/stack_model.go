@@ -56,7 +56,7 @@ func (m *stackFactsModel) status() rfs.StackStatus { return rfs.StackStatus(m.St
 
 // observeMetadata keeps the spelling of settings that are empty.
 func (m *stackFactsModel) observeMetadata(stack *rfs.Stack) {
-	m.Description = respelt(m.Description, stack.Settings.Description)
+	m.Description = refreshedString(m.Description, stack.Settings.Description)
 	if len(stack.Settings.Agencies) > 0 {
 		m.Agencies = stringMap(stack.Settings.AgenciesAs(knownEntries(m.Agencies)))
 	} else if len(m.Agencies.Elements()) > 0 {

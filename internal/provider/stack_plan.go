@@ -30,8 +30,8 @@ func (m *stackModel) planUpdate(config, prior *stackModel, goal deploy.Goal, pla
 		return
 	}
 
-	stable := keptOutputs(prior.Outputs, plan.Outputs)
-	m.planDeployment(config, goal, stable)
+	kept := keptOutputs(prior.Outputs, plan.Outputs)
+	m.planDeployment(config, goal, kept)
 	m.VarsURISHA256 = plannedVarsHash(config, prior, goal)
 	if plan.Preview != nil && !plan.IsForecast {
 		m.Changes = changesValue(plan.Preview.Changes)
@@ -53,10 +53,10 @@ func (m *stackModel) planSameContent(config, prior *stackModel, goal deploy.Goal
 	}
 }
 
-// planDeployment leaves known only what identifies the content, and the stable outputs.
-func (m *stackModel) planDeployment(config *stackModel, goal deploy.Goal, stable map[string]attr.Value) {
+// planDeployment leaves known only what identifies the content, and the outputs that the deployment keeps.
+func (m *stackModel) planDeployment(config *stackModel, goal deploy.Goal, kept map[string]attr.Value) {
 	m.Status, m.UpdatedAt = types.StringUnknown(), types.StringUnknown()
-	m.Outputs, m.SensitiveOutputNames = plannedOutputs(goal.Content.Template, stable)
+	m.Outputs, m.SensitiveOutputNames = plannedOutputs(goal.Content.Template, kept)
 	m.Changes, m.ReceiptID = types.ListUnknown(changeType), types.StringNull()
 	m.TemplateSHA256 = configuredOr(config.TemplateSHA256, plannedSHA256(goal.Content))
 }
@@ -101,11 +101,4 @@ func changeValues(change deploy.ResourceChange) map[string]attr.Value {
 		"before":     stringMapOrNull(change.Before),
 		"after":      stringMapOrNull(change.After),
 	}
-}
-
-func stringMapOrNull(entries map[string]string) types.Map {
-	if entries == nil {
-		return types.MapNull(types.StringType)
-	}
-	return stringMap(entries)
 }

@@ -17,7 +17,7 @@ func checkNameIsFree(ctx context.Context, op *operation, step *change[stackModel
 	return op.stack(ctx, rfs.Ref{Name: successor.Name.ValueString()}).CheckAbsent(ctx)
 }
 
-// checkSuccessor holds a new stack's content against the record of the stack that it replaces, if there is one.
+// checkSuccessor checks a new stack's content against the record of the stack that it replaces, if there is one.
 func checkSuccessor(ctx context.Context, op *operation, goal deploy.Goal) error {
 	var record deploy.Record
 	if _, err := op.getPrivate(ctx, recordKey, &record); err != nil {

@@ -59,19 +59,25 @@ type stackMemory struct {
 
 // planStack runs when Terraform plans, and again just before it applies.
 func planStack(ctx context.Context, op *operation, step *change[stackModel]) error {
-	if err := planStackDeletion(ctx, op, step); err != nil || step.planned == nil || step.replacing() {
+	if err := planStackDeletion(ctx, op, step); err != nil {
 		return err
 	}
-	planned := step.planned
+	if step.planned == nil || step.replacing() {
+		return nil // For a replacement, Terraform asks again as for a creation.
+	}
 	goal, err := stackGoal(ctx, op, step)
 	if err != nil {
 		return err
 	}
-	warnOfContent(op, goal.Content, planned.subject())
+	warnOfContent(op, goal.Content, step.planned.subject())
 	if step.prior == nil {
 		return planStackCreation(ctx, op, step, goal)
 	}
+	return planStackUpdate(ctx, op, step, goal)
+}
 
+func planStackUpdate(ctx context.Context, op *operation, step *change[stackModel], goal deploy.Goal) error {
+	planned := step.planned
 	state, err := step.prior.state(ctx, op)
 	if err != nil {
 		return err
@@ -123,6 +129,9 @@ func planStackCreation(ctx context.Context, op *operation, step *change[stackMod
 	return err
 }
 
+var errNothingToPin = errors.New("there is no template to pin: " +
+	"remove the argument, or set template_body, template_dir or template_uri")
+
 func stackGoal(ctx context.Context, op *operation, step *change[stackModel]) (deploy.Goal, error) {
 	config, planned, remote := step.config, step.planned, op.remote()
 	if step.prior != nil {
@@ -132,26 +141,30 @@ func stackGoal(ctx context.Context, op *operation, step *change[stackModel]) (de
 	}
 	source := config.source()
 	if !config.hasTemplate() {
-		// ignore_changes, and configuration that Terraform writes, repeat what state says of content that others
-		// deploy.
+		// A hash that only repeats state is no pin: it comes from ignore_changes, or from generated configuration.
 		repeatsState := step.prior != nil && config.TemplateSHA256.Equal(step.prior.TemplateSHA256)
 		if !config.TemplateSHA256.IsNull() && !repeatsState {
-			return deploy.Goal{}, attributeError(content.InputTemplateSHA256,
-				errors.New("there is no template to pin: remove the argument, or set template_body, "+
-					"template_dir or template_uri"))
+			return deploy.Goal{}, attributeError(content.InputTemplateSHA256, errNothingToPin)
 		}
 		source = content.Source{}
 	}
 	wanted, err := content.Load(ctx, source, remote)
+	if err != nil {
+		return deploy.Goal{}, err
+	}
+	knownButForVariables := config.optionsKnown() && config.templateKnown() &&
+		whollyKnown(config.VarsWOVersion, config.EncryptedVars, config.VarsURISHA256)
 	return deploy.Goal{
-		Content: wanted, Settings: planned.settings(), Safeguards: planned.safeguards(op),
-		DetectDrift: planned.DetectDrift.ValueBool(), HasTemplate: config.hasTemplate(),
-		NewTimeouts: step.prior != nil && !planned.Timeouts.Equal(step.prior.Timeouts),
-		ShowValues:  op.showsValues(config.PreviewValues),
-		InputsKnown: config.contentKnown() && config.optionsKnown(),
-		OnlyVariablesUnknown: config.optionsKnown() && config.templateKnown() &&
-			whollyKnown(config.VarsWOVersion, config.EncryptedVars, config.VarsURISHA256),
-	}, err
+		Content:              wanted,
+		Settings:             planned.settings(),
+		Safeguards:           planned.safeguards(op),
+		DetectDrift:          planned.DetectDrift.ValueBool(),
+		HasTemplate:          config.hasTemplate(),
+		NewTimeouts:          step.prior != nil && !planned.Timeouts.Equal(step.prior.Timeouts),
+		ShowValues:           op.showsValues(config.PreviewValues),
+		InputsKnown:          config.contentKnown() && config.optionsKnown(),
+		OnlyVariablesUnknown: knownButForVariables,
+	}, nil
 }
 
 // createStack calls CreateStack, then DeployStack.
@@ -160,10 +173,10 @@ func createStack(ctx context.Context, op *operation, step *change[stackModel]) e
 	op.stacks.begun.Add(1)
 	state := step.planned
 	goal, err := stackGoal(ctx, op, step)
-	if err == nil {
-		err = checkProject(ctx, op, &state.ProjectID)
-	}
 	if err != nil {
+		return err
+	}
+	if err := checkProject(ctx, op, &state.ProjectID); err != nil {
 		return err
 	}
 	stack := op.stack(ctx, state.ref())
@@ -172,7 +185,7 @@ func createStack(ctx context.Context, op *operation, step *change[stackModel]) e
 		return err
 	}
 	state.ID = types.StringValue(stack.Ref.ID)
-	if err = state.conclude(&outcome, goal, err); err != nil {
+	if err = state.observeOutcome(&outcome, goal, err); err != nil {
 		outcome.Record.FailedCreation = true
 		err = fmt.Errorf("%w\n\n%s", err, stackTaint.advice())
 	}
@@ -232,7 +245,7 @@ func updateStack(ctx context.Context, op *operation, step *change[stackModel]) e
 	}
 	outcome, err := op.stack(ctx, prior.ref()).Apply(ctx, state, plan)
 	if err == nil || outcome.Sent {
-		err = planned.conclude(&outcome, plan.Goal, err)
+		err = planned.observeOutcome(&outcome, plan.Goal, err)
 	}
 	if err != nil {
 		prior.keepProgress(planned, outcome)
@@ -253,9 +266,9 @@ func deleteStack(ctx context.Context, op *operation, state *stackModel) error {
 	}
 	op.stacks.deleted.store(state.location(), planned)
 	err = op.stack(ctx, state.ref()).Delete(ctx, planned, state.safeguards(op))
-	refused := errors.Is(err, deploy.ErrDeletionProtected) || errors.Is(err, deploy.ErrProtected) ||
-		errors.Is(err, deploy.ErrNotShown)
-	if errors.Is(err, deploy.ErrWorthKeeping) || planned.Tainted && refused {
+	protected := errors.Is(err, deploy.ErrDeletionProtected) || errors.Is(err, deploy.ErrProtected)
+	taintRefused := planned.Tainted && (protected || errors.Is(err, deploy.ErrNotShown))
+	if taintRefused || errors.Is(err, deploy.ErrWorthKeeping) {
 		return stackTaint.refusal(err)
 	}
 	return err

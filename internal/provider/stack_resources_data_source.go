@@ -108,7 +108,10 @@ func readStackResources(ctx context.Context, op *operation, model *stackResource
 	model.Resources = make([]innerResourceModel, len(resources))
 	for i, resource := range resources {
 		model.Resources[i] = innerResourceModel{
-			Address: resource.Address(), Type: resource.Type, Name: resource.Name, Index: stringOrNull(resource.Index),
+			Address:       resource.Address(),
+			Type:          resource.Type,
+			Name:          resource.Name,
+			Index:         stringOrNull(resource.Index),
 			PhysicalID:    stringOrNull(redactor.Value(resource.PhysicalID)),
 			PhysicalName:  stringOrNull(redactor.Value(resource.PhysicalName)),
 			Status:        resource.Status,
@@ -126,7 +129,7 @@ func readStackResources(ctx context.Context, op *operation, model *stackResource
 	return nil
 }
 
-// addImportBlocks takes one for each of the model's resources.
+// addImportBlocks takes one block for each of the model's resources.
 func (m *stackResourcesModel) addImportBlocks(blocks []content.ImportBlock) {
 	m.Unaddressed = []unaddressedModel{}
 	var comments, texts []string

@@ -43,52 +43,41 @@ type stackInstanceModel struct {
 
 var stackSetDataSource = &dataSourceType[stackSetDataModel]{
 	name: "stack_set", noun: "the stack set",
-	schema: func() schema.Schema {
-		return schema.Schema{
-			MarkdownDescription: "A stack set and its instances. Reading waits while an operation is in progress.",
-			Attributes: merged(stackSetSummaryAttributes(), stackSetAddressAttributes("name", "id"),
-				map[string]schema.Attribute{
-					"initial_stack_description": computedString(
-						"The description that each stack gets when it is created.",
-					),
-					"administration_agency": computedString("The agency that RFS acts as, for a self-managed set."),
-					"managed_agency": computedString(
-						"The agency in each target account, for a self-managed set.",
-					),
-					"enable_parallel_operations": computedBool(
-						"Whether RFS lets several operations run on the set at once.",
-					),
-					"organizational_unit_ids": computedStrings(
-						"The organizational units that were named when instances were created.",
-					),
-					"template_body": computedString(
-						"The template that the set was last given, if it can be one text.",
-					),
-					"template_sha256": computedString(
-						"A hash of that template, as the `rfs_stack_set` resource computes it.",
-					),
-					"vars": schema.DynamicAttribute{
-						Computed: true, MarkdownDescription: "The set's variables, without the sensitive ones.",
-					},
-					"instances": computedList("The instances, by region and then by account.",
-						map[string]schema.Attribute{
-							"region":    computedString("The instance's region."),
-							"domain_id": computedString("The instance's account."),
-							"status": computedString("How its last operation ended: `OPERATION_COMPLETE`, " +
-								"`OPERATION_FAILED`, `CANCEL_COMPLETE` or `INOPERABLE`."),
-							"status_message": computedString("Why it failed, if it did. " +
-								"It is withheld if the template has a sensitive variable, which it may quote."),
-							"stack_name": computedString(
-								"The name of its stack in that account and region, once there is one.",
-							),
-							"stack_id":     computedString("The id of that stack."),
-							"operation_id": computedString("The last operation on the instance."),
-							"updated_at":   computedString("When the instance last changed, in RFC 3339."),
-						}),
-				}),
-		}
-	},
-	read: readStackSetData,
+	schema: stackSetDataSchema,
+	read:   readStackSetData,
+}
+
+func stackSetDataSchema() schema.Schema {
+	attributes := map[string]schema.Attribute{
+		"initial_stack_description":  computedString("The description that each stack gets when it is created."),
+		"administration_agency":      computedString("The agency that RFS acts as, for a self-managed set."),
+		"managed_agency":             computedString("The agency in each target account, for a self-managed set."),
+		"enable_parallel_operations": computedBool("Whether RFS lets several operations run on the set at once."),
+
+		"organizational_unit_ids": computedStrings("The organizational units that were named " +
+			"when instances were created."),
+		"template_body":   computedString("The template that the set was last given, if it can be one text."),
+		"template_sha256": computedString("A hash of that template, as the `rfs_stack_set` resource computes it."),
+		"vars": schema.DynamicAttribute{
+			Computed: true, MarkdownDescription: "The set's variables, without the sensitive ones.",
+		},
+		"instances": computedList("The instances, by region and then by account.", map[string]schema.Attribute{
+			"region":    computedString("The instance's region."),
+			"domain_id": computedString("The instance's account."),
+			"status": computedString("How its last operation ended: `OPERATION_COMPLETE`, " +
+				"`OPERATION_FAILED`, `CANCEL_COMPLETE` or `INOPERABLE`."),
+			"status_message": computedString("Why it failed, if it did. " +
+				"It is withheld if the template has a sensitive variable, which it may quote."),
+			"stack_name":   computedString("The name of its stack in that account and region, once there is one."),
+			"stack_id":     computedString("The id of that stack."),
+			"operation_id": computedString("The last operation on the instance."),
+			"updated_at":   computedString("When the instance last changed, in RFC 3339."),
+		}),
+	}
+	return schema.Schema{
+		MarkdownDescription: "A stack set and its instances. Reading waits while an operation is in progress.",
+		Attributes:          merged(stackSetSummaryAttributes(), stackSetAddressAttributes("name", "id"), attributes),
+	}
 }
 
 func readStackSetData(ctx context.Context, op *operation, model *stackSetDataModel) error {
@@ -195,10 +184,13 @@ var stackSetsDataSource = &dataSourceType[stackSetsModel]{
 		sets := op.client.StackSets(ctx, callIdentity(model.CallIdentity))
 		model.StackSets, err = collect(sets, func(set rfs.StackSetSummary) stackSetSummaryModel {
 			return stackSetSummaryModel{
-				Name: set.Name, ID: set.ID, Description: stringOrNull(set.Description),
+				Name:            set.Name,
+				ID:              set.ID,
+				Description:     stringOrNull(set.Description),
 				PermissionModel: string(set.PermissionModel),
-				Status:          string(set.Status), CreatedAt: timeOrNull(set.CreatedAt),
-				UpdatedAt: timeOrNull(set.UpdatedAt),
+				Status:          string(set.Status),
+				CreatedAt:       timeOrNull(set.CreatedAt),
+				UpdatedAt:       timeOrNull(set.UpdatedAt),
 			}
 		})
 		return err

@@ -20,9 +20,11 @@ type stackSetIntent struct {
 	unread  content.InputErrors
 	// request has no Source while the content is unknown.
 	request rollout.Request
-	// placesKnown says that request has all its instances, and valuesKnown that it says what each is to run.
-	placesKnown, valuesKnown bool
-	emptyWaves               []int64
+	// instancesKnown says that request has all its instances.
+	instancesKnown bool
+	// valuesKnown says that it is known what each instance is to run.
+	valuesKnown bool
+	emptyWaves  []int64
 }
 
 // intent reads a configuration. prior and ledger are nil for a set that does not exist yet.
@@ -36,12 +38,15 @@ func (m *stackSetModel) intent(
 	}
 	wanted := intent.content
 	intent.request = rollout.Request{
-		Pinned: wanted.Source.Pinned(), Unmanaged: m.Targets.IsNull(),
-		Abandoned: m.abandoned(), Preferences: m.preferences(ctx, op),
+		Pinned:      wanted.Source.Pinned(),
+		Unmanaged:   m.Targets.IsNull(),
+		Abandoned:   m.abandoned(),
+		Preferences: m.preferences(ctx, op),
 	}
 	readLocally := wanted.Template != nil && m.VarsURI.IsNull()
 	if m.contentKnown() && (op.client != nil || readLocally) {
-		intent.request.Source, intent.valuesKnown = rolloutSource(op, wanted), whollyKnown(m.TargetVars)
+		intent.request.Source = rolloutSource(op, wanted)
+		intent.valuesKnown = whollyKnown(m.TargetVars)
 		if err := m.checkTargetVars(wanted, true); err != nil {
 			return nil, err
 		}
@@ -59,7 +64,8 @@ func (m *stackSetModel) intent(
 		return intent, nil
 	}
 
-	intent.request.ArtifactBucket, intent.request.Redactor = op.artifactBucket, wanted.Redactor(m.givenVars()...)
+	intent.request.ArtifactBucket = op.artifactBucket
+	intent.request.Redactor = wanted.Redactor(m.givenVars()...)
 	if ledger == nil {
 		return intent, nil
 	}
@@ -95,7 +101,8 @@ func (i *stackSetIntent) resolveTargets(ctx context.Context, op *operation, conf
 	targets, overrides := map[string]rollout.Target{}, config.overrides()
 	for name, model := range config.targets(ctx, op) {
 		target := model.target()
-		if op.client == nil && (target.AccountsURI != "" || len(target.Units) > 0) {
+		needsService := target.AccountsURI != "" || len(target.Units) > 0
+		if needsService && op.client == nil {
 			return nil
 		}
 		target.Overrides = rollout.ForecastOverrides(overrides[name])
@@ -108,7 +115,7 @@ func (i *stackSetIntent) resolveTargets(ctx context.Context, op *operation, conf
 	if op.client != nil {
 		session = op.client.Session()
 	}
-	i.placesKnown = true
+	i.instancesKnown = true
 	i.request.Instances, err = rollout.Resolve(ctx, session, targets)
 	i.emptyWaves = rollout.EmptyWaves(targets, i.request.Instances)
 	return err
@@ -124,7 +131,7 @@ type rolloutPlan struct {
 	instances types.Map
 }
 
-// plan takes prior and ledger as intent does.
+// plan works out the operations. prior and ledger are nil for a set that does not exist yet.
 func (i *stackSetIntent) plan(prior *stackSetModel, ledger *rollout.Ledger) (plan rolloutPlan, err error) {
 	var shown map[string]string
 	if prior != nil {
@@ -147,7 +154,8 @@ func (i *stackSetIntent) plan(prior *stackSetModel, ledger *rollout.Ledger) (pla
 		looksUnchanged := text == shown[address]
 		// The apply may be able to read a link that the plan cannot.
 		mayDiffer := len(i.content.Unread) > 0
-		if !i.valuesKnown || touched[pair] && (looksUnchanged || mayDiffer) {
+		changesUnseen := touched[pair] && (looksUnchanged || mayDiffer)
+		if !i.valuesKnown || changesUnseen {
 			instances[address] = types.StringUnknown()
 		}
 	}

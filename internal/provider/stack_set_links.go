@@ -7,13 +7,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rollout"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
 
-// noFile is the vars_uri_sha256 of a set to which someone else has given variables. It is the hash of no file.
-var noFile = strings.Repeat("0", 64)
+// noFileSHA256 is the vars_uri_sha256 of a set to which someone else has given variables. It is the hash of no file.
+var noFileSHA256 = strings.Repeat("0", 64)
 
 // heldLinks reads links the way that they were read for the set's last deployment. Otherwise a link that expires,
 // or becomes readable, would look like new content and redeploy every instance.
@@ -25,7 +27,7 @@ type heldLinks struct {
 
 var errStillPassedOn = errors.New("it is passed on as it was at the last deployment")
 
-// reload returns content that is identified as the deployed one was, wherever its links lead to what RFS holds.
+// reload gives content the fingerprint of the last deployment, as far as its links lead to what RFS holds.
 func (h heldLinks) reload(
 	ctx context.Context, first *content.Content, remote content.Remote,
 ) (*content.Content, error) {
@@ -40,7 +42,8 @@ func (h heldLinks) reload(
 			return nil, err
 		}
 	}
-	if pinnedFileIsGone := wanted.Source.VarsURISHA256 != "" && wanted.VarsURISHA256 == ""; !pinnedFileIsGone {
+	pinnedFileIsGone := wanted.Source.VarsURISHA256 != "" && wanted.VarsURISHA256 == ""
+	if !pinnedFileIsGone {
 		return wanted, nil
 	}
 	// These only identify the content. The pin keeps it from being deployed.
@@ -53,33 +56,40 @@ func (h heldLinks) reload(
 
 func isVarsURI(link content.InputError) bool { return link.Input == content.InputVarsURI }
 
+// Download reads a link. If it has become unreadable since the last deployment, what RFS holds stands in for it.
+// If it has become readable, it stays unread unless its content is new.
 func (h heldLinks) Download(ctx context.Context, link string, limit int64) ([]byte, error) {
 	data, readErr := h.op.client.Session().Download(ctx, link, limit)
-	address := content.LinkAddress(link)
-	if wasRead := !h.ledger.Fingerprint().PassesOn(link); wasRead == (readErr == nil) {
+	isRead, wasRead := readErr == nil, !h.ledger.Fingerprint().PassesOn(link)
+	if isRead == wasRead {
 		return data, readErr
 	}
-
-	var held []byte
-	var same bool
-	var err error
+	held, same, err := h.compareWithHeld(ctx, link, data)
 	switch {
-	case address == content.LinkAddress(h.prior.TemplateURI.ValueString()):
-		held, err = h.op.client.StackSetTemplate(ctx, h.prior.ref())
-		same = templateHash(held) == templateHash(data)
-	case address == content.LinkAddress(h.prior.VarsURI.ValueString()) && h.prior.VarsURISHA256.ValueString() != noFile:
-		var values template.Values
-		values, err = h.fileValues(ctx)
-		given, _ := template.ParseValues(content.InputVarsURI, data) // Loading has reported what is wrong with it.
-		held, same = []byte(values.Encode()), values.Encode() == given.Encode()
-	}
-	switch {
-	case readErr != nil && err == nil && len(held) > 0:
+	case !isRead && err == nil && len(held) > 0:
 		return held, nil
-	case readErr == nil && (same || err != nil):
+	case isRead && (same || err != nil):
 		return nil, errStillPassedOn
 	default:
 		return data, readErr
+	}
+}
+
+// compareWithHeld returns what RFS holds from a link, and whether data is the same. RFS holds nothing from a new link.
+func (h heldLinks) compareWithHeld(ctx context.Context, link string, data []byte) (held []byte, same bool, err error) {
+	isLinkIn := func(attribute types.String) bool {
+		return content.LinkAddress(link) == content.LinkAddress(attribute.ValueString())
+	}
+	switch {
+	case isLinkIn(h.prior.TemplateURI):
+		held, err = h.op.client.StackSetTemplate(ctx, h.prior.ref())
+		return held, templateHash(held) == templateHash(data), err
+	case isLinkIn(h.prior.VarsURI) && h.prior.VarsURISHA256.ValueString() != noFileSHA256:
+		values, err := h.fileValues(ctx)
+		given, _ := template.ParseValues(content.InputVarsURI, data) // Loading has reported what is wrong with it.
+		return []byte(values.Encode()), values.Encode() == given.Encode(), err
+	default:
+		return nil, false, nil
 	}
 }
 
@@ -104,9 +114,11 @@ func templateHash(data []byte) string {
 // unreadLinks returns the links that are passed on to RFS, by input.
 func unreadLinks(wanted *content.Content) map[string]string {
 	links := map[string]string{}
-	for _, fault := range wanted.Unread {
-		if links[fault.Input] = wanted.Source.TemplateURI; isVarsURI(fault) {
-			links[fault.Input] = wanted.Source.VarsURI
+	for _, unread := range wanted.Unread {
+		if isVarsURI(unread) {
+			links[unread.Input] = wanted.Source.VarsURI
+		} else {
+			links[unread.Input] = wanted.Source.TemplateURI
 		}
 	}
 	return links

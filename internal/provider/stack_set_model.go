@@ -11,7 +11,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rollout"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
@@ -68,8 +67,8 @@ func (m *stackSetFactsModel) settings() rfs.SetSettings {
 
 func (m *stackSetFactsModel) observeMetadata(set *rfs.StackSet) {
 	settings := set.Settings(m.AdministrationAgency.ValueString())
-	m.Description = respelt(m.Description, settings.Description)
-	m.InitialStackDescription = respelt(m.InitialStackDescription, settings.InitialStackDescription)
+	m.Description = refreshedString(m.Description, settings.Description)
+	m.InitialStackDescription = refreshedString(m.InitialStackDescription, settings.InitialStackDescription)
 	m.PermissionModel = types.StringValue(string(set.PermissionModel))
 	m.AdministrationAgency = stringOrNull(settings.AdministrationAgency)
 	m.ManagedAgency = stringOrNull(settings.ManagedAgency)
@@ -112,7 +111,9 @@ func pairsOf(addresses []string) map[rollout.Pair]bool {
 	return pairs
 }
 
-func (m *stackSetModel) location() string { return m.Region.ValueString() + "/" + m.Name.ValueString() }
+func (m *stackSetModel) location() string {
+	return locationOf(m.Region.ValueString(), m.Name.ValueString())
+}
 
 func (m *stackSetModel) subject() string { return "stack set " + m.Name.String() }
 
@@ -161,7 +162,7 @@ func (t targetModel) target() rollout.Target {
 func (m *stackSetModel) targets(ctx context.Context, op *operation) map[string]targetModel {
 	targets := map[string]targetModel{}
 	for name, element := range m.Targets.Elements() {
-		if object, ok := element.(types.Object); ok && !object.IsUnknown() && !object.IsNull() {
+		if object, ok := element.(types.Object); ok && isSet(object) {
 			var target targetModel
 			op.diags.Append(object.As(ctx, &target, basetypes.ObjectAsOptions{})...)
 			targets[name] = target
@@ -247,45 +248,4 @@ func (m *stackSetModel) shownInstances(ledger *rollout.Ledger) types.Map {
 		}
 	}
 	return types.MapValueMust(types.StringType, elements)
-}
-
-// stackSetRecord is the private state of a stack set.
-type stackSetRecord struct {
-	// Ledger is nil after an import or a move, until the first refresh.
-	Ledger         *rollout.Ledger `json:"ledger,omitempty"`
-	FailedCreation bool            `json:"failed_creation,omitempty"`
-
-	// Terraform plans a replacement with no prior state but this.
-	Subject   string `json:"subject"`
-	Protected bool   `json:"protected,omitempty"`
-	// Abandoned lists those instances that exist. Location is set only beside them.
-	Abandoned  []string          `json:"abandoned,omitempty"`
-	Location   string            `json:"location,omitempty"`
-	Protection deploy.Protection `json:"protected_resources,omitempty"`
-	Ref        rfs.SetRef        `json:"ref,omitzero"`
-	Region     string            `json:"region,omitempty"`
-}
-
-func (r *stackSetRecord) save(ctx context.Context, op *operation, state *stackSetModel) {
-	r.Subject, r.Protected = state.subject(), state.EnableDeletionProtection.ValueBool()
-	r.Protection, r.Ref, r.Region = knownStrings(state.ProtectedResources), state.ref(), state.Region.ValueString()
-	r.Abandoned, r.Location = nil, ""
-	for _, pair := range r.inventory().Holding(state.abandoned()) {
-		r.Abandoned, r.Location = append(r.Abandoned, pair.String()), state.location()
-	}
-	op.setPrivate(ctx, recordKey, r)
-}
-
-// addProtection lets the configuration of a replacement protect the set that it would delete.
-func (r *stackSetRecord) addProtection(planned *stackSetModel) {
-	r.Protection = append(r.Protection, knownStrings(planned.ProtectedResources)...)
-	r.Protected = r.Protected || planned.EnableDeletionProtection.ValueBool()
-}
-
-// inventory leaves out the abandoned instances.
-func (r *stackSetRecord) inventory() rollout.Inventory {
-	if r.Ledger == nil {
-		return rollout.Inventory{}
-	}
-	return r.Ledger.Inventory().Without(pairsOf(r.Abandoned))
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rollout"
 )
 
-var errProtected = errors.New("enable_deletion_protection is on")
+var errDeletionProtected = errors.New("enable_deletion_protection is on")
 
 // planStackSet works from the ledger in private state. Unless the content changes, it asks the service
 // only for what the configuration points to.
@@ -30,8 +30,8 @@ func planStackSet(ctx context.Context, op *operation, step *change[stackSetModel
 		record.save(ctx, op, step.prior)
 		return planStackSetDeletion(ctx, op, &record, "Destroying")
 	case step.prior == nil:
-		// A record makes this the second half of a replacement. Terraform hides that of a tainted set, but has just
-		// refreshed it.
+		// With a record, this is the second half of a replacement.
+		// Terraform withholds the record of a tainted set, but has just refreshed that set.
 		if !hasRecord && op.account != nil {
 			record, _ = op.stackSets.load(step.planned.location())
 		}
@@ -156,7 +156,8 @@ func (m *stackSetModel) keepSpellings(
 	}
 }
 
-// checkNewContent also refuses to drop a sensitive variable that state does not show, as after an import.
+// checkNewContent checks that the content can be sent, and that it drops no sensitive variable which state does not
+// show, as after an import.
 func checkNewContent(ctx context.Context, op *operation, prior *stackSetModel, intent *stackSetIntent) error {
 	if prior != nil {
 		set, err := op.client.StackSet(ctx, prior.ref())
@@ -177,13 +178,15 @@ func planInstances(
 	ctx context.Context, op *operation, step *change[stackSetModel], intent *stackSetIntent, ledger *rollout.Ledger,
 ) error {
 	planned := step.planned
-	// Terraform stops an apply that turns this null into true, which is the only way to hold a set to a blind plan.
-	planned.Changes, planned.DeletesResources = types.ListUnknown(setChangeType), types.BoolNull()
-	if !intent.placesKnown {
+	planned.Changes = types.ListUnknown(setChangeType)
+	// Terraform stops an apply that turns this null into true. Nothing else keeps a set whose plan had no preview
+	// from deleting.
+	planned.DeletesResources = types.BoolNull()
+	if !intent.instancesKnown {
 		planned.Instances = types.MapUnknown(types.StringType)
 		if step.prior != nil && len(step.prior.Instances.Elements()) > 0 {
 			op.warn(fmt.Sprintf("The targets of %s are not known until apply", planned.subject()),
-				"This plan cannot show what the rollout does. "+blindRolloutOutcome)
+				"This plan cannot show what the rollout does. "+unseenRolloutAdvice)
 		}
 		return nil
 	}
@@ -224,8 +227,7 @@ func planDeletions(op *operation, planned *stackSetModel, deleted []rollout.Pair
 	}
 	if planned.EnableDeletionProtection.ValueBool() {
 		return fmt.Errorf("%w, and targets no longer selects %s:\n\n%s\n\nTo leave them as they are, list them in "+
-			"abandoned_instances", errProtected,
-			counted(len(deleted), "instance"), rollout.List(deleted))
+			"abandoned_instances", errDeletionProtected, counted(len(deleted), "instance"), rollout.List(deleted))
 	}
 	planned.DeletesResources = types.BoolValue(true)
 	op.warn(fmt.Sprintf("Updating %s deletes %s", planned.subject(), counted(len(deleted), "instance")),
@@ -252,8 +254,8 @@ func planStackSetDeletion(ctx context.Context, op *operation, record *stackSetRe
 
 func checkUnprotected(protected bool, instances int) error {
 	if protected && instances > 0 {
-		return fmt.Errorf("%w, and deleting the stack set would delete %s; apply enable_deletion_protection = false "+
-			"first", errProtected, counted(instances, "instance"))
+		return fmt.Errorf("%w, and deleting the stack set would delete %s; "+
+			"apply enable_deletion_protection = false first", errDeletionProtected, counted(instances, "instance"))
 	}
 	return nil
 }

@@ -15,17 +15,16 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rollout"
 )
 
-// maxPlacesListed bounds the instances that one element of changes names, since Terraform is slow over long lists.
-const maxPlacesListed = 20
+// maxInstancesListed bounds the instances that one element of changes names, since Terraform is slow over long lists.
+const maxInstancesListed = 20
 
 var setChangeType = types.ObjectType{AttrTypes: merged(changeType.AttrTypes, map[string]attr.Type{
 	"instances":      types.ListType{ElemType: types.StringType},
 	"instance_count": types.Int64Type,
 })}
 
-const blindRolloutOutcome = `If it turns out to delete an instance or a resource, ` +
-	`Terraform stops with "inconsistent final plan" ` +
-	"before anything is deployed. In that case, make a new plan."
+const unseenRolloutAdvice = "If it turns out to delete an instance or a resource, " +
+	`Terraform stops with "inconsistent final plan" before anything is deployed. In that case, make a new plan.`
 
 func setPreviewAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
@@ -41,20 +40,19 @@ func setPreviewAttributes() map[string]schema.Attribute {
 			Computed: true,
 			MarkdownDescription: "What the plan does inside the set's stacks, as far as the old and the new template " +
 				"tell. An `update` may turn out to be a replacement. State keeps it only until the next plan.",
-			NestedObject: schema.NestedAttributeObject{Attributes: merged(changeAttributes(),
-				map[string]schema.Attribute{
-					"instances": schema.ListAttribute{
-						Computed: true, ElementType: types.StringType,
-						MarkdownDescription: fmt.Sprintf(
-							"The first %d instances that it concerns, as `region/domain_id`.", maxPlacesListed,
-						),
-					},
-					"instance_count": schema.Int64Attribute{
-						Computed: true, MarkdownDescription: "How many instances it concerns.",
-					},
-				})},
+			NestedObject: schema.NestedAttributeObject{Attributes: setChangeAttributes()},
 		},
 	}
+}
+
+func setChangeAttributes() map[string]schema.Attribute {
+	instances := fmt.Sprintf("The first %d instances that it concerns, as `region/domain_id`.", maxInstancesListed)
+	return merged(changeAttributes(), map[string]schema.Attribute{
+		"instances": schema.ListAttribute{
+			Computed: true, ElementType: types.StringType, MarkdownDescription: instances,
+		},
+		"instance_count": schema.Int64Attribute{Computed: true, MarkdownDescription: "How many instances it concerns."},
+	})
 }
 
 // previewRollout shows what operations do inside the stacks.
@@ -71,12 +69,13 @@ func previewRollout(
 			"It is not known what these run, or will run. They may have failed, or been deployed by someone else, "+
 				"or a link may be unreadable:\n\n"+rollout.List(preview.Unseen))
 	}
-	if text := preview.String(); text != "" && request.Forecast != nil {
-		op.warn(
-			"Forecast for "+subject,
-			text+"\n\nSome of its values are not known until apply, which may do less than this.",
-		)
-	} else if text != "" {
+	text := preview.String()
+	switch {
+	case text == "":
+	case request.Forecast != nil:
+		op.warn("Forecast for "+subject,
+			text+"\n\nSome of its values are not known until apply, which may do less than this.")
+	default:
 		op.warn("Inside "+subject, text)
 	}
 	return preview, nil
@@ -96,13 +95,13 @@ func (m *stackSetModel) planPreview(preview deploy.RolloutPreview, isForecast bo
 	}
 	var elements []attr.Value
 	for _, group := range preview.Groups {
-		places := make([]string, min(len(group.Pairs), maxPlacesListed))
-		for i := range places {
-			places[i] = group.Pairs[i].String()
+		addresses := make([]string, min(len(group.Pairs), maxInstancesListed))
+		for i := range addresses {
+			addresses[i] = group.Pairs[i].String()
 		}
 		for _, change := range group.Changes {
 			values := merged(changeValues(change), map[string]attr.Value{
-				"instances": stringList(places), "instance_count": types.Int64Value(int64(len(group.Pairs))),
+				"instances": stringList(addresses), "instance_count": types.Int64Value(int64(len(group.Pairs))),
 			})
 			elements = append(elements, types.ObjectValueMust(setChangeType.AttrTypes, values))
 		}
@@ -115,7 +114,8 @@ func (m *stackSetModel) forecast(wanted *content.Content) *rollout.Deployed {
 	forecast := &rollout.Deployed{
 		Template: wanted.Template, Values: wanted.Values, Partial: !wanted.AllVariablesNamed(),
 	}
-	if !toCty(m.TargetVars).IsKnown() || len(m.overrides()) < len(attributesOf(m.TargetVars)) {
+	overridesNamed := toCty(m.TargetVars).IsKnown() && len(m.overrides()) == len(attributesOf(m.TargetVars))
+	if !overridesNamed {
 		forecast.Values, forecast.Partial = nil, true
 	}
 	return forecast
@@ -134,12 +134,14 @@ func planSetChanges(
 	switch {
 	case !intent.valuesKnown && intent.request.Forecast == nil:
 		op.warn("No preview inside "+planned.subject(), "Its template is not known until apply, "+
-			"so this plan cannot show what the rollout does. "+blindRolloutOutcome)
+			"so this plan cannot show what the rollout does. "+unseenRolloutAdvice)
 		return nil
 	case intent.valuesKnown && len(operations) == 0:
 		planned.Changes = types.ListNull(setChangeType)
 		return protection.CheckKeys(intent.request)
-	case op.client == nil && ledger != nil, !whollyKnown(planned.PreviewValues):
+	case op.client == nil && ledger != nil:
+		return nil // What the instances run cannot be read yet.
+	case planned.PreviewValues.IsUnknown():
 		return nil
 	}
 	if err := lintRollout(op, planned.subject(), intent.content, step.config); err != nil {

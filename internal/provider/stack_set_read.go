@@ -39,7 +39,7 @@ func readStackSet(ctx context.Context, op *operation, state *stackSetModel) erro
 		op.warn(fmt.Sprintf("The %s is busy", state.subject()),
 			"An operation is in progress. An apply will wait for it, and then do what is still needed.")
 	}
-	if adopting := record.Ledger == nil; adopting {
+	if record.Ledger == nil { // It has just been imported or moved.
 		warnOfUnverified(op, state, set.Ledger.Inventory().Unverified())
 	}
 	if record.FailedCreation {
@@ -70,22 +70,20 @@ func findStackSet(
 	if err := rfs.ValidateName(state.Name.ValueString()); err != nil {
 		return nil, err
 	}
-	unseen := func(err error) bool { return errors.Is(err, rfs.ErrNotFound) || errors.Is(err, rfs.ErrForbidden) }
 	set := state.set(ctx, op, ledger)
 	err := set.Refresh(ctx)
-	if unseen(err) && set.Metadata == nil && state.permissions() != rfs.SelfManaged {
+	if isOutOfReach(set, err) && state.permissions() != rfs.SelfManaged {
 		other := *state
-		if other.CallIdentity = types.StringNull(); set.Ref.Identity == "" {
-			other.CallIdentity = types.StringValue(string(rfs.AsDelegatedAdmin))
-		}
+		other.CallIdentity = otherCallIdentity(state.CallIdentity)
 		set = other.set(ctx, op, ledger)
-		if otherErr := set.Refresh(ctx); !unseen(otherErr) || set.Metadata != nil {
-			if err = otherErr; err == nil {
-				state.CallIdentity = other.CallIdentity
-				op.warn(fmt.Sprintf("The %s needs another call_identity", state.subject()),
-					fmt.Sprintf("These credentials reach it only with call_identity = %q. Make sure that the "+
-						"configuration says so.", cmp.Or(set.Ref.Identity, rfs.AsSelf)))
-			}
+		if otherErr := set.Refresh(ctx); !isOutOfReach(set, otherErr) {
+			err = otherErr
+		}
+		if err == nil {
+			state.CallIdentity = other.CallIdentity
+			op.warn(fmt.Sprintf("The %s needs another call_identity", state.subject()),
+				fmt.Sprintf("These credentials reach it only with call_identity = %q. "+
+					"Make sure that the configuration says so.", cmp.Or(set.Ref.Identity, rfs.AsSelf)))
 		}
 	}
 
@@ -106,6 +104,19 @@ func findStackSet(
 	return set, err
 }
 
+// isOutOfReach reports whether a refresh has failed at its first call, as it does under the wrong call identity.
+func isOutOfReach(set *rollout.Set, err error) bool {
+	refused := errors.Is(err, rfs.ErrNotFound) || errors.Is(err, rfs.ErrForbidden)
+	return refused && set.Metadata == nil
+}
+
+func otherCallIdentity(attribute types.String) types.String {
+	if callIdentity(attribute) == "" {
+		return types.StringValue(string(rfs.AsDelegatedAdmin))
+	}
+	return types.StringNull()
+}
+
 // observeContent makes state describe the set's template and variables. before is nil after an import or a move.
 func (m *stackSetModel) observeContent(set *rollout.Set, before *rollout.Ledger, importing bool) {
 	model, now := m.content(), set.Ledger.Fingerprint()
@@ -116,13 +127,15 @@ func (m *stackSetModel) observeContent(set *rollout.Set, before *rollout.Ledger,
 	if before == nil {
 		return
 	}
-	// A link in state vouches for what RFS holds, and no longer can.
+	// The links in state no longer stand for what RFS holds, and the next plan has to show that.
 	was := before.Fingerprint()
-	if was.Unread != "" && was.Template != now.Template && !m.TemplateURI.IsNull() {
+	hadUnreadLink := was.Unread != ""
+	if hadUnreadLink && was.Template != now.Template && !m.TemplateURI.IsNull() {
 		m.TemplateURI = types.StringValue("")
 	}
-	if mayDiffer := was.Unread != "" || !maps.Equal(was.Vars, now.Vars); mayDiffer && !m.VarsURI.IsNull() {
+	varsMayDiffer := hadUnreadLink || !maps.Equal(was.Vars, now.Vars)
+	if varsMayDiffer && !m.VarsURI.IsNull() {
 		// The link stays, or ignore_changes would hand back a configuration without the file's variables.
-		m.VarsURISHA256 = types.StringValue(noFile)
+		m.VarsURISHA256 = types.StringValue(noFileSHA256)
 	}
 }

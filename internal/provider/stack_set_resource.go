@@ -35,10 +35,10 @@ var stackSetTaint = taint{name: "stack_set", noun: "stack set"}
 func createStackSet(ctx context.Context, op *operation, step *change[stackSetModel]) error {
 	state := step.planned
 	intent, operations, err := confirmPlan(ctx, op, step, nil)
-	if err == nil {
-		err = checkProject(ctx, op, &state.ProjectID)
-	}
 	if err != nil {
+		return err
+	}
+	if err := checkProject(ctx, op, &state.ProjectID); err != nil {
 		return err
 	}
 	set := state.set(ctx, op, nil)
@@ -51,7 +51,7 @@ func createStackSet(ctx context.Context, op *operation, step *change[stackSetMod
 	if set.Metadata != nil {
 		state.CreatedAt = timeOrNull(set.Metadata.CreatedAt)
 	}
-	state.concludeRollout(intent.content, set.Ledger, err)
+	state.observeRollout(intent.content, set.Ledger, err)
 	record := stackSetRecord{Ledger: set.Ledger, FailedCreation: err != nil}
 	record.save(ctx, op, state)
 	if err != nil {
@@ -66,10 +66,11 @@ func updateStackSet(ctx context.Context, op *operation, step *change[stackSetMod
 	if _, err := op.getPrivate(ctx, recordKey, &record); err != nil {
 		return err
 	}
-	var planned bool
-	if step.config, planned = op.stackSetConfigs.load(step.prior.ID.ValueString()); !planned {
+	config, found := op.stackSetConfigs.load(step.prior.ID.ValueString())
+	if !found {
 		return errors.New("nothing was changed, because Terraform has not planned the stack set in this run")
 	}
+	step.config = config
 	intent, operations, err := confirmPlan(ctx, op, step, record.Ledger)
 	if err != nil {
 		return err
@@ -86,7 +87,7 @@ func updateStackSet(ctx context.Context, op *operation, step *change[stackSetMod
 	}
 
 	// Whatever became of the rollout, the instances attribute says what is left to do.
-	state.concludeRollout(intent.content, set.Ledger, err)
+	state.observeRollout(intent.content, set.Ledger, err)
 	if !set.Ledger.Fingerprint().Equal(intent.request.Source.Fingerprint) {
 		state.describeHeldContent(step.prior, set, record.Ledger)
 	}
@@ -100,7 +101,8 @@ func updateStackSet(ctx context.Context, op *operation, step *change[stackSetMod
 // Interim variables are one instance's, and stay out of state: ignore_changes would give them to all.
 func (m *stackSetModel) describeHeldContent(prior *stackSetModel, set *rollout.Set, before *rollout.Ledger) {
 	held, interim := set.Ledger.Fingerprint(), set.Ledger.Interim()
-	if hasNewTemplate := held.Template != before.Fingerprint().Template; interim && hasNewTemplate {
+	hasNewTemplate := held.Template != before.Fingerprint().Template
+	if interim && hasNewTemplate {
 		return
 	}
 	m.setContent(prior.content())
@@ -124,15 +126,15 @@ func confirmPlan(
 	return intent, plan.operations, err
 }
 
-// concludeRollout completes what was planned. After a success the instances stay as planned, even if
+// observeRollout completes what was planned. After a success the instances stay as planned, even if
 // someone else has changed the set meanwhile: the ledger has that, and the next refresh shows it.
-func (m *stackSetModel) concludeRollout(wanted *content.Content, ledger *rollout.Ledger, outcome error) {
+func (m *stackSetModel) observeRollout(wanted *content.Content, ledger *rollout.Ledger, failure error) {
 	m.TemplateSHA256 = knownOr(m.TemplateSHA256, stringOrNull(wanted.TemplateSHA256()))
 	m.VarsURISHA256 = knownOr(m.VarsURISHA256, stringOrNull(wanted.VarsURISHA256))
 	m.Changes = knownOr(m.Changes, types.ListNull(setChangeType))
 	m.DeletesResources = knownOr(m.DeletesResources, types.BoolNull())
 	actual := m.shownInstances(ledger)
-	if outcome != nil {
+	if failure != nil {
 		m.Instances = actual
 		return
 	}
@@ -174,10 +176,11 @@ func deleteStackSet(ctx context.Context, op *operation, state *stackSetModel) er
 		return err
 	}
 	if protection := knownStrings(state.ProtectedResources); tainted && len(protection) > 0 {
+		// A plan without a refresh has not seen the tainted set, so its protected resources are checked here.
 		record = stackSetRecord{Ledger: set.Ledger}
 		record.save(ctx, op, state)
 		if err := previewSetDeletion(ctx, op, &record); err != nil {
-			return err // Without a refresh, no plan has seen the set.
+			return err
 		}
 	}
 	if len(have.Instances) > 0 {

@@ -29,6 +29,8 @@ var (
 	instanceAddress   = regexp.MustCompile(`^[a-z][a-z0-9-]*/[0-9a-f]{32}$`)
 	validAgencyName   = stringvalidator.RegexMatches(regexp.MustCompile(`^[^:]{1,64}$`),
 		"must be an agency's name of up to 64 characters, not a URN")
+	validAccountID = stringvalidator.RegexMatches(rollout.AccountID,
+		"must be an account's id, 32 lower-case hexadecimal digits")
 )
 
 func oneOf[Text ~string](values ...Text) []validator.String {
@@ -49,8 +51,8 @@ func stackSetSchema(ctx context.Context) schema.Schema {
 		Blocks: map[string]schema.Block{
 			"timeouts": timeouts.Block(ctx, timeouts.Opts{
 				Create: true, Read: true, Update: true, Delete: true,
-				CreateDescription: "How long to wait for the whole first rollout, such as `\"6h\"`. Defaults " +
-					"to one hour.",
+				CreateDescription: "How long to wait for the whole first rollout, such as `\"6h\"`. " +
+					"Defaults to one hour.",
 				ReadDescription:   "How long to wait for a refresh or a plan. Defaults to ten minutes.",
 				UpdateDescription: "How long to wait for a whole later rollout. Defaults to one hour.",
 				DeleteDescription: "How long to wait for all instances to be deleted. Defaults to one hour.",
@@ -73,16 +75,17 @@ func stackSetSettingAttributes() map[string]schema.Attribute {
 		},
 		"administration_agency": schema.StringAttribute{
 			Optional: true, Validators: []validator.String{validAgency},
-			MarkdownDescription: "The agency in this account, by name or URN, that RFS acts as. A self-managed " +
-				"set needs it.",
+			MarkdownDescription: "The agency in this account, by name or URN, that RFS acts as. " +
+				"A self-managed set needs it.",
 		},
 		"managed_agency": schema.StringAttribute{
 			Optional: true, Validators: []validator.String{validAgencyName},
-			MarkdownDescription: "The name of the agency in each target account that trusts this one. A " +
-				"self-managed set needs it.",
+			MarkdownDescription: "The name of the agency in each target account that trusts this one. " +
+				"A self-managed set needs it.",
 		},
-		"call_identity": schema.StringAttribute{Optional: true, Validators: validCallIdentity,
-			MarkdownDescription: callIdentityDescription},
+		"call_identity": schema.StringAttribute{
+			Optional: true, Validators: validCallIdentity, MarkdownDescription: callIdentityDescription,
+		},
 		"enable_parallel_operations": flagAttribute("Whether RFS lets up to ten operations run on the set at once. " +
 			"The provider itself sends one at a time."),
 		"enable_deletion_protection": flagAttribute("Whether the provider refuses every plan that deletes an " +
@@ -151,9 +154,7 @@ func targetAttributes() map[string]schema.Attribute {
 				"any failure in one keeps the change from the later ones. An instance that several targets select " +
 				"goes in the earliest of their waves. Defaults to 0.",
 		},
-		"domain_ids": textList("The accounts, by id.",
-			stringvalidator.RegexMatches(rollout.AccountID,
-				"must be an account's id, 32 lower-case hexadecimal digits")),
+		"domain_ids": textList("The accounts, by id.", validAccountID),
 		"domain_ids_uri": linkAttribute("In place of `domain_ids`, a link to a list of account ids in OBS, "+
 			"separated by commas or line breaks, of up to 100 KB. It is read at plan time.", ".csv"),
 		"organizational_unit_ids": textList("For a service-managed set, the organizational units or the root. Their "+
@@ -174,13 +175,16 @@ func preferenceAttributes() map[string]schema.Attribute {
 	count := func(description string, least int64, percentage string) schema.Attribute {
 		return schema.Int64Attribute{
 			Optional: true, MarkdownDescription: description,
-			Validators: []validator.Int64{int64validator.AtLeast(least),
-				int64validator.ConflictsWith(sibling(percentage))},
+			Validators: []validator.Int64{
+				int64validator.AtLeast(least), int64validator.ConflictsWith(sibling(percentage)),
+			},
 		}
 	}
 	percentage := func(description string, least int64) schema.Attribute {
-		return schema.Int64Attribute{Optional: true, MarkdownDescription: description,
-			Validators: []validator.Int64{int64validator.Between(least, 100)}}
+		return schema.Int64Attribute{
+			Optional: true, MarkdownDescription: description,
+			Validators: []validator.Int64{int64validator.Between(least, 100)},
+		}
 	}
 	return map[string]schema.Attribute{
 		"region_concurrency_type": schema.StringAttribute{

@@ -8,7 +8,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
@@ -45,9 +44,6 @@ func validateStackSet(ctx context.Context, op *operation, config *stackSetModel)
 	return config.checkTargetVars(wanted, allNamed)
 }
 
-// isSet reports a value that is sure to be there. An unknown one may still turn out null.
-func isSet(value attr.Value) bool { return !value.IsNull() && !value.IsUnknown() }
-
 func (m *stackSetModel) checkPermissions(serviceManaged bool) error {
 	switch {
 	case serviceManaged && (isSet(m.AdministrationAgency) || isSet(m.ManagedAgency)):
@@ -64,7 +60,9 @@ func (m *stackSetModel) checkPermissions(serviceManaged bool) error {
 }
 
 func (t targetModel) check(serviceManaged bool) error {
-	listed, unlisted := isSet(t.DomainIDs) || isSet(t.DomainIDsURI), t.DomainIDs.IsNull() && t.DomainIDsURI.IsNull()
+	// A target whose accounts are unknown is neither listed nor unlisted.
+	listed := isSet(t.DomainIDs) || isSet(t.DomainIDsURI)
+	unlisted := t.DomainIDs.IsNull() && t.DomainIDsURI.IsNull()
 	filter := cmp.Or(rfs.AccountFilter(t.DomainIDFilterType.ValueString()), rfs.FilterNone)
 	switch {
 	case isSet(t.DomainIDs) && isSet(t.DomainIDsURI):
@@ -75,10 +73,12 @@ func (t targetModel) check(serviceManaged bool) error {
 	case !serviceManaged && unlisted:
 		return errors.New("needs domain_ids or domain_ids_uri")
 	case !serviceManaged:
+		return nil
 	case t.OrganizationalUnitIDs.IsNull():
 		return errors.New("needs organizational_unit_ids, since the set is SERVICE_MANAGED; to pick single " +
 			"accounts, give the root's id and the filter type INTERSECTION")
 	case t.DomainIDFilterType.IsUnknown():
+		return nil
 	case filter == rfs.FilterNone && listed:
 		return errors.New("lists accounts beside its units, so it needs a domain_id_filter_type: INTERSECTION, " +
 			"DIFFERENCE or UNION")
@@ -96,25 +96,27 @@ func checkPreferences(p rfs.Preferences) error {
 	if p.ToleranceMode == rfs.SoftTolerance || p.ConcurrencyCount == nil || hasPercentage {
 		return nil
 	}
-	if *p.ConcurrencyCount > *cmp.Or(p.ToleranceCount, new(int64))+1 {
+	var tolerance int64
+	if p.ToleranceCount != nil {
+		tolerance = *p.ToleranceCount
+	}
+	if *p.ConcurrencyCount > tolerance+1 {
 		return fmt.Errorf("max_concurrent_count may exceed failure_tolerance_count by one at most: "+
 			"raise that to %d, or set failure_tolerance_mode = %q", *p.ConcurrencyCount-1, rfs.SoftTolerance)
 	}
 	return nil
 }
 
-// checkTargetVars holds the overrides against the targets and the set's content.
-// allNamed says that content lacks no variable.
+// checkTargetVars checks the overrides against the targets and the set's content.
+// allNamed says that wanted has all the variables that the set will give a value.
 func (m *stackSetModel) checkTargetVars(wanted *content.Content, allNamed bool) error {
 	targets, targetVars, overrides := m.Targets.Elements(), attributesOf(m.TargetVars), m.overrides()
 	for _, target := range sortedKeys(targetVars) {
-		var err error
-		switch vars := toCty(targetVars[target]); {
+		err := checkObject(targetVars[target])
+		switch {
 		case targets[target] == nil && !m.Targets.IsUnknown():
 			err = errors.New("targets has no target of this name")
-		case vars.IsKnown() && !vars.IsNull() && !vars.Type().IsObjectType():
-			err = errors.New(isObject{}.Description(context.Background()))
-		default:
+		case err == nil:
 			err = checkOverrides(overrides[target], wanted, allNamed)
 		}
 		if err != nil {
@@ -131,23 +133,22 @@ func checkOverrides(overrides template.Values, wanted *content.Content, allNamed
 				return err
 			}
 		}
-		switch _, given := wanted.Values[name]; {
-		case given || !allNamed:
-		case slices.ContainsFunc(wanted.Unread, isVarsURI):
-			return fmt.Errorf("RFS can override only a variable that the set gives a value, and vars_uri, which may "+
-				"give %q, cannot be read: renew that link", name)
-		default:
-			return fmt.Errorf("RFS can override only a variable that the set gives a value, and a default in the "+
-				"template is none: add %q to vars", name)
+		if _, given := wanted.Values[name]; given || !allNamed {
+			continue
 		}
+		const rule = "RFS can override only a variable that the set gives a value"
+		if slices.ContainsFunc(wanted.Unread, isVarsURI) {
+			return fmt.Errorf("%s, and vars_uri, which may give %q, cannot be read: renew that link", rule, name)
+		}
+		return fmt.Errorf("%s, and a default in the template is none: add %q to vars", rule, name)
 	}
 	// Without a link every variable travels inline, and RFS limits the text that an instance ends up with.
-	merged := template.Values{}
+	combined := template.Values{}
 	if wanted.Source.VarsURI == "" {
-		maps.Copy(merged, wanted.Values)
+		maps.Copy(combined, wanted.Values)
 	}
-	maps.Copy(merged, overrides)
-	if cty.ObjectVal(merged).IsWhollyKnown() && len(merged.Encode()) > template.MaxInlineBytes {
+	maps.Copy(combined, overrides)
+	if cty.ObjectVal(combined).IsWhollyKnown() && len(combined.Encode()) > template.MaxInlineBytes {
 		return fmt.Errorf("with these overrides the variables come to more than the %d bytes that RFS takes",
 			template.MaxInlineBytes)
 	}

@@ -29,8 +29,7 @@ func (p rolloutPlan) warnOfPreparations(op *operation, subject string) {
 		op.warn(fmt.Sprintf("The rollout of %s starts with preparatory steps", subject),
 			"RFS records a template, a variable or an override only by deploying an instance. So these go "+
 				"first, and may be deployed several times, each time with all of their old content or all of "+
-				"their new:\n\n"+
-				rollout.List(prepared))
+				"their new:\n\n"+rollout.List(prepared))
 	}
 }
 
@@ -53,8 +52,8 @@ func (p rolloutPlan) warnOfUnseenOverrides(op *operation, prior *stackSetModel) 
 	}
 	for _, name := range sortedKeys(dropped) {
 		op.warn(fmt.Sprintf("Updating %s drops overrides of %q", prior.subject(), name),
-			"RFS has them, and target_vars does not. These instances get the set's "+
-				"value:\n\n"+rollout.List(dropped[name]))
+			"RFS has them, and target_vars does not. "+
+				"These instances get the set's value:\n\n"+rollout.List(dropped[name]))
 	}
 }
 

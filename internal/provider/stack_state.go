@@ -34,8 +34,8 @@ func (m *stackModel) setRecord(ctx context.Context, op *operation, record deploy
 	return record
 }
 
-// observe makes state describe a refreshed stack. snapshot is nil if its content was not read, and else source is that
-// content.
+// observe makes state describe a refreshed stack. If its content was read, that is in snapshot and source.
+// Otherwise snapshot is nil.
 func (m *stackModel) observe(live *rfs.Stack, snapshot *deploy.Snapshot, source content.Source, importing bool) {
 	m.ID, m.Name = types.StringValue(live.ID), types.StringValue(live.Name)
 	m.observeMetadata(live)
@@ -61,9 +61,9 @@ func (m *stackModel) observe(live *rfs.Stack, snapshot *deploy.Snapshot, source 
 var errNotAsPlanned = errors.New("the stack was deployed, but its settings or outputs are not the planned ones, " +
 	"so someone else has changed it meanwhile; make a new plan")
 
-// conclude fills in what the plan left unknown. It returns failure, or an error if a good outcome is not the planned
-// one.
-func (m *stackModel) conclude(outcome *deploy.Outcome, goal deploy.Goal, failure error) error {
+// observeOutcome fills in what the plan left unknown, and passes failure on.
+// An outcome that is not the planned one is a failure too.
+func (m *stackModel) observeOutcome(outcome *deploy.Outcome, goal deploy.Goal, failure error) error {
 	planned := *m
 	if outcome.Stack != nil {
 		m.observeMetadata(outcome.Stack)
@@ -75,12 +75,12 @@ func (m *stackModel) conclude(outcome *deploy.Outcome, goal deploy.Goal, failure
 		return failure
 	}
 	outputs, sensitiveNames := outputsOf(outcome.End)
-	m.Outputs = fulfilOutputs(m.Outputs, outputs)
+	m.Outputs = completeOutputs(m.Outputs, outputs)
 	m.SensitiveOutputNames = knownOr(m.SensitiveOutputNames, sensitiveNames)
 	m.TemplateSHA256 = knownOr(m.TemplateSHA256, stringOrNull(outcome.End.TemplateSHA256))
 
 	asPlanned := deploy.SameSettings(planned.settings(), m.settings()) &&
-		fulfils(toCty(m.Outputs), toCty(planned.Outputs))
+		matchesPlan(toCty(m.Outputs), toCty(planned.Outputs))
 	if failure == nil && !asPlanned {
 		outcome.Record.Doubt()
 		return errNotAsPlanned

@@ -20,31 +20,33 @@ type templateData struct {
 }
 
 var templateDataSource = &dataSourceType[templateData]{
-	name: "template",
-	noun: templateLibrary.noun,
-	schema: func() schema.Schema {
-		return schema.Schema{
-			MarkdownDescription: "Reads a version of a library template. To deploy it, " +
-				"pass both `template_body` and `template_uri` to an `rfs_stack`: one of them is set.",
-			Attributes: merged(
-				templateLibrary.dataAttributes(validName, "the latest. Versions are named `V1`, `V2` and so on"),
-				map[string]schema.Attribute{
-					"template_body": computedString(
-						"The version as one text. Null if it cannot be one, as when it has local modules.",
-					),
-					"template_uri": schema.StringAttribute{
-						Computed: true, Sensitive: true,
-						MarkdownDescription: "Where `template_body` is null: " +
-							"a pre-signed link to a copy of the version in the provider's `artifact_bucket`.",
-					},
-					"template_sha256": computedString(
-						"Identifies the version's content. It equals the `template_sha256` of a stack that deploys it.",
-					),
+	name:   "template",
+	noun:   templateLibrary.noun,
+	schema: templateDataSchema,
+	read:   readTemplateData,
+}
+
+func templateDataSchema() schema.Schema {
+	return schema.Schema{
+		MarkdownDescription: "Reads a version of a library template. To deploy it, " +
+			"pass both `template_body` and `template_uri` to an `rfs_stack`: one of them is set.",
+		Attributes: merged(
+			templateLibrary.dataAttributes(validName, "the latest. Versions are named `V1`, `V2` and so on"),
+			map[string]schema.Attribute{
+				"template_body": computedString(
+					"The version as one text. Null if it cannot be one, as when it has local modules.",
+				),
+				"template_uri": schema.StringAttribute{
+					Computed: true, Sensitive: true,
+					MarkdownDescription: "Where `template_body` is null: " +
+						"a pre-signed link to a copy of the version in the provider's `artifact_bucket`.",
 				},
-			),
-		}
-	},
-	read: readTemplateData,
+				"template_sha256": computedString(
+					"Identifies the version's content. It equals the `template_sha256` of a stack that deploys it.",
+				),
+			},
+		),
+	}
 }
 
 func readTemplateData(ctx context.Context, op *operation, m *templateData) error {

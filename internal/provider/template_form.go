@@ -20,7 +20,8 @@ func consoleFormHash(t *template.Template) types.String {
 // keepsForm reports whether the source is sent in a way that would carry an .extension file. Inline text does not.
 func keepsForm(op *operation, wanted *content.Content) bool {
 	mayHaveBucket := op.account == nil || op.artifactBucket != ""
-	return wanted.Template != nil && (wanted.LinkServes() || wanted.Source.TemplateBody == "" && mayHaveBucket)
+	mayBeUploaded := wanted.Source.TemplateBody == "" && mayHaveBucket
+	return wanted.Template != nil && (wanted.LinkServes() || mayBeUploaded)
 }
 
 // plannedForm is the console_form_sha256 of a version that is made from the content.

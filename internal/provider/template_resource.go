@@ -73,7 +73,9 @@ func (m *libraryTemplateModel) content() *versionContent {
 	}
 	return &versionContent{
 		sourceAttributes: m.attributes(),
-		createdAt:        &m.VersionCreatedAt, digest: templateDigest, portingUnknown: m.PortTemplate.IsUnknown(),
+		createdAt:        &m.VersionCreatedAt,
+		digest:           templateDigest,
+		portingUnknown:   m.PortTemplate.IsUnknown(),
 	}
 }
 
@@ -93,7 +95,7 @@ func (m *templateModel) withoutVariables() *contentModel {
 }
 
 func planLibraryTemplate(ctx context.Context, op *operation, c *change[libraryTemplateModel]) error {
-	losing := templateLibrary.warnOfLostVersions(ctx, op, entryStepOf(c))
+	losesVersions := templateLibrary.warnOfLostVersions(ctx, op, entryStepOf(c))
 	if c.planned == nil {
 		return nil
 	}
@@ -101,7 +103,7 @@ func planLibraryTemplate(ctx context.Context, op *operation, c *change[libraryTe
 	if err != nil {
 		return err
 	}
-	if losing && c.config.content().linkExpired(wanted.TemplateSHA256()) {
+	if losesVersions && c.config.content().linkExpired(wanted.TemplateSHA256()) {
 		return errLinkExpired
 	}
 	prior := c.prior.content()
@@ -176,7 +178,7 @@ func (m *libraryTemplateModel) refreshContent(ctx context.Context, op *operation
 		return err
 	}
 	m.content().refresh(version, data)
-	held, _ := template.Decode("template", data) // what cannot be read has no form
+	held, _ := template.Decode("template", data) // What cannot be read has no form.
 	m.Version, m.ConsoleFormSHA256 = types.StringValue(version.Number), consoleFormHash(held)
 	return nil
 }
@@ -216,8 +218,11 @@ func readLibraryTemplate(ctx context.Context, op *operation, state *libraryTempl
 }
 
 func updateLibraryTemplate(ctx context.Context, op *operation, c *change[libraryTemplateModel]) error {
-	if err := templateLibrary.describe(ctx, op, entryStepOf(c)); err != nil || !c.planned.Version.IsUnknown() {
+	if err := templateLibrary.updateDescription(ctx, op, entryStepOf(c)); err != nil {
 		return err
+	}
+	if !c.planned.Version.IsUnknown() {
+		return nil // The plan adds no version.
 	}
 	draft, err := loadTemplateDraft(ctx, op, c)
 	if err != nil {

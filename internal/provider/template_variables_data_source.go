@@ -83,11 +83,11 @@ func templateVariablesSchema() schema.Schema {
 
 func readTemplateVariables(ctx context.Context, op *operation, m *templateVariablesData) error {
 	source := templateModel{TemplateBody: m.TemplateBody, TemplateDir: m.TemplateDir, TemplateURI: m.TemplateURI}
-	content, err := source.withoutVariables().load(ctx, op)
+	loaded, err := source.withoutVariables().load(ctx, op)
 	if err != nil {
 		return err
 	}
-	request, err := content.Payload(ctx, op.client, op.artifactBucket)
+	request, err := loaded.Payload(ctx, op.client, op.artifactBucket)
 	if err != nil {
 		return err
 	}

@@ -16,8 +16,8 @@ func stringOrNull(text string) types.String {
 	return types.StringValue(text)
 }
 
-// respelt returns the service's text in the spelling of state, for which "" and null are the same.
-func respelt(state types.String, text string) types.String {
+// refreshedString returns the text that RFS holds. RFS does not tell "" from null, so state keeps whichever it has.
+func refreshedString(state types.String, text string) types.String {
 	if state.ValueString() == text && !state.IsUnknown() {
 		return state
 	}
@@ -54,11 +54,27 @@ func stringMap(texts map[string]string) types.Map {
 	return types.MapValueMust(types.StringType, elements)
 }
 
+func stringMapOrNull(entries map[string]string) types.Map {
+	if entries == nil {
+		return types.MapNull(types.StringType)
+	}
+	return stringMap(entries)
+}
+
+// stringField is empty for an attribute that is null or unknown.
+func stringField(object types.Object, name string) string {
+	text, _ := object.Attributes()[name].(types.String)
+	return text.ValueString()
+}
+
+// isSet reports a value that is sure to be there. An unknown one may still turn out null.
+func isSet(value attr.Value) bool { return !value.IsNull() && !value.IsUnknown() }
+
 // knownStrings returns the elements of a list or set of strings that are neither null nor unknown.
 func knownStrings(collection interface{ Elements() []attr.Value }) []string {
 	var texts []string
 	for _, element := range collection.Elements() {
-		if text, ok := element.(types.String); ok && !text.IsNull() && !text.IsUnknown() {
+		if text, ok := element.(types.String); ok && isSet(text) {
 			texts = append(texts, text.ValueString())
 		}
 	}
@@ -69,7 +85,7 @@ func knownStrings(collection interface{ Elements() []attr.Value }) []string {
 func knownEntries(entries types.Map) map[string]string {
 	texts := map[string]string{}
 	for key, element := range entries.Elements() {
-		if text, ok := element.(types.String); ok && !text.IsNull() && !text.IsUnknown() {
+		if text, ok := element.(types.String); ok && isSet(text) {
 			texts[key] = text.ValueString()
 		}
 	}
