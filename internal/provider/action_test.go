@@ -38,12 +38,8 @@ func TestActionsRunAStackAndStreamItsEvents(t *testing.T) {
 		}
 	}
 	colleague := m.Colleague()
-	if err := colleague.CreateStack("shop", rfsmock.Settings{}); err != nil {
-		t.Fatal(err)
-	}
-	if err := colleague.CreatePlan("shop", "release", rfsmock.Content{Template: shopTemplate}); err != nil {
-		t.Fatal(err)
-	}
+	mustSucceed(t, colleague.CreateStack("shop", rfsmock.Settings{}))
+	mustSucceed(t, colleague.CreatePlan("shop", "release", rfsmock.Content{Template: shopTemplate}))
 
 	m.SetRules("shop", failingToCreate("huaweicloud_rds_instance", "no capacity"))
 	invoke("apply_execution_plan").
@@ -55,13 +51,9 @@ func TestActionsRunAStackAndStreamItsEvents(t *testing.T) {
 		DoesNotSay("no capacity")
 	expectStatus("DEPLOYMENT_COMPLETE")
 
-	if err := colleague.UpdateSettings("shop", func(s *rfsmock.Settings) { s.AutoRollback = true }); err != nil {
-		t.Fatal(err)
-	}
+	mustSucceed(t, colleague.UpdateSettings("shop", func(s *rfsmock.Settings) { s.AutoRollback = true }))
 	m.SetRules("shop", failingToCreate("huaweicloud_rds_instance", "no capacity"))
-	if err := colleague.Deploy("shop", rfsmock.Content{Template: shopTemplate, VarsBody: `zone = "b"`}); err == nil {
-		t.Fatal("the deployment was meant to fail")
-	}
+	mustFail(t, colleague.Deploy("shop", rfsmock.Content{Template: shopTemplate, VarsBody: `zone = "b"`}))
 	expectStatus("ROLLBACK_FAILED")
 	m.SetRules("shop", engine.Rules{})
 	invoke("continue_rollback").Fails("a rollback cannot be previewed", "preview_changes = false")
@@ -98,9 +90,8 @@ func TestAPlanThatDestroysIsAppliedOnlyByItsID(t *testing.T) {
 	const invoke, reports = "-invoke=action.rfs_apply_execution_plan.it", "huaweicloud_rds_instance.reports"
 	w.TryApply(invoke).Fails("- "+reports, "give its id as execution_plan_id")
 
-	w.Config(strings.Replace(
-		stackActions, `"release"`, fmt.Sprintf("\"release\"\nexecution_plan_id = %q", shopStack(t, m).Plans[0].ID), 1,
-	))
+	byID := fmt.Sprintf("\"release\"\nexecution_plan_id = %q", shopStack(t, m).Plans[0].ID)
+	w.Config(strings.Replace(stackActions, `"release"`, byID, 1))
 	w.Apply(invoke)
 	expectDeleted(t, m, reports)
 }
@@ -111,9 +102,7 @@ func TestContinuingADeploymentDestroysNothing(t *testing.T) {
 	m := acctest.StartMock(t)
 	mustSucceed(t, m.Colleague().Deploy("shop", rfsmock.Content{Template: reportsTemplate}))
 	m.SetRules("shop", failingOn(engine.OpDelete, "reports", "a backup is running"))
-	if m.Colleague().Deploy("shop", rfsmock.Content{Template: shopTemplate}) == nil {
-		t.Fatal("the deployment was meant to fail")
-	}
+	mustFail(t, m.Colleague().Deploy("shop", rfsmock.Content{Template: shopTemplate}))
 	m.SetRules("shop", engine.Rules{})
 	w := m.Workspace(factory)
 	w.Config(stackActions)
@@ -131,8 +120,8 @@ func TestResourcesLogTheEventsOfADeployment(t *testing.T) {
 	w.Config(shop())
 
 	for line := range strings.Lines(w.Apply().Log) {
-		if strings.Contains(line, `"@level":"info"`) &&
-			strings.Contains(line, "huaweicloud_rds_instance.main: Creation complete") {
+		isInfo := strings.Contains(line, `"@level":"info"`)
+		if isInfo && strings.Contains(line, "huaweicloud_rds_instance.main: Creation complete") {
 			return
 		}
 	}

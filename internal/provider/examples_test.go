@@ -101,8 +101,7 @@ func validateRootExample(t *testing.T, examples ...example) {
 
 var importBlock = regexp.MustCompile(`(?s)to += (\S+).*id += "(.*?)"`)
 
-// applyAndImportExample creates the example's objects, forgets them,
-// and finds one again in each way that its page shows.
+// applyAndImportExample creates the example's objects, forgets them, and imports one in each way that its page shows.
 func applyAndImportExample(t *testing.T, examples ...example) {
 	t.Helper()
 	e := examples[0]

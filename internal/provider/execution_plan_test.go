@@ -10,8 +10,8 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine"
 )
 
-// gate is a stack whose content is deployed only through an approved plan, which has the given further lines.
-func gate(lines ...string) string {
+// reviewedShop is a stack that is deployed only through an approved plan, which has the given further lines.
+func reviewedShop(lines ...string) string {
 	return `
 variable "approved" { default = null }
 
@@ -31,12 +31,17 @@ output "note" { value = try(rfs_execution_plan.release.outputs.note, "not applie
 `
 }
 
-func openedGate(t *testing.T) (*acctest.Mock, *acctest.Workspace) {
+// reviewedShopWith gives the stack of reviewedShop one more argument.
+func reviewedShopWith(stackArgument string) string {
+	return strings.Replace(reviewedShop(), `{ name = "shop" }`, "{\n name = \"shop\"\n"+stackArgument+"\n}", 1)
+}
+
+func shopAwaitingApproval(t *testing.T) (*acctest.Mock, *acctest.Workspace) {
 	t.Helper()
 	m := acctest.StartMock(t)
 	w := m.Workspace(factory)
 	w.Write("shop.hcl", shopTemplate)
-	w.Config(gate())
+	w.Config(reviewedShop())
 	w.Apply()
 	return m, w
 }
@@ -45,7 +50,7 @@ func approval(w *acctest.Workspace) string { return fmt.Sprint("-var=approved=",
 
 func TestAPlanIsAppliedOnlyOnceItsOwnIDIsApproved(t *testing.T) {
 	t.Parallel()
-	m, w := openedGate(t)
+	m, w := shopAwaitingApproval(t)
 	release := w.State()["rfs_execution_plan.release"].Attributes
 	summary := fmt.Sprint(release["summary"])
 	if summary != "map[add:2 change:0 destroy:0 import:0]" || release["expired"] != false {
@@ -66,11 +71,11 @@ func TestAPlanIsAppliedOnlyOnceItsOwnIDIsApproved(t *testing.T) {
 	w.ExpectNoChanges(first)
 
 	t.Log("the same content in another spelling keeps the plan")
-	w.Config(gate(`vars_body = "note = \"first\""`))
+	w.Config(reviewedShop(`vars_body = "note = \"first\""`))
 	w.Apply(first).Says("0 to add, 1 to change, 0 to destroy")
 
 	t.Log("a changed input makes a new plan, which the old approval does not cover")
-	w.Config(gate(`vars = { note = "second" }`))
+	w.Config(reviewedShop(`vars = { note = "second" }`))
 	w.Apply(first).Says("must be replaced")
 	changes := fmt.Sprint(w.State()["rfs_execution_plan.release"].Attributes["changes"])
 	if !strings.Contains(changes, "name:description new:second old:first") || approval(w) == first {
@@ -88,12 +93,10 @@ func TestAPlanIsAppliedOnlyOnceItsOwnIDIsApproved(t *testing.T) {
 
 func TestAnExpiredPlanIsReplacedAndItsApprovalLapses(t *testing.T) {
 	t.Parallel()
-	m, w := openedGate(t)
+	m, w := shopAwaitingApproval(t)
 	deployElsewhere := func(note string) {
 		theirs := rfsmock.Content{Template: shopTemplate, Vars: map[string]string{"note": note}}
-		if err := m.Colleague().Deploy("shop", theirs); err != nil {
-			t.Fatal(err)
-		}
+		mustSucceed(t, m.Colleague().Deploy("shop", theirs))
 	}
 
 	stale := approval(w)
@@ -119,7 +122,7 @@ func TestAnExpiredPlanIsReplacedAndItsApprovalLapses(t *testing.T) {
 
 func TestAFailedApprovedPlanFailsTheApplyAndIsContinuedByTheNext(t *testing.T) {
 	t.Parallel()
-	m, w := openedGate(t)
+	m, w := shopAwaitingApproval(t)
 	m.SetRules("shop", failingToCreate("huaweicloud_rds_instance", "no capacity in this zone"))
 	w.TryApply(approval(w)).Fails("huaweicloud_rds_instance.main", "no capacity in this zone")
 
@@ -129,16 +132,10 @@ func TestAFailedApprovedPlanFailsTheApplyAndIsContinuedByTheNext(t *testing.T) {
 	w.ExpectNoChanges(approval(w))
 }
 
-func failingToCreate(resourceType, message string) engine.Rules {
-	return engine.Rules{
-		Fail: []engine.Fail{{Selector: engine.Selector{Type: resourceType}, On: engine.OpCreate, Message: message}},
-	}
-}
-
 func TestAnApprovedPlanThatWasRolledBackSaysHowToMakeAnother(t *testing.T) {
 	t.Parallel()
-	m, w := openedGate(t)
-	w.Config(strings.Replace(gate(), `{ name = "shop" }`, "{\n name = \"shop\"\n enable_auto_rollback = true\n}", 1))
+	m, w := shopAwaitingApproval(t)
+	w.Config(reviewedShopWith("enable_auto_rollback = true"))
 	w.Apply("-replace=rfs_execution_plan.release")
 	m.SetRules("shop", failingToCreate("huaweicloud_rds_instance", "no capacity in this zone"))
 	w.TryApply(approval(w)).Fails("rolled back")
@@ -147,7 +144,7 @@ func TestAnApprovedPlanThatWasRolledBackSaysHowToMakeAnother(t *testing.T) {
 
 func TestAPlanThatRFSCannotMakeIsAnError(t *testing.T) {
 	t.Parallel()
-	_, w := openedGate(t)
+	_, w := shopAwaitingApproval(t)
 	w.Write("shop.hcl", shopTemplate+`output "broken" { value = tonumber("large") }`)
 	w.TryApply().Fails("could not plan", "Invalid function argument")
 
@@ -170,13 +167,9 @@ resource "huaweicloud_compute_instance" "app" {
 }
 `
 	m := acctest.StartMock(t, func(c *rfsmock.Config) { c.Readings.SensitiveAttributesInClear = true })
-	if err := m.Colleague().Deploy("shop", rfsmock.Content{Template: shopTemplate}); err != nil {
-		t.Fatal(err)
-	}
+	mustSucceed(t, m.Colleague().Deploy("shop", rfsmock.Content{Template: shopTemplate}))
 	content := rfsmock.Content{Template: withPassword, Vars: map[string]string{"note": "second", "password": secret}}
-	if err := m.Colleague().CreatePlan("shop", "发布", content); err != nil {
-		t.Fatal(err)
-	}
+	mustSucceed(t, m.Colleague().CreatePlan("shop", "发布", content))
 
 	w := m.Workspace(factory)
 	w.Write("shop.hcl", withPassword)
@@ -216,17 +209,12 @@ func TestPlansMoveOverFromTheOfficialProvider(t *testing.T) {
 	t.Parallel()
 	acctest.Require(t, acctest.MovedAcrossTypes)
 	m := acctest.StartMock(t)
-	for _, err := range []error{
-		m.Colleague().Deploy("shop", rfsmock.Content{Template: shopTemplate}),
-		m.Colleague().CreatePlan("shop", "one", rfsmock.Content{Template: shopTemplate, VarsBody: `note = "one"`}),
-		m.Colleague().CreatePlan("shop", "two", rfsmock.Content{
-			Template: shopTemplate, Vars: map[string]string{"note": "two"},
-		}),
-	} {
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
+	colleague := m.Colleague()
+	one := rfsmock.Content{Template: shopTemplate, VarsBody: `note = "one"`}
+	two := rfsmock.Content{Template: shopTemplate, Vars: map[string]string{"note": "two"}}
+	mustSucceed(t, colleague.Deploy("shop", rfsmock.Content{Template: shopTemplate}))
+	mustSucceed(t, colleague.CreatePlan("shop", "one", one))
+	mustSucceed(t, colleague.CreatePlan("shop", "two", two))
 	stack := shopStack(t, m)
 	w := m.Workspace(factory)
 	w.Write("shop.hcl", shopTemplate)
@@ -276,7 +264,7 @@ func TestPricesTellModuleCallsApart(t *testing.T) {
 	w.Use(m.Service, `artifact_bucket = "artifacts"`)
 	w.Write("code/shop/main.tf", shopTemplate)
 	w.Write("code/main.tf", "module \"east\" { source = \"./shop\" }\nmodule \"west\" { source = \"./shop\" }\n")
-	w.Config(strings.Replace(gate(), `template_body = file("shop.hcl")`, dirArgument(w, "code"), 1))
+	w.Config(strings.Replace(reviewedShop(), `template_body = file("shop.hcl")`, dirArgument(w, "code"), 1))
 	w.Apply()
 
 	prices := fmt.Sprint(w.State()["rfs_execution_plan.release"].Attributes["prices"])

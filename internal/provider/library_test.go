@@ -21,9 +21,7 @@ var libraryAddresses = []string{
 // everyLibrary configures one resource of each type. The edition sets the content of the template and the hook.
 func (s libraryStory) everyLibrary(edition string) (config, moduleLink string) {
 	moduleLink = s.mock.PutPublicObject("files", "greeter.zip", s.zip(nestedGreeting("module")))
-	return libraryTemplate(
-		"greeting", fmt.Sprintf("template_body = %q", greetingTemplate(edition)), `description = "Greets"`,
-	) +
+	return libraryTemplate("greeting", bodyArgument(greetingTemplate(edition)), `description = "Greets"`) +
 		privateHook("WARN", policyBodyAgainst(edition)) +
 		privateModule(`name = "greeter"`, fmt.Sprintf("module_uri = %q", moduleLink)) +
 		privateProvider("admin", "1.0.0", functionURN("v1")), moduleLink
@@ -60,14 +58,14 @@ func TestLibrariesOutlastLostReplies(t *testing.T) {
 	s.Destroy()
 
 	// Only the search for a new entry goes by its name alone.
+	project := "/v1/" + rfsmock.ProjectID(rfsmock.DomainID, rfsmock.Region)
 	for _, request := range s.mock.Requests() {
-		_, onEntry, _ := strings.Cut(
-			strings.TrimPrefix(request.URL.Path, "/v1/"+rfsmock.ProjectID(rfsmock.DomainID, rfsmock.Region)), "s/",
-		)
-		guarded := strings.Contains(request.URL.RawQuery, "_id=") || strings.Contains(string(request.Body), `_id"`)
-		searching := request.Method == http.MethodGet && strings.Count(onEntry, "/") == 1 &&
-			strings.HasSuffix(onEntry, "/metadata")
-		if strings.HasPrefix(request.URL.Path, "/v1/") && onEntry != "" && !guarded && !searching {
+		_, entryPath, _ := strings.Cut(strings.TrimPrefix(request.URL.Path, project), "s/")
+		isOnEntry := strings.HasPrefix(request.URL.Path, "/v1/") && entryPath != ""
+		hasID := strings.Contains(request.URL.RawQuery, "_id=") || strings.Contains(string(request.Body), `_id"`)
+		isMetadata := strings.Count(entryPath, "/") == 1 && strings.HasSuffix(entryPath, "/metadata")
+		isSearch := request.Method == http.MethodGet && isMetadata
+		if isOnEntry && !hasID && !isSearch {
 			t.Errorf("%s %s carries no id", request.Method, request.URL)
 		}
 	}
@@ -236,8 +234,7 @@ func TestLibraryContentThatIsKnownOnlyAtApply(t *testing.T) {
 	t.Parallel()
 	s := newLibraryStory(t)
 	for run, edition := range []string{"first", "first", "second"} {
-		s.Config(fmt.Sprintf("resource \"terraform_data\" \"late\" {\n  input = [%q, %q]\n  triggers_replace = %d\n}\n",
-			greetingTemplate(edition), policyAgainst(edition), run) +
+		s.Config(lateValue("late", fmt.Sprintf("[%q, %q]", greetingTemplate(edition), policyAgainst(edition)), run) +
 			libraryTemplate("late", "template_body = terraform_data.late.output[0]") +
 			privateHook("WARN", "policy_body = terraform_data.late.output[1]"))
 		s.Apply()
@@ -259,9 +256,7 @@ func TestLibraryEditsWhileTheProvidersSettingsAreUnknown(t *testing.T) {
 		s.mock.PutObject("files", "main.rego", []byte(policyAgainst(edition)))
 		link := func(key string) string { return s.mock.SignedLink("files", key, time.Duration(run+1)*time.Hour) }
 		description := fmt.Sprintf(`description = "Run %d"`, run)
-		s.Config(fmt.Sprintf(
-			"resource \"terraform_data\" \"bucket\" {\n  input = \"artifacts\"\n  triggers_replace = %d\n}\n", run,
-		) +
+		s.Config(lateValue("bucket", `"artifacts"`, run) +
 			fmt.Sprintf("resource \"rfs_template\" \"linked\" {\n  name = \"linked\"\n  template_uri = %q\n  %s\n}\n",
 				link("main.tf"), description) +
 			libraryTemplate("form", `template_dir = abspath("stack")`, description) +

@@ -96,12 +96,9 @@ resource "huaweicloud_compute_instance" "app" {
 		`"after":{"description":"(sensitive value)","name":%q},"attributes":["description","name"],` +
 		`"before":{"description":"(sensitive value)","name":%q}}]`
 	state := w.State()
-	expectEncoding(
-		t, "drift", state["data.rfs_preview.drift"].Attributes["drift"], fmt.Sprintf(update, "by hand", "first"),
-	)
-	expectEncoding(
-		t, "changes", state["data.rfs_preview.held"].Attributes["changes"], fmt.Sprintf(update, "second", "by hand"),
-	)
+	drift, held := state["data.rfs_preview.drift"].Attributes, state["data.rfs_preview.held"].Attributes
+	expectEncoding(t, "drift", drift["drift"], fmt.Sprintf(update, "by hand", "first"))
+	expectEncoding(t, "changes", held["changes"], fmt.Sprintf(update, "second", "by hand"))
 	expectDeployments(t, m, map[string]int{"shop": 1})
 
 	m.Configure(func(config *rfsmock.Config) { config.Readings.MaskedVars = true })
@@ -166,9 +163,8 @@ output "found" {
 	repair()
 	expectDeployments(t, m, map[string]int{})
 
-	w.Config(previewBlock("new", bodyArgument(
-		rfsProviders+`resource "huaweicloud_vpc" "a" { count = length(uuid()) }`,
-	)))
+	const unknownCount = rfsProviders + `resource "huaweicloud_vpc" "a" { count = length(uuid()) }`
+	w.Config(previewBlock("new", bodyArgument(unknownCount)))
 	w.Run("plan").Fails("RFS could not plan the template", "count")
 	expectDeployments(t, m, map[string]int{})
 	expectCalls(t, m, map[string]int{"DeployStack": 0, "ApplyExecutionPlan": 0})

@@ -44,9 +44,8 @@ func TestPrivateHookActivatesEachNewPolicy(t *testing.T) {
 	s.shows("rfs_private_hook.main", "version", "1.0.1")
 
 	s.mock.ClearRequests()
-	s.Config(privateHook("FAIL", fmt.Sprintf(
-		"policy_body = %q", "\ufeff"+strings.ReplaceAll(policyAgainst("two"), "\n", "\r\n"),
-	)))
+	savedOnWindows := "\ufeff" + strings.ReplaceAll(policyAgainst("two"), "\n", "\r\n")
+	s.Config(privateHook("FAIL", fmt.Sprintf("policy_body = %q", savedOnWindows)))
 	s.Apply()
 	s.wroteNothing()
 
@@ -81,9 +80,8 @@ output "listed" { value = [for h in data.rfs_private_hooks.all.hooks : [h.name, 
 func TestPrivateHookRefusalReachesTheStacksUser(t *testing.T) {
 	t.Parallel()
 	s := newLibraryStory(t)
-	link := s.mock.PutObject(
-		"files", "policy.zip", s.zip(template.Archive{"main.rego": policyAgainst("rude"), "lib.rego": "package lib\n"}),
-	)
+	policy := template.Archive{"main.rego": policyAgainst("rude"), "lib.rego": "package lib\n"}
+	link := s.mock.PutObject("files", "policy.zip", s.zip(policy))
 	config := func(mode, greeting string) string {
 		return privateHook(mode, fmt.Sprintf("policy_uri = %q", link)) + fmt.Sprintf(`
 resource "rfs_stack" "main" {
@@ -102,11 +100,8 @@ resource "rfs_stack" "main" {
 	s.shows("rfs_stack.main", "status", "DEPLOYMENT_COMPLETE")
 	expectVersions(s, s.colleague.Hooks(), "guard", "1.0.0")
 
-	s.mock.PutObject(
-		"files",
-		"policy.zip",
-		s.zip(template.Archive{"main.rego": "package main\nhook_result := {\"is_passed\": false}\n"}),
-	)
+	policy = template.Archive{"main.rego": "package main\nhook_result := {\"is_passed\": false}\n"}
+	s.mock.PutObject("files", "policy.zip", s.zip(policy))
 	s.hides(link, s.Run("plan").Fails("hook_result must be in package policy, not main"))
 }
 
@@ -116,9 +111,7 @@ func TestPrivateHookWithAFreshLinkAndANumberThatIsKnownOnlyAtApply(t *testing.T)
 	s.mock.PutObject("files", "main.rego", []byte(policyAgainst("one")))
 	for run, number := range []string{"1.0.0", "1.0.0", "2.0.0"} {
 		link := s.mock.SignedLink("files", "main.rego", time.Duration(run+1)*time.Hour)
-		s.Config(fmt.Sprintf(
-			"resource \"terraform_data\" \"late\" {\n  input = %q\n  triggers_replace = %d\n}\n", number, run,
-		) +
+		s.Config(lateValue("late", hclQuoted(number), run) +
 			privateHook("WARN", fmt.Sprintf("policy_uri = %q", link), "version = terraform_data.late.output"))
 		s.Apply()
 		if run == 2 {

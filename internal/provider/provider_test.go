@@ -26,19 +26,14 @@ func TestProviderSignsInAsHuaweiUsersDo(t *testing.T) {
 
 	w := m.Workspace(factory)
 	w.Write("id-token", "planted-id-token\n")
-	w.Write("config.json", fmt.Sprintf(
-		`{"profiles": [{"name": "work", "region": "cn-east-3", "accessKeyId": %q, "secretAccessKey": %q}]}`,
-		saved.AccessKey,
-		saved.SecretKey,
-	))
+	const profiles = `{"profiles": [{"name": "work", "region": "cn-east-3", "accessKeyId": %q, "secretAccessKey": %q}]}`
+	w.Write("config.json", fmt.Sprintf(profiles, saved.AccessKey, saved.SecretKey))
+	configFile := fmt.Sprintf("shared_config_file = %q", filepath.Join(w.Dir, "config.json"))
 	nobody := m.As(rfsmock.Credential{})
 	providers := map[string]string{
 		"by-token":          m.As(token).ProviderBlock(),
 		"by-temporary-keys": m.As(temporary).ProviderBlock(),
-		"by-profile": nobody.With("region", "").
-			ProviderBlock(
-				`profile = "work"`, fmt.Sprintf("shared_config_file = %q", filepath.Join(w.Dir, "config.json")),
-			),
+		"by-profile":        nobody.With("region", "").ProviderBlock(`profile = "work"`, configFile),
 		"by-agencies": m.ProviderBlock(`
 			assume_role {
 			  agency_name = "platform"

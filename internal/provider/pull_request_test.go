@@ -75,9 +75,8 @@ func reviewPullRequests(t *testing.T, examples ...example) {
 	m := acctest.StartMock(t)
 	w := m.Workspace(factory)
 	p := pipeline{t, w, filepath.Join(t.TempDir(), "summary"), examples[0].files["policy.rego"]}
-	build := exec.CommandContext(
-		t.Context(), "go", "build", "-buildvcs=false", "-o", p.program, examplesDir+"/pull-requests/summary",
-	)
+	const source = examplesDir + "/pull-requests/summary"
+	build := exec.CommandContext(t.Context(), "go", "build", "-buildvcs=false", "-o", p.program, source)
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
@@ -122,14 +121,11 @@ func reviewPullRequests(t *testing.T, examples ...example) {
 	renamed := strings.Replace(firstChain.text(), `name = "servers"`, "name = \"web\"\npreview_changes = false", 1)
 	w.Config(renamed)
 	r = p.review("-replace=rfs_stack.database")
-	expectOnce(
-		t, r.alone, "` rfs_stack.servers `\n\n"+destroyed, "` rfs_stack.database `\n\n"+destroyed, "  - "+shopDatabase,
-	)
+	expectOnce(t, r.alone, "` rfs_stack.servers `\n\n"+destroyed, "` rfs_stack.database `\n\n"+destroyed,
+		"  - "+shopDatabase)
 	expectOnce(t, r.withLog, "  - huaweicloud_compute_instance.web[1]", "  - "+shopDatabase)
-	expectOnce(
-		t, r.verdict, "may switch previews off", "rfs_stack.servers sets preview_changes = false",
-		"rfs_stack.servers is destroyed",
-	)
+	expectOnce(t, r.verdict, "may switch previews off", "rfs_stack.servers sets preview_changes = false",
+		"rfs_stack.servers is destroyed")
 
 	t.Log("terraform destroy")
 	w.Use(m.Service)
@@ -145,20 +141,16 @@ func reviewPullRequests(t *testing.T, examples ...example) {
 	expectOnce(t, p.judge(previewsDecidedLater), "a may switch previews off during the apply")
 
 	t.Log("a stack set, in which an update may be a replacement")
-	s := newSetStory(t, withoutEngine)
-	s.Write("baseline/main.tf", previewedSetTemplate)
+	s := newPreviewedSetStory(t)
 	s.set(previewedSet("audit", "10.1.0.0/16"))
 	s.Apply()
 	s.set(previewedSet("access", "10.2.0.0/16"))
 	p.workspace = s.Workspace
 	r = p.review()
-	expectOnce(
-		t, r.alone, "replace: **1**",
-		fmt.Sprintf("~ huaweicloud_vpc.main (cidr)\n        in %s/%s\n", north, member(1)),
-	)
-	expectOnce(
-		t, r.verdict, "may lose "+shopDatabase+" (update)", `may lose huaweicloud_obs_bucket.logs[\"audit\"] (delete)`,
-	)
+	expectOnce(t, r.alone, "replace: **1**",
+		fmt.Sprintf("~ huaweicloud_vpc.main (cidr)\n        in %s/%s\n", north, member(1)))
+	expectOnce(t, r.verdict, "may lose "+shopDatabase+" (update)",
+		`may lose huaweicloud_obs_bucket.logs[\"audit\"] (delete)`)
 	s.Write("later.tf", `resource "terraform_data" "later" { input = "access" }`)
 	s.set(strings.Replace(previewedSet("access", "10.1.0.0/16"), `"access"`, "terraform_data.later.output", 1))
 	r = p.review()

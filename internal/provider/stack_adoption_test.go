@@ -25,7 +25,7 @@ func TestStackImport(t *testing.T) {
 	mustSucceed(t, colleague.CreateStack("by_name", rfsmock.Settings{
 		Description: "theirs", AutoRollback: true, Agencies: map[string]string{"huaweicloud": "rf_admin_trust"},
 	}))
-	for _, name := range []string{"by_name", "by_id", "respelt", "from_dir"} {
+	for _, name := range []string{"by_name", "by_id", "reformatted", "from_dir"} {
 		mustSucceed(t, colleague.Deploy(name, vpcContent("first")))
 	}
 	mustSucceed(t, colleague.In(rfsmock.DomainID, "cn-east-3").Deploy("away", vpcContent("first")))
@@ -34,11 +34,10 @@ func TestStackImport(t *testing.T) {
 		importStack("malformed", "a/b/c"))
 	w.TryApply().Fails("non-existent remote object", "[region/]name")
 
-	config := vpcStack(
-		"by_name", "first", `description = "theirs"`, "enable_auto_rollback = true",
-		`agencies = { huaweicloud = "rf_admin_trust" }`,
-	) +
-		importStack("by_name", "by_name") +
+	const settings = `description = "theirs"
+  enable_auto_rollback = true
+  agencies = { huaweicloud = "rf_admin_trust" }`
+	config := vpcStack("by_name", "first", settings) + importStack("by_name", "by_name") +
 		vpcStack("by_id", "first") + importStack("by_id", heldStack(t, m, "by_id").ID) +
 		vpcStack("away", "first") + importStack("away", "cn-east-3/away")
 	w.Config(config)
@@ -46,12 +45,12 @@ func TestStackImport(t *testing.T) {
 
 	w.Write("network/main.tf", vpcTemplate)
 	w.Config(config +
-		stackBlock("respelt", bodyArgument(vpcTemplate+"\n"), `vars_body = "mtu = \"1500\"\nname = \"first\""`) +
-		importStack("respelt", "respelt") +
+		stackBlock("reformatted", bodyArgument(vpcTemplate+"\n"), `vars_body = "mtu = \"1500\"\nname = \"first\""`) +
+		importStack("reformatted", "reformatted") +
 		stackBlock("from_dir", dirArgument(w, "network"), `vars = tomap({ name = "first" })`) +
 		importStack("from_dir", "from_dir"))
 	w.Apply().Says("2 imported, 0 added, 2 changed, 0 destroyed").DoesNotSay("known after apply")
-	expectDeployments(t, m, map[string]int{"by_name": 1, "by_id": 1, "away": 1, "respelt": 1, "from_dir": 1})
+	expectDeployments(t, m, map[string]int{"by_name": 1, "by_id": 1, "away": 1, "reformatted": 1, "from_dir": 1})
 	expectQuietRefresh(t, m, w, 5)
 }
 

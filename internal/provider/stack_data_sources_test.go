@@ -24,9 +24,7 @@ func TestStackDataSources(t *testing.T) {
 		Template: template, VarsBody: "name = \"first\"\nzones = [\"a\", \"b\"]",
 	}))
 	m.SetRules("broken", failingOn(engine.OpCreate, "first", "the quota is used up"))
-	if colleague.Deploy("broken", vpcContent("first")) == nil {
-		t.Fatal("the deployment should have failed")
-	}
+	mustFail(t, colleague.Deploy("broken", vpcContent("first")))
 
 	w.Use(m.As(m.AddCredential(rfsmock.Credential{Rights: rfsmock.ReadOnly})))
 	w.Write("network.tf.txt", template)
@@ -159,9 +157,7 @@ func TestStackDataSourcesWithholdCausesThatMayQuoteASecret(t *testing.T) {
 	m := acctest.StartMock(t, replaying, func(config *rfsmock.Config) { config.Readings = rfsmock.Readings{} })
 	m.SetRules("", failingOn(engine.OpCreate, "admin", "the password pl4nted is too weak"))
 	theirs := rfsmock.Content{Template: loginTemplate, Vars: map[string]string{"name": "admin", "password": "pl4nted"}}
-	if m.Colleague().Deploy("login", theirs) == nil {
-		t.Fatal("the deployment should have failed")
-	}
+	mustFail(t, m.Colleague().Deploy("login", theirs))
 	w := m.Workspace(factory)
 	w.Config(`
 data "rfs_stack" "login" { name = "login" }
@@ -186,8 +182,6 @@ output "events" {
   }
 }`)
 	w.Apply()
-	expectEncoding(
-		t, "what is shown", w.Outputs(),
-		`{"events":{"by_default":false,"on_request":true},"logs":true,"status":true,"vars":{"name":"admin"}}`,
-	)
+	expectEncoding(t, "what is shown", w.Outputs(),
+		`{"events":{"by_default":false,"on_request":true},"logs":true,"status":true,"vars":{"name":"admin"}}`)
 }

@@ -53,15 +53,12 @@ func exportConsoleStacks(t *testing.T, examples ...example) {
 	mustSucceed(t, colleague.CreateStack("empty", rfsmock.Settings{}))
 	mustSucceed(t, colleague.Deploy("managed", vpcContent("first")))
 	m.SetRules("failed", failingOn(engine.OpCreate, "first", "the quota is used up"))
-	if colleague.Deploy("failed", vpcContent("first")) == nil {
-		t.Fatal("the deployment should have failed")
-	}
+	mustFail(t, colleague.Deploy("failed", vpcContent("first")))
 
 	exporter := m.Workspace(factory)
 	exporter.Write("provider.tf", "")
-	exporter.Write(
-		"mock_override.tf", m.As(m.AddCredential(rfsmock.Credential{Rights: rfsmock.ReadOnly})).ProviderBlock(),
-	)
+	reader := m.As(m.AddCredential(rfsmock.Credential{Rights: rfsmock.ReadOnly}))
+	exporter.Write("mock_override.tf", reader.ProviderBlock())
 	examples[0].copyTo(exporter, ".")
 	exporter.Apply(`-var=exclude=["managed"]`)
 	expectEncoding(t, "what is left out", exporter.Outputs()["left_out"],

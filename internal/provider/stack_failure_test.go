@@ -205,8 +205,8 @@ func TestStackNameTakenGivesTheImportBlock(t *testing.T) {
 	w := m.Workspace(factory)
 	mustSucceed(t, m.Colleague().Deploy("NAME", vpcContent("first")))
 	w.Config(vpcStack("NAME", "first"))
-	block := regexp.MustCompile(`(?s)import \{.*?\}`).
-		FindString(w.TryApply().Fails(`Cannot create stack "NAME"`).Output)
+	failed := w.TryApply().Fails(`Cannot create stack "NAME"`)
+	block := regexp.MustCompile(`(?s)import \{.*?\}`).FindString(failed.Output)
 
 	w.Write("import.tf", block)
 	w.Apply().Says("1 imported, 0 added, 0 changed, 0 destroyed")

@@ -3,6 +3,7 @@ package provider_test
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -78,6 +79,9 @@ output "login" {
 
 const networkNameOutput = `output "name" { value = rfs_stack.network.outputs.name }`
 
+// blamesProvider is in Terraform's own error for an apply that differs from its plan.
+const blamesProvider = "bug in the provider"
+
 // replaying lets stacks with the same content share one run of the mock's CLI.
 func replaying(config *rfsmock.Config) { config.Replay = true }
 
@@ -102,6 +106,12 @@ func vpcContent(vpcName string) rfsmock.Content {
 	return rfsmock.Content{Template: vpcTemplate, VarsBody: fmt.Sprintf("name = %q\n", vpcName)}
 }
 
+// lateValue is a terraform_data whose output is unknown until apply, again whenever trigger changes. input is HCL.
+func lateValue(label, input string, trigger any) string {
+	const block = "resource \"terraform_data\" %q {\n  input = %s\n  triggers_replace = %#v\n}\n"
+	return fmt.Sprintf(block, label, input, trigger)
+}
+
 func importStack(name, id string) string {
 	return fmt.Sprintf("import {\n  to = rfs_stack.%s\n  id = %q\n}\n", name, id)
 }
@@ -113,10 +123,23 @@ func failingOn(operation engine.Operation, name, message string) engine.Rules {
 	return engine.Rules{Fail: []engine.Fail{failure}}
 }
 
+func failingToCreate(resourceType, message string) engine.Rules {
+	return engine.Rules{
+		Fail: []engine.Fail{{Selector: engine.Selector{Type: resourceType}, On: engine.OpCreate, Message: message}},
+	}
+}
+
 func mustSucceed(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
+	}
+}
+
+func mustFail(t *testing.T, err error) {
+	t.Helper()
+	if err == nil {
+		t.Fatal("the call was meant to fail")
 	}
 }
 
@@ -141,6 +164,37 @@ func expectDeployments(t *testing.T, m *acctest.Mock, want map[string]int) {
 	}
 }
 
+func expectCalls(t *testing.T, m *acctest.Mock, want map[string]int) {
+	t.Helper()
+	// Where RFS refuses the stamp, the provider repeats the call without it. That counts as one call.
+	stampRefused := func(request rfsmock.Request) bool { return request.Code == "RF.10011051" }
+	for operation, count := range want {
+		if got := len(slices.DeleteFunc(m.Requests(operation), stampRefused)); got != count {
+			t.Errorf("%s was called %d times, want %d", operation, got, count)
+		}
+	}
+}
+
+func expectNoDeployment(t *testing.T, m *acctest.Mock) {
+	t.Helper()
+	expectCalls(t, m, map[string]int{
+		"DeployStack": 0, "ApplyExecutionPlan": 0, "DeleteStack": 0, "DeleteStackEnhanced": 0,
+	})
+}
+
+// expectDeleted checks all that RFS has deleted or replaced so far.
+func expectDeleted(t *testing.T, m *acctest.Mock, want ...string) {
+	t.Helper()
+	var deleted []string
+	for _, run := range m.Runs() {
+		deleted = append(deleted, run.Deleted...)
+	}
+	slices.Sort(deleted)
+	if !slices.Equal(deleted, want) {
+		t.Fatalf("RFS has deleted %q, want %q", deleted, want)
+	}
+}
+
 // expectEncoding compares a value with compact JSON text, whose keys are sorted.
 func expectEncoding(t *testing.T, what string, got any, want string) {
 	t.Helper()
@@ -154,11 +208,14 @@ func expectEncoding(t *testing.T, what string, got any, want string) {
 func plannedActions(plan *acctest.SavedPlan) map[string]string {
 	actions := map[string]string{}
 	for _, resource := range plan.JSON().ResourceChanges {
-		if !resource.Change.Actions.NoOp() {
-			actions[resource.Name] = strings.ReplaceAll(
-				strings.Trim(fmt.Sprint(resource.Change.Actions), "[]"), " ", ",",
-			)
+		if resource.Change.Actions.NoOp() {
+			continue
 		}
+		var names []string
+		for _, action := range resource.Change.Actions {
+			names = append(names, string(action))
+		}
+		actions[resource.Name] = strings.Join(names, ",")
 	}
 	return actions
 }
@@ -179,4 +236,11 @@ func awaitDeployment(t *testing.T, m *acctest.Mock, name string) {
 		stack, _ := m.Stack(name)
 		return stack.Status == "DEPLOYMENT_IN_PROGRESS"
 	})
+}
+
+// awaitPolling returns once a running command waits for a busy stack.
+func awaitPolling(t *testing.T, m *acctest.Mock) {
+	t.Helper()
+	m.ClearRequests()
+	awaitCondition(t, "the command waits", func() bool { return len(m.Requests("GetStackMetadata", "ListStacks")) > 4 })
 }

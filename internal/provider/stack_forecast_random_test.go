@@ -11,14 +11,14 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/acctest"
 )
 
-// link is one stack of a random chain. Its parent is the index of an earlier one, or -1.
-type link struct {
+// chainStack is one stack of a random chain. Its parent is the index of an earlier one, or -1.
+type chainStack struct {
 	parent             int
 	input              string // the parent's output that it takes
 	zone, note, shards string
 }
 
-const linkTemplate = rfsProviders + `
+const chainStackTemplate = rfsProviders + `
 variable "from" { type = object({ id = string, zone = string }) }
 variable "note" {}
 variable "shards" { type = set(string) }
@@ -36,30 +36,30 @@ output "shards" { value = { for name, shard in huaweicloud_evs_volume.shard : na
 output "note" { value = upper(var.note) }
 `
 
-func (l *link) edit(random *rand.Rand, index int) {
+func (s *chainStack) edit(random *rand.Rand, index int) {
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
 	switch random.IntN(5) {
 	case 0:
-		l.parent = random.IntN(index+1) - 1
+		s.parent = random.IntN(index+1) - 1
 	case 1:
-		l.input = pick("subnet", `shards["a"]`, "note")
+		s.input = pick("subnet", `shards["a"]`, "note")
 	case 2:
-		l.zone = pick("x", "y", "z")
+		s.zone = pick("x", "y", "z")
 	case 3:
-		l.note = pick("one", "One", "two")
+		s.note = pick("one", "One", "two")
 	default:
-		l.shards = pick("a", "a b", "a c")
+		s.shards = pick("a", "a b", "a c")
 	}
 }
 
-func (l *link) text(index int) string {
+func (s *chainStack) text(index int) string {
 	id := `"outside"`
-	if l.parent >= 0 {
-		id = fmt.Sprintf("rfs_stack.s%d.outputs.%s", l.parent, l.input)
+	if s.parent >= 0 {
+		id = fmt.Sprintf("rfs_stack.s%d.outputs.%s", s.parent, s.input)
 	}
-	return stackBlock(fmt.Sprint("s", index), bodyArgument(linkTemplate),
-		fmt.Sprintf(`vars = { from = { id = %s, zone = %q }, note = %q, shards = split(" ", %q) }`, id, l.zone, l.note,
-			l.shards))
+	const vars = `vars = { from = { id = %s, zone = %q }, note = %q, shards = split(" ", %q) }`
+	return stackBlock(fmt.Sprint("s", index), bodyArgument(chainStackTemplate),
+		fmt.Sprintf(vars, id, s.zone, s.note, s.shards))
 }
 
 var (
@@ -89,15 +89,15 @@ func TestRandomChainsConvergeInOneApplyAndDestroyOnlyWhatWasShown(t *testing.T) 
 			random := rand.New(rand.NewPCG(seed, 15))
 			m := acctest.StartMock(t)
 			w := m.Workspace(factory)
-			links := make([]link, stacks)
-			for i := range links {
-				links[i] = link{parent: i - 1, input: "subnet", zone: "x", note: "one", shards: "a"}
+			members := make([]chainStack, stacks)
+			for i := range members {
+				members[i] = chainStack{parent: i - 1, input: "subnet", zone: "x", note: "one", shards: "a"}
 			}
 			destructiveForecasts := 0
 			for range rounds + 1 {
-				for i := range links {
-					links[i].edit(random, i)
-					w.Write(fmt.Sprint("s", i, ".tf"), links[i].text(i))
+				for i := range members {
+					members[i].edit(random, i)
+					w.Write(fmt.Sprint("s", i, ".tf"), members[i].text(i))
 				}
 				plan, earlier := w.Plan(), len(m.Runs())
 				plan.DoesNotSay("No preview")

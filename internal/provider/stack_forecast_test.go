@@ -75,15 +75,14 @@ var firstChain = chain{
 
 func (c chain) text() string {
 	subnet := func(name string) string { return fmt.Sprintf("rfs_stack.network.outputs.network.subnet_ids[%q]", name) }
-	return stackBlock("network", bodyArgument(chainNetwork),
-		fmt.Sprintf(`vars = { cidr = %q, owner = %q, subnets = split(" ", %q) }`, c.cidr, c.owner, c.subnets)) +
-		stackBlock("database", bodyArgument(chainDatabase), c.protection,
-			fmt.Sprintf(
-				`vars = { place = { subnet_id = %s, replicas = ["east", "west"] } }`, subnet(c.databaseSubnet),
-			)) +
-		stackBlock("servers", bodyArgument(chainServers), fmt.Sprintf(
-			"vars = { subnet_id = %s, database_id = %[2]s.database_id, bucket_id = %[2]s.bucket_id }",
-			subnet(c.serverSubnet), "rfs_stack.database.outputs"))
+	network := fmt.Sprintf(`vars = { cidr = %q, owner = %q, subnets = split(" ", %q) }`, c.cidr, c.owner, c.subnets)
+	database := fmt.Sprintf(`vars = { place = { subnet_id = %s, replicas = ["east", "west"] } }`,
+		subnet(c.databaseSubnet))
+	servers := fmt.Sprintf("vars = { subnet_id = %s, database_id = %[2]s.database_id, bucket_id = %[2]s.bucket_id }",
+		subnet(c.serverSubnet), "rfs_stack.database.outputs")
+	return stackBlock("network", bodyArgument(chainNetwork), network) +
+		stackBlock("database", bodyArgument(chainDatabase), c.protection, database) +
+		stackBlock("servers", bodyArgument(chainServers), servers)
 }
 
 func deployedChain(t *testing.T) (*acctest.Mock, *acctest.Workspace) {

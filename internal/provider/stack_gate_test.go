@@ -12,54 +12,6 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine"
 )
 
-const (
-	shopDatabase = "huaweicloud_rds_instance.main"
-	// reportsTemplate is shopTemplate with a database that a colleague adds.
-	reportsTemplate = shopTemplate + `resource "huaweicloud_rds_instance" "reports" { name = "reports" }` + "\n"
-	// keyedTemplate has a database for each name.
-	keyedTemplate  = rfsProviders + keyedDatabases
-	keyedDatabases = `
-variable "dbs" { type = list(string) }
-
-resource "huaweicloud_rds_instance" "db" {
-  for_each = toset(var.dbs)
-  name     = each.key
-}
-`
-	blamesProvider = "bug in the provider"
-)
-
-// expectDeleted checks all that RFS has deleted or replaced so far.
-func expectDeleted(t *testing.T, m *acctest.Mock, want ...string) {
-	t.Helper()
-	var deleted []string
-	for _, run := range m.Runs() {
-		deleted = append(deleted, run.Deleted...)
-	}
-	slices.Sort(deleted)
-	if !slices.Equal(deleted, want) {
-		t.Fatalf("RFS has deleted %q, want %q", deleted, want)
-	}
-}
-
-// awaitPolling returns once a running command waits for a busy stack.
-func awaitPolling(t *testing.T, m *acctest.Mock) {
-	t.Helper()
-	m.ClearRequests()
-	awaitCondition(t, "the command waits", func() bool { return len(m.Requests("GetStackMetadata", "ListStacks")) > 4 })
-}
-
-// shopWithLateTemplate gives the shop a variable, and a template that is unknown until apply,
-// so that no plan sees into it.
-func shopWithLateTemplate(variable, value string) string {
-	return stackBlock(
-		"shop", "template_body = terraform_data.late.output", fmt.Sprintf("vars = { %s = %q }", variable, value),
-	) +
-		fmt.Sprintf(
-			"resource \"terraform_data\" \"late\" {\n input = file(\"shop.hcl\")\n triggers_replace = %q\n}\n", value,
-		)
-}
-
 func TestAPlanWithoutAPreviewMayUpdateButNotReplace(t *testing.T) {
 	t.Parallel()
 	m, w := deployedShop(t)
@@ -208,10 +160,8 @@ func TestIgnoreChangesCoversDirectoriesAndLinks(t *testing.T) {
 	}
 	templateLink, varsLink := publish(shopTemplate, "first")
 	const ignore = "lifecycle { ignore_changes = all }"
-	w.Config(stackBlock("dir", dirArgument(w, "code"), ignore) +
-		stackBlock(
-			"link", fmt.Sprintf("template_uri = %q", templateLink), fmt.Sprintf("vars_uri = %q", varsLink), ignore,
-		))
+	links := fmt.Sprintf("template_uri = %q\nvars_uri = %q", templateLink, varsLink)
+	w.Config(stackBlock("dir", dirArgument(w, "code"), ignore) + stackBlock("link", links, ignore))
 	w.Apply()
 
 	publish(shopTemplate+"# edited\n", "second")
@@ -332,10 +282,10 @@ func TestAFailedStackWithANewNameIsNotDeletedUnshown(t *testing.T) {
 			w.Config(shop(lifecycle))
 			w.TryApply().Fails("sold out")
 
-			w.Config(strings.Replace(shop(lifecycle), `= "shop"`, `= "store"`, 1))
+			w.Config(renamedShop(lifecycle))
 			w.TryApply().Fails("Nothing was deleted", "- "+shopDatabase, untaintCommand)
 			expectDeleted(t, m)
-			w.Run("untaint", "rfs_stack.shop")
+			w.Run("untaint", "rfs_stack.shop") // It may fail: create_before_destroy has deposed the tainted stack.
 			w.Apply().Says("- " + shopDatabase)
 			expectDeleted(t, m, shopDatabase)
 		})
@@ -346,7 +296,7 @@ func TestARenameUnderCreateBeforeDestroyDeletesWhatItShowed(t *testing.T) {
 	t.Parallel()
 	const lifecycle = "lifecycle { create_before_destroy = true }"
 	m, w := deployedShop(t, lifecycle)
-	w.Config(strings.Replace(shop(lifecycle), `= "shop"`, `= "store"`, 1))
+	w.Config(renamedShop(lifecycle))
 	w.Apply().Says("- " + shopDatabase)
 	expectDeployments(t, m, map[string]int{"store": 1})
 }

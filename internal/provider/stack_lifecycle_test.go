@@ -25,7 +25,8 @@ func TestStackLifecycle(t *testing.T) {
 		return fmt.Sprintf("resource \"rfs_stack\" \"network\" {\n  name = %q\n  %s\n  %s\n}\n", name,
 			bodyArgument(vpcTemplate), strings.Join(arguments, "\n  "))
 	}
-	outputs := tfjsonpath.New("outputs")
+	status, outputs := tfjsonpath.New("status"), tfjsonpath.New("outputs")
+	secondZone := outputs.AtMapKey("zones").AtSliceIndex(1)
 	updates := plancheck.ExpectResourceAction(address, plancheck.ResourceActionUpdate)
 
 	service.Test(factory, resource.TestCase{Steps: []resource.TestStep{
@@ -36,12 +37,8 @@ func TestStackLifecycle(t *testing.T) {
 				plancheck.ExpectUnknownValue(address, outputs.AtMapKey("vpc_id")),
 			}},
 			ConfigStateChecks: []statecheck.StateCheck{
-				statecheck.ExpectKnownValue(
-					address, tfjsonpath.New("status"), knownvalue.StringExact("DEPLOYMENT_COMPLETE"),
-				),
-				statecheck.ExpectKnownValue(
-					address, outputs.AtMapKey("zones").AtSliceIndex(1), knownvalue.StringExact("b"),
-				),
+				statecheck.ExpectKnownValue(address, status, knownvalue.StringExact("DEPLOYMENT_COMPLETE")),
+				statecheck.ExpectKnownValue(address, secondZone, knownvalue.StringExact("b")),
 			},
 		},
 		{

@@ -22,7 +22,8 @@ func expectListingHeld(t *testing.T, m *acctest.Mock, w *acctest.Workspace, reso
 			created = append(created, run.Created...)
 		}
 	}
-	if slices.Sort(created); listed && !slices.Equal(addresses, created) {
+	slices.Sort(created)
+	if listed && !slices.Equal(addresses, created) {
 		t.Errorf("%s listed %q, and created %q", resource, addresses, created)
 	}
 	return listed
@@ -54,17 +55,15 @@ func TestABrokenTemplateStopsTheFirstPlanOfAChain(t *testing.T) {
 	m := acctest.StartMock(t)
 	w := m.Workspace(factory)
 	const late = "rfs_stack.network.outputs.vpc_id"
+	const (
+		typo        = vpcTemplate + `output "a" { value = local.nmae }`
+		noSubnet    = `vars = { place = { subnet_id = "", replicas = [` + late + "] } }"
+		misspeltKey = `protected_resources = ["*.db[\"Prod\"]"]`
+	)
 	w.Config(vpcStack("network", "first") +
-		stackBlock(
-			"typo", bodyArgument(vpcTemplate+`output "a" { value = local.nmae }`), "vars = { name = "+late+" }",
-		) +
-		stackBlock(
-			"invalid", bodyArgument(chainDatabase), `vars = { place = { subnet_id = "", replicas = [`+late+"] } }",
-		) +
-		stackBlock(
-			"misspelt", bodyArgument(keyedTemplate), `vars = { dbs = ["prod"] }`,
-			`protected_resources = ["*.db[\"Prod\"]"]`,
-		) +
+		stackBlock("typo", bodyArgument(typo), "vars = { name = "+late+" }") +
+		stackBlock("invalid", bodyArgument(chainDatabase), noSubnet) +
+		stackBlock("misspelt", bodyArgument(keyedTemplate), `vars = { dbs = ["prod"] }`, misspeltKey) +
 		stackBlock("banned", bodyArgument(rfsProviders+`resource "huaweicloud_kps_keypair" "a" {}`)))
 	w.TryApply().Fails("local.nmae is not declared", "var.place is not valid: A subnet is needed.", "protects nothing",
 		`RFS may refuse the template of stack "banned"`, "template_body:6: RFS does not allow the resource type")

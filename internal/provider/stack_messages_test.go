@@ -77,9 +77,7 @@ func TestAFailureIsGivenAsTheReasonForDeployingAgain(t *testing.T) {
 	t.Parallel()
 	m, w := deployedShop(t)
 	m.SetRules("shop", failingOn(engine.OpRead, "db", "the service is down"))
-	if m.Colleague().Deploy("shop", rfsmock.Content{Template: shopTemplate}) == nil {
-		t.Fatal("the deployment was meant to fail")
-	}
+	mustFail(t, m.Colleague().Deploy("shop", rfsmock.Content{Template: shopTemplate}))
 	m.SetRules("shop", engine.Rules{})
 	w.Plan().Says("because its last deployment has failed").DoesNotSay("only outputs")
 }
@@ -89,13 +87,14 @@ func TestADamagedRecordIsAnErrorAndNoTaint(t *testing.T) {
 	m, w := deployedShop(t)
 	state := w.Read("terraform.tfstate")
 	encode := func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
+	damaged := fmt.Sprintf(`{"record":%q}`, encode(`{"revision":[]}`))
+	tooNew := fmt.Sprintf(`{"record":%q,"record_version":%q}`, encode("{}"), encode("99"))
+	field := regexp.MustCompile(`"private": ?"[^"]*"`)
 	for private, says := range map[string]string{
-		fmt.Sprintf(`{"record":%q}`, encode(`{"revision":[]}`)): "private record in state " +
-			"is damaged",
-		fmt.Sprintf(`{"record":%q,"record_version":%q}`, encode("{}"), encode("99")): "A later release of the provider",
+		damaged: "private record in state is damaged",
+		tooNew:  "A later release of the provider",
 	} {
-		w.Write("terraform.tfstate", regexp.MustCompile(`"private": ?"[^"]*"`).
-			ReplaceAllString(state, fmt.Sprintf(`"private": %q`, encode(private))))
+		w.Write("terraform.tfstate", field.ReplaceAllString(state, fmt.Sprintf(`"private": %q`, encode(private))))
 		w.Run("plan").Fails(says).DoesNotSay("taint")
 		w.TryApply("-destroy", "-refresh=false").Fails(says)
 	}

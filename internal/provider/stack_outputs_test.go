@@ -58,9 +58,8 @@ output "token" {
 	w.Apply()
 	outputs := w.Outputs()
 	expectEncoding(t, "comparisons", outputs["same"], "[true,true,true,true,true,true,true,true,true]")
-	expectEncoding(
-		t, "names", outputs["names"], `["empty","flag","list","map","nothing","number","object","set","text"]`,
-	)
+	expectEncoding(t, "names", outputs["names"],
+		`["empty","flag","list","map","nothing","number","object","set","text"]`)
 	expectEncoding(t, "sensitive names", outputs["withheld"], `["token"]`)
 	w.ExpectQuietRefresh()
 
@@ -73,12 +72,11 @@ func TestStackChainConvergesInOneApply(t *testing.T) {
 	m := acctest.StartMock(t)
 	w := m.Workspace(factory)
 	config := func(zones string) string {
+		echo := bodyArgument(echoTemplate)
 		return stackBlock("network", bodyArgument(vpcTemplate), `vars = { name = "main", zones = `+zones+` }`) +
-			stackBlock(
-				"middle", bodyArgument(echoTemplate), `vars = { value = { zones = rfs_stack.network.outputs.zones } }`,
-			) +
-			stackBlock("whole", bodyArgument(echoTemplate), `vars = rfs_stack.middle.outputs`) +
-			stackBlock("bystander", bodyArgument(echoTemplate), `vars = { value = rfs_stack.network.outputs.name }`) +
+			stackBlock("middle", echo, `vars = { value = { zones = rfs_stack.network.outputs.zones } }`) +
+			stackBlock("whole", echo, `vars = rfs_stack.middle.outputs`) +
+			stackBlock("bystander", echo, `vars = { value = rfs_stack.network.outputs.name }`) +
 			`output "end" { value = rfs_stack.whole.outputs.value }`
 	}
 	w.Config(config(`["a"]`))

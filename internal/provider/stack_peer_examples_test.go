@@ -215,18 +215,18 @@ func TestOfficialProvidersExamplesRunAsStacks(t *testing.T) {
 	if binary == "" || root == "" {
 		t.Skip("PEER and PEER_EXAMPLES do not name the official provider's binary and examples")
 	}
-	judge, err := official.Start(t.Context(), binary)
+	peer, err := official.Start(t.Context(), binary)
 	mustSucceed(t, err)
 	examples, leftOut := findPeerExamples(t, root)
 	t.Cleanup(func() {
-		mustSucceed(t, judge.Close())
+		mustSucceed(t, peer.Close())
 		reportPeerExamples(t, root, examples, leftOut)
 	})
 
 	batches := (len(examples) + peerBatchSize - 1) / peerBatchSize
 	for first := range batches {
 		t.Run(fmt.Sprint("batch", first), func(t *testing.T) {
-			m := acctest.StartMock(t, func(config *rfsmock.Config) { config.Provider = judge })
+			m := acctest.StartMock(t, func(config *rfsmock.Config) { config.Provider = peer })
 			m.CreateBucket("artifacts", rfsmock.Region)
 			b := &peerBatch{m.Workspace(factory), t, map[string]*peerExample{}, map[string]string{}}
 			b.Use(m.Service, `artifact_bucket = "artifacts"`)
@@ -246,7 +246,8 @@ func reportPeerExamples(t *testing.T, root string, examples []*peerExample, left
 			continue // Its batch was not selected.
 		}
 		counts[e.outcome]++
-		if tried++; e.outcome != deployed {
+		tried++
+		if e.outcome != deployed {
 			t.Logf("%s %s: %.500s", strings.TrimPrefix(e.dir, root), e.outcome,
 				strings.ReplaceAll(e.because, e.dir+"/", ""))
 		}

@@ -47,10 +47,8 @@ func TestAnOrdinaryModuleRunsAsAStack(t *testing.T) {
 `)
 	w.Write("app/vpc.tftpl", "%{ if id != \"\" ~}\n你好 $${HOME}\n%{ endif ~}\n")
 	configure := func(arguments ...string) {
-		w.Config(`resource "terraform_data" "name" { input = "vpc" }` + "\n" +
-			stackBlock("app", append(
-				arguments, dirArgument(w, "app"), "vars = { name = terraform_data.name.output }",
-			)...))
+		arguments = append(arguments, dirArgument(w, "app"), "vars = { name = terraform_data.name.output }")
+		w.Config(stackBlock("app", arguments...) + `resource "terraform_data" "name" { input = "vpc" }`)
 	}
 	configure() // The name of the file is not known until apply.
 	w.Apply()
@@ -191,9 +189,8 @@ func TestNothingInADirectoryIsLeftOutSilently(t *testing.T) {
 	w.Write("app/terraform.tfvars", "mtu = 9000\nzones = [\"a\"]\nzonez = []")
 	w.Config(stackBlock("app", dirArgument(w, "app"), `vars = { name = "a" }`))
 	w.Run("plan").Fails(`terraform.tfvars sets the variable "mtu"`, "vars_body = file(").DoesNotSay(`"zones"`)
-	w.Config(stackBlock(
-		"app", dirArgument(w, "app"), `vars = { name = "a" }`, `vars_body = file("app/terraform.tfvars")`,
-	))
+	const withTheFile = `vars_body = file("app/terraform.tfvars")`
+	w.Config(stackBlock("app", dirArgument(w, "app"), `vars = { name = "a" }`, withTheFile))
 	w.Run("plan").Succeeds().Says("DB.TF: is left out", `no variable "zonez"; the nearest is "zones"`)
 
 	w.Write("app/secrets.tf", `variable "key" { sensitive = true }`)

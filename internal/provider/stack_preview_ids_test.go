@@ -13,7 +13,7 @@ import (
 func TestRetaggingANetworkLeavesItsDependentsAlone(t *testing.T) {
 	t.Parallel()
 	const dependents = 20
-	m := acctest.StartMock(t, func(c *rfsmock.Config) { c.Replay = true })
+	m := acctest.StartMock(t, replaying)
 	w := m.Workspace(factory)
 	w.Write("network.hcl", rfsProviders+`
 variable "cidr" {}
@@ -128,8 +128,8 @@ output "maybe_secret" {
 	return text
 }
 
-// Terraform itself fails the apply on an inconsistent plan or result,
-// and the follower shows that no known value was stale.
+// Terraform itself fails an apply whose plan or result is inconsistent. The follower shows that no output which was
+// planned as known was stale.
 func TestRandomTemplateEditsKeepPlansAndResultsConsistent(t *testing.T) {
 	t.Parallel()
 	const pairs, rounds = 4, 6

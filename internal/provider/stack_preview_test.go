@@ -12,77 +12,6 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine"
 )
 
-// shopTemplate replaces its database when the zone changes, and updates its firewall when the note does.
-const shopTemplate = rfsProviders + `
-variable "zone" { default = "a" }
-variable "note" { default = "first" }
-
-resource "huaweicloud_networking_secgroup" "db" {
-  name        = "db"
-  description = var.note
-}
-
-resource "huaweicloud_rds_instance" "main" {
-  name              = "orders"
-  availability_zone = var.zone
-}
-
-output "database_id" { value = huaweicloud_rds_instance.main.id }
-output "note" { value = var.note }
-`
-
-// shop is the configuration of a stack of shopTemplate, with the given further lines.
-func shop(lines ...string) string {
-	return `resource "rfs_stack" "shop" {
-  name          = "shop"
-  template_body = file("shop.hcl")
-  ` + strings.Join(lines, "\n  ") + "\n}\n"
-}
-
-func deployedShop(t *testing.T, lines ...string) (*acctest.Mock, *acctest.Workspace) {
-	t.Helper()
-	m := acctest.StartMock(t)
-	w := m.Workspace(factory)
-	w.Write("shop.hcl", shopTemplate)
-	w.Config(shop(lines...))
-	w.Apply()
-	m.ClearRequests()
-	return m, w
-}
-
-func shopStack(t *testing.T, m *acctest.Mock) rfsmock.Stack {
-	t.Helper()
-	stack, exists := m.Stack("shop")
-	if !exists {
-		t.Fatal("the stack is gone")
-	}
-	return stack
-}
-
-func expectCalls(t *testing.T, m *acctest.Mock, want map[string]int) {
-	t.Helper()
-	for operation, count := range want {
-		stampRefused := func(request rfsmock.Request) bool { return request.Code == "RF.10011051" }
-		if got := len(slices.DeleteFunc(m.Requests(operation), stampRefused)); got != count {
-			t.Errorf("%s was called %d times, want %d", operation, got, count)
-		}
-	}
-}
-
-func expectNoDeployment(t *testing.T, m *acctest.Mock) {
-	t.Helper()
-	expectCalls(t, m, map[string]int{
-		"DeployStack": 0, "ApplyExecutionPlan": 0, "DeleteStack": 0, "DeleteStackEnhanced": 0,
-	})
-}
-
-func plannedChanges(plan *acctest.SavedPlan) (value any, unknown bool) {
-	change := plan.Change("rfs_stack.shop")
-	after, _ := change.After.(map[string]any)
-	afterUnknown, _ := change.AfterUnknown.(map[string]any)
-	return after["changes"], afterUnknown["changes"] == true
-}
-
 func TestPreviewShowsAReplacementAndApplyRunsThatPlan(t *testing.T) {
 	t.Parallel()
 	m, w := deployedShop(t)
@@ -132,9 +61,7 @@ func TestApplyStopsIfAColleagueHasDeployedSinceThePlan(t *testing.T) {
 	plan := w.Plan()
 
 	theirs := rfsmock.Content{Template: shopTemplate, VarsBody: `note = "theirs"`}
-	if err := m.Colleague().Deploy("shop", theirs); err != nil {
-		t.Fatal(err)
-	}
+	mustSucceed(t, m.Colleague().Deploy("shop", theirs))
 	w.TryApply(plan.File).Fails("changed by someone else since this plan was made").DoesNotSay("inconsistent")
 	expectNoDeployment(t, m)
 	expectCalls(t, m, map[string]int{"UpdateStack": 0})
@@ -165,9 +92,7 @@ func TestAPreviewThatIsGoneIsMadeAgainAndMustMatch(t *testing.T) {
 	planAndLosePreview := func(note string) *acctest.SavedPlan {
 		w.Config(shop(fmt.Sprintf("vars = { note = %q }", note)))
 		plan := w.Plan()
-		if err := m.Colleague().DeletePlan("shop", shopStack(t, m).Plans[0].Name); err != nil {
-			t.Fatal(err)
-		}
+		mustSucceed(t, m.Colleague().DeletePlan("shop", shopStack(t, m).Plans[0].Name))
 		return plan
 	}
 
@@ -239,18 +164,18 @@ func TestSettingsAndTemplateChangeTogetherAndRepairABrokenAgency(t *testing.T) {
 		`vars = { note = "second" }`,
 	))
 	w.Apply().Says("0 to add, 1 to change, 0 to destroy")
-	if stack := shopStack(t, m); stack.Settings.Description != "new" || !stack.Settings.AutoRollback ||
-		string(stack.Outputs["note"]) != `"second"` {
-		t.Errorf("the stack has %+v and the note %s", stack.Settings, stack.Outputs["note"])
+	if settings := shopStack(t, m).Settings; settings.Description != "new" || !settings.AutoRollback {
+		t.Errorf("the stack has %+v", settings)
 	}
+	expectEncoding(t, "the note", shopStack(t, m).Outputs["note"], `"second"`)
 
 	m.BreakAgency("old")
 	w.Config(shop(`agencies = { huaweicloud = "new" }`, guard, `vars = { note = "third" }`))
 	w.Apply().Says(`No preview inside stack "shop"`)
-	if stack := shopStack(t, m); stack.Settings.Agencies["huaweicloud"] != "new" ||
-		string(stack.Outputs["note"]) != `"third"` || len(stack.Plans) > 0 {
-		t.Errorf("the stack has %+v, the note %s and %d plans", stack.Settings, stack.Outputs["note"], len(stack.Plans))
+	if stack := shopStack(t, m); stack.Settings.Agencies["huaweicloud"] != "new" || len(stack.Plans) > 0 {
+		t.Errorf("the stack has %+v and %d plans", stack.Settings, len(stack.Plans))
 	}
+	expectEncoding(t, "the note", shopStack(t, m).Outputs["note"], `"third"`)
 	w.ExpectNoChanges()
 }
 
@@ -314,10 +239,8 @@ func TestAPreviewShowsKeysAndNoValues(t *testing.T) {
 	t.Parallel()
 	const secret = "hunter2-Tr0ub4dor"
 	_, w := deployedShop(t)
-	w.Write(
-		"shop.hcl",
-		shopTemplate+keyedDatabases+`resource "huaweicloud_vpc" "main" { tags = { (var.note) = var.note } }`,
-	)
+	const taggedVPC = `resource "huaweicloud_vpc" "main" { tags = { (var.note) = var.note } }`
+	w.Write("shop.hcl", shopTemplate+keyedDatabases+taggedVPC)
 	w.Write("terraform.tfvars", fmt.Sprintf("note = %q", secret))
 	w.Config(shop(`vars = { note = var.note, dbs = ["prod"] }`) + `variable "note" { sensitive = true }`)
 
@@ -384,9 +307,7 @@ func TestTwoHundredPlansLeaveAFewPreviewsAndOtherPlansAlone(t *testing.T) {
 	m, first := deployedShop(t)
 	theirs := []string{"release-review", "tf-preview-lookalike"}
 	for _, name := range theirs {
-		if err := m.Colleague().CreatePlan("shop", name, rfsmock.Content{Template: shopTemplate}); err != nil {
-			t.Fatal(err)
-		}
+		mustSucceed(t, m.Colleague().CreatePlan("shop", name, rfsmock.Content{Template: shopTemplate}))
 	}
 
 	workspaces := make([]*acctest.Workspace, users)

@@ -34,7 +34,7 @@ func TestAProtectedResourceStaysSoUnderAnotherName(t *testing.T) {
 		"protected_resources forbids", "huaweicloud_rds_instance.primary", "stays protected when it moves",
 	}
 	w.TryApply("-destroy").Fails(refusal...)
-	w.Config(strings.Replace(shop(protectMain), `= "shop"`, `= "store"`, 1))
+	w.Config(renamedShop(protectMain))
 	w.TryApply().Fails(refusal...)
 	w.Config(shop(protectMain, `vars = { zone = "b" }`))
 	w.TryApply().Fails(refusal...)
@@ -100,13 +100,13 @@ func TestTheProtectionOfAnExecutionPlanFollowsAMove(t *testing.T) {
 	w := m.Workspace(factory)
 	for i, release := range []string{shopTemplate, primaryTemplate} {
 		// RFS may refuse to apply a plan that only moves a resource.
-		w.Config(gate(protectMain, fmt.Sprintf(`vars = { note = "release %d" }`, i)))
+		w.Config(reviewedShop(protectMain, fmt.Sprintf(`vars = { note = "release %d" }`, i)))
 		w.Write("shop.hcl", release)
 		w.Apply()
 		w.Apply(approval(w))
 	}
 	w.Write("shop.hcl", strings.TrimSuffix(primaryTemplate, movedDatabase("main", "primary")))
-	w.Config(gate(protectMain, `vars = { zone = "b" }`))
+	w.Config(reviewedShop(protectMain, `vars = { zone = "b" }`))
 	w.TryApply().Fails("protected_resources forbids", "stays protected when it moves")
 }
 

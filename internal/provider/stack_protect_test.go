@@ -37,7 +37,7 @@ func TestProtectedResourcesHoldAgainstEveryWayOfLosingThem(t *testing.T) {
 	w.TryApply().Fails("not known until apply", "protected_resources forbids")
 
 	t.Log("a rename, even one that drops the guard")
-	w.Config(strings.Replace(shop(), `= "shop"`, `= "store"`, 1))
+	w.Config(renamedShop())
 	refusedAtPlan()
 
 	w.Config(shop(protectDatabase))
@@ -64,7 +64,7 @@ func TestProtectedResourcesHoldAgainstEveryWayOfLosingThem(t *testing.T) {
 	w.Config(shop(`vars = { note = "second" }`))
 	w.Apply()
 	w.Apply("-replace=rfs_stack.shop")
-	w.Config(strings.Replace(shop(), `= "shop"`, `= "store"`, 1))
+	w.Config(renamedShop())
 	w.Apply().Says(`Replacing stack "shop" deletes 2 resources`)
 	w.Destroy()
 }
@@ -95,7 +95,7 @@ func TestProtectedResourcesHoldWhereTheTemplateMovesOrImportsThem(t *testing.T) 
 func TestAReplacementHeedsWhatIsProtectedInTheSameChange(t *testing.T) {
 	t.Parallel()
 	_, w := deployedShop(t)
-	w.Config(strings.Replace(shop(protectDatabase), `= "shop"`, `= "store"`, 1))
+	w.Config(renamedShop(protectDatabase))
 	w.Run("plan").Fails("protected_resources forbids")
 	w.Config(shop("retain_all_resources = true"))
 	w.Run("plan", "-replace=rfs_stack.shop").Fails("would delete these", shopDatabase, "Apply that first")
@@ -184,19 +184,19 @@ func TestSafeguardsThatAreNotAppliedYetStopADestroy(t *testing.T) {
 
 func TestAnExecutionPlanTakesProtectedResources(t *testing.T) {
 	t.Parallel()
-	m, w := openedGate(t)
+	m, w := shopAwaitingApproval(t)
 	w.Apply(approval(w))
 
-	w.Config(strings.Replace(gate(), `{ name = "shop" }`, "{\n name = \"shop\"\n"+protectDatabase+"\n}", 1))
+	w.Config(reviewedShopWith(protectDatabase))
 	w.Plan().Says("cover only its deletion")
 
-	w.Config(gate(protectDatabase, `vars = { zone = "b" }`))
+	w.Config(reviewedShop(protectDatabase, `vars = { zone = "b" }`))
 	w.TryApply().Fails("protected_resources forbids", "-/+ "+shopDatabase)
 
 	t.Log("protection that is added to a plan which has been made")
-	w.Config(gate(`vars = { zone = "b" }`))
+	w.Config(reviewedShop(`vars = { zone = "b" }`))
 	w.Apply()
-	w.Config(gate(protectDatabase, `vars = { zone = "b" }`))
+	w.Config(reviewedShop(protectDatabase, `vars = { zone = "b" }`))
 	w.TryApply(approval(w)).Fails("protected_resources forbids")
 	expectDeleted(t, m)
 }

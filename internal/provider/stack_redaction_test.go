@@ -46,9 +46,8 @@ func TestEveryValueIsHiddenWhileTheTemplateCannotBeRead(t *testing.T) {
 	m.Inject(rfsmock.Fault{Operation: "CreateExecutionPlan", Callback: m.ClearFaults}) // RFS's own links work.
 	m.SetRules("", failingOn(engine.OpCreate, "admin", "the password pl4nted is too weak"))
 	w := m.Workspace(factory)
-	w.Config(stackBlock(
-		"login", fmt.Sprintf("template_uri = %q", link), `vars = { name = "admin", password = sensitive("pl4nted") }`,
-	))
+	const vars = `vars = { name = "admin", password = sensitive("pl4nted") }`
+	w.Config(stackBlock("login", fmt.Sprintf("template_uri = %q", link), vars))
 
 	expectHidden(t, w.TryApply().Fails("is too weak"), "pl4nted")
 }

@@ -61,7 +61,7 @@ func TestStackChangesMadeElsewhere(t *testing.T) {
 			deploy(rfsmock.Content{Template: vpcTemplate, Vars: map[string]string{"name": "first", "mtu": "9000"}}),
 			"update", 3,
 		},
-		{"respelt", deploy(rfsmock.Content{
+		{"reformatted", deploy(rfsmock.Content{
 			Template: strings.TrimSpace(strings.ReplaceAll(vpcTemplate, "\n", "\r\n")),
 			Vars:     map[string]string{"name": "first", "mtu": "1500"}, // as the console sends a default
 		}), "", 2},
@@ -108,8 +108,8 @@ func TestStackChangesMadeElsewhere(t *testing.T) {
 	}
 	w.Apply(plan.File)
 	expectDeployments(t, m, deployments)
-	if settings := heldStack(t, m, "settings").Settings; settings.Description != "" || settings.DeletionProtection ||
-		len(settings.Agencies) > 0 {
+	settings := heldStack(t, m, "settings").Settings
+	if settings.Description != "" || settings.DeletionProtection || len(settings.Agencies) > 0 {
 		t.Errorf("the settings were left as %+v", settings)
 	}
 	expectQuietRefresh(t, m, w, len(stories)+1)
@@ -193,10 +193,8 @@ data "rfs_stacks" "away" {
 }
 output "away" { value = [rfs_stack.away.project_id, data.rfs_stacks.away.stacks[*].name] }`)
 	w.Apply()
-	expectEncoding(
-		t, "the stack that is away", w.Outputs()["away"],
-		fmt.Sprintf(`[%q,["away"]]`, rfsmock.ProjectID(rfsmock.DomainID, "ap-southeast-3")),
-	)
+	expectEncoding(t, "the stack that is away", w.Outputs()["away"],
+		fmt.Sprintf(`[%q,["away"]]`, rfsmock.ProjectID(rfsmock.DomainID, "ap-southeast-3")))
 
 	// A stack stays where it is when the provider's default changes, and moves when its own region does.
 	w.Use(m.With("region", `"cn-east-3"`))

@@ -19,7 +19,7 @@ func TestARenameToANameThatIsTakenFailsThePlan(t *testing.T) {
 	t.Parallel()
 	m, w := deployedShop(t)
 	mustSucceed(t, m.Colleague().CreateStack("store", rfsmock.Settings{}))
-	w.Config(strings.Replace(shop(), `= "shop"`, `= "store"`, 1))
+	w.Config(renamedShop())
 	w.Run("plan").Fails(`There is already a stack "store"`)
 }
 

@@ -142,7 +142,7 @@ func TestAnExecutionPlanMadeWithoutTheSecretKeepsTheHeldOne(t *testing.T) {
 	w.Write("shop.hcl", twoSecretsTemplate)
 	release := func(name string, args ...string) {
 		w.Config(twoSecretVariables +
-			gate(fmt.Sprintf("vars = { name = %q }", name), twoSecretsArgument, "vars_wo_version = 1"))
+			reviewedShop(fmt.Sprintf("vars = { name = %q }", name), twoSecretsArgument, "vars_wo_version = 1"))
 		w.Apply(args...)
 		w.Apply(approval(w))
 	}
@@ -161,7 +161,7 @@ func TestAFailedExecutionPlanDoesNotLetASecretChange(t *testing.T) {
 		w.Write("shop.hcl", twoSecretsTemplate+template)
 		return w.TryApply("-var=password=" + password)
 	}
-	w.Config(twoSecretVariables + gate(`vars = { name = "admin" }`, twoSecretsArgument, "vars_wo_version = 1"))
+	w.Config(twoSecretVariables + reviewedShop(`vars = { name = "admin" }`, twoSecretsArgument, "vars_wo_version = 1"))
 	plan("", "p1").Succeeds()
 	w.Apply(approval(w))
 	plan(`output "size" { value = tonumber("large") }`, "fresh").Fails("could not plan")

@@ -86,10 +86,8 @@ func TestStackSecretsAreFoundNowhere(t *testing.T) {
 	}
 	expectDeployed := func(which string) {
 		t.Helper()
-		expectEncoding(
-			t, "the deployed login", heldStack(t, m, "login").Outputs["login"],
-			fmt.Sprintf("%q", "admin:"+password(which)),
-		)
+		deployed := heldStack(t, m, "login").Outputs["login"]
+		expectEncoding(t, "the deployed login", deployed, fmt.Sprintf("%q", "admin:"+password(which)))
 	}
 
 	w.Config(config(1))
@@ -106,9 +104,8 @@ func TestStackSecretsAreFoundNowhere(t *testing.T) {
 	apply("second").Succeeds()
 	expectDeployed("second")
 
-	m.SetRules("", failingOn(
-		engine.OpUpdate, "admin", fmt.Sprintf("the password %s (%[1]q) is too weak", password("third")),
-	))
+	complaint := fmt.Sprintf("the password %s (%[1]q) is too weak", password("third"))
+	m.SetRules("", failingOn(engine.OpUpdate, "admin", complaint))
 	w.Config(config(3))
 	apply("third").Fails("the password (sensitive value)", "is too weak")
 	for _, plan := range heldStack(t, m, "login").Plans {
@@ -194,8 +191,7 @@ func TestStackPassesEncryptedVariablesOn(t *testing.T) {
 	}
 	w.Config(config("c1"))
 	w.Apply()
-	mustSucceed(t, m.Colleague().
-		UpdateSettings("login", func(settings *rfsmock.Settings) { settings.Description = "theirs" }))
+	mustSucceed(t, m.Colleague().UpdateSettings("login", func(s *rfsmock.Settings) { s.Description = "theirs" }))
 	w.Apply()
 	expectDeployments(t, m, map[string]int{"login": 1})
 

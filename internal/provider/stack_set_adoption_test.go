@@ -37,10 +37,10 @@ func (s *setStory) madeWithASecret() {
 		sensitive = true
 		default   = ""
 	}`)
-	_, err := s.console().CreateStackSet(s.Context(), baseline, rfs.ServiceManaged, rfs.SetSettings{},
-		rfs.Payload{
-			TemplateBody: s.Read("baseline/main.tf"), VarsBody: "cidr = \"10.0.0.0/16\"\npassword = \"planted-secret\"",
-		})
+	payload := rfs.Payload{
+		TemplateBody: s.Read("baseline/main.tf"), VarsBody: "cidr = \"10.0.0.0/16\"\npassword = \"planted-secret\"",
+	}
+	_, err := s.console().CreateStackSet(s.Context(), baseline, rfs.ServiceManaged, rfs.SetSettings{}, payload)
 	s.must(err)
 }
 
@@ -115,8 +115,8 @@ func TestStackSetOfADelegatedAdministrator(t *testing.T) {
 		s.set(fmt.Sprintf(serviceManaged+`
 			call_identity = %s
 			vars          = { cidr = "10.0.0.0/16", %s }
-			targets       = { all = { regions = ["cn-north-4"], organizational_unit_ids = [%q] } }`, identity, password,
-			unit), more...)
+			targets       = { all = { regions = ["cn-north-4"], organizational_unit_ids = [%q] } }`,
+			identity, password, unit), more...)
 	}
 
 	// The import does not copy the password, and no plan drops it unseen.

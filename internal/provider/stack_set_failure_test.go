@@ -32,10 +32,8 @@ func TestStackSetRetriesFailedAndCancelledInstancesOnly(t *testing.T) {
 	s.mock.FailInstance(north, member(2), "The agency member does not exist")
 	s.mock.FailInstance(north, member(4), "The password planted-secret is too weak")
 	configure("10.1.0.0/16", "2")
-	s.TryApply().Fails(
-		north+"/"+member(2)+" The agency member does not exist", north+"/"+member(4)+" The password", "is too weak",
-	).
-		DoesNotSay("planted-secret", "The rollout stopped")
+	failed := s.TryApply().Fails(north + "/" + member(2) + " The agency member does not exist")
+	failed.Says(north+"/"+member(4)+" The password", "is too weak").DoesNotSay("planted-secret", "The rollout stopped")
 	s.plans("~north/2 ~north/4")
 
 	// This one stops at a failure inside the first stack.

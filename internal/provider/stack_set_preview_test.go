@@ -102,9 +102,8 @@ func TestStackSetRefusesAnyChangeToAProtectedResource(t *testing.T) {
 	s.set(strings.Replace(previewedSet("audit", "late", protectDatabase), `"late"`, "terraform_data.late.output", 1),
 		`resource "terraform_data" "late" { input = "10.2.0.0/16" }`)
 	refused()
-	s.set(strings.Replace(
-		previewedSet("audit", "10.1.0.0/16", protectDatabase), `split(" ", "audit")`, "terraform_data.late.output", 1,
-	),
+	protected := previewedSet("audit", "10.1.0.0/16", protectDatabase)
+	s.set(strings.Replace(protected, `split(" ", "audit")`, "terraform_data.late.output", 1),
 		`resource "terraform_data" "late" { input = ["access"] }`)
 	s.Plan().Says(
 		`Forecast for stack set "baseline"`,
@@ -127,9 +126,8 @@ func TestStackSetRefusesAProtectedKeyThatNoTargetHas(t *testing.T) {
 	t.Parallel()
 	s := newPreviewedSetStory(t)
 	configure := func(key string) {
-		arguments := previewedSet(
-			"audit", "10.1.0.0/16", `protected_resources = ["huaweicloud_obs_bucket.logs[`+key+`]"]`,
-		)
+		protection := `protected_resources = ["huaweicloud_obs_bucket.logs[` + key + `]"]`
+		arguments := previewedSet("audit", "10.1.0.0/16", protection)
 		s.set(strings.Replace(arguments, "canary = { cidr", `canary = { buckets = ["trial"], cidr`, 1))
 	}
 	configure("Trial")
@@ -141,16 +139,11 @@ func TestStackSetRefusesAProtectedKeyThatNoTargetHas(t *testing.T) {
 func TestStackSetKeepsAMoveThatALaterWaveHasYetToMake(t *testing.T) {
 	t.Parallel()
 	s := newPreviewedSetStory(t)
-	s.set(previewedSet("audit", "10.1.0.0/16", `protected_resources = ["huaweicloud_rds_instance.*"]`))
+	s.set(previewedSet("audit", "10.1.0.0/16", protectDatabase))
 	s.Apply()
 
-	renamed := strings.Replace(
-		previewedSetTemplate, `"huaweicloud_rds_instance" "main"`, `"huaweicloud_rds_instance" "shop"`, 1,
-	)
-	s.Write(
-		"baseline/main.tf",
-		renamed+"moved {\n from = huaweicloud_rds_instance.main\n to = huaweicloud_rds_instance.shop\n}",
-	)
+	renamed := strings.Replace(previewedSetTemplate, `_rds_instance" "main"`, `_rds_instance" "shop"`, 1)
+	s.Write("baseline/main.tf", renamed+movedDatabase("main", "shop"))
 	s.mock.FailInstance(north, member(2), "no agency")
 	s.TryApply().Fails("no agency")
 	s.Write("baseline/main.tf", renamed)
@@ -230,7 +223,7 @@ func TestStackSetAsksForANewPlanAfterSomeoneElsesTemplate(t *testing.T) {
 	hotfix := rfs.Payload{TemplateBody: setTemplate + "# hotfix\n", VarsBody: `cidr = "10.3.0.0/16"`}
 	s.elsewhere(rfs.OperationRequest{Action: rfs.DeploySet, Targets: inNorth(1), Payload: hotfix})
 	s.TryApply(plan.File).Fails("has given the stack set another template", "make a new plan").
-		DoesNotSay("bug in the provider")
+		DoesNotSay(blamesProvider)
 }
 
 func TestStackSetWithUnknownTargetsDeletesNoInstanceUnshown(t *testing.T) {

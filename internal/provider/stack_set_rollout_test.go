@@ -28,8 +28,8 @@ func TestStackSetKeepsABucketWhileItsVariableIsEdited(t *testing.T) {
 		s.Write("baseline/main.tf", template)
 		arguments := `targets = { all = { regions = ["cn-north-4"], domain_ids = [local.id[1], local.id[2]] } }`
 		if variable != "" {
-			arguments += fmt.Sprintf("\nvars = { %s = %q }\ntarget_vars = { all = { %[1]s = %[3]q } }", variable,
-				placeholder, name)
+			arguments += fmt.Sprintf("\nvars = { %s = %q }\ntarget_vars = { all = { %[1]s = %[3]q } }",
+				variable, placeholder, name)
 		}
 		s.set(selfManaged + "\n" + arguments)
 	}

@@ -17,10 +17,12 @@ func TestStackSetReadsDirectoriesAndLinks(t *testing.T) {
 	s := newSetStory(t)
 	s.mock.CreateBucket("artifacts", rfsmock.Region)
 	s.Use(s.mock.Service, `artifact_bucket = "artifacts"`)
-	s.Write(
-		"baseline/main.tf",
-		"variable \"cidr\" {}\nmodule \"network\" {\n  source = \"./network\"\n  cidr   = var.cidr\n}\n",
-	)
+	s.Write("baseline/main.tf", `variable "cidr" {}
+module "network" {
+  source = "./network"
+  cidr   = var.cidr
+}
+`)
 	s.Write("baseline/network/main.tf", setTemplate)
 	configure := func(template, vars, accounts string) {
 		s.setWith(fmt.Sprintf(selfManaged+`
@@ -29,9 +31,7 @@ func TestStackSetReadsDirectoriesAndLinks(t *testing.T) {
 			targets  = { all = { regions = ["cn-north-4"], domain_ids_uri = %q } }`, template, vars, accounts))
 	}
 	vars := s.put("baseline.tfvars", `cidr = "10.0.0.0/16"`)
-	configure(
-		fmt.Sprintf("template_dir = %q", filepath.Join(s.Dir, "baseline")), vars, s.put("accounts.csv", member(1)),
-	)
+	configure(dirArgument(s.Workspace, "baseline"), vars, s.put("accounts.csv", member(1)))
 	s.rollsOut("+north/1")
 
 	// The list is edited in Excel, at the same address.
@@ -75,9 +75,7 @@ func TestStackSetReadsDirectoriesAndLinks(t *testing.T) {
 	passOn(s.put("other.tfvars", `cidr = "10.1.0.0/16"`))
 	s.rollsOut("~north/1")
 	s.hasCIDR(north, 1, "10.1.0.0/16")
-	s.Write("main.tf", strings.Replace(
-		s.Read("main.tf"), "targets ", `target_vars = { all = { cidr = "10.9.0.0/16" } }`+"\ntargets", 1,
-	))
+	s.edit("targets ", `target_vars = { all = { cidr = "10.9.0.0/16" } }`+"\ntargets")
 	s.Run("plan").Fails(`vars_uri, which may give "cidr", cannot be read`)
 }
 
@@ -98,6 +96,11 @@ func TestStackSetTakesANewSignatureBesideAnUnknownTarget(t *testing.T) {
 		s.Apply()
 	}
 	s.sent("CreateStackInstance")
+}
+
+// edit replaces the first occurrence of some text in the configuration.
+func (s *setStory) edit(old, replacement string) {
+	s.Write("main.tf", strings.Replace(s.Read("main.tf"), old, replacement, 1))
 }
 
 // linked configures two instances whose template and variables are behind links.
@@ -121,9 +124,7 @@ func TestAnEmptiedFileOfVariablesDeploysNoDefaults(t *testing.T) {
 	s.Run("plan").Fails(`Cannot plan stack set "baseline"`, "vars_uri: the file sets no variable")
 
 	s.put("main.tfvars", "# Exported on Monday\n")
-	s.Config(fmt.Sprintf(
-		"resource \"rfs_stack\" \"main\" {\nname = \"main\"\ntemplate_uri = %q\nvars_uri = %q\n}", template, vars,
-	))
+	s.Config(stackBlock("main", fmt.Sprintf("template_uri = %q", template), fmt.Sprintf("vars_uri = %q", vars)))
 	s.Run("plan").Fails(`Cannot plan stack "main"`, "vars_uri: the file sets no variable")
 }
 
@@ -146,7 +147,7 @@ func TestStackSetUnderIgnoreChangesStaysAsItIs(t *testing.T) {
 
 	// Where only the content is ignored, a new instance gets what the set holds.
 	s.linked(template, vars, "lifecycle { ignore_changes = [template_sha256, vars_uri_sha256] }")
-	s.Write("main.tf", strings.Replace(s.Read("main.tf"), "local.id[2]", "local.id[2], local.id[3]", 1))
+	s.edit("local.id[2]", "local.id[2], local.id[3]")
 	s.rollsOut("+north/3")
 	s.hasCIDR(north, 3, "10.3.0.0/16")
 
@@ -195,12 +196,12 @@ func TestStackSetTakesALinkThatBecomesReadableAfterThePlan(t *testing.T) {
 	s.linked(s.put("second.tf", setTemplate), s.put("second.tfvars", `cidr = "10.1.0.0/16"`))
 	unreadable()
 	s.Apply()
-	s.Write("main.tf", strings.Replace(s.Read("main.tf"), "local.id[2]", "local.id[2], local.id[3]", 1))
+	s.edit("local.id[2]", "local.id[2], local.id[3]")
 	readableAtApply("+north/3")
 
 	// A file that turns out to have changed is deployed only by a plan that has seen it.
 	s.put("second.tfvars", `cidr = "10.2.0.0/16"`)
-	s.Write("main.tf", strings.Replace(s.Read("main.tf"), "local.id[3]", "local.id[3], local.id[4]", 1))
+	s.edit("local.id[3]", "local.id[3], local.id[4]")
 	unreadable()
 	plan := s.plans("+north/4")
 	s.mock.ClearFaults()

@@ -49,7 +49,7 @@ type setStory struct {
 
 func newSetStory(t *testing.T, configure ...func(*rfsmock.Config)) *setStory {
 	t.Helper()
-	m := acctest.StartMock(t, append(configure, func(config *rfsmock.Config) { config.Replay = true })...)
+	m := acctest.StartMock(t, append(configure, replaying)...)
 	s := &setStory{t, m.Workspace(factory), m}
 	s.Write("baseline/main.tf", setTemplate)
 	return s
@@ -143,7 +143,8 @@ func (s *setStory) rollsOut(want string, says ...string) {
 
 func (s *setStory) same(what string, got, want []string) {
 	s.Helper()
-	if slices.Sort(got); !slices.Equal(got, slices.Sorted(slices.Values(want))) {
+	slices.Sort(got)
+	if !slices.Equal(got, slices.Sorted(slices.Values(want))) {
 		s.Fatalf("%s has %v, want %v", what, got, want)
 	}
 }

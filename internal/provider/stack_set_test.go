@@ -178,8 +178,8 @@ func TestStackSetStopsAtADeploymentSinceItsPlan(t *testing.T) {
 	configure := func(accounts int, otherVars string) {
 		s.set(fmt.Sprintf(selfManaged+`
 			vars_body = "cidr = \"10.0.0.0/16\"\n%s"
-			targets   = { all = { regions = ["cn-north-4"], domain_ids = slice(local.id, 1, 1 + %d) } }`, otherVars,
-			accounts))
+			targets   = { all = { regions = ["cn-north-4"], domain_ids = slice(local.id, 1, 1 + %d) } }`,
+			otherVars, accounts))
 	}
 	configure(1, "")
 	s.Apply()

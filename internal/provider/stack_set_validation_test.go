@@ -2,8 +2,6 @@ package provider_test
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"testing"
 )
@@ -23,51 +21,53 @@ func TestStackSetRefusesWhatRFSWould(t *testing.T) {
 		return `targets = { t = { regions = ["cn-north-4"], ` + strings.Join(arguments, ", ") + " } }"
 	}
 	preferences := func(arguments string) string { return self + "operation_preferences = { " + arguments + " }" }
-	refusals := map[string]string{
-		"needs administration_agency and managed_agency":  vars,
-		"remove administration_agency and managed_agency": self + serviceManaged,
-		"can work only on a SERVICE_MANAGED set":          self + `call_identity = "DELEGATED_ADMIN"`,
-		"needs domain_ids or domain_ids_uri":              self + target(),
-		"has both domain_ids and domain_ids_uri": self +
-			target(accounts, `domain_ids_uri = "https://b.example/a.csv?Signature=x"`),
-		`only with permission_model = "SERVICE_MANAGED"`: self + target(units),
-		"needs organizational_unit_ids":                  service + target(accounts),
-		"it needs a domain_id_filter_type":               service + target(units, accounts),
-		"has the filter type DIFFERENCE": service +
-			target(units, `domain_id_filter_type = "DIFFERENCE"`),
-		"32 lower-case hexadecimal digits": self + target(`domain_ids = ["production"]`),
-		"must be a region and an account's id": self +
-			`abandoned_instances = ["0123456789abcdef0123456789abcdef"]`,
-		"wave value must be at least 0": self + target(accounts, "wave = -1"),
-		"there is no file to pin":       self + `vars_uri_sha256 = sha256("")`,
-		"other: targets has no target of this name": self + one +
-			`target_vars = { other = { cidr = "x" } }`,
-		`add "size" to vars`:                self + one + `target_vars = { t = { size = 2 } }`,
-		`t: wrong type for variable "cidr"`: self + one + `target_vars = { t = { cidr = [] } }`,
-		"more than the 51200 bytes": self + one +
-			`target_vars = { t = { cidr = format("%60000s", "") } }`,
-		"region_order needs the region_concurrency_type": preferences(
-			`region_concurrency_type = "PARALLEL", region_order = ["cn-north-4"]`,
-		),
-		"may exceed failure_tolerance_count by one at most": preferences("max_concurrent_count = 2"),
-		"raise that to 2": preferences(
-			"max_concurrent_count = 3, failure_tolerance_percentage = 0",
-		),
-		`"operation_preferences.failure_tolerance_percentage"`: preferences(
-			"failure_tolerance_count = 1, failure_tolerance_percentage = 1",
-		),
-		`"operation_preferences.max_concurrent_percentage" can`: preferences(
-			"max_concurrent_count = 1, max_concurrent_percentage = 1",
-		),
+	refusals := []struct{ arguments, says string }{
+		{vars, "needs administration_agency and managed_agency"},
+		{self + serviceManaged, "remove administration_agency and managed_agency"},
+		{self + `call_identity = "DELEGATED_ADMIN"`, "can work only on a SERVICE_MANAGED set"},
+		{self + target(), "needs domain_ids or domain_ids_uri"},
+		{
+			self + target(accounts, `domain_ids_uri = "https://b.example/a.csv?Signature=x"`),
+			"has both domain_ids and domain_ids_uri",
+		},
+		{self + target(units), `only with permission_model = "SERVICE_MANAGED"`},
+		{service + target(accounts), "needs organizational_unit_ids"},
+		{service + target(units, accounts), "it needs a domain_id_filter_type"},
+		{service + target(units, `domain_id_filter_type = "DIFFERENCE"`), "has the filter type DIFFERENCE"},
+		{self + target(`domain_ids = ["production"]`), "32 lower-case hexadecimal digits"},
+		{self + `abandoned_instances = ["0123456789abcdef0123456789abcdef"]`, "must be a region and an account's id"},
+		{self + target(accounts, "wave = -1"), "wave value must be at least 0"},
+		{self + `vars_uri_sha256 = sha256("")`, "there is no file to pin"},
+		{self + one + `target_vars = { other = { cidr = "x" } }`, "other: targets has no target of this name"},
+		{self + one + `target_vars = { t = "x" }`, "t: must be an object or a map"},
+		{self + one + `target_vars = { t = { size = 2 } }`, `add "size" to vars`},
+		{self + one + `target_vars = { t = { cidr = [] } }`, `t: wrong type for variable "cidr"`},
+		{self + one + `target_vars = { t = { cidr = format("%60000s", "") } }`, "more than the 51200 bytes"},
+		{
+			preferences(`region_concurrency_type = "PARALLEL", region_order = ["cn-north-4"]`),
+			"region_order needs the region_concurrency_type",
+		},
+		{preferences("max_concurrent_count = 2"), "may exceed failure_tolerance_count by one at most: raise that to 1"},
+		{preferences("max_concurrent_count = 3, failure_tolerance_percentage = 0"), "raise that to 2"},
+		{
+			preferences("failure_tolerance_count = 1, failure_tolerance_percentage = 1"),
+			`"operation_preferences.failure_tolerance_percentage"`,
+		},
+		{
+			preferences("max_concurrent_count = 1, max_concurrent_percentage = 1"),
+			`"operation_preferences.max_concurrent_percentage" can`,
+		},
 	}
 	s := newSetStory(t)
 	var config strings.Builder
-	for i, arguments := range slices.Collect(maps.Values(refusals)) {
-		fmt.Fprintf(&config, "resource \"rfs_stack_set\" \"n%d\" {\nname = \"n%[1]d\"\ntemplate_body = %q\n%s\n}\n", i,
-			setTemplate, arguments)
+	var messages []string
+	for i, refusal := range refusals {
+		const block = "resource \"rfs_stack_set\" \"n%d\" {\nname = \"n%[1]d\"\n%s\n%s\n}\n"
+		fmt.Fprintf(&config, block, i, bodyArgument(setTemplate), refusal.arguments)
+		messages = append(messages, refusal.says)
 	}
 	s.Config(config.String())
-	s.Run("validate").Fails(slices.Collect(maps.Keys(refusals))...).DoesNotSay("Signature")
+	s.Run("validate").Fails(messages...).DoesNotSay("Signature")
 
 	s.set(self + `
 		targets = {

@@ -54,10 +54,8 @@ func TestStackFromDirectories(t *testing.T) {
 
 	m.CreateBucket("artifacts", rfsmock.Region)
 	w.Apply()
-	expectEncoding(
-		t, "files sent", slices.Sorted(maps.Keys(heldStack(t, m, "nested").Content.Files)),
-		`["main.tf","modules/vpc/main.tf"]`,
-	)
+	expectEncoding(t, "files sent", slices.Sorted(maps.Keys(heldStack(t, m, "nested").Content.Files)),
+		`["main.tf","modules/vpc/main.tf"]`)
 	for _, request := range m.Requests() {
 		if strings.Contains(string(request.Body), private) {
 			t.Errorf("%s sent a private file", request.Operation)
@@ -93,15 +91,14 @@ func TestStackFilesAsPeopleSaveThem(t *testing.T) {
 	w.Write("windows/values.tfvars", windows(values))
 	config := func(system string) string {
 		vars := fmt.Sprintf(`vars_body = file("%s/values.tfvars")`, system)
+		link := func(argument, key, file string) string {
+			return fmt.Sprintf("%s = %q", argument, m.PutPublicObject("files", key, []byte(w.Read(system+"/"+file))))
+		}
+		templateLink := link("template_uri", "main.tf", "模板.tf")
+		varsLink := link("vars_uri", "values.tfvars", "values.tfvars")
 		return stackBlock("body", fmt.Sprintf(`template_body = file("%s/模板.tf")`, system), vars) +
 			stackBlock("dir", dirArgument(w, system), vars) +
-			stackBlock("link",
-				fmt.Sprintf(
-					"template_uri = %q", m.PutPublicObject("files", "main.tf", []byte(w.Read(system+"/模板.tf"))),
-				),
-				fmt.Sprintf("vars_uri = %q", m.PutPublicObject(
-					"files", "values.tfvars", []byte(w.Read(system+"/values.tfvars")),
-				))) +
+			stackBlock("link", templateLink, varsLink) +
 			`output "greetings" { value = distinct([for stack in [rfs_stack.body, rfs_stack.dir, rfs_stack.link] : ` +
 			`stack.outputs.问候]) }`
 	}
@@ -192,11 +189,10 @@ func TestStackFromALinkThatOnlyRFSCanRead(t *testing.T) {
 		Operation: "GetObject", Kind: rfsmock.Refused, Status: 403, Code: "AccessDenied", Count: rfsmock.Always,
 	}
 	m.Inject(denied)
-	// the link to the deployed template works
+	// The link that RFS gives to the deployed template works.
 	m.Inject(rfsmock.Fault{Operation: "CreateExecutionPlan", Callback: m.ClearFaults})
-	w.Config(
-		stackBlock("network", fmt.Sprintf("template_uri = %q", link), `vars = { name = "first" }`) + networkNameOutput,
-	)
+	network := stackBlock("network", fmt.Sprintf("template_uri = %q", link), `vars = { name = "first" }`)
+	w.Config(network + networkNameOutput)
 	w.Apply().Says("passed on to RFS as it is", `name = "first"`)
 	m.Inject(denied)
 	w.ExpectNoChanges()

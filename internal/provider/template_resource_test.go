@@ -148,8 +148,8 @@ func TestLibraryTemplateFromALink(t *testing.T) {
 	link = s.mock.SignedLink("files", "main.tf", -time.Minute)
 	use(link)
 	s.hides(link, s.ExpectNoChanges().Says("Cannot read the template_uri"))
-	s.did(s.colleague.Templates().
-		AddVersion(t.Context(), rfs.Ref{Name: "linked"}, rfs.Draft{Body: greetingTemplate("theirs")}))
+	theirs := rfs.Draft{Body: greetingTemplate("theirs")}
+	s.did(s.colleague.Templates().AddVersion(t.Context(), rfs.Ref{Name: "linked"}, theirs))
 	s.hides(link, s.TryApply().Fails("template_uri cannot be read"))
 	expectVersions(s, s.colleague.Templates(), "linked", "V1", "V2", "V3")
 
