@@ -104,7 +104,7 @@ func (c *Content) addAutoVariables(faults *InputErrors) (added bool) {
 
 // AllVariablesNamed is false while further variables may be given.
 func (c *Content) AllVariablesNamed() bool {
-	return !c.Source.Partial && !c.Source.Undeployed && (c.Source.VarsURI == "" || c.varsURIRead())
+	return !c.Source.Partial && !c.Source.Undeployed && !c.hasUnreadVars()
 }
 
 // CheckDeployable finds what stands in the way of sending the content, given the bucket for what does not fit inline.
@@ -114,7 +114,7 @@ func (c *Content) CheckDeployable(bucket string) error {
 	if c.NeedsUpload() && bucket == "" {
 		faults.add(cmp.Or(c.Source.templateInput(), InputTemplateSHA256), errNoBucket)
 	}
-	if c.Source.VarsURISHA256 != "" && c.Source.VarsURI != "" && !c.varsURIRead() {
+	if c.Source.VarsURISHA256 != "" && c.hasUnreadVars() {
 		faults.add(InputVarsURISHA256, errOtherVarsFile)
 	}
 	return faults.orNil()

@@ -39,7 +39,7 @@ func (c *Content) SameVariables(recorded Recorded, held rfs.Vars) bool {
 	if c.ChangesSecrets(recorded, held) || !c.sameEncrypted(recorded, held) {
 		return false
 	}
-	if c.Source.VarsURI != "" && !c.varsURIRead() {
+	if c.hasUnreadVars() {
 		if LinkAddress(c.Source.VarsURI) != LinkAddress(recorded.Source.VarsURI) {
 			return false
 		}
@@ -62,6 +62,26 @@ func (c *Content) SameVariables(recorded Recorded, held rfs.Vars) bool {
 		}
 	}
 	return !c.dropsVariable(have, shown)
+}
+
+// ShownBy reports whether RFS shows all of the content, secrets included, and nothing else. Unlike SameVariables it
+// takes nothing on trust, so it is false if a link was not read or a value is masked.
+func (c *Content) ShownBy(held Held) bool {
+	have, err := ParseHeld(held.Vars)
+	if err != nil || c.Template == nil || c.hasUnreadVars() {
+		return false
+	}
+	for _, values := range []template.Values{c.Values, c.Source.Secrets} {
+		for name, wanted := range values {
+			value, found := have[name]
+			if declares(c.Template, name) && !c.amountsTo(name, value, found, wanted) {
+				return false
+			}
+		}
+	}
+	sameTemplate := c.Template.SHA256() == held.TemplateSHA256
+	sameEncrypted := maps.Equal(c.Source.Encrypted, held.Vars.Encrypted)
+	return sameTemplate && sameEncrypted && !c.dropsVariable(have, have)
 }
 
 // amountsTo reports whether a variable that has the given value, or its default if it has none, is as wanted.

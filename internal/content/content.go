@@ -55,6 +55,9 @@ func (c *Content) TemplateSHA256() string {
 
 func (c *Content) varsURIRead() bool { return c.VarsURISHA256 != "" }
 
+// hasUnreadVars reports whether some variables are behind a link that only RFS has read.
+func (c *Content) hasUnreadVars() bool { return c.Source.VarsURI != "" && !c.varsURIRead() }
+
 // HasSecrets reports whether a request for the content holds values of vars_wo.
 func (c *Content) HasSecrets() bool { return len(c.Source.Secrets) > 0 }
 

@@ -13,7 +13,7 @@ import (
 // Forecast returns content in which the variables that are not known yet are unknown to RFS as well.
 // It can be planned. Applying it would destroy first and fail afterwards.
 func (c *Content) Forecast() (*Content, error) {
-	if c.Template == nil || c.Source.VarsURI != "" && !c.varsURIRead() {
+	if c.Template == nil || c.hasUnreadVars() {
 		return nil, errors.New("a link cannot be read")
 	}
 	if c.awaitsValues {

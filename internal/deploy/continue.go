@@ -37,7 +37,9 @@ func (s *Stack) continueFrom(
 		return nil, err
 	}
 	found.shown = shown
-	return s.resume(ctx, before, continueDeployment, rfs.DeploymentComplete, found)
+	d := continuation(before, continueDeployment, rfs.DeploymentComplete, found)
+	d.content, _ = before.Held().Content() // It stays nil if RFS does not reveal all of it.
+	return s.run(ctx, d)
 }
 
 func (s *Stack) previewHeld(ctx context.Context, held *Snapshot) (Changes, error) {
@@ -70,7 +72,7 @@ func (s *Stack) ContinueFailedRollback(ctx context.Context, safeguards Safeguard
 		),
 		waived: safeguards.Waived, protector: protector{patterns: safeguards.Protection},
 	}
-	return s.resume(ctx, before, continueRollback, rfs.RollbackComplete, unknown)
+	return s.run(ctx, continuation(before, continueRollback, rfs.RollbackComplete, unknown))
 }
 
 func (s *Stack) failedIn(ctx context.Context, status rfs.StackStatus) (*Snapshot, error) {
@@ -87,11 +89,10 @@ func (s *Stack) failedIn(ctx context.Context, status rfs.StackStatus) (*Snapshot
 	return before, nil
 }
 
-func (s *Stack) resume(
-	ctx context.Context, before *Snapshot, op operation, goal rfs.StackStatus, e evidence,
-) (*Snapshot, error) {
-	return s.run(ctx, &deployment{
+// continuation is a run that takes up a failed one, and so leaves the stamp as it is.
+func continuation(before *Snapshot, op operation, goal rfs.StackStatus, e evidence) *deployment {
+	return &deployment{
 		before: before.Stack, call: call{operation: op}, evidence: e,
 		goal: goal, stamp: stampOf(before.Vars), redactor: before.Held().Redactor(),
-	})
+	}
 }

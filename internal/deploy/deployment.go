@@ -42,27 +42,13 @@ func deploymentOf(base *rfs.Stack, next *content.Content, c call, e evidence) *d
 	}
 }
 
+func (d *deployment) replyLost() bool { return d.accepted.ID == "" }
+
 func (d *deployment) template() *template.Template {
 	if d.content == nil {
 		return nil
 	}
 	return d.content.Template
-}
-
-// shownBy reports whether a stack holds what the deployment sent. Without a stamp, only the content can tell,
-// and where part of that cannot be compared, the deployment's events have to.
-func (d *deployment) shownBy(end *Snapshot) bool {
-	switch stamp, replyLost := stampOf(end.Vars), d.accepted.ID == ""; {
-	case stamp != "":
-		return stamp == d.stamp
-	case d.template() == nil:
-		return replyLost && d.stamp == ""
-	case d.content.HasSecrets() && !replyLost:
-		return false
-	}
-	sent := content.Recorded{Record: d.content.Record(content.Record{}), Source: d.content.Source}
-	sent.Source.TemplateSHA256 = end.TemplateSHA256
-	return d.content.SameTemplate(sent) && d.content.SameVariables(sent, end.Vars)
 }
 
 // run takes a deployment through the gate and waits for it.

@@ -64,7 +64,7 @@ func hasFailed(events []rfs.Event) bool { return slices.ContainsFunc(events, isF
 
 // eventsOf returns what a run has logged so far, oldest first.
 func (s *Stack) eventsOf(ctx context.Context, d *deployment) ([]rfs.Event, error) {
-	if d.accepted.ID == "" {
+	if d.replyLost() {
 		return s.eventsSince(ctx, d.before.UpdatedAt)
 	}
 	events, err := rfs.Collect(s.Client.StackEvents(ctx, s.Ref, d.accepted.ID))

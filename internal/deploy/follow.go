@@ -22,10 +22,10 @@ const (
 func (s *Stack) follow(ctx context.Context, d *deployment) (*Snapshot, error) {
 	stopProgress := s.streamProgress(ctx, d)
 	snapshot, err := s.awaitEnd(ctx, d)
-	if err == nil && !d.shownBy(snapshot) {
-		var last bool
-		last, err = s.loggedLast(ctx, d, snapshot)
-		snapshot.Superseded = !last
+	if err == nil {
+		var ours bool
+		ours, err = s.ranLast(ctx, d, snapshot)
+		snapshot.Superseded = !ours
 	}
 	err = s.orGone(ctx, err)
 	stopProgress()
@@ -80,7 +80,7 @@ func (s *Stack) extraPolls() (mayAsk func(context.Context) (bool, error)) {
 
 func (s *Stack) hasBegun(ctx context.Context, d *deployment, waited time.Duration) (bool, error) {
 	events, err := s.eventsOf(ctx, d)
-	mayHaveRun := len(events) > 0 || d.accepted.ID == ""
+	mayHaveRun := len(events) > 0 || d.replyLost()
 	// A first event can be logged when the run is merely accepted.
 	return len(events) > 1 || waited > silenceTimeout && mayHaveRun, err
 }
@@ -114,6 +114,14 @@ func (s *Stack) readEnd(ctx context.Context, d *deployment) (*Snapshot, error) {
 	return snapshot, nil
 }
 
+// ranLast reports whether the stack's latest run is known to be the deployment, or one of just the same content.
+func (s *Stack) ranLast(ctx context.Context, d *deployment, end *Snapshot) (bool, error) {
+	if stamp := stampOf(end.Vars); stamp != "" {
+		return stamp == d.stamp, nil
+	}
+	return s.ranLastUnstamped(ctx, d, end)
+}
+
 // judge returns nil if our run succeeded, which the status alone does not prove: someone else may have deployed since.
 func (s *Stack) judge(ctx context.Context, d *deployment, end *Snapshot) error {
 	endIsOurs := !end.Superseded || d.goal == rfs.RollbackComplete
@@ -127,11 +135,12 @@ func (s *Stack) judge(ctx context.Context, d *deployment, end *Snapshot) error {
 	switch {
 	case end.Status != d.goal:
 		return errors.Join(failure, err)
-	case d.accepted.ID == "":
-		return fmt.Errorf(
-			"the reply was lost and the stack now holds someone else's deployment, so %w; make a new plan",
-			rfs.ErrUnconfirmed,
-		)
+	case d.replyLost() && stampOf(end.Vars) == "":
+		return fmt.Errorf("the reply was lost and the provider cannot tell whose deployment the stack now holds, "+
+			"so %w; make a new plan", rfs.ErrUnconfirmed)
+	case d.replyLost():
+		return fmt.Errorf("the reply was lost and the stack now holds someone else's deployment, "+
+			"so %w; make a new plan", rfs.ErrUnconfirmed)
 	case err != nil:
 		return err
 	case d.succeededBy(events): // That no event is an error proves nothing, since RFS only logs some failures.

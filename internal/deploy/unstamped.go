@@ -65,11 +65,37 @@ func (s *Stack) newestEvent(ctx context.Context) (rfs.Event, error) {
 	return rfs.Event{}, nil
 }
 
-// loggedLast reports whether a deployment has logged the newest event of a stack that is deployed and has no stamp.
-func (s *Stack) loggedLast(ctx context.Context, d *deployment, end *Snapshot) (bool, error) {
-	if end.Status != rfs.DeploymentComplete || stampOf(end.Vars) != "" || d.accepted.ID == "" {
+// ranLastUnstamped is ranLast for a stack without a stamp. Where RFS does not show all of the content, it goes by the
+// run's events. After a lost reply those cannot be told from anyone else's, which leaves only an execution plan.
+func (s *Stack) ranLastUnstamped(ctx context.Context, d *deployment, end *Snapshot) (bool, error) {
+	switch {
+	case d.content != nil && d.content.ShownBy(end.Held()):
+		return true, nil
+	case end.Status != rfs.DeploymentComplete:
+		return false, nil
+	case !d.replyLost():
+		return s.loggedLast(ctx, d)
+	case d.call.operation == applyPlan:
+		// The events of a plan's run may show later than its end.
+		return s.Client.Within(ctx, rfs.VisibilityTimeout, func(ctx context.Context) (bool, error) {
+			return s.runsPlan(ctx, end.Stack, d.call.plan)
+		})
+	default:
 		return false, nil
 	}
+}
+
+// runsPlan is Runs for a plan that has yet to be read, and may be gone.
+func (s *Stack) runsPlan(ctx context.Context, stack *rfs.Stack, ref rfs.Ref) (bool, error) {
+	plan, err := s.Client.Plan(ctx, s.Ref, ref)
+	if err != nil {
+		return false, rfs.UnlessNotFound(err)
+	}
+	return s.Runs(ctx, stack, plan)
+}
+
+// loggedLast reports whether a deployment has logged the stack's newest event.
+func (s *Stack) loggedLast(ctx context.Context, d *deployment) (bool, error) {
 	var own []rfs.Event
 	logged, err := s.Client.Within(ctx, rfs.VisibilityTimeout, func(ctx context.Context) (_ bool, err error) {
 		own, err = s.eventsOf(ctx, d)
@@ -122,11 +148,7 @@ func (s *Stack) confirm(ctx context.Context, record *Record, stack *rfs.Stack) e
 	if sent == nil || sent.Preview == (rfs.Ref{}) || stampOf(stack.Vars) != "" {
 		return nil
 	}
-	preview, err := s.Client.Plan(ctx, s.Ref, sent.Preview)
-	if err != nil {
-		return rfs.UnlessNotFound(err)
-	}
-	runs, err := s.Runs(ctx, stack, preview)
+	runs, err := s.runsPlan(ctx, stack, sent.Preview)
 	if runs {
 		confirmed := *sent
 		confirmed.Stamp, record.Unconfirmed = "", &confirmed

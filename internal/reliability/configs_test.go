@@ -78,6 +78,10 @@ func templateArguments(edition string) string {
 	return fmt.Sprintf("template_body = %q", fmt.Sprintf("output \"edition\" {\n  value = %q\n}\n", edition))
 }
 
+func secretArguments(version int) string {
+	return fmt.Sprintf("vars_wo = { password = \"%s-%d\" }\nvars_wo_version = %[2]d", secretValue, version)
+}
+
 func hookArguments(edition string) string {
 	policy := fmt.Sprintf("package policy\n\nhook_result := {\"is_passed\": true, \"err_msg\": %q}\n", edition)
 	return fmt.Sprintf(`policy_body = %q

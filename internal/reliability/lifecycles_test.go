@@ -41,13 +41,7 @@ func stackLifecycle() []step {
 
 // secretLifecycle also has the provider look up its project.
 func secretLifecycle() []step {
-	withSecret := func(version int) string {
-		return labelledStack(
-			"network",
-			`label = "a"`,
-			fmt.Sprintf("vars_wo = { password = \"%s-%d\" }\nvars_wo_version = %[2]d", secretValue, version),
-		)
-	}
+	withSecret := func(version int) string { return labelledStack("network", `label = "a"`, secretArguments(version)) }
 	return []step{
 		{
 			name:    "create",

@@ -2,10 +2,12 @@ package reliability_test
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/reliability/minitf"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
 )
 
@@ -23,9 +25,7 @@ func (w *world) overtake(operation string, fails bool, theirs rfsmock.Content) {
 		w.Inject(rfsmock.Fault{Operation: "GetStackMetadata", Callback: func() {
 			w.Settle()
 			repair()
-			if err := w.Colleague().Deploy("network", theirs); err != nil {
-				w.t.Error(err)
-			}
+			w.colleagueDeploys(theirs)
 		}})
 	}})
 }
@@ -92,4 +92,70 @@ func TestAColleaguesDeploymentIsNotTakenForThatOfAPlanWithoutAStamp(t *testing.T
 			w.t.Errorf("the runs were %v", runs)
 		}
 	})
+}
+
+func (w *world) colleagueDeploys(theirs rfsmock.Content) {
+	if err := w.Colleague().Deploy("network", theirs); err != nil {
+		w.t.Error(err)
+	}
+}
+
+func TestAfterALostReplyADeploymentOfAnotherSecretIsNotTakenForOurs(t *testing.T) {
+	t.Parallel()
+	theirs := rfsmock.Content{Template: labelTemplate, VarsBody: "label = \"a\"\npassword = \"theirs\""}
+	for operation, settings := range map[string]string{"DeployStack": withoutPreview, "ApplyExecutionPlan": ""} {
+		config := func(version int) *minitf.Config {
+			return parsed(labelledStack("network", `label = "a"`, secretArguments(version)+"\n"+settings))
+		}
+		t.Run(operation, func(t *testing.T) {
+			t.Parallel()
+			inWorld(t, rfsmock.Config{Readings: rfsmock.Readings{CommentsDropped: true}}, func(w *world) {
+				u := w.user()
+				u.mustApply(config(1))
+				w.Inject(rfsmock.Fault{
+					Operation: operation, Kind: rfsmock.ResetBefore, Callback: func() { w.colleagueDeploys(theirs) },
+				})
+				if err := u.apply(w.t.Context(), config(2)); !says(err, cannotTell) {
+					w.t.Errorf("the apply ended in %v", err)
+				}
+				u.mustApply(config(2))
+				if held := w.Inventory()["stack/network"].Facts; !strings.Contains(held, secretValue+"-2") {
+					w.t.Errorf("after one more apply, RFS holds %s", held)
+				}
+			})
+		})
+	}
+}
+
+// The provider cannot read the link, so only the execution plan itself can show that it has run.
+func TestAfterALostReplyAPlanWithNothingToCompareSucceedsOnlyIfItRan(t *testing.T) {
+	t.Parallel()
+	for name, arrives := range map[string]bool{"the request arrives": true, "a colleague deploys instead": false} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			inWorld(t, rfsmock.Config{}, func(w *world) {
+				link := w.PutPublicObject("templates", "main.tf", []byte(`output "edition" { value = "ours" }`))
+				plan := func(more string) step {
+					arguments := fmt.Sprintf("stack_name = \"network\"\nname = \"review\"\ntemplate_uri = %q\n", link)
+					return step{config: block("rfs_execution_plan", "review", arguments+more)}
+				}
+				u := w.user()
+				w.must(w.Colleague().CreateStack("network", rfsmock.Settings{}))
+				w.Inject(rfsmock.Fault{
+					Operation: "GetObject", Kind: rfsmock.Refused, Status: http.StatusForbidden, Count: rfsmock.Always,
+				})
+				u.runCleanly(plan(""))
+
+				approved := plan(`approved_id = "ID(rfs_execution_plan.review)"`)
+				lost := rfsmock.Fault{Operation: "ApplyExecutionPlan", Kind: rfsmock.ResetAfter}
+				lost.Callback = w.ClearFaults // The template that RFS holds comes by GetObject too.
+				if !arrives {
+					lost.Kind, approved.fails = rfsmock.ResetBefore, cannotTell
+					lost.Callback = func() { w.ClearFaults(); w.colleagueDeploys(theirEdition) }
+				}
+				w.Inject(lost)
+				u.runCleanly(approved)
+			})
+		})
+	}
 }

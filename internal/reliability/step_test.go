@@ -58,6 +58,9 @@ func (s step) endsIn(err error) bool {
 // mayExist is how the provider admits that it could not find out whether it has created something.
 const mayExist = "may have been created"
 
+// cannotTell is how the provider admits that, after a lost reply, it does not know whose deployment it has seen.
+const cannotTell = "cannot tell whose deployment"
+
 var importAdvice = regexp.MustCompile(`(?s)(\S+): Cannot create.*?import \{.*?id = ("[^"]*")`)
 
 // recoverFrom applies once more, and does what the errors tell it to and nothing else.

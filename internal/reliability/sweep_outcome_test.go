@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/acctest"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
 )
 
@@ -41,7 +42,8 @@ func (u *user) play(step step, injection injection, clean *outcome) (result outc
 		w.expectNone("something exists outside state", u.untracked(before))
 	}
 	if !step.endsIn(err) {
-		if injection.transient() || err == nil {
+		mustOutlastFault := injection.transient() && !stoppedForLackOfAStamp(err)
+		if mustOutlastFault || err == nil {
 			w.t.Error("the step did not end as it must")
 		}
 		if err := u.recoverFrom(err, step, config); !step.endsIn(err) {
@@ -68,6 +70,13 @@ func (u *user) play(step step, injection injection, clean *outcome) (result outc
 		w.expectSame(*clean, result, injection.fault)
 	}
 	return result
+}
+
+// stoppedForLackOfAStamp excuses a command whose lost reply leaves no sign of whose secret RFS has masked.
+// That takes a run of the tests without stamps.
+func stoppedForLackOfAStamp(err error) bool {
+	named := acctest.Readings()
+	return (named.CommentsDropped || named.CommentsRefused) && says(err, cannotTell)
 }
 
 // deleteLatePreviews deletes the previews that a clean step does not leave. A provider cannot tidy what lands after it
