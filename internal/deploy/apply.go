@@ -32,7 +32,7 @@ type applier struct {
 
 	plan *Plan
 	goal Goal
-	// applied is the preview that the latest request to deploy has named, if it has named one.
+	// applied is the preview that the latest request applied. It is zero after a direct deployment.
 	applied rfs.Ref
 }
 
@@ -48,7 +48,8 @@ func (s *Stack) Apply(ctx context.Context, state State, plan *Plan) (Outcome, er
 	default:
 		err = a.reconfigure(ctx, state)
 	}
-	a.finish(ctx, a.goal.HasTemplate || a.goal.addsSafeguards(state), err)
+	mayHavePlans := a.goal.HasTemplate || a.goal.addsSafeguards(state)
+	a.finish(ctx, mayHavePlans, err)
 	if err == nil {
 		a.Record.FailedCreation = false
 	}
@@ -85,8 +86,7 @@ func (a *applier) reconfigure(ctx context.Context, state State) error {
 	return nil
 }
 
-// changeSettings keeps the recorded revision in step only if nothing else has changed,
-// so that a refresh misses nothing.
+// changeSettings advances the recorded revision only if nothing else has changed, so that a refresh misses nothing.
 func (a *applier) changeSettings(ctx context.Context, before *rfs.Stack, wanted rfs.StackSettings) error {
 	after, err := a.configureAlone(ctx, before, wanted)
 	if after == nil {
@@ -173,7 +173,7 @@ func (a *applier) deployOn(ctx context.Context, base *rfs.Stack, state State) er
 	}
 	// Settings go first, since the deployment may need the new agency. But a failed stack refuses auto-rollback.
 	early := a.goal.Settings
-	if base.Status != rfs.RollbackComplete && base.Status.Failed() {
+	if base.Status.Failed() && base.Status != rfs.RollbackComplete {
 		early.AutoRollback = early.AutoRollback && base.Settings.AutoRollback
 	}
 	planned := a.plan.Preview

@@ -24,12 +24,13 @@ func (a *applier) deployDirectly(ctx context.Context, base *rfs.Stack, next *con
 	return err
 }
 
-// deployPreviewed applies the planned preview, or a new one if that is nil, deleted or void.
+// deployPreviewed applies the planned preview, or a new one if there is none that RFS would still apply.
 func (a *applier) deployPreviewed(ctx context.Context, base *rfs.Stack, next *content.Content, planned *Preview) error {
-	if planned != nil && !planned.deleted && planned.base == RevisionOf(base) {
+	mayStillApply := planned != nil && !planned.deleted && planned.base == RevisionOf(base)
+	if mayStillApply {
 		err := a.applyPreview(ctx, base, next, planned)
-		void := errors.Is(err, rfs.ErrNotFound) && !errors.Is(err, rfs.StackGone) || errors.Is(err, rfs.ErrPlanExpired)
-		if !void || mayBeRunning(err) {
+		unusable := previewGone(err) || errors.Is(err, rfs.ErrPlanExpired)
+		if !unusable || mayBeRunning(err) {
 			return err
 		}
 	}
@@ -40,12 +41,7 @@ func (a *applier) deployPreviewed(ctx context.Context, base *rfs.Stack, next *co
 	case errors.Is(err, errPlanFailed):
 		return fmt.Errorf("nothing was deployed, because %w", err)
 	case err != nil:
-		unknown := evidence{
-			unknownBecause: err,
-			protector:      protector{patterns: a.goal.Safeguards.Protection},
-			waived:         a.goal.Safeguards.Waived,
-		}
-		return a.deployDirectly(ctx, base, next, unknown)
+		return a.deployDirectly(ctx, base, next, unknownEffect(err, a.goal.Safeguards))
 	}
 	err = a.applyPreview(ctx, base, next, preview)
 	if next.HasSecrets() && !mayBeRunning(err) {
@@ -65,9 +61,14 @@ func (a *applier) applyPreview(ctx context.Context, base *rfs.Stack, next *conte
 	if reviewed != nil && !preview.Changes.sameActions(reviewed.Changes) {
 		return errNotAsReviewed("a setting or a resource has changed", preview.Changes)
 	}
-	found, err := a.gatherEvidence(ctx, deploymentCase{
-		effect: preview.Changes, template: next.Template, safeguards: a.goal.Safeguards, protected: a.Record.Protected,
-		madeMoves: a.Record.MadeMoves, base: base, autoRollback: base.Settings.AutoRollback,
+	found, err := a.gatherEvidence(ctx, proposal{
+		effect:       preview.Changes,
+		template:     next.Template,
+		safeguards:   a.goal.Safeguards,
+		protected:    a.Record.Protected,
+		madeMoves:    a.Record.MadeMoves,
+		base:         base,
+		autoRollback: base.Settings.AutoRollback,
 	})
 	if err != nil {
 		return err
@@ -78,7 +79,8 @@ func (a *applier) applyPreview(ctx context.Context, base *rfs.Stack, next *conte
 	a.applied = preview.plan
 	a.End, err = a.run(ctx, deploymentOf(base, next, call{operation: applyPlan, plan: preview.plan}, found))
 	// RFS may refuse a plan that changes no resource, though outputs and variables must still change.
-	refused := errors.Is(err, rfs.ErrInvalid) || rfs.RefusedForStatus(err) && !errors.Is(err, rfs.ErrPlanExpired)
+	forbidden := rfs.RefusedForStatus(err) && !errors.Is(err, rfs.ErrPlanExpired)
+	refused := forbidden || errors.Is(err, rfs.ErrInvalid)
 	emptyPlanRefused := refused && a.End == nil && len(preview.Changes) == 0
 	switch {
 	case !emptyPlanRefused || mayBeRunning(err):

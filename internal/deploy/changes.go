@@ -45,28 +45,28 @@ func ActionOf(item rfs.PlanItem) Action {
 	}
 }
 
-// ResourceChange is a change inside a stack. It names attributes.
+// ResourceChange is a change to one resource inside a stack.
 type ResourceChange struct {
 	Address    string
 	Action     Action
 	Attributes []string
 	// ID is the physical id of a resource that exists. It tells apart those of one address in different modules.
 	ID string
-	// Before and After hold the values of the arguments that change, without the null ones.
-	// They are nil unless asked for.
+	// Before and After hold the non-null values of the arguments that change. They are nil unless values are shown.
 	Before, After map[string]string
 
 	instance instance
 	// importedFirst means that the resource is imported, and then updated or replaced.
 	importedFirst bool
-	// These are set only by Compare: its address before a move, and whether it stands for any number of instances.
-	formerly instance
-	isVague  bool
+	// formerly is the address before a move, and keyUnknown means that the change stands for any number of instances.
+	// Only the preview of a stack set has them.
+	formerly   instance
+	keyUnknown bool
 	// reported is what RFS says of the attributes, secrets included.
 	reported []rfs.AttributeChange
 }
 
-// destroys is true of what is not understood.
+// destroys is also true of an action that the provider does not know.
 func (c ResourceChange) destroys() bool {
 	return c.Action != Create && c.Action != Update && c.Action != Import
 }
@@ -129,8 +129,7 @@ func (c Changes) destroyed() (keys []resourceKey) {
 	return keys
 }
 
-// destroyedBeyond returns the changes that destroy other resources than those of the given keys,
-// each of which counts once.
+// destroyedBeyond returns the changes that destroy more than the given resources. Each key allows one change.
 func (c Changes) destroyedBeyond(keys []resourceKey) Changes {
 	allowed := countsOf(keys)
 	return c.filter(ResourceChange.destroys).filter(func(change ResourceChange) bool {
@@ -159,7 +158,8 @@ func changedAttributes(item rfs.PlanItem, action Action) []string {
 	for _, attribute := range item.Attributes {
 		name := argumentOf(attribute)
 		if MayChange(attribute) && name != "id" {
-			isKnown[name] = isKnown[name] || attribute.Target == nil || *attribute.Target != notYetKnown
+			targetKnown := attribute.Target == nil || *attribute.Target != notYetKnown
+			isKnown[name] = isKnown[name] || targetKnown
 		}
 	}
 	var known, unknown []string

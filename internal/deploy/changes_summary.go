@@ -73,6 +73,11 @@ func (c Changes) String() string {
 	return strings.Join(append(destructive, others...), "\n")
 }
 
+// joinParagraphs passes over a first paragraph that is empty, as the list of no changes is.
+func joinParagraphs(paragraphs ...string) string {
+	return strings.TrimLeft(strings.Join(paragraphs, "\n\n"), "\n")
+}
+
 func abridged(names []string, limit int) []string {
 	if extra := len(names) - limit; extra > 0 {
 		return append(slices.Clip(names[:limit]), strconv.Itoa(extra)+" more")

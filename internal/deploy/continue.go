@@ -22,17 +22,17 @@ func (s *Stack) ContinueFailedDeployment(ctx context.Context, safeguards Safegua
 func (s *Stack) continueFrom(
 	ctx context.Context, before *Snapshot, approval Approval, shown []resourceKey,
 ) (*Snapshot, error) {
-	c := deploymentCase{
+	proposed := proposal{
 		template: before.Template, safeguards: approval.Safeguards, protected: approval.Protected,
 		base: before.Stack, autoRollback: before.Settings.AutoRollback,
 	}
-	if (Goal{Safeguards: approval.Safeguards}).previews() {
-		c.effect, c.unknownBecause = s.previewHeld(ctx, before)
+	if approval.Safeguards.needPreview() {
+		proposed.effect, proposed.unknownBecause = s.previewHeld(ctx, before)
 	}
-	if errors.Is(c.unknownBecause, ErrChanged) {
+	if errors.Is(proposed.unknownBecause, ErrChanged) {
 		return nil, ErrChanged
 	}
-	found, err := s.gatherEvidence(ctx, c)
+	found, err := s.gatherEvidence(ctx, proposed)
 	if err != nil {
 		return nil, err
 	}
@@ -60,39 +60,37 @@ func (s *Stack) previewHeld(ctx context.Context, held *Snapshot) (Changes, error
 	return preview.Changes, nil
 }
 
+var errNoRollbackPreview = errors.New("RFS does not reveal the content that it rolls back to, " +
+	"so a rollback cannot be previewed")
+
 // ContinueFailedRollback runs a failed rollback again.
 func (s *Stack) ContinueFailedRollback(ctx context.Context, safeguards Safeguards) (*Snapshot, error) {
 	before, err := s.failedIn(ctx, rfs.RollbackFailed)
 	if err != nil {
 		return nil, err
 	}
-	unknown := evidence{
-		unknownBecause: errors.New(
-			"RFS does not reveal the content that it rolls back to, so a rollback cannot be previewed",
-		),
-		waived: safeguards.Waived, protector: protector{patterns: safeguards.Protection},
-	}
+	unknown := unknownEffect(errNoRollbackPreview, safeguards)
 	return s.run(ctx, continuation(before, continueRollback, rfs.RollbackComplete, unknown))
 }
 
+// failedIn returns the settled stack, provided that it has the given status. It sets s.Ref.ID.
 func (s *Stack) failedIn(ctx context.Context, status rfs.StackStatus) (*Snapshot, error) {
 	before, err := s.InspectSettled(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if before.Status != status {
-		return nil, fmt.Errorf(
-			"the stack is %s, and only one that is %s can be continued in this way", before.Status, status,
-		)
+		return nil, fmt.Errorf("the stack is %s, and only one that is %s can be continued in this way",
+			before.Status, status)
 	}
 	s.Ref = before.Ref
 	return before, nil
 }
 
 // continuation is a run that takes up a failed one, and so leaves the stamp as it is.
-func continuation(before *Snapshot, op operation, goal rfs.StackStatus, e evidence) *deployment {
+func continuation(before *Snapshot, op operation, goodEnd rfs.StackStatus, e evidence) *deployment {
 	return &deployment{
 		before: before.Stack, call: call{operation: op}, evidence: e,
-		goal: goal, stamp: stampOf(before.Vars), redactor: before.Held().Redactor(),
+		goodEnd: goodEnd, stamp: stampOf(before.Vars), redactor: before.Held().Redactor(),
 	}
 }

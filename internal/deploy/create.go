@@ -36,7 +36,7 @@ func (a *applier) create(ctx context.Context) error {
 		return ErrChanged
 	case !a.goal.HasTemplate:
 		a.Sent, a.End = true, &Snapshot{Stack: empty}
-		a.Record.describe(a.End)
+		a.Record.noteSettled(a.End)
 		return nil
 	}
 
@@ -62,21 +62,10 @@ func (s *Stack) createEmpty(ctx context.Context, settings rfs.StackSettings) (st
 		ref, err := s.Client.CreateStack(ctx, s.Ref.Name, settings)
 		return ref.ID, err
 	}
-	isOurs := func(found *rfs.Stack) bool {
+	find := rfs.FindByName(s.Read, func(found *rfs.Stack) (id string, ours bool) {
 		isEmpty := found.Status == rfs.CreationComplete
-		return isEmpty && SameSettings(found.Settings, settings) && found.CreatedAt.After(since)
-	}
-	find := func(ctx context.Context) (string, error) {
-		found, err := s.Read(ctx)
-		switch {
-		case err != nil:
-			return "", rfs.UnlessNotFound(err)
-		case isOurs(found):
-			return found.ID, nil
-		default:
-			return "", rfs.ErrNameTaken
-		}
-	}
+		return found.ID, isEmpty && SameSettings(found.Settings, settings) && found.CreatedAt.After(since)
+	})
 	if s.Ref.ID, err = s.Client.CreateOnce(ctx, send, find); err != nil {
 		return nil, err
 	}

@@ -95,10 +95,14 @@ func decideKnown(f Facts) Decision {
 
 // factsOf leaves ContentDiffers to the caller, since that may take a request.
 func factsOf(state State, goal Goal, reachable bool) Facts {
+	sameSettings := SameSettings(state.Settings, goal.Settings) && state.Safeguards.equal(goal.Safeguards)
 	return Facts{
-		Status: state.Status, HasTemplate: goal.HasTemplate, InputsKnown: goal.InputsKnown, Reachable: reachable,
-		SettingsDiffer: !SameSettings(state.Settings, goal.Settings) || !state.Safeguards.equal(goal.Safeguards) ||
-			goal.NewTimeouts,
-		Retain: goal.Safeguards.Retain, DetectDrift: goal.DetectDrift,
+		Status:         state.Status,
+		HasTemplate:    goal.HasTemplate,
+		InputsKnown:    goal.InputsKnown,
+		Reachable:      reachable,
+		SettingsDiffer: !sameSettings || goal.NewTimeouts,
+		Retain:         goal.Safeguards.Retain,
+		DetectDrift:    goal.DetectDrift,
 	}
 }

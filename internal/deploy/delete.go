@@ -13,9 +13,8 @@ import (
 
 var (
 	// ErrDeletionProtected refuses to delete a stack whose deletion protection is on.
-	ErrDeletionProtected = errors.New(
-		"the stack has deletion protection; to delete it, first apply enable_deletion_protection = false",
-	)
+	ErrDeletionProtected = errors.New("the stack has deletion protection; " +
+		"to delete it, first apply enable_deletion_protection = false")
 	// ErrWorthKeeping refuses to replace a tainted stack that holds something of value.
 	ErrWorthKeeping = errors.New("the stack is tainted, but replacing it would lose resources")
 
@@ -32,8 +31,7 @@ type Deletion struct {
 	Protected Protected     `json:"protected,omitempty"`
 	// InChanges means that the plan of a successor has named the resources in its changes, which the apply must repeat.
 	InChanges bool `json:"in_changes,omitempty"`
-	// Tainted means that nobody asked for the deletion:
-	// Terraform wants to start again after a creation that it saw fail.
+	// Tainted means that nobody asked for the deletion: Terraform starts again after a creation that it saw fail.
 	Tainted bool `json:"tainted,omitempty"`
 }
 
@@ -55,7 +53,7 @@ func (s *Stack) Delete(ctx context.Context, planned Deletion, safeguards Safegua
 	if err := s.checkDeletable(ctx, before, found.asShown(), safeguards.Retain, planned.Tainted); err != nil {
 		return err
 	}
-	changedSincePlan := planned.Revision != (Revision{}) && planned.Revision != RevisionOf(before)
+	changedSincePlan := planned.Revision.known() && planned.Revision != RevisionOf(before)
 	// The gate's refusal says more, so it comes first.
 	if changedSincePlan && found.check() == nil {
 		return errChangedBeforeDeletion
@@ -94,7 +92,8 @@ func (s *Stack) deletionEvidence(
 		}
 		resources, moves, err := s.resourcesAtStake(ctx, safeguards.Protection, protected)
 		found.protector = safeguards.Protection.protector(protected, resources, moves)
-		if found.unknownBecause = err; err == nil {
+		found.unknownBecause = err
+		if err == nil {
 			found.effect = deletionOf(resources)
 		}
 	})
@@ -130,9 +129,8 @@ func (s *Stack) checkDeletable(ctx context.Context, live *rfs.Stack, found evide
 	}
 	deployed, _, err := s.Template(ctx)
 	if deployed != nil && deployed.HasImports() && !retain {
-		return fmt.Errorf(
-			"%w: its template has import blocks, so it may hold resources that it did not create", ErrWorthKeeping,
-		)
+		return fmt.Errorf("%w: its template has import blocks, so it may hold resources that it did not create",
+			ErrWorthKeeping)
 	}
 	return err
 }
@@ -140,8 +138,8 @@ func (s *Stack) checkDeletable(ctx context.Context, live *rfs.Stack, found evide
 func (s *Stack) deleteFrom(ctx context.Context, before *rfs.Stack, found evidence, retain bool) error {
 	// A deletion has no id. From a failed status, only new events can show that it has run and failed as well.
 	var earlier []rfs.Event
-	var err error
 	if before.Status.Failed() {
+		var err error
 		if earlier, err = s.eventsSince(ctx, before.UpdatedAt); err != nil {
 			return s.orGone(ctx, err)
 		}
@@ -149,13 +147,21 @@ func (s *Stack) deleteFrom(ctx context.Context, before *rfs.Stack, found evidenc
 	if _, err := s.gate(ctx, before, call{operation: deleteStack, retain: retain}, found); err != nil {
 		return err
 	}
+	return s.awaitDeletion(ctx, before, earlier)
+}
 
-	failure, begun, mayAsk := &Failure{}, false, s.extraPolls()
-	err = s.Client.WaitForStack(ctx, s.Ref, func(ctx context.Context, now rfs.StackSummary) (bool, error) {
+// awaitDeletion returns rfs.StackGone, or why the stack is still there. earlier are the events of the last failure.
+func (s *Stack) awaitDeletion(ctx context.Context, before *rfs.Stack, earlier []rfs.Event) error {
+	var failure Failure
+	var begun bool
+	mayAsk := s.extraPolls()
+	err := s.Client.WaitForStack(ctx, s.Ref, func(ctx context.Context, now rfs.StackSummary) (bool, error) {
 		begun = begun || now.Status != before.Status
 		switch {
-		case now.Status.Busy(), !now.Status.Failed() && !begun:
+		case now.Status.Busy():
 			return false, nil
+		case !now.Status.Failed() && !begun:
+			return false, nil // The status is left over from the last run.
 		case !now.Status.Failed():
 			return false, ErrChanged // The run that was taken for ours, after a lost reply, was someone else's.
 		case !begun:
@@ -165,7 +171,7 @@ func (s *Stack) deleteFrom(ctx context.Context, before *rfs.Stack, found evidenc
 		}
 		events, err := s.eventsSince(ctx, before.UpdatedAt)
 		newEvents := events[min(len(earlier), len(events)):]
-		*failure = Failure{Status: now.Status, Message: now.StatusMessage, Events: newEvents}
+		failure = Failure{Status: now.Status, Message: now.StatusMessage, Events: newEvents}
 		// The status was read before these events, so it takes another look to be sure of it.
 		ended := begun
 		begun = begun || len(failure.Events) > 1
@@ -176,5 +182,5 @@ func (s *Stack) deleteFrom(ctx context.Context, before *rfs.Stack, found evidenc
 	}
 	deployed, _, _ := s.Template(ctx) // Without it, every variable counts as secret.
 	failure.redactor = content.NewRedactor(deployed, before.Vars)
-	return failure
+	return &failure
 }

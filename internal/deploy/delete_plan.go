@@ -18,13 +18,11 @@ const unappliedLifetime = time.Hour
 // DeletionRequest asks for the plan of a deletion.
 type DeletionRequest struct {
 	Record Record
-	// State is set for a destruction, and Successor if a new stack takes this one's place.
-	// Delete is never told of that.
+	// State is set for a destruction, and Successor for a replacement. Delete is never told of a successor.
 	State     *State
 	Successor *Safeguards
 	Tainted   bool
-	// DuringApply means that nobody sees this plan.
-	// Under create_before_destroy, Terraform plans a deletion again there.
+	// DuringApply marks the plan that create_before_destroy makes again during the apply, which nobody sees.
 	DuringApply bool
 }
 
@@ -100,9 +98,10 @@ func (s *Stack) CheckAbsent(ctx context.Context) error {
 	return rfs.UnlessNotFound(err)
 }
 
-// admitsDeletion is describes for a deletion, which may wait for a run or follow a failed attempt.
+// admitsDeletion reports whether state is recent enough to delete by. It asks less than State.describes, because a
+// deletion may wait for a run, or follow a failed attempt.
 func (s State) admitsDeletion(live *rfs.Stack) bool {
-	hasRevision := s.Record.Revision != Revision{}
+	hasRevision := s.Record.Revision.known()
 	switch {
 	case s.describes(live), s.Status.Busy() && live.Status.Busy():
 		return true

@@ -23,9 +23,9 @@ type deployment struct {
 	before   *rfs.Stack
 	call     call
 	evidence evidence
-	// goal is the status in which a good run ends, and stamp the one that it leaves.
-	goal  rfs.StackStatus
-	stamp string
+	// goodEnd is the status in which a good run ends, and stamp the one that it leaves.
+	goodEnd rfs.StackStatus
+	stamp   string
 
 	// content is nil if it is not known.
 	content  *content.Content
@@ -37,7 +37,7 @@ type deployment struct {
 
 func deploymentOf(base *rfs.Stack, next *content.Content, c call, e evidence) *deployment {
 	return &deployment{
-		before: base, call: c, evidence: e, goal: rfs.DeploymentComplete, stamp: nextStamp(base, next),
+		before: base, call: c, evidence: e, goodEnd: rfs.DeploymentComplete, stamp: nextStamp(base, next),
 		content: next, redactor: next.Redactor(base.Vars),
 	}
 }
@@ -55,7 +55,9 @@ func (d *deployment) template() *template.Template {
 // It returns a snapshot if the run has ended, even with an error.
 func (s *Stack) run(ctx context.Context, d *deployment) (_ *Snapshot, err error) {
 	d.accepted, err = s.gate(ctx, d.before, d.call, d.evidence)
-	if _, fromRFS := errors.AsType[*rfs.Error](err); fromRFS && d.evidence.check() == nil {
+	// A refusal by the gate may quote an error from RFS too, but that has been explained already.
+	_, fromRFS := errors.AsType[*rfs.Error](err)
+	if fromRFS && d.evidence.check() == nil {
 		return nil, d.redactor.Explain(err)
 	}
 	if err != nil {

@@ -82,11 +82,13 @@ func (s *Stack) eventsSince(ctx context.Context, since time.Time) ([]rfs.Event, 
 		if err != nil {
 			return nil, err
 		}
-		if event.Time.Before(since) || isSuccess(event) && event.Time.Equal(since) {
+		// Within the second of since, only the end of the earlier run shows where the latest begins.
+		sameSecond := event.Time.Equal(since)
+		if event.Time.Before(since) || sameSecond && isSuccess(event) {
 			break
 		}
-		if isSummary(event) && event.Time.Equal(since) {
-			// That was the line which follows a summary, in other words than we know.
+		if sameSecond && isSummary(event) {
+			// The event after a summary announces success as well, though RFS has worded it differently.
 			events = events[:max(len(events)-1, 0)]
 			break
 		}

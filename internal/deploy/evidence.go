@@ -9,8 +9,8 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
 
-// deploymentCase is a deployment that asks to pass the gate.
-type deploymentCase struct {
+// proposal is a deployment that asks to pass the gate.
+type proposal struct {
 	// effect is nil if there is no preview, and unknownBecause then says why.
 	effect         Changes
 	unknownBecause error
@@ -26,28 +26,36 @@ type deploymentCase struct {
 }
 
 // gatherEvidence looks up what the gate needs beyond the preview. The caller adds what the plan showed.
-func (s *Stack) gatherEvidence(ctx context.Context, c deploymentCase) (evidence, error) {
-	protection := c.safeguards.Protection
-	e := evidence{effect: c.effect, unknownBecause: c.unknownBecause, waived: c.safeguards.Waived}
+func (s *Stack) gatherEvidence(ctx context.Context, p proposal) (evidence, error) {
+	protection := p.safeguards.Protection
+	e := evidence{effect: p.effect, unknownBecause: p.unknownBecause, waived: p.safeguards.Waived}
 	e.protector.patterns = protection
-	moves := movesOf(c.template)
-	needsResources := len(protection) > 0 || c.autoRollback && len(moves) > 0
-	if c.effect == nil || !needsResources {
+	moves := movesOf(p.template)
+	mayRollBackMoves := p.autoRollback && len(moves) > 0
+	needsResources := len(protection) > 0 || mayRollBackMoves
+	if p.effect == nil || !needsResources {
 		return e, nil
 	}
 	resources, err := s.Resources(ctx)
 	if err != nil {
 		return e, fmt.Errorf("listing the resources that are at stake: %w", err)
 	}
-	e.protector = protection.protector(c.protected, resources, moves)
-	if !c.autoRollback {
+	e.protector = protection.protector(p.protected, resources, moves)
+	if !p.autoRollback {
 		return e, nil
 	}
-	if moves, err = s.pendingMoves(ctx, c, moves); err != nil {
+	if moves, err = s.pendingMoves(ctx, p, moves); err != nil {
 		return e, err
 	}
-	e.movedUnderRollback = moved(resources, moves, c.effect)
+	e.movedUnderRollback = movedResources(resources, moves, p.effect)
 	return e, nil
+}
+
+// unknownEffect is the evidence for a deployment or a rollback that has no preview, for the given reason.
+func unknownEffect(reason error, safeguards Safeguards) evidence {
+	return evidence{
+		unknownBecause: reason, waived: safeguards.Waived, protector: protector{patterns: safeguards.Protection},
+	}
 }
 
 func movesOf(t *template.Template) []template.Move {
@@ -58,12 +66,12 @@ func movesOf(t *template.Template) []template.Move {
 }
 
 // pendingMoves leaves out the moves that the last good deployment has made already.
-func (s *Stack) pendingMoves(ctx context.Context, c deploymentCase, moves []template.Move) ([]template.Move, error) {
+func (s *Stack) pendingMoves(ctx context.Context, p proposal, moves []template.Move) ([]template.Move, error) {
 	without := func(made []string) []template.Move {
 		isMade := func(move template.Move) bool { return slices.Contains(made, move.Addresses) }
 		return slices.DeleteFunc(slices.Clone(moves), isMade)
 	}
-	if pending := without(c.madeMoves); len(pending) == 0 || c.base.Status != rfs.DeploymentComplete {
+	if pending := without(p.madeMoves); len(pending) == 0 || p.base.Status != rfs.DeploymentComplete {
 		return pending, nil
 	}
 	deployed, _, err := s.Template(ctx)
@@ -77,9 +85,9 @@ func moveAddresses(t *template.Template) (addresses []string) {
 	return addresses
 }
 
-// moved names the resources that get another address, which the template that a rollback returns to does not know.
+// movedResources names those that get another address, which the template that a rollback returns to does not know.
 // RFS does not say which module a resource is in, so the move of a module may concern any.
-func moved(resources []rfs.Resource, moves []template.Move, effect Changes) (addresses []string) {
+func movedResources(resources []rfs.Resource, moves []template.Move, effect Changes) (addresses []string) {
 	sources := map[string]bool{}
 	for _, move := range moves {
 		sources[move.From] = true
@@ -91,7 +99,8 @@ func moved(resources []rfs.Resource, moves []template.Move, effect Changes) (add
 	for _, resource := range resources {
 		change, changes := planned[identityOf(instanceOf(resource), resource.PhysicalID)]
 		renamed := changes && change.ID != "" && !change.instance.sameAs(instanceOf(resource))
-		if renamed || sources[template.WholeModule] || sources[instanceOf(resource).resource] {
+		inMovedBlock := sources[template.WholeModule] || sources[instanceOf(resource).resource]
+		if renamed || inMovedBlock {
 			addresses = append(addresses, resource.Address())
 		}
 	}

@@ -18,8 +18,8 @@ var (
 	errIncompletePlan = errors.New("the changes that RFS lists for the execution plan are not those that it counts")
 )
 
-// StartPlan asks for an execution plan of next on the settled stack base.
-func (s *Stack) StartPlan(
+// startPlan asks for an execution plan of next on the settled stack base.
+func (s *Stack) startPlan(
 	ctx context.Context, base *rfs.Stack, name, description string, next *content.Content,
 ) (rfs.Ref, error) {
 	payload, err := s.stampedPayload(ctx, next, base)
@@ -30,26 +30,18 @@ func (s *Stack) StartPlan(
 }
 
 func (s *Stack) createPlan(ctx context.Context, name, description string, payload rfs.Payload) (rfs.Ref, error) {
-	since, stamps := time.Now().Add(-rfs.ClockSlack), []string{stampOf(rfs.Vars{Body: payload.VarsBody}), ""}
+	since := time.Now().Add(-rfs.ClockSlack)
+	stamp := stampOf(rfs.Vars{Body: payload.VarsBody})
 	send := func(ctx context.Context) (string, error) {
 		ref, err := s.Client.CreatePlan(ctx, s.Ref, name, description, payload)
 		return ref.ID, err
 	}
-	isOurs := func(found *rfs.Plan) bool {
-		sameStamp := slices.Contains(stamps, stampOf(found.Vars))
-		return sameStamp && found.Description == description && found.CreatedAt.After(since)
-	}
-	find := func(ctx context.Context) (string, error) {
-		found, err := s.Client.Plan(ctx, s.Ref, rfs.Ref{Name: name})
-		switch {
-		case err != nil:
-			return "", rfs.UnlessNotFound(err)
-		case isOurs(found):
-			return found.ID, nil
-		default:
-			return "", rfs.ErrNameTaken
-		}
-	}
+	read := func(ctx context.Context) (*rfs.Plan, error) { return s.Client.Plan(ctx, s.Ref, rfs.Ref{Name: name}) }
+	find := rfs.FindByName(read, func(found *rfs.Plan) (id string, ours bool) {
+		foundStamp := stampOf(found.Vars)
+		hasOtherStamp := foundStamp != "" && foundStamp != stamp
+		return found.ID, !hasOtherStamp && found.Description == description && found.CreatedAt.After(since)
+	})
 	id, err := s.Client.CreateOnce(ctx, send, find)
 	return rfs.Ref{Name: name, ID: id}, err
 }
@@ -108,7 +100,8 @@ func checkComplete(summary rfs.PlanSummary, items []rfs.PlanItem) error {
 	asUpdate := rfs.PlanSummary{
 		Add: count[Create], Update: count[Update] + count[Replace], Delete: count[Delete], Import: summary.Import,
 	}
-	if summary == asTerraform || summary == asUpdate || slices.ContainsFunc(changes, ResourceChange.hasUnknownAction) {
+	agrees := summary == asTerraform || summary == asUpdate
+	if agrees || slices.ContainsFunc(changes, ResourceChange.hasUnknownAction) {
 		return nil
 	}
 	return fmt.Errorf("%w, so nothing was deployed: it counts %d to add, %d to change and %d to destroy, and lists %s",
@@ -134,7 +127,7 @@ func (s *Stack) DeletePlan(ctx context.Context, ref rfs.Ref) error {
 // madeOn, if it is not zero, is the revision that the plan was made on.
 func (s *Stack) Expired(ctx context.Context, stack *rfs.Stack, plan *rfs.Plan, madeOn Revision) (bool, error) {
 	now := RevisionOf(stack)
-	deployedSince := madeOn != Revision{} && !now.SameDeployment(madeOn)
+	deployedSince := madeOn.known() && !now.SameDeployment(madeOn)
 	switch {
 	case plan.Status != rfs.PlanAvailable, now == madeOn:
 		return false, nil

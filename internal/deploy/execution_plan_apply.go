@@ -29,29 +29,31 @@ func (s *Stack) CheckPlan(ctx context.Context, base *rfs.Stack, plan *rfs.Plan, 
 	if err != nil {
 		return err
 	}
-	_, idle := found.protector.unmatched(found.effect)
-	s.warnOfIdle(idle)
+	_, absent := found.protector.unmatched(found.effect)
+	s.warnOfUnmatched(absent)
 	return found.check()
 }
 
 func (s *Stack) planEvidence(
 	ctx context.Context, base *rfs.Stack, plan *rfs.Plan, approval Approval,
 ) (evidence, error) {
-	c := deploymentCase{
+	proposed := proposal{
 		safeguards:   approval.Safeguards,
 		protected:    approval.Protected,
 		base:         base,
 		autoRollback: base.Settings.AutoRollback,
 	}
 	if approval.Content != nil {
-		c.template = approval.Content.Template
+		proposed.template = approval.Content.Template
 	}
 	items, err := s.PlanItems(ctx, plan)
-	if c.unknownBecause = err; err == nil {
-		c.effect = changesIn(items)
+	proposed.unknownBecause = err
+	if err == nil {
+		proposed.effect = changesIn(items)
 	}
-	found, err := s.gatherEvidence(ctx, c)
-	if found.unidentified = approval.Plan.ID == ""; found.unidentified {
+	found, err := s.gatherEvidence(ctx, proposed)
+	if approval.Plan.ID == "" {
+		found.unidentified = true
 		return found, err
 	}
 	return found.asShown(), err
@@ -67,9 +69,10 @@ func (s *Stack) ShowApproved(ctx context.Context, plan rfs.Ref) {
 
 // ApplyApprovedPlan sees a plan through. It applies one that is available, and continues one whose deployment failed.
 func (s *Stack) ApplyApprovedPlan(ctx context.Context, approval Approval) (*Snapshot, error) {
-	if failed, err := s.AwaitPlan(ctx, approval.Plan); err != nil && failed != nil {
-		return nil, content.NewRedactor(nil, failed.Vars).Error(err)
-	} else if err != nil {
+	switch made, err := s.AwaitPlan(ctx, approval.Plan); {
+	case errors.Is(err, errPlanFailed):
+		return nil, content.NewRedactor(nil, made.Vars).Error(err)
+	case err != nil:
 		return nil, err
 	}
 	before, err := s.InspectSettled(ctx)
@@ -85,7 +88,8 @@ func (s *Stack) ApplyApprovedPlan(ctx context.Context, approval Approval) (*Snap
 	if done, err := s.Runs(ctx, before.Stack, plan); done || err != nil {
 		return before, err
 	}
-	if plan.Status != rfs.PlanAvailable {
+	appliedBefore := plan.Status != rfs.PlanAvailable
+	if appliedBefore {
 		switch failedLast, err := s.failedOn(ctx, before, plan, approval); {
 		case err != nil:
 			return nil, err
@@ -99,14 +103,14 @@ func (s *Stack) ApplyApprovedPlan(ctx context.Context, approval Approval) (*Snap
 	if err != nil {
 		return nil, err
 	}
-	if plan.Status != rfs.PlanAvailable {
+	if appliedBefore {
 		return s.continueFrom(ctx, before, approval, found.shown)
 	}
 	d := &deployment{
 		before:   before.Stack,
 		call:     call{operation: applyPlan, plan: plan.Ref},
 		evidence: found,
-		goal:     rfs.DeploymentComplete,
+		goodEnd:  rfs.DeploymentComplete,
 		stamp:    stampOf(plan.Vars),
 		content:  approval.Content,
 		redactor: content.NewRedactor(nil, plan.Vars).And(before.Held().Redactor()),
@@ -120,7 +124,8 @@ func (s *Stack) ApplyApprovedPlan(ctx context.Context, approval Approval) (*Snap
 // Runs reports whether the stack's latest deployment is known to have been the plan's, and to have succeeded.
 func (s *Stack) Runs(ctx context.Context, stack *rfs.Stack, plan *rfs.Plan) (bool, error) {
 	stamp := stampOf(plan.Vars)
-	if plan.Status != rfs.PlanApplied || stack.Status != rfs.DeploymentComplete || stampOf(stack.Vars) != stamp {
+	bothEnded := plan.Status == rfs.PlanApplied && stack.Status == rfs.DeploymentComplete
+	if !bothEnded || stampOf(stack.Vars) != stamp {
 		return false, nil
 	}
 	if stamp != "" {

@@ -54,7 +54,8 @@ func (f *Failure) causes() []string {
 	hasError := slices.ContainsFunc(f.Events, func(event rfs.Event) bool { return event.Type == rfs.EventError })
 	var causes []string
 	for _, event := range f.Events {
-		if isFailure(event) || !hasError && isPlainLog(event) {
+		mayLogCause := !hasError && isPlainLog(event)
+		if isFailure(event) || mayLogCause {
 			causes = append(causes, Describe(event))
 		}
 	}

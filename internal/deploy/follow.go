@@ -61,8 +61,7 @@ func (s *Stack) awaitEnd(ctx context.Context, d *deployment) (*Snapshot, error) 
 	return snapshot, err
 }
 
-// extraPolls rations the requests that one wait makes on top of its polls.
-// All but the first come out of the same budget.
+// extraPolls rations the requests that one wait makes on top of its polls. All but the first count as polls.
 func (s *Stack) extraPolls() (mayAsk func(context.Context) (bool, error)) {
 	var first time.Time
 	return func(ctx context.Context) (bool, error) {
@@ -81,8 +80,9 @@ func (s *Stack) extraPolls() (mayAsk func(context.Context) (bool, error)) {
 func (s *Stack) hasBegun(ctx context.Context, d *deployment, waited time.Duration) (bool, error) {
 	events, err := s.eventsOf(ctx, d)
 	mayHaveRun := len(events) > 0 || d.replyLost()
+	ranSilently := mayHaveRun && waited > silenceTimeout
 	// A first event can be logged when the run is merely accepted.
-	return len(events) > 1 || waited > silenceTimeout && mayHaveRun, err
+	return len(events) > 1 || ranSilently, err
 }
 
 // readEnd reads the metadata and the outputs side by side, which is most of the time that we add to a deployment.
@@ -102,8 +102,9 @@ func (s *Stack) readEnd(ctx context.Context, d *deployment) (*Snapshot, error) {
 	}
 	sent := d.template()
 	hasOurStamp := d.stamp != "" && stampOf(snapshot.Vars) == d.stamp
-	ours := sent != nil && hasOurStamp && snapshot.Status != rfs.RollbackComplete
-	if !ours || len(snapshot.Outputs) == 0 && len(sent.Outputs()) > 0 {
+	holdsSent := sent != nil && hasOurStamp && snapshot.Status != rfs.RollbackComplete
+	lacksOutputs := holdsSent && len(snapshot.Outputs) == 0 && len(sent.Outputs()) > 0
+	if !holdsSent || lacksOutputs {
 		stack, err := s.outlastSecond(ctx, snapshot.Stack)
 		if err != nil {
 			return nil, err
@@ -124,8 +125,8 @@ func (s *Stack) ranLast(ctx context.Context, d *deployment, end *Snapshot) (bool
 
 // judge returns nil if our run succeeded, which the status alone does not prove: someone else may have deployed since.
 func (s *Stack) judge(ctx context.Context, d *deployment, end *Snapshot) error {
-	endIsOurs := !end.Superseded || d.goal == rfs.RollbackComplete
-	if end.Status == d.goal && endIsOurs {
+	endIsOurs := !end.Superseded || d.goodEnd == rfs.RollbackComplete
+	if end.Status == d.goodEnd && endIsOurs {
 		return nil
 	}
 	events, err := s.eventsOf(ctx, d)
@@ -133,7 +134,7 @@ func (s *Stack) judge(ctx context.Context, d *deployment, end *Snapshot) error {
 	// Only now does RFS show the variables of a link that we cannot read.
 	failure.redactor = d.redactor.With(end.Vars)
 	switch {
-	case end.Status != d.goal:
+	case end.Status != d.goodEnd:
 		return errors.Join(failure, err)
 	case d.replyLost() && stampOf(end.Vars) == "":
 		return fmt.Errorf("the reply was lost and the provider cannot tell whose deployment the stack now holds, "+

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 )
 
 // forecast plans a deployment with inputs that are not known yet. Its preview holds all that may change.
@@ -21,13 +20,14 @@ func (p *planner) forecast(ctx context.Context) error {
 		p.withoutPreview(ctx, fmt.Sprintf("%s, and no forecast could be made: %s", p.Reason, err))
 		return nil
 	}
-	if err := p.tryGate(ctx, preview.Changes); errors.Is(err, ErrProtected) {
+	switch err := p.tryGate(ctx, preview.Changes); {
+	case errors.Is(err, ErrProtected):
 		return fmt.Errorf("%w. This is a forecast, since %s. If they will turn out harmless, "+
 			"first apply what they come from, with -target", err, p.Reason)
-	} else if err != nil {
+	case err != nil:
 		return err
 	}
-	if err := p.adopt(preview, deployed); err != nil {
+	if err := p.setPreview(preview, deployed); err != nil {
 		return err
 	}
 	p.IsForecast = true
@@ -35,14 +35,13 @@ func (p *planner) forecast(ctx context.Context) error {
 	if err := p.replaceReceipts(ctx, earlier); err != nil {
 		return err
 	}
-	p.warn("Forecast for %s: at most "+preview.Changes.Summary(),
-		strings.TrimLeft(preview.Changes.String()+"\n\n", "\n")+
-			"Some of the stack's inputs are not known until apply. The apply may do less than this, "+
-			"and stops if it would destroy more.")
+	const caveat = "Some of the stack's inputs are not known until apply. The apply may do less than this, " +
+		"and stops if it would destroy more."
+	p.warn("Forecast for %s: at most "+preview.Changes.Summary(), joinParagraphs(preview.Changes.String(), caveat))
 	return nil
 }
 
-// makeForecast leaves none behind.
+// makeForecast reads the forecast and deletes it. It also returns the previews and receipts that the stack had before.
 func (p *planner) makeForecast(ctx context.Context) (*Preview, ownPlans, error) {
 	next, _, err := p.resolveOn(p.Goal.Content, p.state, p.live)
 	if err != nil {
@@ -52,7 +51,7 @@ func (p *planner) makeForecast(ctx context.Context) (*Preview, ownPlans, error) 
 	if err != nil {
 		return nil, nil, err
 	}
-	preview, earlier, err := p.preview(ctx, previewRequest{base: p.live, next: forecast, isForecast: true})
+	preview, earlier, err := p.preview(ctx, previewRequest{base: p.live, next: forecast, neverApplied: true})
 	if err != nil {
 		return nil, nil, next.Redactor().Error(err)
 	}

@@ -13,8 +13,7 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
 
-// forecastName is that of the receipt for a forecast.
-// The variables are no part of it, since the apply knows more of them.
+// forecastName is that of a forecast's receipt. The variables are no part of it, since the apply knows more of them.
 func forecastName(base *rfs.Stack, next *content.Content) string {
 	return forecastPrefix + content.ShortHash(fmt.Sprint(RevisionOf(base)), next.TemplateSHA256())
 }
@@ -36,7 +35,8 @@ func (p *planner) replaceReceipts(ctx context.Context, earlier ownPlans) error {
 	for _, key := range p.Preview.Changes.destroyed() {
 		receipt.latest = append(receipt.latest, key.hash())
 	}
-	name, needed := forecastName(p.live, p.Goal.Content), len(receipt.latest) > 0 && !p.Goal.Safeguards.Waived
+	name := forecastName(p.live, p.Goal.Content)
+	needed := len(receipt.latest) > 0 && !p.Goal.Safeguards.Waived
 	receipt.unanimous = receipt.latest
 	if replaced := earlier.named(name); needed && len(replaced) > 0 {
 		before, err := p.readForecastReceipt(ctx, replaced[0].Ref)
@@ -88,7 +88,9 @@ func (s *Stack) readForecastReceipt(ctx context.Context, ref rfs.Ref) (forecastR
 func (r forecastReceipt) vouchesFor(preview *Preview) (shown []resourceKey) {
 	drifted := map[instance]bool{}
 	for _, item := range preview.items {
-		drifted[instanceOfItem(item)] = drifted[instanceOfItem(item)] || item.Drifted
+		if item.Drifted {
+			drifted[instanceOfItem(item)] = true
+		}
 	}
 	latest, unanimous := countsOf(r.latest), countsOf(r.unanimous)
 	for _, change := range preview.Changes.filter(ResourceChange.destroys) {

@@ -40,7 +40,8 @@ func (s *Stack) gate(ctx context.Context, before *rfs.Stack, c call, e evidence)
 	if err := e.check(); err != nil {
 		return accepted, err
 	}
-	err = s.sendOnce(ctx, before, c.operation == applyPlan, func(ctx context.Context) (err error) {
+	unique := c.operation == applyPlan // RFS applies a plan only once.
+	err = s.sendOnce(ctx, before, unique, func(ctx context.Context) (err error) {
 		switch c.operation {
 		case deployStack:
 			accepted, err = s.Client.DeployStack(ctx, s.Ref, c.payload)
@@ -86,17 +87,16 @@ func (e evidence) check() error {
 		return e.protectedError(threatened)
 	}
 	if len(e.movedUnderRollback) > 0 {
-		return fmt.Errorf("this deployment moves resources, and if it failed, "+
-			"the automatic rollback would delete them:\n\n  %s\n\n"+
-			"Set enable_auto_rollback = false for the deployment that moves them",
+		return fmt.Errorf("this deployment moves resources, and if it failed, the automatic rollback would "+
+			"delete them:\n\n  %s\n\nSet enable_auto_rollback = false for the deployment that moves them",
 			strings.Join(e.movedUnderRollback, "\n  "))
 	}
 	if e.waived {
 		return nil
 	}
 	if unknown := e.effect.filter(ResourceChange.hasUnknownAction); len(unknown) > 0 {
-		return fmt.Errorf("%s, because RFS plans an action that this provider does not know:\n\n%s\n\n%s", e.stopped(),
-			unknown, waiverAdvice)
+		return fmt.Errorf("%s, because RFS plans an action that this provider does not know:\n\n%s\n\n%s",
+			e.stopped(), unknown, waiverAdvice)
 	}
 	if unshown := e.effect.destroyedBeyond(e.shown); len(unshown) > 0 {
 		return fmt.Errorf("%s, because %w:\n\n%s\n\n%s", e.stopped(), ErrNotShown, unshown, e.replanAdvice())
@@ -115,9 +115,8 @@ func (e evidence) checkUnknownEffect() error {
 	case len(e.protector.patterns) > 0:
 		return fmt.Errorf("%s, because protected_resources cannot be checked: %w", e.stopped(), reason)
 	case !e.waived:
-		return fmt.Errorf(
-			"%s, because it is not known what that would destroy: %w\n\n%s", e.stopped(), reason, waiverAdvice,
-		)
+		return fmt.Errorf("%s, because it is not known what that would destroy: %w\n\n%s",
+			e.stopped(), reason, waiverAdvice)
 	default:
 		return nil
 	}
@@ -151,12 +150,11 @@ func (e evidence) protectedError(threatened Changes) error {
 			"or that sets retain_all_resources%s", ErrProtected, threatened, e.protector.movedNote(threatened))
 	}
 	return fmt.Errorf("%w deployment, which would delete or replace:\n\n%s\n\n"+
-		"If that is intended, take them out of protected_resources%s", ErrProtected, threatened,
-		e.protector.movedNote(threatened))
+		"If that is intended, take them out of protected_resources%s",
+		ErrProtected, threatened, e.protector.movedNote(threatened))
 }
 
-// asShown is the evidence once the plan has shown all of the effect,
-// which is how a plan tries the gate ahead of its apply.
+// asShown is the evidence once the plan has shown all of the effect. A plan tries the gate with it.
 func (e evidence) asShown() evidence {
 	e.shown = e.effect.destroyed()
 	return e

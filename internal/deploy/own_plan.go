@@ -11,16 +11,15 @@ import (
 )
 
 // Terraform does not show a provider the saved plan when it applies. So what a plan has to tell its apply is in the
-// names of execution plans: a prefix for the kind, then what the plan was about,
-// then a text that makes the name unique.
+// names of execution plans: a prefix for the kind, then what the plan was about, then a random text.
 const (
 	ownPrefix = "tf-preview-"
 	// shownPrefix is for a preview that was made after a refresh, and so by a plan and not by an apply.
 	shownPrefix = ownPrefix + "shown-"
 	// sparePrefix is for any other preview.
 	sparePrefix = ownPrefix + "spare-"
-	// transientPrefix is for a forecast, or a preview that holds values of vars_wo. Neither may outlast its run.
-	transientPrefix = ownPrefix + "once-"
+	// singleUsePrefix is for a forecast, or a preview that holds values of vars_wo. Neither may outlast its run.
+	singleUsePrefix = ownPrefix + "once-"
 	// receiptPrefix is for the receipt of a preview that a plan has shown.
 	receiptPrefix = ownPrefix + "receipt-"
 	// forecastPrefix is for the receipt of a forecast that a plan has shown.

@@ -57,10 +57,12 @@ func ValidatePattern(text string) error {
 	if parts == nil {
 		return fmt.Errorf("%q does not have the form type.name or type.name[index], where * stands for any text", text)
 	}
-	if _, quoted := unquoteKey(parts[3]); parts[3] != "" && !quoted && !bareIndex.MatchString(parts[3]) {
-		return fmt.Errorf(
-			`the index in %q is malformed; write a number, or a key in double quotes such as [\"prod\"]`, text,
-		)
+	index := parts[3]
+	_, quoted := unquoteKey(index)
+	wellFormed := index == "" || quoted || bareIndex.MatchString(index)
+	if !wellFormed {
+		return fmt.Errorf(`the index in %q is malformed; write a number, or a key in double quotes such as [\"prod\"]`,
+			text)
 	}
 	return nil
 }

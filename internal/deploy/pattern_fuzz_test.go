@@ -9,8 +9,8 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
 
-// FuzzPattern compares a pattern with a regular expression, and checks that an address,
-// as previews show it, covers its resource.
+// FuzzPattern compares a pattern with a regular expression, and checks that an address from a preview covers its
+// own resource.
 func FuzzPattern(f *testing.F) {
 	f.Add("rds.*", "main", "0")
 	f.Add(`r*s.m*n["10.*/16"]`, "main", "10.0.0.0/16")
@@ -24,8 +24,8 @@ func FuzzPattern(f *testing.F) {
 			return // A regular expression cannot stand in for these.
 		}
 		matches := func(glob, text string) bool {
-			return regexp.MustCompile(`(?s)^` + strings.ReplaceAll(regexp.QuoteMeta(glob), `\*`, ".*") + `$`).
-				MatchString(text)
+			expression := strings.ReplaceAll(regexp.QuoteMeta(glob), `\*`, ".*")
+			return regexp.MustCompile(`(?s)^` + expression + `$`).MatchString(text)
 		}
 		parts := parsePattern(pattern)
 		indexMatches := matches(parts.index, index) || index == "" && matches(parts.index, "0")

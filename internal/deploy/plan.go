@@ -25,7 +25,7 @@ type Plan struct {
 	// Goal is what was planned for, with its content as it was read then.
 	Goal Goal
 
-	// These are known only to the plan that finds the receipt, which is the one that an apply makes.
+	// These come from the receipt, which only the plan that is made during an apply looks for.
 	receiptID string
 	shown     []resourceKey
 }
@@ -63,9 +63,10 @@ func (s *Stack) Plan(ctx context.Context, state State, goal Goal, refreshed *Ref
 		s.removeSecretPreviews(ctx)
 	}
 	p.Decision = Decide(facts)
-	if mayDeploy := p.Step == Deploy || p.Step == Defer && p.Reason != Busy; mayDeploy {
+	awaitsValues := p.Step == Defer && p.Reason != Busy
+	if p.Step == Deploy || awaitsValues {
 		if err := s.Lint(goal.Content); err != nil {
-			// The advice would not be shown with an error about one input.
+			// The provider shows InputErrors one by one, which would lose the advice that failure adds.
 			return nil, p.failure(errors.New(err.Error()))
 		}
 	}
@@ -107,6 +108,7 @@ func (p *planner) facts(ctx context.Context) (Facts, error) {
 	case !wanted.SameTemplate(recorded):
 		facts.ContentDiffers = true
 	case wanted.SpeltAs(recorded):
+		facts.ContentDiffers = false
 	case !facts.Reachable:
 		facts.ContentDiffers = true
 	default:
@@ -126,8 +128,8 @@ func (p *planner) readLive(ctx context.Context) (err error) {
 	return err
 }
 
-// noteUnapplied tells a destroy of new safeguards.
-// Terraform shows the configuration only to the plan that comes before it.
+// noteUnapplied leaves the receipt that tells a destroy of new safeguards. Terraform does not show a destroy the
+// configuration, but makes an ordinary plan just before it.
 func (p *planner) noteUnapplied(ctx context.Context) error {
 	err := p.readLive(ctx)
 	if err == nil && p.live.Status.Busy() {
@@ -139,16 +141,15 @@ func (p *planner) noteUnapplied(ctx context.Context) error {
 	if err == nil || errors.Is(err, rfs.ErrDenied) || errors.Is(err, rfs.StackGone) {
 		return nil // A caller who may only read must still be able to plan.
 	}
-	return fmt.Errorf(
-		"the plan cannot leave the receipt that stops a destroy until its new safeguards are applied: %w", err,
-	)
+	return fmt.Errorf("the plan cannot leave the receipt that stops a destroy "+
+		"until its new safeguards are applied: %w", err)
 }
 
 func (p *planner) keep(ctx context.Context) error {
 	if p.Reason == HalfDeleted {
 		p.warn("The %s is half deleted", "Its deletion has failed, and this plan does not deploy it again. "+
-			"Destroy it to finish. To restore its resources, "+
-			"apply with nothing else changed and retain_all_resources off.")
+			"Destroy it to finish. To restore its resources, apply with nothing else changed and "+
+			"retain_all_resources off.")
 	}
 	p.warnOfUnmanagedContent(p.Goal)
 
@@ -162,8 +163,8 @@ func (p *planner) keep(ctx context.Context) error {
 		return nil // A deployment or deletion checks again.
 	}
 	protector := protection.protector(protected, resources, movesOf(p.Goal.Content.Template))
-	_, idle := protector.unmatched(nil)
-	p.warnOfIdle(idle)
+	_, absent := protector.unmatched(nil)
+	p.warnOfUnmatched(absent)
 	return protector.checkPatterns(nil)
 }
 

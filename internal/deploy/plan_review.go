@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"strings"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
@@ -39,7 +38,7 @@ func (p *planner) review(ctx context.Context, next *content.Content) error {
 	if err := p.tryGate(ctx, preview.Changes); err != nil {
 		return err
 	}
-	if err := p.adopt(preview, deployed); err != nil {
+	if err := p.setPreview(preview, deployed); err != nil {
 		return err
 	}
 	if err := p.exchangeReceipt(ctx, receiptName(about, preview.Changes), earlier); err != nil {
@@ -51,16 +50,20 @@ func (p *planner) review(ctx context.Context, next *content.Content) error {
 
 // tryGate refuses at plan what the gate would refuse at apply, although the plan has shown it.
 func (p *planner) tryGate(ctx context.Context, effect Changes) error {
-	found, err := p.gatherEvidence(ctx, deploymentCase{
-		effect: effect, template: p.Goal.Content.Template, safeguards: p.Goal.Safeguards,
-		protected: p.state.Record.Protected,
-		madeMoves: p.state.Record.MadeMoves, base: p.live, autoRollback: p.Goal.Settings.AutoRollback,
+	found, err := p.gatherEvidence(ctx, proposal{
+		effect:       effect,
+		template:     p.Goal.Content.Template,
+		safeguards:   p.Goal.Safeguards,
+		protected:    p.state.Record.Protected,
+		madeMoves:    p.state.Record.MadeMoves,
+		base:         p.live,
+		autoRollback: p.Goal.Settings.AutoRollback,
 	})
 	if err != nil {
 		return err
 	}
-	_, idle := found.protector.unmatched(effect)
-	p.warnOfIdle(idle)
+	_, absent := found.protector.unmatched(effect)
+	p.warnOfUnmatched(absent)
 	return found.asShown().check()
 }
 
@@ -115,19 +118,23 @@ func (p *planner) checkNotOutdated(ctx context.Context, about subject, preview *
 }
 
 func errNotAsReviewed(cause string, now Changes) error {
+	effect := now.Summary()
+	if len(now) > 0 {
+		effect += ":\n\n" + now.String()
+	}
 	return fmt.Errorf("nothing was deployed, because %s, so it would no longer do what was reviewed. "+
-		"It would now be %s\n\n"+
-		"Make a new plan and review it", cause, strings.TrimSuffix(now.Summary()+":\n\n"+now.String(), ":\n\n"))
+		"It would now be %s\n\nMake a new plan and review it", cause, effect)
 }
 
 // exchangeReceipt leaves the receipt in a plan, and looks for it in an apply. A preview that is kept in RFS and
 // destroys nothing needs none.
 func (p *planner) exchangeReceipt(ctx context.Context, name string, earlier ownPlans) error {
 	destroys := len(p.Preview.Changes.destroyed()) > 0 && !p.Goal.Safeguards.Waived
+	needsReceipt := destroys || p.Preview.deleted
 	switch {
 	case !p.refreshed && destroys:
 		return p.findReceipt(ctx, name, earlier)
-	case !p.refreshed, !destroys && !p.Preview.deleted:
+	case !p.refreshed, !needsReceipt:
 		return nil
 	}
 	if err := p.leaveReceipt(ctx, name); err != nil && destroys {
@@ -166,21 +173,19 @@ func (p *planner) show() {
 	}
 	unreceipted := len(changes.destroyed()) > 0 && !p.Receipted && !p.Goal.Safeguards.Waived
 	if unreceipted {
-		paragraphs = append(
-			paragraphs, "Only a plan with a refresh and with a preview can lead to an apply that destroys these.",
-		)
+		paragraphs = append(paragraphs,
+			"Only a plan with a refresh and with a preview can lead to an apply that destroys these.")
 	}
 	if mayBeUnreviewed := !p.refreshed && (p.Receipted || !p.Preview.reused); mayBeUnreviewed {
-		paragraphs = append(paragraphs, `If a saved plan showed something else, `+
-			`Terraform stops with "inconsistent final plan" `+
-			"before anything is deployed. In that case, make a new plan.")
+		paragraphs = append(paragraphs, `If a saved plan showed something else, Terraform stops with `+
+			`"inconsistent final plan" before anything is deployed. In that case, make a new plan.`)
 	}
-	p.warn("Inside %s: "+summary, strings.TrimLeft(strings.Join(paragraphs, "\n\n"), "\n"))
+	p.warn("Inside %s: "+summary, joinParagraphs(paragraphs...))
 }
 
 // withoutPreview plans a deployment whose effect is not known, and says why.
 func (p *planner) withoutPreview(ctx context.Context, reason string) {
-	p.warnOfIdle(p.Goal.Safeguards.Protection.idleIn(p.Goal.Content.Template))
+	p.warnOfUnmatched(p.Goal.Safeguards.Protection.absentFrom(p.Goal.Content.Template))
 	if !p.Goal.HasTemplate || !p.Goal.previews() {
 		return
 	}
@@ -192,6 +197,5 @@ func (p *planner) withoutPreview(ctx context.Context, reason string) {
 		consequence = "The apply will make a preview, and stop if that deletes or replaces a protected resource."
 	}
 	p.warn("No preview inside %s", "The stack may be redeployed, and this plan cannot show what that changes: "+
-		reason+"\n\n"+consequence+
-		" That does not hold if Terraform plans to replace the whole stack.")
+		reason+"\n\n"+consequence+" That does not hold if Terraform plans to replace the whole stack.")
 }

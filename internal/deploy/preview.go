@@ -41,11 +41,12 @@ type previewRequest struct {
 	// prefix is shownPrefix or sparePrefix, and reuse lets an earlier preview of the same serve.
 	prefix string
 	reuse  bool
-	// isForecast means that next must never be applied, and priced asks for the price of what is added.
-	isForecast, priced bool
+	// neverApplied is for a forecast or a report, and priced asks for the price of what is added.
+	neverApplied, priced bool
 }
 
-func (r previewRequest) transient() bool { return r.isForecast || r.next.HasSecrets() }
+// singleUse reports whether the preview must not outlast its run.
+func (r previewRequest) singleUse() bool { return r.neverApplied || r.next.HasSecrets() }
 
 // preview also returns the previews and receipts that the stack had before.
 func (s *Stack) preview(ctx context.Context, request previewRequest) (preview *Preview, earlier ownPlans, err error) {
@@ -62,13 +63,20 @@ func (s *Stack) preview(ctx context.Context, request previewRequest) (preview *P
 	case err == nil:
 		return preview, earlier, nil
 	case errors.Is(err, rfs.ErrNotFound), rfs.RefusedForStatus(err):
-		if moved, readErr := s.movesFrom(ctx, request.base, statusLag); moved || errors.Is(readErr, rfs.StackGone) {
+		changed, readErr := s.changesWithin(ctx, request.base, statusLag)
+		if changed || errors.Is(readErr, rfs.StackGone) {
 			return nil, nil, ErrChanged
 		}
 	}
 	return nil, nil, request.next.Redactor(request.base.Vars).Explain(err)
 }
 
+// previewGone reports whether a request has failed because someone has deleted its preview.
+func previewGone(err error) bool {
+	return errors.Is(err, rfs.ErrNotFound) && !errors.Is(err, rfs.StackGone)
+}
+
+// obtainPreview makes a preview, or reuses one of the same subject if it is asked to or has no room for another.
 func (s *Stack) obtainPreview(ctx context.Context, request previewRequest, earlier ownPlans) (*Preview, error) {
 	base, next := request.base, request.next
 	about := subjectOf(base, next).String()
@@ -78,15 +86,15 @@ func (s *Stack) obtainPreview(ctx context.Context, request previewRequest, earli
 
 	var err error
 	if !preview.reused {
-		err = s.makeRoom(ctx, earlier, request.transient())
+		err = s.makeRoom(ctx, earlier, request.singleUse())
 		preview.reused = err != nil && len(same) > 0
 	}
 	switch {
 	case preview.reused:
 		preview.plan = same[0].Ref
 		preview.items, err = s.readPlan(ctx, preview.plan)
-	case err == nil && request.transient():
-		err = s.makePreview(ctx, preview, request, transientPrefix)
+	case err == nil && request.singleUse():
+		err = s.makePreview(ctx, preview, request, singleUsePrefix)
 	case err == nil:
 		err = s.makePreview(ctx, preview, request, request.prefix+about)
 	}
@@ -96,7 +104,7 @@ func (s *Stack) obtainPreview(ctx context.Context, request previewRequest, earli
 
 func (s *Stack) makePreview(ctx context.Context, preview *Preview, request previewRequest, prefix string) (err error) {
 	var plan *rfs.Plan
-	preview.plan, err = s.StartPlan(ctx, request.base, prefix+uuid.NewString()[:8], previewDescription, request.next)
+	preview.plan, err = s.startPlan(ctx, request.base, prefix+uuid.NewString()[:8], previewDescription, request.next)
 	if err == nil {
 		plan, err = s.AwaitPlan(ctx, preview.plan)
 	}
@@ -117,7 +125,7 @@ func (s *Stack) makePreview(ctx context.Context, preview *Preview, request previ
 	}
 	mayExist := preview.plan.ID != "" || errors.Is(err, rfs.ErrMayExist)
 	switch {
-	case mayExist && request.transient():
+	case mayExist && request.singleUse():
 		return errors.Join(err, s.discard(ctx, preview))
 	case errors.Is(err, errPlanFailed):
 		_ = s.discard(ctx, preview) // It holds no secret, and a later plan tidies up.
@@ -131,9 +139,8 @@ func (s *Stack) discard(ctx context.Context, preview *Preview) error {
 	defer cancel()
 	preview.deleted = true
 	if err := s.DeletePlan(ctx, preview.plan); err != nil {
-		return fmt.Errorf(
-			"the preview %q was not deleted, which the next plan will try again: %s", preview.plan.Name, err.Error(),
-		)
+		return fmt.Errorf("the preview %q was not deleted, which the next plan will try again: %s",
+			preview.plan.Name, err.Error())
 	}
 	return nil
 }

@@ -33,8 +33,8 @@ func (p *planner) startReadingDeployed(ctx context.Context) deployedReader {
 	return read
 }
 
-// adopt makes a preview the plan's, and works out what it says of outputs and values.
-func (p *planner) adopt(preview *Preview, deployed deployedReader) error {
+// setPreview gives the plan its preview, and works out what it says of outputs and values.
+func (p *planner) setPreview(preview *Preview, deployed deployedReader) error {
 	before, err := deployed()
 	if err != nil && (!p.refreshed || p.Goal.ShowValues) {
 		// Going on with less would make the apply contradict its plan.
@@ -57,14 +57,16 @@ func (p *Preview) keepsAttribute() func(*eval.Instance, string) bool {
 	items := map[instance][]rfs.PlanItem{}
 	for _, item := range p.items {
 		if !item.DataSource {
-			items[instanceOfItem(item).canonical()] = append(items[instanceOfItem(item).canonical()], item)
+			key := instanceOfItem(item).canonical()
+			items[key] = append(items[key], item)
 		}
 	}
 	return func(resource *eval.Instance, attribute string) bool {
 		return !slices.ContainsFunc(items[instanceOfEvaluated(resource).canonical()], func(item rfs.PlanItem) bool {
 			action := ActionOf(item)
-			disturbed := item.Drifted || item.Imported || action != "" && action != Update
-			return disturbed || slices.Contains(changedAttributes(item, action), attribute)
+			staysInPlace := action == "" || action == Update
+			anyMayChange := item.Drifted || item.Imported || !staysInPlace
+			return anyMayChange || slices.Contains(changedAttributes(item, action), attribute)
 		})
 	}
 }

@@ -47,7 +47,8 @@ func describePrices(estimate *rfs.Prices) string {
 	if len(amounts) > 0 {
 		sentences = append(sentences, "RFS prices what is added at "+strings.Join(amounts, " plus ")+".")
 	}
-	if slices.Sort(unpriced); len(unpriced) > 0 {
+	if len(unpriced) > 0 {
+		slices.Sort(unpriced)
 		names := strings.Join(abridged(unpriced, maxUnpricedShown), ", ")
 		sentences = append(sentences, "RFS has no price for "+names+".")
 	}

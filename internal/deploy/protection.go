@@ -72,7 +72,8 @@ func (p protector) protect(text string, resources []rfs.Resource, covers func(rf
 		if resource.PhysicalID != "" && covers(resource) {
 			identity := identityOf(instanceOf(resource), resource.PhysicalID)
 			p.protected[text] = append(p.protected[text], identity)
-			p.patternOf[identity], p.types[resource.Type] = text, true
+			p.patternOf[identity] = text
+			p.types[resource.Type] = true
 		}
 	}
 	slices.Sort(p.protected[text])
@@ -116,9 +117,9 @@ func (p protector) movedNote(threatened Changes) string {
 	return ""
 }
 
-// unmatched sorts the patterns that match nothing deployed or planned. Those whose resource exists under other keys
-// are misspelt, and the rest idle. planned is nil if nothing is to be deployed.
-func (p protector) unmatched(planned Changes) (misspelt, idle []string) {
+// unmatched returns the patterns that match nothing deployed or planned. Those whose resource exists under other keys
+// are misspelt, and the rest absent. planned is nil if nothing is to be deployed.
+func (p protector) unmatched(planned Changes) (misspelt, absent []string) {
 	known := slices.Clone(p.deployed)
 	for _, change := range planned {
 		known = append(known, change.instance)
@@ -131,13 +132,14 @@ func (p protector) unmatched(planned Changes) (misspelt, idle []string) {
 		})
 		switch {
 		case len(p.protected[text]) > 0, arrives, slices.ContainsFunc(known, wanted.matches):
+			continue
 		case slices.ContainsFunc(known, func(i instance) bool { return wanted.names(i.resource) }):
 			misspelt = append(misspelt, text)
 		default:
-			idle = append(idle, text)
+			absent = append(absent, text)
 		}
 	}
-	return misspelt, idle
+	return misspelt, absent
 }
 
 // mayBePending is false for a move that has nothing left to move, as long after it was made.
@@ -154,12 +156,12 @@ func (p protector) checkPatterns(planned Changes) error {
 		return nil
 	}
 	return fmt.Errorf("protected_resources has %s, which protects nothing: the resource exists, but only under other "+
-		"keys. Correct the key, or leave the index out to protect every instance, "+
-		"and apply that", strings.Join(misspelt, " and "))
+		"keys. Correct the key, or leave the index out to protect every instance, and apply that",
+		strings.Join(misspelt, " and "))
 }
 
-// idleIn returns the patterns that name no resource of a template, for when RFS cannot be asked.
-func (p Protection) idleIn(t *template.Template) []string {
+// absentFrom returns the patterns that name no resource of a template, for when RFS cannot be asked.
+func (p Protection) absentFrom(t *template.Template) []string {
 	if t == nil || len(p) == 0 {
 		return nil
 	}
@@ -169,7 +171,7 @@ func (p Protection) idleIn(t *template.Template) []string {
 	})
 }
 
-func (s *Stack) warnOfIdle(patterns []string) {
+func (s *Stack) warnOfUnmatched(patterns []string) {
 	if len(patterns) > 0 {
 		s.warn("Some protected_resources of %s match nothing",
 			"The stack has no resource that matches "+strings.Join(patterns, " or ")+".")

@@ -25,7 +25,7 @@ func receiptName(about subject, changes Changes) string {
 	return receiptPrefix + about.String() + content.ShortHash(parts...)
 }
 
-// unappliedName is that of the receipt which says that the configuration safeguards more than the given, applied ones.
+// unappliedName is that of the receipt which says that the configuration adds to the applied safeguards.
 func unappliedName(applied Safeguards, live *rfs.Stack) string {
 	safeguards := fmt.Sprintf("%q %t %t", applied.Protection, applied.Retain, live.Settings.DeletionProtection)
 	return unappliedPrefix + content.ShortHash(safeguards)

@@ -32,8 +32,7 @@ type Record struct {
 	// Untidy means that previews may be left, which the next refresh deletes.
 	Untidy bool `json:"untidy,omitempty"`
 
-	// Terraform plans a replacement with no prior state but the record, so these repeat what a deletion is checked
-	// with.
+	// These repeat what the checks of a deletion need, since the plan of a replacement gets no other prior state.
 	Ref        rfs.Ref    `json:"ref"`
 	Region     string     `json:"region"`
 	Safeguards Safeguards `json:"deletion"`
@@ -53,8 +52,8 @@ type Unconfirmed struct {
 // Doubt makes the next refresh read everything.
 func (r *Record) Doubt() { r.Revision = Revision{} }
 
-// describe notes that state now describes a settled stack.
-func (r *Record) describe(snapshot *Snapshot) {
+// noteSettled notes that state now describes a settled stack.
+func (r *Record) noteSettled(snapshot *Snapshot) {
 	r.Revision = RevisionOf(snapshot.Stack)
 	if snapshot.Status == rfs.DeploymentComplete {
 		r.MadeMoves = moveAddresses(snapshot.Template)
@@ -73,6 +72,6 @@ func (r *Record) noteSent(sent *content.Content, secrets content.Secrets, end *S
 		}
 	case !end.Superseded:
 		r.EchoedSecrets, r.EchoChecked = sent.Echoed(end.Vars), sent.HasSecrets()
-		r.describe(end)
+		r.noteSettled(end)
 	}
 }

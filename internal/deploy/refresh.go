@@ -12,7 +12,8 @@ func (s *Stack) Refresh(
 	ctx context.Context, state *State, live *rfs.Stack,
 ) (_ *rfs.Stack, snapshot *Snapshot, err error) {
 	// A busy stack withholds its outputs and may show either template, so state keeps what it has, if it has anything.
-	if RevisionOf(live) != state.Record.Revision && (!live.Status.Busy() || state.Status == "") {
+	keepsState := live.Status.Busy() && state.Status != ""
+	if RevisionOf(live) != state.Record.Revision && !keepsState {
 		if snapshot, err = s.inspectWhole(ctx, live); err != nil {
 			return nil, nil, err
 		}
@@ -21,9 +22,8 @@ func (s *Stack) Refresh(
 			return nil, nil, err
 		}
 		state.observe(snapshot)
-		state.Record.Protected = s.TrackProtected(
-			ctx, state.Safeguards.Protection, state.Record.Protected, snapshot.Template,
-		)
+		protection := state.Safeguards.Protection
+		state.Record.Protected = s.TrackProtected(ctx, protection, state.Record.Protected, snapshot.Template)
 	}
 	if state.Record.Untidy && !live.Status.Busy() {
 		state.Record.Untidy = !s.tidy(ctx)
@@ -45,9 +45,10 @@ func (s *State) observe(snapshot *Snapshot) {
 	record, held, now := &s.Record, snapshot.Held(), RevisionOf(snapshot.Stack)
 	sent := record.Unconfirmed
 	// Without a stamp, a time that no change of settings explains is the sign of a deployment.
-	moved := now.Stamp == "" && now.UpdatedAt != record.Revision.UpdatedAt &&
-		SameSettings(s.Settings, snapshot.Settings)
-	switch deployedElsewhere := record.Revision != (Revision{}) && (now.Stamp != record.Revision.Stamp || moved); {
+	timeMovedAlone := now.UpdatedAt != record.Revision.UpdatedAt && SameSettings(s.Settings, snapshot.Settings)
+	deployedUnstamped := now.Stamp == "" && timeMovedAlone
+	deployedElsewhere := record.Revision.known() && (now.Stamp != record.Revision.Stamp || deployedUnstamped)
+	switch {
 	case sent != nil && sent.Stamp == now.Stamp:
 		record.Record = sent.Record
 		s.Source.SecretsVersion = sent.SecretsVersion
@@ -61,5 +62,5 @@ func (s *State) observe(snapshot *Snapshot) {
 	}
 	s.Status, s.UpdatedAt, s.Settings = snapshot.Status, snapshot.UpdatedAt, snapshot.Settings
 	record.Unconfirmed = nil
-	record.describe(snapshot)
+	record.noteSettled(snapshot)
 }

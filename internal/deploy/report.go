@@ -11,11 +11,11 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template/eval"
 )
 
-// transientLifetime is the age at which a report takes another run's transient preview for abandoned.
+// singleUseLifetime is the age at which a report takes another run's single-use preview for abandoned.
 // If it is wrong, that run makes its preview again.
-const transientLifetime = 10 * time.Minute
+const singleUseLifetime = 10 * time.Minute
 
-// Report is what a preview says that is made only to be read. It holds no secret.
+// Report is the result of a preview that is made only to be read. It holds no secret.
 type Report struct {
 	// Changes is what a deployment would do, and Drift what was done to the resources outside RFS. Both have values.
 	Changes, Drift Changes
@@ -32,8 +32,8 @@ func (s *Stack) Report(ctx context.Context, wanted *content.Content) (report *Re
 	}
 	for range maxPreviewTries {
 		report, err = s.reportOnSettled(ctx, wanted)
-		takenAway := errors.Is(err, rfs.ErrNotFound) && !errors.Is(err, rfs.StackGone)
-		if !takenAway && !errors.Is(err, ErrChanged) && !rfs.RefusedForStatus(err) {
+		disturbed := previewGone(err) || errors.Is(err, ErrChanged) || rfs.RefusedForStatus(err)
+		if !disturbed {
 			return report, err
 		}
 	}
@@ -85,10 +85,10 @@ func (s *Stack) clearForReport(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	abandoned := plans.named(transientPrefix).filter(func(plan rfs.Plan) bool {
-		return time.Since(plan.CreatedAt) > transientLifetime
+	abandoned := plans.named(singleUsePrefix).filter(func(plan rfs.Plan) bool {
+		return time.Since(plan.CreatedAt) > singleUseLifetime
 	})
-	err = s.deleteIdle(ctx, append(abandoned, deletionProbe))
+	err = s.deleteUnlessBusy(ctx, append(abandoned, deletionProbe))
 	if errors.Is(err, rfs.ErrDenied) {
 		return fmt.Errorf("this preview must not be left in RFS, and you may not delete execution plans: %w", err)
 	}
@@ -98,8 +98,8 @@ func (s *Stack) clearForReport(ctx context.Context) error {
 // report makes one preview of next, reads it and deletes it.
 func (s *Stack) report(ctx context.Context, live *Snapshot, next *content.Content) (*Report, error) {
 	redactor := next.Redactor(live.Vars).And(live.Held().Redactor())
-	preview, request := &Preview{}, previewRequest{base: live.Stack, next: next, isForecast: true}
-	if err := s.makePreview(ctx, preview, request, transientPrefix); err != nil {
+	preview, request := &Preview{}, previewRequest{base: live.Stack, next: next, neverApplied: true}
+	if err := s.makePreview(ctx, preview, request, singleUsePrefix); err != nil {
 		return nil, redactor.Explain(err)
 	}
 	preview.Changes = changesIn(preview.items)

@@ -21,6 +21,8 @@ func RevisionOf(stack *rfs.Stack) Revision {
 	return Revision{Status: stack.Status, UpdatedAt: stack.UpdatedAt.Unix(), Stamp: stampOf(stack.Vars)}
 }
 
+func (r Revision) known() bool { return r != Revision{} }
+
 // SameDeployment reports whether, as far as can be told, only settings changed between two revisions.
 func (r Revision) SameDeployment(other Revision) bool {
 	return r.Status == other.Status && r.Stamp == other.Stamp
@@ -28,7 +30,10 @@ func (r Revision) SameDeployment(other Revision) bool {
 
 // provesSameDeployment is SameDeployment that does not take two deployments without a stamp for one.
 func (r Revision) provesSameDeployment(other Revision) bool {
-	return r == other || r.Stamp != "" && r.SameDeployment(other)
+	if r.Stamp == "" {
+		return r == other
+	}
+	return r.SameDeployment(other)
 }
 
 // Metadata names no deployment, and its times have whole seconds. So each deployment is stamped with a comment in the

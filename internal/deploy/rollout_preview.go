@@ -48,8 +48,8 @@ func PreviewRollout(
 			preview.Unseen = append(preview.Unseen, transition.Pairs...)
 			continue
 		}
-		changes := Compare(transition, options.ShowValues)
-		if err := options.Protection.CheckCompared(changes); err != nil {
+		changes := compareTransition(transition, options.ShowValues)
+		if err := options.Protection.checkCompared(changes); err != nil {
 			return preview, fmt.Errorf("%w. It concerns:\n\n%s", err, rollout.List(transition.Pairs))
 		}
 		key := fmt.Sprint(changes)
@@ -62,8 +62,8 @@ func PreviewRollout(
 	}
 	if len(preview.Unseen) > 0 && len(options.Protection) > 0 {
 		return preview, fmt.Errorf("protected_resources cannot be checked, because it is not known what these "+
-			"instances run or will run:\n\n%s\n\nTo go on all the same, "+
-			"take it out for this apply", rollout.List(preview.Unseen))
+			"instances run or will run:\n\n%s\n\nTo go on all the same, take it out for this apply",
+			rollout.List(preview.Unseen))
 	}
 	return preview, nil
 }

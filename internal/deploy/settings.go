@@ -37,7 +37,7 @@ func (s *Stack) configure(ctx context.Context, stack *rfs.Stack, wanted rfs.Stac
 		return stack, nil
 	}
 	err := s.Client.UpdateStack(ctx, s.Ref, patchFor(stack.Settings, wanted))
-	if errors.Is(err, rfs.ErrBusy) && s.becameBusy(ctx, stack) {
+	if errors.Is(err, rfs.ErrBusy) && s.changedElsewhere(ctx, stack) {
 		return nil, ErrChanged
 	}
 	if err != nil {
@@ -48,8 +48,7 @@ func (s *Stack) configure(ctx context.Context, stack *rfs.Stack, wanted rfs.Stac
 	}
 	if left := patchFor(stack.Settings, wanted); left != (rfs.StackPatch{}) {
 		return stack, fmt.Errorf("RFS accepted the new settings, but did not change %s; "+
-			"where a setting cannot be removed, give it another value",
-			strings.Join(namesIn(left), ", "))
+			"where a setting cannot be removed, give it another value", strings.Join(namesIn(left), ", "))
 	}
 	return stack, nil
 }

@@ -15,8 +15,7 @@ import (
 type Snapshot struct {
 	*rfs.Stack
 	Outputs []rfs.Output
-	// Template is nil if the stack has none, or one that cannot be parsed. TemplateSHA256 is empty only in the first
-	// case.
+	// Template is nil if there is none, or one that cannot be parsed. TemplateSHA256 is empty only in the first case.
 	Template       *template.Template
 	TemplateSHA256 string
 	// Superseded means that the snapshot follows a deployment of ours, but may show a later one.
@@ -51,7 +50,8 @@ func (s *Stack) Inspect(ctx context.Context, stack *rfs.Stack) (*Snapshot, error
 			return nil, s.orGone(ctx, err)
 		}
 		// No outputs is also what a stack answers that has just become busy.
-		if len(snapshot.Outputs) > 0 || snapshot.Template != nil && len(snapshot.Template.Outputs()) == 0 {
+		declaresNone := snapshot.Template != nil && len(snapshot.Template.Outputs()) == 0
+		if len(snapshot.Outputs) > 0 || declaresNone {
 			return snapshot, nil
 		}
 		now, err := s.Read(ctx)

@@ -18,23 +18,22 @@ const (
 )
 
 // deletionProbe does not exist. Deleting it shows whether we may delete a plan.
-var deletionProbe = rfs.Plan{Ref: rfs.Ref{Name: transientPrefix + "probe"}}
+var deletionProbe = rfs.Plan{Ref: rfs.Ref{Name: singleUsePrefix + "probe"}}
 
 // makeRoom deletes old previews ahead of a new one, and refuses one that could not be deleted when it must be.
-func (s *Stack) makeRoom(ctx context.Context, earlier ownPlans, transient bool) error {
+func (s *Stack) makeRoom(ctx context.Context, earlier ownPlans, singleUse bool) error {
 	beyond := func(plans ownPlans, kept int) ownPlans { return plans[min(kept, len(plans)):] }
 	previews := earlier.filter(func(plan rfs.Plan) bool { return !isReceipt(plan) })
-	lasting := previews.filter(func(plan rfs.Plan) bool { return !strings.HasPrefix(plan.Name, transientPrefix) })
-	stale := slices.Concat(
-		earlier.named(transientPrefix), beyond(lasting, previewsKept-1),
-		beyond(earlier.filter(isReceipt), receiptsKept-1))
-	if transient {
+	lasting := previews.filter(func(plan rfs.Plan) bool { return !strings.HasPrefix(plan.Name, singleUsePrefix) })
+	oldPreviews, oldReceipts := beyond(lasting, previewsKept-1), beyond(earlier.filter(isReceipt), receiptsKept-1)
+	stale := slices.Concat(earlier.named(singleUsePrefix), oldPreviews, oldReceipts)
+	if singleUse {
 		stale = append(stale, deletionProbe)
 	}
-	switch err := s.deleteIdle(ctx, stale); {
+	switch err := s.deleteUnlessBusy(ctx, stale); {
 	case !errors.Is(err, rfs.ErrDenied):
 		return err
-	case transient:
+	case singleUse:
 		return fmt.Errorf("a forecast, or a preview with the values of vars_wo, must not be left in RFS, "+
 			"and you may not delete execution plans: %w", err)
 	case len(previews) >= maxUntidyPlans:
@@ -45,8 +44,8 @@ func (s *Stack) makeRoom(ctx context.Context, earlier ownPlans, transient bool) 
 	}
 }
 
-// deleteIdle passes over plans that are in use, or gone.
-func (s *Stack) deleteIdle(ctx context.Context, plans ownPlans) error {
+// deleteUnlessBusy passes over plans that are in use, or gone.
+func (s *Stack) deleteUnlessBusy(ctx context.Context, plans ownPlans) error {
 	for _, plan := range plans {
 		if plan.Status.Busy() {
 			continue
@@ -71,7 +70,7 @@ func (s *Stack) deleteAll(ctx context.Context, plans ownPlans) error {
 
 // withdraw deletes the given receipts, and the previews that are not in use.
 func (s *Stack) withdraw(ctx context.Context, plans ownPlans) error {
-	if err := s.deleteIdle(ctx, plans); err != nil {
+	if err := s.deleteUnlessBusy(ctx, plans); err != nil {
 		return err
 	}
 	return s.deleteAll(ctx, plans.filter(func(plan rfs.Plan) bool { return isReceipt(plan) && plan.Status.Busy() }))
@@ -91,7 +90,7 @@ func (s *Stack) withdrawPreviewsOf(ctx context.Context, about subject) {
 // removeSecretPreviews deletes the previews with secrets that a killed run has left.
 func (s *Stack) removeSecretPreviews(ctx context.Context) {
 	s.cleanUp(ctx, func(ctx context.Context, plans ownPlans) error {
-		return s.deleteAll(ctx, plans.named(transientPrefix))
+		return s.deleteAll(ctx, plans.named(singleUsePrefix))
 	})
 }
 

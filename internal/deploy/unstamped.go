@@ -37,9 +37,10 @@ func (s *Stack) configureAlone(ctx context.Context, before *rfs.Stack, wanted rf
 	if err != nil {
 		return nil, err
 	}
-	after, refusal := s.configure(ctx, before, wanted)
+	// With an error, configure still returns the stack if RFS has accepted the settings and ignored some.
+	after, configureErr := s.configure(ctx, before, wanted)
 	if after == nil {
-		return nil, refusal
+		return nil, configureErr
 	}
 	later, err := s.outlastSecond(ctx, after)
 	if err != nil {
@@ -55,7 +56,7 @@ func (s *Stack) configureAlone(ctx context.Context, before *rfs.Stack, wanted rf
 	case newest != earlier:
 		return nil, ErrChanged
 	}
-	return after, refusal
+	return after, configureErr
 }
 
 func (s *Stack) newestEvent(ctx context.Context) (rfs.Event, error) {
@@ -108,8 +109,7 @@ func (s *Stack) loggedLast(ctx context.Context, d *deployment) (bool, error) {
 	return own[len(own)-1] == newest, err
 }
 
-// failedOn reports whether the stack's latest deployment is known to have failed,
-// and to have been of an applied plan's content.
+// failedOn reports whether the stack's latest deployment is known to be a failed one of an applied plan's content.
 func (s *Stack) failedOn(ctx context.Context, stack *Snapshot, plan *rfs.Plan, approval Approval) (bool, error) {
 	switch stamp := stampOf(plan.Vars); {
 	case stack.Status != rfs.DeploymentFailed:
@@ -151,7 +151,8 @@ func (s *Stack) confirm(ctx context.Context, record *Record, stack *rfs.Stack) e
 	runs, err := s.runsPlan(ctx, stack, sent.Preview)
 	if runs {
 		confirmed := *sent
-		confirmed.Stamp, record.Unconfirmed = "", &confirmed
+		confirmed.Stamp = "" // as the stack has it, so that State.observe takes the deployment for ours
+		record.Unconfirmed = &confirmed
 	}
 	return err
 }

@@ -21,12 +21,12 @@ const (
 
 	// InterruptGrace is how long work that must not be cut short may go on after Ctrl-C.
 	InterruptGrace = 1500 * time.Millisecond
-	// replyGrace leaves part of that for a look, in case the reply does not come.
+	// replyGrace is how much of that a reply may take. The rest is for looking whether the write has arrived.
 	replyGrace = time.Second
 )
 
 var (
-	// ErrUnconfirmed marks a write whose reply was lost, when the time ran out before its outcome was known.
+	// ErrUnconfirmed marks a write whose reply was lost, and whose outcome could not be found out.
 	ErrUnconfirmed = errors.New("it is not known whether RFS received the request")
 	// ErrMayExist marks a creation that is ErrUnconfirmed.
 	ErrMayExist = errors.New("it may have been created all the same")
@@ -35,8 +35,7 @@ var (
 // Write is a request that must take effect at most once.
 type Write struct {
 	Send func(context.Context) error
-	// Arrived looks for the effect of Send.
-	// An ErrNameTaken or a Gone is an answer, and any other error a failure to look.
+	// Arrived looks for the effect of Send. ErrNameTaken and Gone are answers. Any other error is a failure to look.
 	Arrived func(context.Context) (bool, error)
 	// Unique means that RFS refuses the request for good once it has taken effect.
 	Unique bool
@@ -78,7 +77,8 @@ func (c *Client) SendOnce(ctx context.Context, write Write) error {
 // look for it.
 func (w Write) lookTimeout(err error, sends int) (timeout time.Duration, inDoubt bool) {
 	repeated := sends > 1
-	unanswered := errors.Is(err, ErrReplyLost) || repeated && errors.Is(err, ErrTransient)
+	repeatFailed := repeated && errors.Is(err, ErrTransient)
+	unanswered := errors.Is(err, ErrReplyLost) || repeatFailed
 	switch {
 	case unanswered && w.Unique:
 		return resendDelay, true
@@ -104,6 +104,25 @@ func (c *Client) CreateOnce(
 	return c.create(ctx, true, send, find)
 }
 
+// FindByName returns a find for CreateOnce. read asks for the object that has the name, and identify returns its id
+// and whether it is the one that was asked for.
+func FindByName[T any](
+	read func(context.Context) (T, error), identify func(T) (id string, ours bool),
+) func(context.Context) (string, error) {
+	return func(ctx context.Context) (string, error) {
+		found, err := read(ctx)
+		if err != nil {
+			return "", UnlessNotFound(err)
+		}
+		id, ours := identify(found)
+		if !ours {
+			return "", ErrNameTaken
+		}
+		return id, nil
+	}
+}
+
+// create is CreateOnce for a write that need not be Unique.
 func (c *Client) create(
 	ctx context.Context, unique bool, send, find func(context.Context) (string, error),
 ) (string, error) {

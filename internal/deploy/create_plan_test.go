@@ -10,7 +10,7 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
 
-func TestListingTellsImportsFromCreations(t *testing.T) {
+func TestAFirstDeploymentTellsImportsFromCreations(t *testing.T) {
 	t.Parallel()
 	const keyed = "variable \"late\" {}\nresource \"a\" \"b\" { for_each = toset([\"1\", \"北\"]) }\n"
 	importOf := func(target string) string { return "import {\n to = " + target + "\n id = \"x\"\n}\n" }
@@ -32,7 +32,7 @@ func TestListingTellsImportsFromCreations(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		found := listingOf(parsed.Evaluate(template.Values{"late": cty.DynamicVal}, false))
+		found := firstDeploymentOf(parsed.Evaluate(template.Values{"late": cty.DynamicVal}, false))
 		asWanted := strings.HasPrefix(found.summary(), test.summary) && strings.Contains(found.String(), test.says)
 		if !asWanted || found.complete() != test.complete {
 			t.Errorf("%s\ngives %s (complete: %t):\n%s", test.text, found.summary(), found.complete(), found)

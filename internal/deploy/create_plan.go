@@ -13,7 +13,7 @@ import (
 // PlanCreation checks the goal of a stack that does not exist yet, and shows what it will hold. It asks RFS nothing.
 // The changes are nil unless they are known to be all, and are not too many.
 func (s *Stack) PlanCreation(goal Goal) (Changes, error) {
-	s.warnOfIdle(goal.Safeguards.Protection.idleIn(goal.Content.Template))
+	s.warnOfUnmatched(goal.Safeguards.Protection.absentFrom(goal.Content.Template))
 	s.warnOfUnmanagedContent(goal)
 	if err := s.Lint(goal.Content); err != nil {
 		return nil, err
@@ -33,7 +33,7 @@ func (s *Stack) PlanCreation(goal Goal) (Changes, error) {
 		return nil, nil
 	}
 
-	found := listingOf(goal.Content.Evaluate())
+	found := firstDeploymentOf(goal.Content.Evaluate())
 	s.warn("Inside new %s: "+found.summary(), found.String())
 	if !found.complete() {
 		return nil, nil
@@ -51,20 +51,20 @@ const maxListed = 250
 var errImportsUnderRollback = errors.New("RFS does not deploy a template with import blocks to a stack with " +
 	"auto-rollback; set enable_auto_rollback = false until the resources are imported and the blocks taken out")
 
-// listing is what a template says of its first deployment.
-type listing struct {
+// firstDeployment is what a template says of the resources of a new stack.
+type firstDeployment struct {
 	changes Changes
 	// uncertain has the addresses whose instances are not known, those of private modules among them.
 	uncertain []string
-	// idleImports are the targets of import blocks that the template does not declare.
-	idleImports []string
+	// undeclaredImports are the targets of import blocks that the template does not declare.
+	undeclaredImports []string
 	// importsKnown is false if some of the creations may be imports.
 	importsKnown bool
 }
 
-func listingOf(evaluation *eval.Evaluation) listing {
+func firstDeploymentOf(evaluation *eval.Evaluation) firstDeployment {
 	targets, importsKnown := evaluation.ImportTargets()
-	found := listing{changes: Changes{}, importsKnown: importsKnown}
+	found := firstDeployment{changes: Changes{}, importsKnown: importsKnown}
 	uncertainStems := map[string]bool{}
 	for _, resource := range evaluation.Instances() {
 		if !resource.Certain() || resource.Resource() == "" {
@@ -84,7 +84,7 @@ func listingOf(evaluation *eval.Evaluation) listing {
 		if liesWithin(target, uncertainStems) {
 			found.changes = append(found.changes, ResourceChange{Address: target, Action: Import})
 		} else {
-			found.idleImports = append(found.idleImports, target)
+			found.undeclaredImports = append(found.undeclaredImports, target)
 		}
 	}
 	return found
@@ -100,34 +100,34 @@ func liesWithin(address string, stems map[string]bool) bool {
 	return false
 }
 
-func (l listing) complete() bool { return len(l.uncertain) == 0 && l.importsKnown }
+func (f firstDeployment) complete() bool { return len(f.uncertain) == 0 && f.importsKnown }
 
-func (l listing) summary() string {
-	if len(l.uncertain) > 0 {
-		return "at least " + l.changes.Summary()
+func (f firstDeployment) summary() string {
+	if len(f.uncertain) > 0 {
+		return "at least " + f.changes.Summary()
 	}
-	return l.changes.Summary()
+	return f.changes.Summary()
 }
 
-func (l listing) String() string {
-	paragraphs := []string{l.changes[:min(len(l.changes), maxListed)].String()}
-	if more := len(l.changes) - maxListed; more > 0 {
+func (f firstDeployment) String() string {
+	paragraphs := []string{f.changes[:min(len(f.changes), maxListed)].String()}
+	if more := len(f.changes) - maxListed; more > 0 {
 		paragraphs[0] += fmt.Sprintf("\n    and %d more", more)
 	}
-	if len(l.uncertain) > 0 {
+	if len(f.uncertain) > 0 {
 		paragraphs = append(paragraphs, "It is not known yet which instances these have:\n\n  + "+
-			strings.Join(l.uncertain, "\n  + "))
+			strings.Join(f.uncertain, "\n  + "))
 	}
-	if len(l.idleImports) > 0 {
+	if len(f.undeclaredImports) > 0 {
 		paragraphs = append(paragraphs, "Import blocks name these, which the template does not have, so they are not "+
-			"imported:\n\n  "+strings.Join(l.idleImports, "\n  "))
+			"imported:\n\n  "+strings.Join(f.undeclaredImports, "\n  "))
 	}
-	if !l.importsKnown {
+	if !f.importsKnown {
 		paragraphs = append(paragraphs, "An import block computes its target, so some of these may not be created.")
 	}
-	if l.changes.Counts()[Import] > 0 {
+	if f.changes.Counts()[Import] > 0 {
 		paragraphs = append(paragraphs, "An imported resource is updated where it differs from the template. "+
 			"The apply makes a preview first, and stops if one would be replaced.")
 	}
-	return strings.TrimLeft(strings.Join(paragraphs, "\n\n"), "\n")
+	return joinParagraphs(paragraphs...)
 }
