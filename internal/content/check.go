@@ -12,7 +12,7 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
 
-// checkVariables holds the variables against the template's declarations.
+// checkVariables checks the variables against the template's declarations.
 func (c *Content) checkVariables() (faults InputErrors) {
 	for _, name := range sortedNames(c.inputOf) {
 		if faults.full() {
@@ -21,15 +21,16 @@ func (c *Content) checkVariables() (faults InputErrors) {
 		faults.add(c.inputOf[name], c.checkVariable(name))
 	}
 	if len(faults) == 0 {
-		if _, err := c.variablesPayload(); len(c.varsBody) > template.MaxInlineBytes {
-			faults.add(InputVarsBody, err)
-		} else {
-			faults.add(InputVars, err)
+		input := InputVars
+		if len(c.varsBody) > template.MaxInlineBytes {
+			input = InputVarsBody
 		}
+		_, tooLarge := c.variablesPayload()
+		faults.add(input, tooLarge)
 	}
 	// A missing sensitive variable is left to CheckDeployable: an imported stack holds it, but cannot show it.
-	if !c.addAutoVariables(&faults) {
-		c.addMissingVariables(&faults, false)
+	if !c.reportAutoVariables(&faults) {
+		c.reportMissingVariables(&faults, false)
 	}
 	return faults
 }
@@ -60,20 +61,21 @@ func (c *Content) checkVariable(name string) error {
 	return c.Template.CheckValue(name, c.Values[name])
 }
 
-func (c *Content) addMissingVariables(faults *InputErrors, sensitive bool) {
+func (c *Content) reportMissingVariables(faults *InputErrors, sensitive bool) {
 	if c.Template == nil || !c.AllVariablesNamed() {
 		return
 	}
 	for _, variable := range c.Template.Variables() {
-		if _, given := c.inputOf[variable.Name]; !given && variable.Required && variable.Sensitive == sensitive {
+		missing := variable.Required && !c.gives(variable.Name)
+		if missing && variable.Sensitive == sensitive {
 			faults.add(InputVars, fmt.Errorf("the variable %q (%s:%d) has no default, and no value is given for it",
 				variable.Name, variable.File, variable.Line))
 		}
 	}
 }
 
-// addAutoVariables refuses to deploy a default where Terraform would take another value from a file that is not sent.
-func (c *Content) addAutoVariables(faults *InputErrors) (added bool) {
+// reportAutoVariables refuses to deploy a default where Terraform would take another value from a file that is not sent.
+func (c *Content) reportAutoVariables(faults *InputErrors) (reported bool) {
 	if c.Template == nil || !c.AllVariablesNamed() {
 		return false
 	}
@@ -85,11 +87,10 @@ func (c *Content) addAutoVariables(faults *InputErrors) (added bool) {
 		}
 	}
 	for _, auto := range variables {
-		_, given := c.inputOf[auto.Name]
-		if given || !declares(c.Template, auto.Name) || c.Template.IsDefault(auto.Name, auto.Value) {
+		if c.gives(auto.Name) || !declares(c.Template, auto.Name) || c.Template.IsDefault(auto.Name, auto.Value) {
 			continue
 		}
-		added = true
+		reported = true
 		advice := fmt.Sprintf("pass it on with vars_body = file(%q), or give the variable in vars",
 			filepath.ToSlash(auto.File))
 		if holdsSecrets[auto.File] {
@@ -99,7 +100,7 @@ func (c *Content) addAutoVariables(faults *InputErrors) (added bool) {
 		faults.add(InputTemplateDir,
 			fmt.Errorf("%s sets the variable %q, but no tfvars file is sent; %s", auto.File, auto.Name, advice))
 	}
-	return added
+	return reported
 }
 
 // AllVariablesNamed is false while further variables may be given.
@@ -110,7 +111,7 @@ func (c *Content) AllVariablesNamed() bool {
 // CheckDeployable finds what stands in the way of sending the content, given the bucket for what does not fit inline.
 func (c *Content) CheckDeployable(bucket string) error {
 	var faults InputErrors
-	c.addMissingVariables(&faults, true)
+	c.reportMissingVariables(&faults, true)
 	if c.NeedsUpload() && bucket == "" {
 		faults.add(cmp.Or(c.Source.templateInput(), InputTemplateSHA256), errNoBucket)
 	}

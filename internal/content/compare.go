@@ -11,8 +11,7 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
 
-// SameTemplate reports whether the content has the recorded template. A link that was not read is judged by its
-// address.
+// SameTemplate reports whether the content has the recorded template. An unread link is judged by its address.
 func (c *Content) SameTemplate(recorded Recorded) bool {
 	switch {
 	case c.Template != nil:
@@ -28,15 +27,18 @@ func (c *Content) SameTemplate(recorded Recorded) bool {
 // A link may lead to anything, and RFS may have lost a secret, so content with either is never spelt alike.
 func (c *Content) SpeltAs(recorded Recorded) bool {
 	ours, theirs := c.Source, recorded.Source
-	return ours.VarsURI == "" && theirs.VarsURI == "" && ours.VarsBody == theirs.VarsBody &&
-		maps.Equal(ours.Encrypted, theirs.Encrypted) && maps.EqualFunc(ours.Vars, theirs.Vars, cty.Value.RawEquals) &&
-		!c.HasSecrets() && !c.newSecretsVersion(recorded)
+	hasLink := ours.VarsURI != "" || theirs.VarsURI != ""
+	if hasLink || c.HasSecrets() || c.newSecretsVersion(recorded) {
+		return false
+	}
+	sameVars := maps.EqualFunc(ours.Vars, theirs.Vars, cty.Value.RawEquals)
+	return sameVars && ours.VarsBody == theirs.VarsBody && maps.Equal(ours.Encrypted, theirs.Encrypted)
 }
 
 // SameVariables reports whether RFS holds the content's variables already, however they are spelt.
 // What RFS does not reveal is judged by the record.
 func (c *Content) SameVariables(recorded Recorded, held rfs.Vars) bool {
-	if c.ChangesSecrets(recorded, held) || !c.sameEncrypted(recorded, held) {
+	if c.changesSecrets(recorded, held) || !c.sameEncrypted(recorded, held) {
 		return false
 	}
 	if c.hasUnreadVars() {
@@ -45,35 +47,36 @@ func (c *Content) SameVariables(recorded Recorded, held rfs.Vars) bool {
 		}
 		held.URIContent = ""
 	}
-	have, shown, asRecorded := readableValues(held), recorded.Values(), c.Digest() == recorded.Digest
+	inRFS, inState := readableValues(held), recorded.Values()
+	asRecorded := c.Digest() == recorded.Digest
 	for name, wanted := range c.Values {
-		value, found := have[name]
 		if !declares(c.Template, name) {
 			continue
 		}
+		value, found := inRFS[name]
 		if hidden := !isPublic(c.Template, name) && (!found || isMasked(value)); hidden {
 			if asRecorded {
 				continue
 			}
-			value, found = shown[name]
+			value, found = inState[name]
 		}
 		if !c.amountsTo(name, value, found, wanted) {
 			return false
 		}
 	}
-	return !c.dropsVariable(have, shown)
+	return !c.dropsVariable(inRFS, inState)
 }
 
 // ShownBy reports whether RFS shows all of the content, secrets included, and nothing else. Unlike SameVariables it
 // takes nothing on trust, so it is false if a link was not read or a value is masked.
 func (c *Content) ShownBy(held Held) bool {
-	have, err := ParseHeld(held.Vars)
+	inRFS, err := ParseHeld(held.Vars)
 	if err != nil || c.Template == nil || c.hasUnreadVars() {
 		return false
 	}
 	for _, values := range []template.Values{c.Values, c.Source.Secrets} {
 		for name, wanted := range values {
-			value, found := have[name]
+			value, found := inRFS[name]
 			if declares(c.Template, name) && !c.amountsTo(name, value, found, wanted) {
 				return false
 			}
@@ -81,7 +84,7 @@ func (c *Content) ShownBy(held Held) bool {
 	}
 	sameTemplate := c.Template.SHA256() == held.TemplateSHA256
 	sameEncrypted := maps.Equal(c.Source.Encrypted, held.Vars.Encrypted)
-	return sameTemplate && sameEncrypted && !c.dropsVariable(have, have)
+	return sameTemplate && sameEncrypted && !c.dropsVariable(inRFS, inRFS)
 }
 
 // amountsTo reports whether a variable that has the given value, or its default if it has none, is as wanted.
@@ -93,16 +96,18 @@ func (c *Content) amountsTo(name string, value cty.Value, found bool, wanted cty
 }
 
 // dropsVariable reports whether the content leaves out a variable that matters and that state can show.
-func (c *Content) dropsVariable(have, shown template.Values) bool {
-	candidates := maps.Clone(shown)
-	for name, value := range have {
+func (c *Content) dropsVariable(inRFS, inState template.Values) bool {
+	candidates := maps.Clone(inState)
+	for name, value := range inRFS {
 		// What state does not show may be from a link that cannot be read now.
-		if _, visible := shown[name]; visible || isPublic(c.Template, name) && c.AllVariablesNamed() {
+		_, isRecorded := inState[name]
+		wouldBeRecorded := isPublic(c.Template, name) && c.AllVariablesNamed()
+		if isRecorded || wouldBeRecorded {
 			candidates[name] = value
 		}
 	}
 	for name, value := range candidates {
-		if _, given := c.inputOf[name]; !given && declares(c.Template, name) && !isDefault(c.Template, name, value) {
+		if !c.gives(name) && declares(c.Template, name) && !isDefault(c.Template, name, value) {
 			return true
 		}
 	}
@@ -129,18 +134,18 @@ func (c *Content) Dropped(recorded Recorded, held rfs.Vars) string {
 	if c.Template == nil || !c.AllVariablesNamed() {
 		return ""
 	}
-	have, shown := readableValues(held), recorded.Values()
+	inRFS, inState := readableValues(held), recorded.Values()
 	var dropped []string
 	for _, variable := range c.Template.Variables() {
 		name := variable.Name
-		value, inClear := have[name]
+		value, inClear := inRFS[name]
 		_, encrypted := held.Encrypted[name]
-		matters := encrypted || variable.Sensitive && inClear && !value.IsNull() && !isDefault(c.Template, name, value)
+		hasOwnValue := inClear && !value.IsNull() && !isDefault(c.Template, name, value)
+		matters := encrypted || variable.Sensitive && hasOwnValue
 
-		_, given := c.inputOf[name]
-		_, inValues := shown[name]
+		_, inValues := inState[name]
 		_, inEncrypted := recorded.Source.Encrypted[name]
-		accountedFor := given || inValues || inEncrypted || recorded.wasSecret(name)
+		accountedFor := c.gives(name) || inValues || inEncrypted || recorded.wasSecret(name)
 		if matters && !accountedFor {
 			dropped = append(dropped, strconv.Quote(name))
 		}

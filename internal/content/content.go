@@ -35,7 +35,7 @@ type Content struct {
 	templateIsHeld bool
 	// awaitsValues means that the template names files by variables that are not known yet, and so has no hash yet.
 	awaitsValues bool
-	// heldTemplate is that of the Remote.
+	// heldTemplate is Remote.HeldTemplate.
 	heldTemplate func(context.Context) ([]byte, error)
 }
 
@@ -54,6 +54,9 @@ func (c *Content) TemplateSHA256() string {
 }
 
 func (c *Content) varsURIRead() bool { return c.VarsURISHA256 != "" }
+
+// gives reports whether any input sets the variable.
+func (c *Content) gives(name string) bool { return c.inputOf[name] != "" }
 
 // hasUnreadVars reports whether some variables are behind a link that only RFS has read.
 func (c *Content) hasUnreadVars() bool { return c.Source.VarsURI != "" && !c.varsURIRead() }

@@ -6,8 +6,7 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
 
-// These ask about a template's variables, and give the cautious answer for a template that is nil because it was not
-// read.
+// These ask about a template's variables. For a template that was not read, and so is nil, they answer cautiously.
 
 func sameValue(declarations *template.Template, name string, a, b cty.Value) bool {
 	if declarations == nil {
@@ -36,4 +35,12 @@ func declares(declarations *template.Template, name string) bool {
 	}
 	_, declared := declarations.Variable(name)
 	return declared
+}
+
+func isRequired(declarations *template.Template, name string) bool {
+	if declarations == nil {
+		return false
+	}
+	variable, _ := declarations.Variable(name)
+	return variable.Required
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template/eval"
 )
 
 // Forecast returns content in which the variables that are not known yet are unknown to RFS as well.
@@ -24,7 +23,7 @@ func (c *Content) Forecast() (*Content, error) {
 	forecast.Source.Secrets = maps.Clone(c.Source.Secrets)
 	unknown := template.Values{}
 	for _, variable := range c.Template.Variables() {
-		if value := c.given(variable.Name); !value.IsWhollyKnown() {
+		if value := c.valueOf(variable.Name); !value.IsWhollyKnown() {
 			unknown[variable.Name] = value
 			delete(forecast.Values, variable.Name)
 			delete(forecast.Source.Secrets, variable.Name)
@@ -42,8 +41,8 @@ func (c *Content) Forecast() (*Content, error) {
 	return &forecast, nil
 }
 
-// given is null for a variable that takes its default, or is encrypted.
-func (c *Content) given(name string) cty.Value {
+// valueOf is null for a variable that takes its default, or is encrypted.
+func (c *Content) valueOf(name string) cty.Value {
 	for _, values := range []template.Values{c.Values, c.Source.Secrets} {
 		if value, found := values[name]; found {
 			return value
@@ -53,27 +52,4 @@ func (c *Content) given(name string) cty.Value {
 		return cty.DynamicVal
 	}
 	return cty.NullVal(cty.DynamicPseudoType)
-}
-
-// Evaluate is nil if the template has not been read. It knows no secret, since those may differ from plan to apply.
-func (c *Content) Evaluate() *eval.Evaluation {
-	if c.Template == nil {
-		return nil
-	}
-	return c.Template.Evaluate(c.publicInputs(), !c.AllVariablesNamed())
-}
-
-// Evaluate is nil if the template or the variables cannot be read. It knows the value of no sensitive variable.
-func (h Held) Evaluate() *eval.Evaluation {
-	values, err := ParseHeld(h.Vars)
-	if err != nil || h.Template == nil || h.Template.Check() != nil {
-		return nil
-	}
-	for _, variable := range h.Template.Variables() {
-		_, given := values[variable.Name]
-		if _, encrypted := h.Vars.Encrypted[variable.Name]; encrypted || given && variable.Sensitive {
-			values[variable.Name] = cty.DynamicVal
-		}
-	}
-	return h.Template.Evaluate(values, false)
 }

@@ -19,12 +19,11 @@ type Held struct {
 	Template       *template.Template
 	TemplateSHA256 string
 	Vars           rfs.Vars
-	// Failed means that the last deployment did not take, so the resources may run other content than this.
+	// Failed means that the last deployment has failed, so the resources may run other content than this.
 	Failed bool
 }
 
-// ParseHeld returns the variables that RFS holds in clear. After an error, they are those of the parts that could be
-// read.
+// ParseHeld returns the variables that RFS holds in clear. With an error, it returns those that could be read.
 func ParseHeld(vars rfs.Vars) (template.Values, error) {
 	values := template.Values{}
 	var failure error

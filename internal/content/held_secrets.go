@@ -26,11 +26,10 @@ func (c *Content) WithHeldSecrets(held rfs.Vars) (*Content, error) {
 	maps.Copy(next.Source.Encrypted, c.Source.Encrypted)
 	for _, variable := range c.Template.Variables() {
 		name := variable.Name
-		_, given := c.inputOf[name]
 		value, isHeld := values[name]
 		encrypted, isEncrypted := held.Encrypted[name]
 		switch {
-		case given:
+		case c.gives(name):
 			continue
 		case isEncrypted:
 			value = cty.StringVal(encrypted.Value)

@@ -47,7 +47,7 @@ func listedNameOf(resource rfs.Resource) listedName {
 	return listedName{resource.Type + "." + resource.Name, resource.Index}
 }
 
-// addressBook holds the instances of a template against the resources that RFS lists.
+// addressBook matches the resources that RFS lists with the instances of a template.
 type addressBook struct {
 	// obstacle is set if the template says nothing of any resource.
 	obstacle string
@@ -98,7 +98,8 @@ func (b addressBook) find(resource rfs.Resource) (target, obstacle string) {
 		return "", "the stack's template does not declare it"
 	}
 	// A deployed stack has every instance that is certain. If it lists just one of this name, that is the one.
-	hasOnePlace := len(certain) == 1 || len(places) == 1 && places[0].Resource() != ""
+	hasOneDeclaration := len(places) == 1 && places[0].Resource() != ""
+	hasOnePlace := len(certain) == 1 || hasOneDeclaration
 	if hasOnePlace && b.listed[name] == 1 {
 		target = places[0].ImportTarget(name.key)
 	}

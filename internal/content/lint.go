@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"maps"
 
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
 
@@ -31,19 +29,9 @@ func (c *Content) Lint() (warnings template.Problems, err error) {
 	return warnings, faults.orNil()
 }
 
-// ValidateWith holds the variables of a stack set, with one target's overrides, against the template's validations.
+// ValidateWith checks the variables of a stack set, with one target's overrides, against the template's validations.
 func (c *Content) ValidateWith(overrides template.Values) error {
 	values := c.publicInputs()
 	maps.Copy(values, overrides)
 	return c.Template.Validate(values, !c.AllVariablesNamed())
-}
-
-// publicInputs has an unknown value for each secret and each encrypted variable.
-func (c *Content) publicInputs() template.Values {
-	values := template.Values{}
-	for name := range c.inputOf {
-		values[name] = cty.DynamicVal
-	}
-	maps.Copy(values, c.Values)
-	return values
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -54,7 +53,8 @@ func Validate(ctx context.Context, source Source) error {
 	if err != nil {
 		return UnlessAbsent(err)
 	}
-	if found := c.TemplateSHA256(); pin != "" && found != "" && pin != found {
+	found := c.TemplateSHA256()
+	if pin != "" && found != "" && pin != found {
 		return InputErrors{{InputTemplateSHA256, errNotPinned(pin, found)}}
 	}
 	return nil
@@ -107,14 +107,14 @@ func (c *Content) portTemplate(links Downloader) error {
 	return c.Template.Check()
 }
 
-// argument is a template.Arguments.
+// argument tells porting the value of a variable, as a template.Arguments. It is cty.NilVal for one that is not given.
 func (c *Content) argument(name string) cty.Value {
 	value, isPlain := c.Values[name]
-	_, isGiven := c.inputOf[name]
+	mayBeGiven := !c.AllVariablesNamed() && !c.Source.Undeployed
 	switch {
 	case isPlain:
 		return value
-	case isGiven || !c.AllVariablesNamed() && !c.Source.Undeployed:
+	case c.gives(name), mayBeGiven:
 		return cty.DynamicVal
 	}
 	return cty.NilVal
@@ -125,7 +125,8 @@ func (c *Content) pinTemplate(ctx context.Context, remote Remote) error {
 	pin, found := c.Source.TemplateSHA256, c.TemplateSHA256()
 	// Anyone can write a seal, so only what RFS holds already is believed to be what its seal says.
 	sealed := c.Template != nil && c.Template.IsSealed()
-	if pin == "" || pin == found && !sealed {
+	isPinnedOne := pin == found && !sealed
+	if pin == "" || isPinnedOne {
 		return nil
 	}
 	c.Template = nil
@@ -136,8 +137,8 @@ func (c *Content) pinTemplate(ctx context.Context, remote Remote) error {
 	if remote.HeldTemplate != nil {
 		data, err := remote.HeldTemplate(ctx)
 		if err != nil {
-			return fmt.Errorf("the configured template is not the pinned one, and the deployed one cannot be read: %w",
-				err)
+			return fmt.Errorf("the configured template is not the pinned one, "+
+				"and the deployed one cannot be read: %w", err)
 		}
 		if held, hash := template.DecodeHeld("the deployed template", data); held != nil && hash == pin {
 			c.Template, c.templateIsHeld = held, true
@@ -153,70 +154,11 @@ func errNotPinned(pin, found string) error {
 			"so its hash is only what it says of itself; pin the files that it was ported from, or remove the argument")
 	}
 	if found == "" {
-		return fmt.Errorf("only the template with the hash %s may be deployed, and the configured one cannot be read",
-			pin)
+		return fmt.Errorf("only the template with the hash %s may be deployed, "+
+			"and the configured one cannot be read", pin)
 	}
 	return fmt.Errorf("only the template with the hash %s may be deployed, and the configured one has the hash %s; "+
 		"to deploy it, set that hash or remove the argument", pin, found)
-}
-
-var errEmptyVarsFile = errors.New("the file sets no variable, as after a failed export, so the template's defaults " +
-	"would be deployed; if that is intended, remove vars_uri")
-
-func (c *Content) loadVariables(ctx context.Context, links Downloader, faults *InputErrors) {
-	give := func(input string, names []string) {
-		for _, name := range names {
-			if earlier, given := c.inputOf[name]; given {
-				faults.add(input, fmt.Errorf("the variable %q is also set in %s; set it once", name, earlier))
-			}
-			c.inputOf[name] = input
-		}
-	}
-	giveFile := func(input string, text []byte) {
-		values, err := template.ParseValues(input, text)
-		if input == InputVarsURI && err == nil && len(values) == 0 {
-			err = errEmptyVarsFile
-		}
-		faults.add(input, err)
-		give(input, sortedNames(values))
-		maps.Copy(c.Values, values)
-	}
-
-	give(InputVars, sortedNames(c.Source.Vars))
-	maps.Copy(c.Values, c.Source.Vars)
-	if body := []byte(c.Source.VarsBody); len(body) > 0 {
-		giveFile(InputVarsBody, body)
-		c.varsBody, _ = template.CleanText(InputVarsBody, body) // ParseValues has reported what is wrong with it.
-	}
-	file, err := c.readVarsURI(ctx, links)
-	faults.add(InputVarsURI, err)
-	if c.varsURIRead() {
-		giveFile(InputVarsURI, file)
-	}
-	give(InputSecrets, sortedNames(c.Source.Secrets))
-	give(InputEncrypted, sortedNames(c.Source.Encrypted))
-}
-
-// readVarsURI leaves a file that is not the pinned one unread.
-func (c *Content) readVarsURI(ctx context.Context, links Downloader) ([]byte, error) {
-	link := c.Source.VarsURI
-	if link == "" {
-		return nil, nil
-	}
-	file, err := c.download(ctx, links, InputVarsURI, link)
-	if file == nil {
-		return nil, err
-	}
-	text, err := template.CleanText(InputVarsURI, file)
-	if err != nil {
-		return nil, err
-	}
-	// A plan shows the hash and hides the address, without which a weak secret in the file cannot be guessed.
-	hash := sha256Of(LinkAddress(link), text)
-	if pin := c.Source.VarsURISHA256; pin == "" || pin == hash {
-		c.VarsURISHA256 = hash
-	}
-	return file, nil
 }
 
 func (c *Content) download(ctx context.Context, links Downloader, input, link string) ([]byte, error) {

@@ -24,7 +24,8 @@ func (c *Content) WithoutEmptyDefaults() *Content {
 	lean := *c
 	lean.Values, lean.Source.Secrets = maps.Clone(c.Values), maps.Clone(c.Source.Secrets)
 	for name, value := range c.Values {
-		if empty := value.IsNull() || value.RawEquals(cty.StringVal("")); empty && isDefault(c.Template, name, value) {
+		empty := value.IsNull() || value.RawEquals(cty.StringVal(""))
+		if empty && isDefault(c.Template, name, value) {
 			delete(lean.Values, name)
 			if c.inputOf[name] == InputVarsBody {
 				lean.varsBody = ""
@@ -72,7 +73,8 @@ func (c *Content) withHeldLineEnds(ctx context.Context) (*Content, error) {
 	data, err := c.heldTemplate(ctx)
 	if errors.Is(err, rfs.ErrNotFound) || errors.Is(err, rfs.ErrNoTemplate) {
 		return c, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, fmt.Errorf("reading the deployed template, to keep the line ends of its heredocs: %w", err)
 	}
 	held, hash := template.DecodeHeld("the deployed template", data)
@@ -127,17 +129,14 @@ func (c *Content) variablesPayload() (rfs.Payload, error) {
 	}
 	payload.VarsBody, payload.VarsURI = c.encodeVariables(false), c.Source.VarsURI
 	if len(payload.VarsBody) > template.MaxInlineBytes {
-		return rfs.Payload{}, fmt.Errorf(
-			"vars, vars_wo and vars_body together come to more than the %d bytes that RFS takes inline; "+
-				"give the large values through vars_uri",
-			template.MaxInlineBytes)
+		return rfs.Payload{}, fmt.Errorf("vars, vars_wo and vars_body together come to more than the %d bytes that "+
+			"RFS takes inline; give the large values through vars_uri", template.MaxInlineBytes)
 	}
 	return payload, nil
 }
 
-// encodeVariables leaves out the values that are not known yet, and those that a file holds for other templates:
-// RFS would keep them in clear, and does not document that it tolerates them. Otherwise vars_body goes as it was
-// written.
+// encodeVariables leaves out the values that are not known yet, and those that a file holds for other templates,
+// which RFS would keep in clear and may refuse. A vars_body that has none of those goes as it was written.
 func (c *Content) encodeVariables(withLinked bool) string {
 	values, body := maps.Clone(c.Values), c.varsBody
 	maps.Copy(values, c.Source.Secrets)
@@ -148,8 +147,9 @@ func (c *Content) encodeVariables(withLinked bool) string {
 	}
 	maps.DeleteFunc(values, func(name string, value cty.Value) bool {
 		input := c.inputOf[name]
-		sentElsewhere := input == InputVarsBody && body != "" || input == InputVarsURI && !withLinked
-		return sentElsewhere || !declares(c.Template, name) || !value.IsWhollyKnown()
+		sentInBody := input == InputVarsBody && body != ""
+		sentByLink := input == InputVarsURI && !withLinked
+		return sentInBody || sentByLink || !declares(c.Template, name) || !value.IsWhollyKnown()
 	})
 	return values.Encode() + body
 }

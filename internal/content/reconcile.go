@@ -15,8 +15,7 @@ func (h Held) Reconcile(recorded Recorded) Source {
 	r := reconciliation{Held: h, recorded: recorded, unclaimed: readableValues(h.Vars)}
 	source := recorded.Source
 	source.Vars, _ = r.claim(source.Vars)
-	// Unlike a file of variables, these must suit the template, also where ignore_changes hands them back as
-	// configuration.
+	// ignore_changes hands these back as configuration, where vars, unlike a file, may name only what is declared.
 	maps.DeleteFunc(source.Vars, func(name string, _ cty.Value) bool { return !declares(h.Template, name) })
 	if values, changed := r.claim(readableValues(rfs.Vars{Body: source.VarsBody})); changed {
 		source.VarsBody = values.Encode()

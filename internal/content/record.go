@@ -42,7 +42,8 @@ func (c *Content) Echoed(returned rfs.Vars) (names []string) {
 	values := readableValues(returned)
 	for _, name := range sortedNames(c.Source.Secrets) {
 		value, found := values[name]
-		if found && !value.IsNull() && !isMasked(value) && sameValue(c.Template, name, value, c.Source.Secrets[name]) {
+		revealed := found && !value.IsNull() && !isMasked(value)
+		if revealed && sameValue(c.Template, name, value, c.Source.Secrets[name]) {
 			names = append(names, name)
 		}
 	}

@@ -56,7 +56,9 @@ func (c *Content) Redactor(held ...rfs.Vars) Redactor {
 func (h Held) Redactor() Redactor {
 	redactor := NewRedactor(h.Template, h.Vars)
 	// After a failure, resources may hold the secrets of another deployment than the one that RFS shows.
-	redactor.incomplete = redactor.incomplete || h.Failed && h.mayHaveSecrets()
+	if h.Failed && h.mayHaveSecrets() {
+		redactor.incomplete = true
+	}
 	return redactor
 }
 
@@ -127,8 +129,7 @@ func (r Redactor) Value(value string) string {
 	return value
 }
 
-// Attribute is Value for the attributes of resources, where secrets end up. If one cannot be recognised, all are
-// hidden.
+// Attribute is Value for a resource's attributes, where secrets end up. It hides all unless the redactor is Complete.
 func (r Redactor) Attribute(value string) string {
 	if r.incomplete {
 		return Hidden
@@ -161,7 +162,8 @@ func (r Redactor) Error(err error) error {
 
 // Message is Text for what RFS says of the template. It also puts in the user's own files, if the template is known.
 func (r Redactor) Message(message string) string {
-	if message = r.Text(message); r.declarations == nil {
+	message = r.Text(message)
+	if r.declarations == nil {
 		return message
 	}
 	return r.declarations.Locate(message)
