@@ -59,15 +59,16 @@ func importing(address, id string) string {
 }
 
 func labelledSet(label, regions string) string {
-	return block("rfs_stack_set", "baseline", fmt.Sprintf(`
+	arguments := fmt.Sprintf(`
 		name                  = "baseline"
 		description           = %[1]q
 		administration_agency = "admin"
 		managed_agency        = "member"
 		template_body         = %[2]q
 		vars                  = { label = %[1]q }
-		targets               = { all = { regions = [%[3]s], domain_ids = [%[4]q] } }`, label, labelTemplate, regions,
-		memberAccount))
+		targets               = { all = { regions = [%[3]s], domain_ids = [%[4]q] } }`,
+		label, labelTemplate, regions, memberAccount)
+	return block("rfs_stack_set", "baseline", arguments)
 }
 
 func block(typeName, name, arguments string) string {

@@ -11,7 +11,7 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
 )
 
-// expectOnlyShownDeletions holds each run that a provider has started against the very plan that it was applying.
+// expectOnlyShownDeletions checks each run that a provider has started against the very plan that it was applying.
 func (w *world) expectOnlyShownDeletions() {
 	w.t.Helper()
 	var unshown []string
@@ -39,9 +39,8 @@ func unshownDeletions(run rfsmock.Run, plan *minitf.Plan) (unshown []string) {
 	case waivesPreview(object):
 		return nil
 	}
-	shown := append(
-		destroyedInChanges(object), destroyedInWarning(plan, fmt.Sprintf("Forecast for stack %q", run.Stack))...,
-	)
+	forecast := destroyedInWarning(plan, fmt.Sprintf("Forecast for stack %q", run.Stack))
+	shown := append(destroyedInChanges(object), forecast...)
 	if run.Kind == rfsmock.Deletion {
 		shown = destroyedInWarning(plan, fmt.Sprintf("stack %q deletes", run.Stack))
 	}
@@ -65,18 +64,18 @@ func lostIn(run rfsmock.Run) []string {
 	return lost
 }
 
-// objectBehind finds the stack that a plan deletes, or the stack or execution plan that it deploys,
-// as the plan shows it.
+// objectBehind returns what a plan shows of the stack that a run deletes, or of the stack or execution plan that it
+// deploys.
 func objectBehind(run rfsmock.Run, plan *minitf.Plan) (_ cty.Value, planned bool) {
 	if plan == nil {
 		return cty.NilVal, false
 	}
 	for _, change := range plan.Changes {
-		object, deletes := change.After, change.Action == minitf.Delete || change.Action == minitf.Replace
+		object, fits := change.After, true
 		if run.Kind == rfsmock.Deletion {
 			object = change.Before
+			fits = change.Action == minitf.Delete || change.Action == minitf.Replace
 		}
-		fits := deletes || run.Kind != rfsmock.Deletion
 		if fits && !object.IsNull() && stackNameOf(object) == run.Stack {
 			return object, true
 		}

@@ -28,9 +28,7 @@ func sentVars(w *world) (sent []string) {
 
 func (u *user) expectNoChanges(config string) {
 	u.world.t.Helper()
-	if plan, err := u.Plan(u.world.t.Context(), parsed(config)); err != nil || len(plan.Changes) > 0 {
-		u.world.t.Errorf("the next plan is not empty: %v", err)
-	}
+	u.world.expectNone("the next plan is not empty", u.pendingChanges(parsed(config)))
 }
 
 func TestRefusedCommentsCostOneRequest(t *testing.T) {
@@ -41,8 +39,8 @@ func TestRefusedCommentsCostOneRequest(t *testing.T) {
 		u.mustApply(parsed(config))
 		u.expectNoChanges(config)
 		sent := sentVars(w)
-		if len(sent) != 2 || !strings.HasPrefix(sent[0], "400 #") ||
-			sent[1] != "202   label = \"#a\" \ncidr = \"10.0.0.0/16\"\n" {
+		const accepted = "202   label = \"#a\" \ncidr = \"10.0.0.0/16\"\n"
+		if len(sent) != 2 || !strings.HasPrefix(sent[0], "400 #") || sent[1] != accepted {
 			t.Errorf("sent %q", sent)
 		}
 	})
@@ -75,12 +73,11 @@ func TestWithoutAStampAColleaguesDeploymentIsStillNoticed(t *testing.T) {
 				u := w.user()
 				u.mustApply(parsed(labelledStack("network", `label = "a"`, "")))
 				u.mustApply(parsed(labelledStack("network", `label = "a"`, last)))
-				saved, err := u.Plan(w.t.Context(), parsed(
-					labelledStack("network", `label = "b"`, last+"\npreview_changes = false"),
-				))
+				edited := labelledStack("network", `label = "b"`, last+"\n"+withoutPreview)
+				saved, err := u.Plan(w.t.Context(), parsed(edited))
 				w.must(err)
 				w.must(w.Colleague().Deploy("network", theirs))
-				if err := u.Apply(w.t.Context(), saved); !strings.Contains(fmt.Sprint(err), "changed by someone else") {
+				if err := u.Apply(w.t.Context(), saved); !says(err, "changed by someone else") {
 					t.Errorf("the saved plan ended in %v", err)
 				}
 			})
@@ -96,11 +93,8 @@ variable "zone" { default = "a" }
 output "zone" { value = var.zone }
 `
 	stack := func(vars string) string {
-		return block(
-			"rfs_stack",
-			"network",
-			fmt.Sprintf("name = \"network\"\ntemplate_body = %q\nvars = { %s }", template, vars),
-		)
+		arguments := fmt.Sprintf("name = \"network\"\ntemplate_body = %q\nvars = { %s }", template, vars)
+		return block("rfs_stack", "network", arguments)
 	}
 	inWorld(t, rfsmock.Config{Readings: rfsmock.Readings{EmptyBodyValuesRefused: true}}, func(w *world) {
 		u := w.user()
@@ -109,7 +103,7 @@ output "zone" { value = var.zone }
 			u.expectNoChanges(stack(vars))
 		}
 		err := u.apply(w.t.Context(), parsed(stack(`note = null, zone = ""`)))
-		if !strings.Contains(fmt.Sprint(err), `which is given for "zone".`) {
+		if !says(err, `which is given for "zone".`) {
 			t.Errorf("the refusal does not name the variable: %v", err)
 		}
 	})
@@ -125,7 +119,7 @@ func TestALinkThatIsTooLongIsRefusedBeforeAnythingIsMade(t *testing.T) {
 		u := w.user()
 		u.Provider = map[string]cty.Value{"artifact_bucket": cty.StringVal("artifacts")}
 		err := u.apply(w.t.Context(), parsed(large))
-		if !strings.Contains(fmt.Sprint(err), "RFS takes 2048") || len(w.Inventory())+len(w.Objects("artifacts")) > 0 {
+		if !says(err, "RFS takes 2048") || len(w.Inventory())+len(w.Objects("artifacts")) > 0 {
 			t.Errorf("%v, and RFS holds %v", err, w.Inventory())
 		}
 	})
@@ -159,7 +153,8 @@ func TestADeploymentOfThirtySecondsTakesAtMost45Requests(t *testing.T) {
 				return request.Status == http.StatusBadRequest || request.Operation == "GetObject"
 			})
 			t.Logf("%d requests at %s", len(requests), level)
-			if len(requests) > 45 || len(w.Requests("ListStackEvents")) > 0 != wantsEvents {
+			readEvents := len(w.Requests("ListStackEvents")) > 0
+			if len(requests) > 45 || readEvents != wantsEvents {
 				t.Errorf("%d requests at %s:\n%s", len(requests), level, transcript(requests))
 			}
 		})

@@ -46,8 +46,7 @@ var requiredEvents = []event{
 	unshownRefused, protectedRefused,
 }
 
-// census keeps the histories from passing because nothing happens in them.
-// It counts what did happen, not what was drawn.
+// census counts what did happen in the histories, so that they cannot pass because nothing does.
 type census struct {
 	mu     sync.Mutex
 	counts map[event]int
@@ -95,7 +94,7 @@ func (h *history) countCommand(c *command) {
 	}
 }
 
-// countRuns counts what RFS has done on the word of a plan that was held to it.
+// countRuns counts what RFS has done for the plans that did not waive their preview.
 func (h *history) countRuns() {
 	for _, run := range h.world.Runs(rfsmock.Deployment, rfsmock.Deletion) {
 		plan := h.world.planBehind(run)

@@ -67,14 +67,15 @@ func (h *history) randomInjection() injection {
 	if h.chance(2) {
 		return injection{}
 	}
-	write := pick(
-		h, "CreateStack", "DeployStack", "ApplyExecutionPlan", "CreateExecutionPlan", "UpdateStack", "DeleteStack",
-	)
+	write := pick(h,
+		"CreateStack", "DeployStack", "ApplyExecutionPlan", "CreateExecutionPlan", "UpdateStack", "DeleteStack")
 	if h.chance(3) {
 		return injection{killed, []call{{write, 1}, {"ApplyExecutionPlan", 1}, {"DeleteStack", 1}}}
 	}
 	at := pick(h, call{nth: 1 + h.random.IntN(25)}, call{write, 1})
-	return injection{pick(h, pick(h, lastingFaults...), transientFault(pick(h, rfsmock.FaultKinds()...))), []call{at}}
+	lasting := pick(h, lastingFaults...)
+	transient := transientFault(pick(h, rfsmock.FaultKinds()...))
+	return injection{pick(h, lasting, transient), []call{at}}
 }
 
 func (h *history) execute(c *command) {
@@ -109,9 +110,9 @@ func (h *history) expectTracked(c *command, before map[string]rfsmock.Item) {
 		untracked = slices.DeleteFunc(untracked, func(path string) bool { return !slices.Contains(alsoTheirs, path) })
 		errs += fmt.Sprint(c.rival.err)
 	}
-	// A new stack that someone changes before it has been recognised is not adopted, and the error has the import
-	// block.
-	told := strings.Contains(errs, mayExist) || c.injected.kind != "" && importAdvice.MatchString(errs)
+	// After a lost reply, a new stack that someone has changed is not taken for ours. The error has its import block.
+	advisesImport := c.injected.kind != "" && importAdvice.MatchString(errs)
+	told := advisesImport || strings.Contains(errs, mayExist)
 	if !told && !errors.Is(c.err, minitf.ErrKilled) {
 		h.world.expectNone("something exists outside state", untracked)
 	}

@@ -5,8 +5,7 @@ import (
 	"strings"
 )
 
-// databasesTemplate has a database for each key.
-// It moves them from the resource's other name, so a new name loses none.
+// databasesTemplate has a database for each key. It moves them from their other name, so a new name loses none.
 func databasesTemplate(resourceName string) string {
 	return labelTemplate + fmt.Sprintf(`variable "databases" { type = set(string) }
 resource "huaweicloud_rds_instance" %[1]q {
@@ -37,8 +36,7 @@ const (
 	varsBucket, varsKey = "inputs", "network.tfvars"
 )
 
-// stacksConfig is a configuration:
-// a network with databases, and perhaps a service whose inputs are the network's outputs.
+// stacksConfig configures a network with databases, and perhaps a service whose inputs are the network's outputs.
 type stacksConfig struct {
 	// resourceName and stackName are the network's, and databasesName is that of a resource in its template.
 	resourceName, stackName, databasesName string
@@ -46,7 +44,8 @@ type stacksConfig struct {
 	// databases holds keys, with spaces between them.
 	databases string
 	// link, unless it is empty, is where the databases are given.
-	link                                        string
+	link string
+
 	noPreview, autoRollback, protected, service bool
 	secretVersion                               int
 }

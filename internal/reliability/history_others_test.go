@@ -68,7 +68,7 @@ func (h *history) rivalApplies(ctx context.Context, r *rival) {
 	h.world.expectConsistent(err, true) // The first user plans as well.
 }
 
-// whileSaved returns what happens between a plan and its apply, which reports whether it has overtaken the plan.
+// whileSaved draws what happens between a plan and its apply. The result reports whether it has overtaken the plan.
 func (h *history) whileSaved() func(context.Context) (overtaken bool) {
 	act, unapplied := h.colleagueAct(), h.config
 	unapplied.databases, unapplied.cidr = "theirs prod", pick(h, h.config.cidr, "10.2.0.0/16")

@@ -45,7 +45,8 @@ func (s lateStory) play(u *user) (label string) {
 		nth = 2 // The first request has the stamp, and deploys nothing whenever it lands.
 	}
 	w.Inject(rfsmock.Fault{Operation: s.operation, Nth: nth, Kind: rfsmock.LandsLate, Delay: s.delay, Callback: func() {
-		if delayed = true; s.stop != nil {
+		delayed = true
+		if s.stop != nil {
 			stop(s.stop)
 		}
 	}})
@@ -57,7 +58,7 @@ func (s lateStory) play(u *user) (label string) {
 	u.untaintAll()
 	err = u.apply(w.t.Context(), s.config("later"))
 	// An apply that has waited for the request to land no longer has the stack that its plan saw.
-	if strings.Contains(fmt.Sprint(err), "make a new plan") {
+	if says(err, "make a new plan") {
 		err = u.apply(w.t.Context(), s.config("later"))
 	}
 	w.must(err)
@@ -95,7 +96,7 @@ func TestALateDeploymentDoesNotUndoALaterApply(t *testing.T) {
 	}
 }
 
-// This is what is left of the window.
+// These are the two cases in which the reliability guide says that a late deployment can undo a later apply.
 func TestTheNextPlanShowsALateDeploymentThatNothingCouldStop(t *testing.T) {
 	t.Parallel()
 	for name, story := range map[string]lateStory{

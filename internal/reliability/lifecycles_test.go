@@ -26,7 +26,7 @@ func lifecycles() map[string][]step {
 
 func stackLifecycle() []step {
 	const last = `label = "b", cidr = "10.1.0.0/16"`
-	guarded := labelledStack("network", last, `protected_resources = ["huaweicloud_rds_instance.*"]`)
+	protected := labelledStack("network", last, `protected_resources = ["huaweicloud_rds_instance.*"]`)
 	return []step{
 		{name: "create", config: labelledStack("network", `label = "a"`, "")},
 		{name: "previewed update", config: labelledStack("network", `label = "a", cidr = "10.1.0.0/16"`, "")},
@@ -34,8 +34,8 @@ func stackLifecycle() []step {
 			name:   "update with new settings",
 			config: labelledStack("network", last, "preview_changes = false\ndescription = \"new\""),
 		},
-		{name: "import", arrange: forgetAll, config: guarded + importing("rfs_stack.network", "network")},
-		{name: "destroy", config: guarded, destroy: true},
+		{name: "import", arrange: forgetAll, config: protected + importing("rfs_stack.network", "network")},
+		{name: "destroy", config: protected, destroy: true},
 	}
 }
 
@@ -109,13 +109,13 @@ func stackSetLifecycle() []step {
 	}
 }
 
+func sharedEntry(typeName, description, more string) string {
+	return block(typeName, "shared", fmt.Sprintf("name = \"shared\"\ndescription = %q\n%s", description, more))
+}
+
 // libraryLifecycle is that of an entry which adds a version whenever its content is edited.
 func libraryLifecycle(typeName string, content func(edition string) string) []step {
-	entry := func(edition string) string {
-		return block(
-			typeName, "shared", fmt.Sprintf("name = \"shared\"\ndescription = %q\n%s", edition, content(edition)),
-		)
-	}
+	entry := func(edition string) string { return sharedEntry(typeName, edition, content(edition)) }
 	return []step{
 		{name: "create", config: entry("first")},
 		{name: "update", config: entry("second")},
@@ -127,17 +127,9 @@ func libraryLifecycle(typeName string, content func(edition string) string) []st
 // versionedLifecycle is that of an entry whose versions are resources of their own.
 func versionedLifecycle(noun, entryArguments, versionArguments string) []step {
 	typeName := "rfs_private_" + noun
-	config := func(description string) string {
-		return block(
-			typeName, "shared", fmt.Sprintf("name = \"shared\"\ndescription = %q\n%s", description, entryArguments),
-		) +
-			block(
-				typeName+"_version",
-				"next",
-				fmt.Sprintf("%[1]s_name = %[2]s.shared.name\n%[1]s_id = %[2]s.shared.id\nversion = \"2.0.0\"\n%[3]s",
-					noun, typeName, versionArguments),
-			)
-	}
+	entryLink := fmt.Sprintf("%[1]s_name = %[2]s.shared.name\n%[1]s_id = %[2]s.shared.id\n", noun, typeName)
+	version := block(typeName+"_version", "next", entryLink+"version = \"2.0.0\"\n"+versionArguments)
+	config := func(description string) string { return sharedEntry(typeName, description, entryArguments) + version }
 	imports := importing(typeName+".shared", "shared") + importing(typeName+"_version.next", "shared/2.0.0")
 	return []step{
 		{name: "create", config: config("first")},

@@ -63,7 +63,7 @@ func TestWithoutAStampADeploymentOfAnotherSecretIsNotTakenForOurs(t *testing.T) 
 	inWorld(t, rfsmock.Config{Readings: rfsmock.Readings{CommentsDropped: true}}, func(w *world) {
 		w.overtake("DeployStack", true, theirs)
 		err := w.user().apply(w.t.Context(), parsed(config))
-		if !strings.Contains(fmt.Sprint(err), "failed to assume the agency") {
+		if !says(err, "failed to assume the agency") {
 			w.t.Errorf("the apply ended in %v", err)
 		}
 	})

@@ -32,7 +32,8 @@ func isPreview(path string) bool { return strings.Contains(path, "/plan/tf-previ
 func (u *user) untracked(before map[string]rfsmock.Item) (paths []string) {
 	known := idsIn(u.State)
 	for path, item := range u.world.Inventory() {
-		if item.ID != before[path].ID && item.ID != "" && known[item.ID] == "" && !isPreview(path) {
+		isNew := item.ID != "" && item.ID != before[path].ID
+		if isNew && known[item.ID] == "" && !isPreview(path) {
 			paths = append(paths, path)
 		}
 	}
@@ -50,7 +51,7 @@ func (u *user) dropped(earlier minitf.State) (paths []string) {
 	return paths
 }
 
-// pendingChanges describes the next plan, and is empty if that is.
+// pendingChanges lists what the next plan would change, or else its error.
 func (u *user) pendingChanges(config *minitf.Config) (changes []string) {
 	plan, err := u.Plan(u.world.t.Context(), config)
 	if err != nil {

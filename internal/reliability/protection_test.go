@@ -2,7 +2,7 @@ package reliability_test
 
 import "testing"
 
-// Templates keep their moved blocks long after the move. The histories found this.
+// Templates keep their moved blocks long after the move.
 func TestAMoveThatIsOverDoesNotExcuseAWrongKey(t *testing.T) {
 	t.Parallel()
 	inWorld(t, briefRuns, func(w *world) {

@@ -72,8 +72,8 @@ func TestAColleagueChangesSettingsAtEveryCallOfACreation(t *testing.T) {
 		u.untaintAll()
 		u.mustApply(config)
 		if stack, _ := w.Stack("network"); stack.Settings.Description != "" || stack.Deployments != 1 {
-			w.t.Errorf("one more apply left the description %q, after %d deployments", stack.Settings.Description,
-				stack.Deployments)
+			w.t.Errorf("one more apply left the description %q, after %d deployments",
+				stack.Settings.Description, stack.Deployments)
 		}
 	})
 }

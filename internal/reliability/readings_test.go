@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -109,7 +108,7 @@ func TestReadingsThatLeaveOnlyAnError(t *testing.T) {
 				c.arrange(u)
 				err := u.apply(w.t.Context(), parsed(c.config))
 				for _, phrase := range c.says {
-					if !strings.Contains(fmt.Sprint(err), phrase) {
+					if !says(err, phrase) {
 						w.t.Errorf("the error does not say %q: %v", phrase, err)
 					}
 				}

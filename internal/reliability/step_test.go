@@ -65,15 +65,15 @@ var importAdvice = regexp.MustCompile(`(?s)(\S+): Cannot create.*?import \{.*?id
 
 // recoverFrom applies once more, and does what the errors tell it to and nothing else.
 func (u *user) recoverFrom(failure error, step step, config string) error {
-	if strings.Contains(fmt.Sprint(failure), "terraform untaint") {
+	if says(failure, "terraform untaint") {
 		u.untaintAll()
 	}
 	err := u.run(u.world.t.Context(), step, config)
 	advice := importAdvice.FindStringSubmatch(fmt.Sprint(err))
-	if advice != nil && strings.Contains(fmt.Sprint(failure), mayExist) {
-		return u.run(
-			u.world.t.Context(), step, fmt.Sprintf("%s\nimport {\n to = %s\n id = %s\n}", config, advice[1], advice[2]),
-		)
+	if advice != nil && says(failure, mayExist) {
+		address, quotedID := advice[1], advice[2]
+		config += fmt.Sprintf("\nimport {\n to = %s\n id = %s\n}", address, quotedID)
+		return u.run(u.world.t.Context(), step, config)
 	}
 	return err
 }

@@ -2,7 +2,6 @@ package reliability_test
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -38,7 +37,7 @@ func (u *user) play(step step, injection injection, clean *outcome) (result outc
 	}()
 	w.awaitQuiet()
 	w.expectNone("state has dropped what still exists", u.dropped(stateBefore))
-	if !strings.Contains(fmt.Sprint(err), mayExist) {
+	if !says(err, mayExist) {
 		w.expectNone("something exists outside state", u.untracked(before))
 	}
 	if !step.endsIn(err) {

@@ -28,8 +28,8 @@ func newTally(t *testing.T) *tally {
 
 var readOperation = regexp.MustCompile(`^(Get|List|Show)`)
 
-// add counts one injection. Nothing disturbs a command ahead of the earliest call,
-// which has to be hit unless it is a poll.
+// add counts one injection. Its earliest call has to be hit unless it is a poll, since nothing disturbs the command
+// before that.
 func (total *tally) add(t *testing.T, in injection, hits []call) {
 	if len(in.calls) == 0 {
 		return

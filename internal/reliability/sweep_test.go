@@ -60,8 +60,7 @@ func transientFaultsAt(calls []call) (injections []injection) {
 	return injections
 }
 
-// sweep plays the lifecycle in rounds.
-// Each step ends where its clean play did, so one round can inject into every step.
+// sweep plays a lifecycle in rounds. Each step ends where its clean play did, so one round can inject into every step.
 func sweep(
 	t *testing.T, readings rfsmock.Readings, steps []step, total *tally, aim func([]rfsmock.Request) []injection,
 ) {

@@ -35,10 +35,10 @@ func TestAHundredStacksApplyUnderARateLimit(t *testing.T) {
 
 				w.expectNone("something exists outside state", u.untracked(nil))
 				runs := w.Runs()
-				if len(runs) != 100 || len(u.State) != 100 ||
-					len(failuresOf(runs))+len(deployedMoreOftenThan(1, runs)) > 0 {
-					w.t.Errorf("%d runs for the %d stacks in state, want one good one for each of 100", len(runs),
-						len(u.State))
+				w.expectNone("a run has failed", failuresOf(runs))
+				w.expectNone("a stack was deployed twice", deployedMoreOftenThan(1, runs))
+				if len(runs) != 100 || len(u.State) != 100 {
+					w.t.Errorf("%d runs for the %d stacks in state, want 100 of each", len(runs), len(u.State))
 				}
 				requests := w.Requests()
 				refused := slices.DeleteFunc(slices.Clone(requests), func(r rfsmock.Request) bool {
@@ -47,8 +47,8 @@ func TestAHundredStacksApplyUnderARateLimit(t *testing.T) {
 				if len(refused) == 0 {
 					w.t.Error("the limit was never reached")
 				}
-				w.t.Logf("%s, %d requests, %d of them throttled", time.Since(start).Round(time.Second), len(requests),
-					len(refused))
+				took := time.Since(start).Round(time.Second)
+				w.t.Logf("%s, %d requests, %d of them throttled", took, len(requests), len(refused))
 			})
 		})
 	}
@@ -102,7 +102,7 @@ func TestWaitingTakesFourRequestsASecondAtMost(t *testing.T) {
 		late := rfsmock.Config{Readings: rfsmock.Readings{LateStatus: wait}}
 		whileWaiting("for deployments", rfsmock.Config{DeployDuration: wait}, fleet(size, "a", ""), "")
 		whileWaiting("for previews", rfsmock.Config{PlanDuration: wait}, fleet(size, "b", ""), "")
-		whileWaiting("for late statuses", late, fleet(size, stuckLabel, "preview_changes = false"), "")
+		whileWaiting("for late statuses", late, fleet(size, stuckLabel, withoutPreview), "")
 		whileWaiting("for deletions", rfsmock.Config{DeleteDuration: wait}, "", innerFailure)
 		whileWaiting("for the late statuses of second deletions", late, "", innerFailure)
 	})

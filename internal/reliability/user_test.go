@@ -77,7 +77,8 @@ func (u *user) applySaved(ctx context.Context, plan *minitf.Plan) error {
 // once a file or link has changed or another plan has run, and then Terraform's own check may be what stops its apply.
 func (w *world) expectConsistent(err error, overtaken bool) {
 	w.t.Helper()
-	if errors.Is(err, minitf.ErrInconsistent) || errors.Is(err, minitf.ErrInconsistentFinalPlan) && !overtaken {
+	contradictsPlan := errors.Is(err, minitf.ErrInconsistentFinalPlan) && !overtaken
+	if contradictsPlan || errors.Is(err, minitf.ErrInconsistent) {
 		w.t.Error(err)
 	}
 }

@@ -90,13 +90,14 @@ func (w *world) expectNone(promise string, evidence []string) {
 	}
 }
 
+func says(err error, phrase string) bool { return strings.Contains(fmt.Sprint(err), phrase) }
+
 // transcript lists requests for a person to read, with repeats folded.
 func transcript(requests []rfsmock.Request) string {
 	var lines []string
 	for _, request := range requests {
-		lines = append(lines, strings.TrimSpace(fmt.Sprint(
-			request.Operation, " ", request.Status, " ", request.Code, " ", request.Fault,
-		)))
+		line := fmt.Sprintln(request.Operation, request.Status, request.Code, request.Fault)
+		lines = append(lines, strings.TrimSpace(line))
 	}
 	return strings.Join(slices.Compact(lines), "\n")
 }

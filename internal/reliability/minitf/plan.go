@@ -95,27 +95,18 @@ type planner struct {
 	changes map[string]Change // guarded by mu
 }
 
-// refresh leaves an object that is gone with a null value.
-// Terraform shows its private state to the plan of its successor.
+// refresh gives an object that is gone a null value. It keeps its private state, which Terraform shows to the plan of
+// its successor.
 func (p *planner) refresh(ctx context.Context, address string, object *Object) error {
 	s, found := p.schemas.of(address), !object.Value.IsNull()
-	id, importing := p.config.importIDs[address]
-	if importing = importing && !found; importing {
-		reply, err := p.server.ImportResourceState(ctx, &tfprotov6.ImportResourceStateRequest{
-			TypeName: s.typeName, ID: id,
-		})
-		if err != nil {
+	id, hasImportBlock := p.config.importIDs[address]
+	importing := hasImportBlock && !found
+	switch {
+	case importing:
+		if err := p.importObject(ctx, s, id, object); err != nil {
 			return err
 		}
-		if err := p.report(reply.Diagnostics); err != nil {
-			return err
-		}
-		imported := reply.ImportedResources[0]
-		object.private, object.identity = imported.Private, imported.Identity
-		if object.Value, err = s.decode(imported.State); err != nil {
-			return err
-		}
-	} else if !found {
+	case !found:
 		return nil
 	}
 
@@ -137,6 +128,20 @@ func (p *planner) refresh(ctx context.Context, address string, object *Object) e
 		return fmt.Errorf("%w: a refresh returned unknown values", ErrInconsistent)
 	}
 	return nil
+}
+
+func (p *planner) importObject(ctx context.Context, s *schema, id string, object *Object) error {
+	reply, err := p.server.ImportResourceState(ctx, &tfprotov6.ImportResourceStateRequest{TypeName: s.typeName, ID: id})
+	if err != nil {
+		return err
+	}
+	if err := p.report(reply.Diagnostics); err != nil {
+		return err
+	}
+	imported := reply.ImportedResources[0]
+	object.private, object.identity = imported.Private, imported.Identity
+	object.Value, err = s.decode(imported.State)
+	return err
 }
 
 func (p *planner) planResource(ctx context.Context, address string, object Object) (err error) {
@@ -234,7 +239,8 @@ func (k *walk) askPlan(
 	}
 	for _, path := range reply.RequiresReplace {
 		name := fmt.Sprint(path.Steps()[0])
-		replace = replace || !prior.Value.IsNull() && !prior.Value.GetAttr(name).RawEquals(change.After.GetAttr(name))
+		changes := !prior.Value.IsNull() && !prior.Value.GetAttr(name).RawEquals(change.After.GetAttr(name))
+		replace = replace || changes
 	}
 	return change, replace, s.checkPlan(prior.Value, config, change.After)
 }

@@ -150,9 +150,8 @@ func (s *schema) checkPlan(prior, config, planned cty.Value) error {
 			valid = got.RawEquals(wanted) || keepsPrior
 		}
 		if !valid {
-			return fmt.Errorf(
-				"%w: %s is configured as %#v, and planned as %#v", ErrInconsistent, attribute.Name, wanted, got,
-			)
+			return fmt.Errorf("%w: %s is configured as %#v, and planned as %#v",
+				ErrInconsistent, attribute.Name, wanted, got)
 		}
 	}
 	return nil

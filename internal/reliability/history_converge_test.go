@@ -15,7 +15,7 @@ const (
 	stoppedByRollback   = "Set enable_auto_rollback = false"
 )
 
-// converge checks that, in peace, an apply makes the stacks what the configuration says and leaves nothing to do.
+// converge checks that an undisturbed apply makes the stacks what the configuration says and leaves nothing to do.
 // It takes another apply only after a refusal, and only to do what that says.
 func (h *history) converge() {
 	w := h.world
@@ -29,18 +29,18 @@ func (h *history) converge() {
 	}
 	h.untaintAll()
 	imports := h.adoptUntracked()
-	err := h.applyInPeace(h.config, imports)
+	err := h.applyUndisturbed(h.config, imports)
 	if says(err, stoppedByProtection) {
 		h.config.protected = false
 		h.liftProtection()
-		err = h.applyInPeace(h.config, imports)
+		err = h.applyUndisturbed(h.config, imports)
 	}
 	if says(err, stoppedByRollback) {
 		h.config.autoRollback = false
-		err = h.applyInPeace(h.config, imports)
+		err = h.applyUndisturbed(h.config, imports)
 	}
 	if says(err, stoppedByGate) {
-		err = h.applyInPeace(h.config, imports) // The service's inputs are known by now.
+		err = h.applyUndisturbed(h.config, imports) // The service's inputs are known by now.
 	}
 	w.must(err)
 
@@ -50,10 +50,8 @@ func (h *history) converge() {
 	h.expectAsConfigured()
 }
 
-func says(err error, phrase string) bool { return strings.Contains(fmt.Sprint(err), phrase) }
-
-func (h *history) applyInPeace(config stacksConfig, imports string) error {
-	h.tell("apply %+v in peace", config)
+func (h *history) applyUndisturbed(config stacksConfig, imports string) error {
+	h.tell("apply %+v undisturbed", config)
 	c := &command{name: applyCommand}
 	if c.plan, c.err = h.Plan(h.world.t.Context(), parsed(config.text()+imports)); c.err == nil {
 		c.err = h.applySaved(h.world.t.Context(), c.plan)
@@ -64,7 +62,7 @@ func (h *history) applyInPeace(config stacksConfig, imports string) error {
 	return c.err
 }
 
-// liftProtection applies its absence to a stack that the configuration is about to replace, and to nothing else.
+// liftProtection takes protected_resources off each stack that is about to be replaced, in an apply of that alone.
 func (h *history) liftProtection() {
 	whole := h.State
 	for address, object := range whole {
@@ -76,7 +74,7 @@ func (h *history) liftProtection() {
 		}
 		lifted.service, lifted.autoRollback = false, false
 		h.State = minitf.State{address: object}
-		h.world.must(h.applyInPeace(lifted, ""))
+		h.world.must(h.applyUndisturbed(lifted, ""))
 		whole[address] = h.State[address]
 	}
 	h.State = whole
@@ -118,7 +116,8 @@ func (h *history) expectAsConfigured() {
 		held = append(held, resource.String())
 	}
 	slices.Sort(wanted)
-	if slices.Sort(held); !slices.Equal(held, wanted) {
+	slices.Sort(held)
+	if !slices.Equal(held, wanted) {
 		w.t.Errorf("the network holds %q, want %q", held, wanted)
 	}
 
