@@ -52,7 +52,7 @@ func PreviewRollout(
 		if err := options.Protection.checkCompared(changes); err != nil {
 			return preview, fmt.Errorf("%w. It concerns:\n\n%s", err, rollout.List(transition.Pairs))
 		}
-		key := fmt.Sprint(changes)
+		key := changes.groupKey()
 		if _, grouped := index[key]; !grouped {
 			index[key] = len(preview.Groups)
 			preview.Groups = append(preview.Groups, InstanceGroup{Changes: changes})
@@ -66,6 +66,16 @@ func PreviewRollout(
 			rollout.List(preview.Unseen))
 	}
 	return preview, nil
+}
+
+// groupKey is equal for changes that the set's state shows alike. String would not do, since it abridges them.
+func (c Changes) groupKey() string {
+	var key strings.Builder
+	for _, change := range c {
+		fmt.Fprintf(&key, "%q %q %q %q %q\n",
+			change.Address, change.Action, change.Attributes, change.Before, change.After)
+	}
+	return key.String()
 }
 
 // Deletes reports whether any instance is seen to lose a resource.
