@@ -74,7 +74,7 @@ func (c *Content) reportMissingVariables(faults *InputErrors, sensitive bool) {
 	}
 }
 
-// reportAutoVariables refuses to deploy a default where Terraform would take another value from a file that is not sent.
+// reportAutoVariables refuses to deploy a default where Terraform would take a value from a file that is not sent.
 func (c *Content) reportAutoVariables(faults *InputErrors) (reported bool) {
 	if c.Template == nil || !c.AllVariablesNamed() {
 		return false
