@@ -23,9 +23,9 @@ type deployment struct {
 	before   *rfs.Stack
 	call     call
 	evidence evidence
-	// goal is the status in which a good run ends, and stamp the one that it leaves.
-	goal  rfs.StackStatus
-	stamp string
+	// goodEnd is the status in which a good run ends, and stamp the one that it leaves.
+	goodEnd rfs.StackStatus
+	stamp   string
 
 	// content is nil if it is not known.
 	content  *content.Content
@@ -37,10 +37,12 @@ type deployment struct {
 
 func deploymentOf(base *rfs.Stack, next *content.Content, c call, e evidence) *deployment {
 	return &deployment{
-		before: base, call: c, evidence: e, goal: rfs.DeploymentComplete, stamp: nextStamp(base, next),
+		before: base, call: c, evidence: e, goodEnd: rfs.DeploymentComplete, stamp: nextStamp(base, next),
 		content: next, redactor: next.Redactor(base.Vars),
 	}
 }
+
+func (d *deployment) replyLost() bool { return d.accepted.ID == "" }
 
 func (d *deployment) template() *template.Template {
 	if d.content == nil {
@@ -49,27 +51,13 @@ func (d *deployment) template() *template.Template {
 	return d.content.Template
 }
 
-// shownBy reports whether a stack holds what the deployment sent. Without a stamp, only the content can tell,
-// and where part of that cannot be compared, the deployment's events have to.
-func (d *deployment) shownBy(end *Snapshot) bool {
-	switch stamp, replyLost := stampOf(end.Vars), d.accepted.ID == ""; {
-	case stamp != "":
-		return stamp == d.stamp
-	case d.template() == nil:
-		return replyLost && d.stamp == ""
-	case d.content.HasSecrets() && !replyLost:
-		return false
-	}
-	sent := content.Recorded{Record: d.content.Record(content.Record{}), Source: d.content.Source}
-	sent.Source.TemplateSHA256 = end.TemplateSHA256
-	return d.content.SameTemplate(sent) && d.content.SameVariables(sent, end.Vars)
-}
-
 // run takes a deployment through the gate and waits for it.
 // It returns a snapshot if the run has ended, even with an error.
 func (s *Stack) run(ctx context.Context, d *deployment) (_ *Snapshot, err error) {
 	d.accepted, err = s.gate(ctx, d.before, d.call, d.evidence)
-	if _, fromRFS := errors.AsType[*rfs.Error](err); fromRFS && d.evidence.check() == nil {
+	// A refusal by the gate may quote an error from RFS too, but that has been explained already.
+	_, fromRFS := errors.AsType[*rfs.Error](err)
+	if fromRFS && d.evidence.check() == nil {
 		return nil, d.redactor.Explain(err)
 	}
 	if err != nil {

@@ -48,11 +48,11 @@ func PreviewRollout(
 			preview.Unseen = append(preview.Unseen, transition.Pairs...)
 			continue
 		}
-		changes := Compare(transition, options.ShowValues)
-		if err := options.Protection.CheckCompared(changes); err != nil {
+		changes := compareTransition(transition, options.ShowValues)
+		if err := options.Protection.checkCompared(changes); err != nil {
 			return preview, fmt.Errorf("%w. It concerns:\n\n%s", err, rollout.List(transition.Pairs))
 		}
-		key := fmt.Sprint(changes)
+		key := changes.groupKey()
 		if _, grouped := index[key]; !grouped {
 			index[key] = len(preview.Groups)
 			preview.Groups = append(preview.Groups, InstanceGroup{Changes: changes})
@@ -62,10 +62,20 @@ func PreviewRollout(
 	}
 	if len(preview.Unseen) > 0 && len(options.Protection) > 0 {
 		return preview, fmt.Errorf("protected_resources cannot be checked, because it is not known what these "+
-			"instances run or will run:\n\n%s\n\nTo go on all the same, "+
-			"take it out for this apply", rollout.List(preview.Unseen))
+			"instances run or will run:\n\n%s\n\nTo go on all the same, take it out for this apply",
+			rollout.List(preview.Unseen))
 	}
 	return preview, nil
+}
+
+// groupKey is equal for changes that the set's state shows alike. String would not do, since it abridges them.
+func (c Changes) groupKey() string {
+	var key strings.Builder
+	for _, change := range c {
+		fmt.Fprintf(&key, "%q %q %q %q %q\n",
+			change.Address, change.Action, change.Attributes, change.Before, change.After)
+	}
+	return key.String()
 }
 
 // Deletes reports whether any instance is seen to lose a resource.

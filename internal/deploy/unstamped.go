@@ -37,9 +37,10 @@ func (s *Stack) configureAlone(ctx context.Context, before *rfs.Stack, wanted rf
 	if err != nil {
 		return nil, err
 	}
-	after, refusal := s.configure(ctx, before, wanted)
+	// With an error, configure still returns the stack if RFS has accepted the settings and ignored some.
+	after, configureErr := s.configure(ctx, before, wanted)
 	if after == nil {
-		return nil, refusal
+		return nil, configureErr
 	}
 	later, err := s.outlastSecond(ctx, after)
 	if err != nil {
@@ -55,7 +56,7 @@ func (s *Stack) configureAlone(ctx context.Context, before *rfs.Stack, wanted rf
 	case newest != earlier:
 		return nil, ErrChanged
 	}
-	return after, refusal
+	return after, configureErr
 }
 
 func (s *Stack) newestEvent(ctx context.Context) (rfs.Event, error) {
@@ -65,11 +66,37 @@ func (s *Stack) newestEvent(ctx context.Context) (rfs.Event, error) {
 	return rfs.Event{}, nil
 }
 
-// loggedLast reports whether a deployment has logged the newest event of a stack that is deployed and has no stamp.
-func (s *Stack) loggedLast(ctx context.Context, d *deployment, end *Snapshot) (bool, error) {
-	if end.Status != rfs.DeploymentComplete || stampOf(end.Vars) != "" || d.accepted.ID == "" {
+// ranLastUnstamped is ranLast for a stack without a stamp. Where RFS does not show all of the content, it goes by the
+// run's events. After a lost reply those cannot be told from anyone else's, which leaves only an execution plan.
+func (s *Stack) ranLastUnstamped(ctx context.Context, d *deployment, end *Snapshot) (bool, error) {
+	switch {
+	case d.content != nil && d.content.ShownBy(end.Held()):
+		return true, nil
+	case end.Status != rfs.DeploymentComplete:
+		return false, nil
+	case !d.replyLost():
+		return s.loggedLast(ctx, d)
+	case d.call.operation == applyPlan:
+		// The events of a plan's run may show later than its end.
+		return s.Client.Within(ctx, rfs.VisibilityTimeout, func(ctx context.Context) (bool, error) {
+			return s.runsPlan(ctx, end.Stack, d.call.plan)
+		})
+	default:
 		return false, nil
 	}
+}
+
+// runsPlan is Runs for a plan that has yet to be read, and may be gone.
+func (s *Stack) runsPlan(ctx context.Context, stack *rfs.Stack, ref rfs.Ref) (bool, error) {
+	plan, err := s.Client.Plan(ctx, s.Ref, ref)
+	if err != nil {
+		return false, rfs.UnlessNotFound(err)
+	}
+	return s.Runs(ctx, stack, plan)
+}
+
+// loggedLast reports whether a deployment has logged the stack's newest event.
+func (s *Stack) loggedLast(ctx context.Context, d *deployment) (bool, error) {
 	var own []rfs.Event
 	logged, err := s.Client.Within(ctx, rfs.VisibilityTimeout, func(ctx context.Context) (_ bool, err error) {
 		own, err = s.eventsOf(ctx, d)
@@ -82,8 +109,7 @@ func (s *Stack) loggedLast(ctx context.Context, d *deployment, end *Snapshot) (b
 	return own[len(own)-1] == newest, err
 }
 
-// failedOn reports whether the stack's latest deployment is known to have failed,
-// and to have been of an applied plan's content.
+// failedOn reports whether the stack's latest deployment is known to be a failed one of an applied plan's content.
 func (s *Stack) failedOn(ctx context.Context, stack *Snapshot, plan *rfs.Plan, approval Approval) (bool, error) {
 	switch stamp := stampOf(plan.Vars); {
 	case stack.Status != rfs.DeploymentFailed:
@@ -122,14 +148,11 @@ func (s *Stack) confirm(ctx context.Context, record *Record, stack *rfs.Stack) e
 	if sent == nil || sent.Preview == (rfs.Ref{}) || stampOf(stack.Vars) != "" {
 		return nil
 	}
-	preview, err := s.Client.Plan(ctx, s.Ref, sent.Preview)
-	if err != nil {
-		return rfs.UnlessNotFound(err)
-	}
-	runs, err := s.Runs(ctx, stack, preview)
+	runs, err := s.runsPlan(ctx, stack, sent.Preview)
 	if runs {
 		confirmed := *sent
-		confirmed.Stamp, record.Unconfirmed = "", &confirmed
+		confirmed.Stamp = "" // as the stack has it, so that State.observe takes the deployment for ours
+		record.Unconfirmed = &confirmed
 	}
 	return err
 }

@@ -2,13 +2,13 @@ package reliability_test
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/acctest"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
 )
 
@@ -37,11 +37,12 @@ func (u *user) play(step step, injection injection, clean *outcome) (result outc
 	}()
 	w.awaitQuiet()
 	w.expectNone("state has dropped what still exists", u.dropped(stateBefore))
-	if !strings.Contains(fmt.Sprint(err), mayExist) {
+	if !says(err, mayExist) {
 		w.expectNone("something exists outside state", u.untracked(before))
 	}
 	if !step.endsIn(err) {
-		if injection.transient() || err == nil {
+		mustOutlastFault := injection.transient() && !stoppedForLackOfAStamp(err)
+		if mustOutlastFault || err == nil {
 			w.t.Error("the step did not end as it must")
 		}
 		if err := u.recoverFrom(err, step, config); !step.endsIn(err) {
@@ -68,6 +69,13 @@ func (u *user) play(step step, injection injection, clean *outcome) (result outc
 		w.expectSame(*clean, result, injection.fault)
 	}
 	return result
+}
+
+// stoppedForLackOfAStamp excuses a command whose lost reply leaves no sign of whose secret RFS has masked.
+// That takes a run of the tests without stamps.
+func stoppedForLackOfAStamp(err error) bool {
+	named := acctest.Readings()
+	return (named.CommentsDropped || named.CommentsRefused) && says(err, cannotTell)
 }
 
 // deleteLatePreviews deletes the previews that a clean step does not leave. A provider cannot tidy what lands after it
