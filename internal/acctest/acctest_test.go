@@ -108,7 +108,8 @@ output "regions" { value = [rfs_echo.north[0].region, rfs_echo.east.region, 1234
 		t.Errorf("state has region %v", got)
 	}
 	w.ExpectNoChanges()
-	if w.Destroy(); len(w.State()) != 0 {
+	w.Destroy()
+	if len(w.State()) != 0 {
 		t.Errorf("left in state: %v", w.State())
 	}
 }
@@ -200,7 +201,8 @@ func TestFeaturesTellTheCLIsApart(t *testing.T) {
 	if !terraform.Has(acctest.MovedAcrossTypes) || tofu.Has(acctest.MovedAcrossTypes) {
 		t.Error("only Terraform 1.9 can move across types")
 	}
-	if tofu.Version = version.Must(version.NewVersion("1.14.0")); tofu.Has(acctest.Actions) {
+	tofu.Version = version.Must(version.NewVersion("1.14.0"))
+	if tofu.Has(acctest.Actions) {
 		t.Error("no OpenTofu has actions")
 	}
 }

@@ -1,13 +1,10 @@
 package acctest
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"os"
-	"os/exec"
-	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -25,24 +22,23 @@ type CLI struct {
 	Version  *version.Version
 }
 
-var versionPattern = regexp.MustCompile(`(?m)^(Terraform|OpenTofu) v(\d+\.\d+\.\d+)`)
-
 var findCLI = sync.OnceValues(func() (CLI, error) {
 	path, err := engine.FindCLI()
 	if err != nil {
 		return CLI{}, err
 	}
-	banner, err := exec.CommandContext(context.Background(), path, "version").Output()
+	found, err := engine.IdentifyCLI(context.Background(), path)
 	if err != nil {
-		return CLI{}, fmt.Errorf("running %s: %w", path, err)
+		return CLI{}, err
 	}
-	parts := versionPattern.FindStringSubmatch(string(banner))
-	if parts == nil {
-		return CLI{}, fmt.Errorf("%s is neither Terraform nor OpenTofu: it says %q", path, banner)
+	product, release, _ := strings.Cut(found.Release, " ")
+	number, err := version.NewVersion(release)
+	if err != nil {
+		return CLI{}, err
 	}
-	number, err := version.NewVersion(parts[2])
+	cli := CLI{Path: path, OpenTofu: product == "OpenTofu", Version: number.Core()}
 	// Without the variable, terraform-plugin-testing would overlook tofu and download Terraform.
-	return CLI{path, parts[1] == "OpenTofu", number}, cmp.Or(err, os.Setenv("TF_ACC_TERRAFORM_PATH", path))
+	return cli, os.Setenv("TF_ACC_TERRAFORM_PATH", path)
 })
 
 // FindCLI fails the test if there is none.

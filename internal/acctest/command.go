@@ -56,7 +56,7 @@ func (w *Workspace) Start(args ...string) *Command {
 	c.wait = sync.OnceValue(func() error {
 		err := c.process.Wait()
 		if _, exited := errors.AsType[*exec.ExitError](err); exited {
-			err = ctx.Err()
+			err = ctx.Err() // an exit code is for the test to judge, unless the timeout caused it
 		}
 		return cmp.Or(host.stop(), err)
 	})
@@ -102,9 +102,12 @@ func (c *Command) Wait() *Result {
 		c.t.Fatalf("%s: %v\n%s", c.process, err, c.output.String())
 	}
 	return &Result{
-		ExitCode: c.process.ProcessState.ExitCode(), Stdout: c.stdout.String(), Output: c.output.String(),
-		Log: c.log.String(),
-		t:   c.t, command: strings.Join(c.process.Args[1:], " "),
+		ExitCode: c.process.ProcessState.ExitCode(),
+		Stdout:   c.stdout.String(),
+		Output:   c.output.String(),
+		Log:      c.log.String(),
+		t:        c.t,
+		command:  strings.Join(c.process.Args[1:], " "),
 	}
 }
 

@@ -36,9 +36,9 @@ provider "huaweicloud" {
 %s}
 %s`, ProviderAddress, peer.Source, peer.Identity+peer.Endpoints(m.URL()), m.ProviderBlock()))
 
-	guard := fence.New()
-	m.t.Cleanup(func() { w.must(guard.Close()) })
-	w.Env = append(w.Env, guard.Environment()...)
+	proxy := fence.New()
+	m.t.Cleanup(func() { w.must(proxy.Close()) })
+	w.Env = append(w.Env, proxy.Environment()...)
 	return w
 }
 
@@ -57,8 +57,6 @@ func (w *Workspace) OfficialState(attributes map[string]map[string]any) {
 	state, err := json.Marshal(map[string]any{
 		"version": 4, "terraform_version": "1.5.7", "serial": 1, "lineage": "official", "resources": resources,
 	})
-	if err != nil {
-		w.t.Fatal(err)
-	}
+	w.must(err)
 	w.Write("terraform.tfstate", string(state))
 }

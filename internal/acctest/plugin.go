@@ -88,8 +88,7 @@ func (h *pluginHost) environment(hasPeer bool) string {
 	// OpenTofu looks in its own registry for a source without a host, as the examples have it.
 	hosts := map[string]any{ProviderAddress: host, "registry.opentofu.org/huaweicloud-rfs/rfs": host}
 	if !hasPeer {
-		// To move a resource out of the official provider, the CLI needs a provider at that address, but none
-		// of its types.
+		// To move a resource out of the official provider, the CLI needs some provider at that address.
 		hosts[peer.Source], hosts["registry.opentofu.org/huaweicloud/huaweicloud"] = host, host
 	}
 	attachment, _ := json.Marshal(hosts) // plain values always encode

@@ -8,8 +8,8 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 )
 
-// planOnlyAttributes of a stack or a set describe one plan.
-// The provider clears them as it loads state, which is no drift.
+// planOnlyAttributes are those of a stack or a set that describe one plan. The provider clears them as it loads state,
+// which is no drift.
 var planOnlyAttributes = []string{"changes", "receipt_id", "deletes_resources"}
 
 // ExpectQuietRefresh runs a refresh that has to report nothing and leave state as it is, private state included.

@@ -57,8 +57,8 @@ func live() bool { return os.Getenv("RFS_LIVE") == "1" }
 // Readings are those that RFS_MOCK_READINGS asks for. StartMock applies them by itself.
 func Readings() rfsmock.Readings { return switched(rfsmock.Readings{}, os.Getenv("RFS_MOCK_READINGS")) }
 
-// WithNamedReadings adds those that RFS_MOCK_READINGS names one by one, for a test that runs under the other
-// readings anyway.
+// WithNamedReadings adds the readings that RFS_MOCK_READINGS names one by one, and ignores its word "other".
+// It is for a test that runs under the other readings anyway.
 func WithNamedReadings(readings rfsmock.Readings) rfsmock.Readings {
 	named := slices.DeleteFunc(strings.Split(os.Getenv("RFS_MOCK_READINGS"), ","), func(name string) bool {
 		return name == "other"

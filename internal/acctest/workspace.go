@@ -1,12 +1,12 @@
 package acctest
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -48,8 +48,8 @@ func (w *Workspace) configureCLI() {
 	if w.peerDir != "" {
 		sources = fmt.Sprintf("dev_overrides { %q = %q }\n%s", peer.Source, w.peerDir, sources)
 	}
-	w.must(os.WriteFile(filepath.Join(w.home, ".terraformrc"),
-		[]byte("provider_installation {\n"+sources+"\n}\n"), 0o600))
+	settings := "provider_installation {\n" + sources + "\n}\n"
+	w.must(os.WriteFile(filepath.Join(w.home, ".terraformrc"), []byte(settings), 0o600))
 }
 
 // Use rewrites provider.tf, for other credentials or arguments. Each of extra is one more line in the provider block.
@@ -123,9 +123,8 @@ func (w *Workspace) Plan(args ...string) *SavedPlan {
 	w.t.Helper()
 	w.plans++
 	file := fmt.Sprintf("%d.tfplan", w.plans)
-	return &SavedPlan{
-		Result: w.Run(append([]string{"plan", "-out=" + file}, args...)...).Succeeds(), File: file, workspace: w,
-	}
+	result := w.Run(append([]string{"plan", "-out=" + file}, args...)...).Succeeds()
+	return &SavedPlan{Result: result, File: file, workspace: w}
 }
 
 // JSON is what "show -json" makes of the plan. Its numbers are json.Numbers.
@@ -154,7 +153,7 @@ func (p *SavedPlan) Change(address string) *tfjson.Change {
 
 func (w *Workspace) decode(text string, into any) {
 	w.t.Helper()
-	decoder := json.NewDecoder(bytes.NewBufferString(text))
+	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.UseNumber()
 	w.must(decoder.Decode(into))
 }

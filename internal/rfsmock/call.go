@@ -24,6 +24,12 @@ type call struct {
 	project *project // for RFS calls
 }
 
+// writes reports whether the call can change anything.
+func (c *call) writes() bool {
+	onlyReads := c.Method == http.MethodGet || c.Method == http.MethodHead || c.operation == "ParseTemplateVariables"
+	return !onlyReads
+}
+
 // decode reads the JSON body into a wire struct, and refuses fields that the struct lacks.
 func (c *call) decode(into any) error {
 	switch {
@@ -34,7 +40,7 @@ func (c *call) decode(into any) error {
 	}
 	var tree any
 	_ = json.Unmarshal(c.body, &tree) // a number that is out of range is for the decoder below to refuse
-	if field := miscased(tree); field != "" {
+	if field := fieldWithCapitals(tree); field != "" {
 		return unknownField.with("Unrecognized parameter %q", field)
 	}
 	decoder := json.NewDecoder(bytes.NewReader(c.body))
@@ -50,19 +56,19 @@ func (c *call) decode(into any) error {
 	return badJSON.with("The request body is malformed: %v", err)
 }
 
-// miscased finds a field whose name is not in lower case, which encoding/json would take for the one that is.
-func miscased(tree any) (field string) {
+// fieldWithCapitals finds a field whose name has capitals, which encoding/json would take for the one without.
+func fieldWithCapitals(tree any) (field string) {
 	switch tree := tree.(type) {
 	case []any:
 		for _, item := range tree {
-			field = cmp.Or(field, miscased(item))
+			field = cmp.Or(field, fieldWithCapitals(item))
 		}
 	case map[string]any:
 		for name, value := range tree {
 			if name != strings.ToLower(name) {
 				return name
 			}
-			field = cmp.Or(field, miscased(value))
+			field = cmp.Or(field, fieldWithCapitals(value))
 		}
 	}
 	return field

@@ -53,6 +53,11 @@ func checkAgency(prefix, name, urn string) error {
 	return checkLength(prefix+"_name", name, 0, 64)
 }
 
+// checkURI checks the form of a link to a file.
+func checkURI(field, uri string, pattern *regexp.Regexp, otherwise refusal) error {
+	return cmp.Or(checkLength(field, uri, 1, 2048), checkPattern(field, uri, pattern, otherwise))
+}
+
 // checkID checks the form of an optional id.
 func checkID(field, id string) error {
 	if id == "" {

@@ -32,7 +32,8 @@ func (s *Server) loadContent(p *project, templateSource templateSource, varsSour
 		return content{}, err
 	}
 	for _, v := range declared.variables {
-		if s.config.Readings.MissingVarRefused && v.Default == nil && !slices.Contains(vars.names, v.Name) {
+		missing := v.Default == nil && !slices.Contains(vars.names, v.Name)
+		if missing && s.config.Readings.MissingVarRefused {
 			return content{}, invalid.with("No value for required variable %q", v.Name)
 		}
 	}
@@ -90,7 +91,8 @@ func (s *Server) shownVars(c *call, of content) variables {
 func withoutComments(tfvars string) string {
 	tokens, _ := hclsyntax.LexConfig([]byte(tfvars), "", hcl.InitialPos) // loadVars has checked it
 	for _, token := range slices.Backward(tokens) {
-		if at := token.Range; token.Type == hclsyntax.TokenComment && at.Start.Column == 1 {
+		at := token.Range
+		if startsLine := at.Start.Column == 1; startsLine && token.Type == hclsyntax.TokenComment {
 			tfvars = tfvars[:at.Start.Byte] + tfvars[at.End.Byte:]
 		}
 	}

@@ -15,7 +15,7 @@ const instanceStackPrefix = "StackSet-"
 // blocks lists the top-level blocks of a template that has been checked, with those of its modules or without.
 func (t *template) blocks(withModules bool) (blocks hclsyntax.Blocks) {
 	for path, text := range t.files {
-		if strings.HasSuffix(path, ".tf") && (withModules || !strings.Contains(path, "/")) {
+		if strings.HasSuffix(path, ".tf") && (withModules || atRoot(path)) {
 			file, _ := hclsyntax.ParseConfig(text, path, hcl.InitialPos)
 			blocks = append(blocks, file.Body.(*hclsyntax.Body).Blocks...)
 		}
@@ -26,7 +26,8 @@ func (t *template) blocks(withModules bool) (blocks hclsyntax.Blocks) {
 // checkBlockLayout plays Readings.SingleLineBlocksRefused.
 func checkBlockLayout(blocks hclsyntax.Blocks) error {
 	for _, block := range blocks {
-		if at := block.Range(); at.Start.Line == at.End.Line && len(block.Body.Attributes) > 0 {
+		at := block.Range()
+		if onOneLine := at.Start.Line == at.End.Line; onOneLine && len(block.Body.Attributes) > 0 {
 			return badSyntax.with("The template is invalid: %s line %d", at.Filename, at.Start.Line)
 		}
 		if err := checkBlockLayout(block.Body.Blocks); err != nil {

@@ -2,7 +2,6 @@ package rfsmock
 
 import (
 	"bytes"
-	"cmp"
 	"regexp"
 	"strings"
 	"unicode/utf8"
@@ -42,9 +41,7 @@ func (s *Server) loadTemplate(p *project, source templateSource) (*template, err
 	case body != "":
 		return newTemplate("main.tf", []byte(body))
 	}
-	err := cmp.Or(checkLength("template_uri", uri, 0, 2048),
-		checkPattern("template_uri", uri, templateURIPattern, badTemplateURI))
-	if err != nil {
+	if err := checkURI("template_uri", uri, templateURIPattern, badTemplateURI); err != nil {
 		return nil, err
 	}
 	data, err := s.readURI(p, uri)
@@ -64,6 +61,10 @@ func (s *Server) bodyTooLong(body string) bool {
 	return utf8.RuneCountInString(body) > maxBodyLength
 }
 
+func isJSON(path string) bool          { return strings.HasSuffix(path, ".tf.json") }
+func isConfiguration(path string) bool { return strings.HasSuffix(path, ".tf") || isJSON(path) }
+func atRoot(path string) bool          { return !strings.Contains(path, "/") }
+
 func singleFile(name string, data []byte) *template {
 	return &template{name: name, data: data, files: map[string][]byte{name: data}}
 }
@@ -78,18 +79,17 @@ func newTemplate(name string, data []byte) (*template, error) {
 	}
 	hasRoot := false
 	for path, text := range t.files {
-		isJSON := strings.HasSuffix(path, ".tf.json")
 		switch {
 		case strings.HasSuffix(path, ".tfvars"):
 			return nil, tfvarsInZip.with("The zip must not hold the variables file %s", path)
-		case !isJSON && !strings.HasSuffix(path, ".tf"):
+		case !isConfiguration(path):
 			continue
 		case !utf8.Valid(text):
 			return nil, badTemplate.with("%s is not UTF-8", path)
-		case isJSON && bytes.HasPrefix(text, []byte("\ufeff")):
+		case isJSON(path) && bytes.HasPrefix(text, []byte("\ufeff")):
 			return nil, badTemplate.with("%s starts with a byte order mark", path)
 		}
-		hasRoot = hasRoot || !strings.Contains(path, "/")
+		hasRoot = hasRoot || atRoot(path)
 	}
 	if !hasRoot {
 		return nil, noRootTemplate.with("The zip has no .tf or .tf.json file at its root")

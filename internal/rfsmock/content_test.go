@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -18,28 +20,18 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
 )
 
-func (c caller) zipLink(files map[string]string) *string {
+// zipLink uploads a zip of the files, with those named in again a second time.
+func (c caller) zipLink(files map[string]string, again ...string) *string {
 	var packed bytes.Buffer
 	archive := zip.NewWriter(&packed)
-	for name, text := range files {
+	for _, name := range slices.AppendSeq(again, maps.Keys(files)) {
 		file, err := archive.Create(name)
 		c.must(err)
-		_, err = io.WriteString(file, text)
+		_, err = io.WriteString(file, files[name])
 		c.must(err)
 	}
 	c.must(archive.Close())
 	return new(c.mock.PutObject("templates", fmt.Sprintf("%d.zip", len(c.mock.Objects("templates"))), packed.Bytes()))
-}
-
-func (c caller) zipLinkWithTwice(name string) *string {
-	var packed bytes.Buffer
-	archive := zip.NewWriter(&packed)
-	for range 2 {
-		_, err := archive.Create(name)
-		c.must(err)
-	}
-	c.must(archive.Close())
-	return new(c.mock.PutObject("templates", "twice.zip", packed.Bytes()))
 }
 
 func TestBrokenLimitsAreRefused(t *testing.T) {
@@ -87,7 +79,7 @@ func TestBrokenLimitsAreRefused(t *testing.T) {
 			body{TemplateUri: c.zipLink(map[string]string{"main.tf": *long(1 << 20), "a.tf": "#"})}, "073",
 		},
 		"zip with too many files":  {body{TemplateUri: c.zipLink(manyFiles)}, "073"},
-		"zip with a file twice":    {body{TemplateUri: c.zipLinkWithTwice("main.tf")}, "073"},
+		"zip with a file twice":    {body{TemplateUri: c.zipLink(map[string]string{"main.tf": ""}, "main.tf")}, "073"},
 		"vars_body is no tfvars":   {body{TemplateBody: valid, VarsBody: new("a = ")}, "051"},
 		"vars_body too long":       {body{TemplateBody: valid, VarsBody: long(51201)}, "141"},
 		"vars_uri of another kind": {body{TemplateBody: valid, VarsUri: &unsigned}, "034"},
@@ -154,9 +146,10 @@ func TestParseTemplateVariables(t *testing.T) {
 			error_message = "None."
 		}
 	}`).ok(), want)
-	c.equal("JSON",
-		parse(`{"variable": {"zones": {"type": "list(string)", "default": ["a"], "sensitive": true, "nullable": "false",
-		"validation": [{"condition": "${length(var.zones) > 0}", "error_message": "None."}]}}}`).ok(), want)
+	c.equal("JSON", parse(`{"variable": {"zones": {
+		"type": "list(string)", "default": ["a"], "sensitive": true, "nullable": "false",
+		"validation": [{"condition": "${length(var.zones) > 0}", "error_message": "None."}]
+	}}}`).ok(), want)
 	c.equal("no variables", parse("# none").ok(), map[string]any{})
 	parse("").refused("400 RF.10011056")
 }
@@ -173,8 +166,8 @@ func TestTemplateLinkLastsFiveMinutes(t *testing.T) {
 		}
 		time.Sleep(5 * time.Minute)
 		c.equal("at five minutes", statusOf(link), http.StatusOK)
-		c.equal("with another expiry", statusOf(strings.Replace(link, "Expires=", "Expires=9", 1)),
-			http.StatusForbidden)
+		extended := strings.Replace(link, "Expires=", "Expires=9", 1)
+		c.equal("with another expiry", statusOf(extended), http.StatusForbidden)
 		time.Sleep(time.Second)
 		c.equal("after five minutes", statusOf(link), http.StatusForbidden)
 	})

@@ -60,21 +60,12 @@ func (s *Server) loadVars(p *project, source varsSource) (variables, error) {
 	if err := checkVarsBody(vars.Body, s.config.Readings); err != nil {
 		return vars, err
 	}
-	if uri := source.VarsURI; uri != "" {
-		err := cmp.Or(checkLength("vars_uri", uri, 0, 2048), checkPattern("vars_uri", uri, varsURIPattern, badVarsURI))
+	if source.VarsURI != "" {
+		text, names, err := s.loadVarsFile(p, source.VarsURI)
 		if err != nil {
 			return vars, err
 		}
-		data, err := s.readURI(p, uri)
-		if err != nil {
-			return vars, badVarsURI.with("vars_uri cannot be read: %v", err)
-		}
-		vars.URIContent = string(data)
-		names, err := tfvarsNames(vars.URIContent)
-		if err != nil {
-			return vars, badVarsFile.with("The file behind vars_uri is invalid: %v", err)
-		}
-		vars.names = append(vars.names, names...)
+		vars.URIContent, vars.names = text, append(vars.names, names...)
 	}
 	if len(vars.Structure) > 100 {
 		return vars, tooLong.with("vars_structure has more than 100 items")
@@ -92,6 +83,22 @@ func (s *Server) loadVars(p *project, source varsSource) (variables, error) {
 		}
 	}
 	return vars, nil
+}
+
+// loadVarsFile gets the file behind vars_uri, and the names that it sets.
+func (s *Server) loadVarsFile(p *project, uri string) (text string, names []string, err error) {
+	if err := checkURI("vars_uri", uri, varsURIPattern, badVarsURI); err != nil {
+		return "", nil, err
+	}
+	data, err := s.readURI(p, uri)
+	if err != nil {
+		return "", nil, badVarsURI.with("vars_uri cannot be read: %v", err)
+	}
+	text = string(data)
+	if names, err = tfvarsNames(text); err != nil {
+		return "", nil, badVarsFile.with("The file behind vars_uri is invalid: %v", err)
+	}
+	return text, names, nil
 }
 
 // checkVarsBody refuses the valid tfvars texts that RFS is not known to take.
@@ -129,8 +136,10 @@ func (s *Server) checkVarItem(item varItem) error {
 		return err
 	}
 	kms := item.Encryption.KMS
-	return cmp.Or(checkPattern("kms.id", kms.ID, kmsKeyPattern, invalid),
-		checkLength("kms.cipher_text", kms.CipherText, 2, 2048))
+	return cmp.Or(
+		checkPattern("kms.id", kms.ID, kmsKeyPattern, invalid),
+		checkLength("kms.cipher_text", kms.CipherText, 2, 2048),
+	)
 }
 
 // tfvarsNames lists, in order of name, the variables that a tfvars text sets.
@@ -154,7 +163,12 @@ func parseTfvars(text string) (hcl.Attributes, error) {
 	return assignments, nil
 }
 
-// valueTexts splits a tfvars text that has been checked.
+// valueTexts gives the text of each value in the two sources that are tfvars, by name.
+func (v variables) valueTexts() map[string]string {
+	return valueTexts(v.Body + "\n" + v.URIContent)
+}
+
+// valueTexts gives the text of each value in a tfvars text that has been checked, by name.
 func valueTexts(tfvars string) map[string]string {
 	assignments, _ := parseTfvars(tfvars)
 	texts := map[string]string{}

@@ -1,7 +1,6 @@
 package rfsmock
 
 import (
-	"cmp"
 	"slices"
 	"sync"
 
@@ -15,12 +14,17 @@ func (s *Server) SetRules(stack string, rules engine.Rules) {
 	s.locked(func() { s.rules[stack] = rules })
 }
 
+// rulesFor returns the rules that a test has set for a stack, and those of the scenario.
 func (s *Server) rulesFor(st *stack) engine.Rules {
 	rules, ok := s.rules[st.name]
 	if !ok {
 		rules = s.rules[""]
 	}
-	return withTroubles(rules, s.scenario.troublesOf(st))
+	for _, rule := range s.scenario.rulesFor(st) {
+		rules.Fail = slices.Concat(rules.Fail, rule.fails)
+		rules.Drift = slices.Concat(rules.Drift, rule.drifts)
+	}
+	return rules
 }
 
 func (s *Server) forgetDrift(st *stack) {
@@ -55,7 +59,8 @@ func (s *Server) Hold(stack string, kinds ...RunKind) (release func()) {
 
 func (s *Server) holdsOn(r Run) []hold {
 	return slices.DeleteFunc(slices.Clone(s.holds), func(h hold) bool {
-		return cmp.Or(h.stack, r.Stack) != r.Stack || !slices.Contains(h.kinds, r.Kind)
+		applies := fits(h.stack, r.Stack) && slices.Contains(h.kinds, r.Kind)
+		return !applies
 	})
 }
 

@@ -3,7 +3,6 @@ package rfsmock
 import (
 	"encoding/json"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -49,7 +48,8 @@ func (d declarations) variable(name string) (declaredVariable, bool) {
 
 var (
 	rootSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
-		{Type: "variable", LabelNames: []string{"name"}}, {Type: "output", LabelNames: []string{"name"}},
+		{Type: "variable", LabelNames: []string{"name"}},
+		{Type: "output", LabelNames: []string{"name"}},
 		{Type: "import"},
 	}}
 	variableSchema = &hcl.BodySchema{
@@ -64,11 +64,10 @@ var (
 func readDeclarations(files map[string][]byte) declarations {
 	found := declarations{modules: engine.ModuleSources(files)}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		source := sourceFile{text: files[name], isJSON: strings.HasSuffix(name, ".tf.json")}
-		isConfig := source.isJSON || strings.HasSuffix(name, ".tf")
-		if strings.Contains(name, "/") || !isConfig {
+		if !atRoot(name) || !isConfiguration(name) {
 			continue
 		}
+		source := sourceFile{text: files[name], isJSON: isJSON(name)}
 		parse := hclparse.NewParser().ParseHCL
 		if source.isJSON {
 			parse = hclparse.NewParser().ParseJSON
@@ -141,11 +140,10 @@ func literal(attribute *hcl.Attribute) string {
 	return text.AsString()
 }
 
+const analysesPath = "/v1/{project_id}/template-analyses"
+
 var analysisOperations = []operation{
-	{
-		"ParseTemplateVariables", "POST /v1/{project_id}/template-analyses/variables", http.StatusOK,
-		(*Server).parseTemplateVariables,
-	},
+	{"ParseTemplateVariables", "POST " + analysesPath + "/variables", 200, (*Server).parseTemplateVariables},
 }
 
 func (s *Server) parseTemplateVariables(c *call) (any, error) {

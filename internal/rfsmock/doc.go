@@ -1,7 +1,6 @@
-// Package rfsmock is a strict stand-in for Huawei Cloud's Resource Formation Service, with the
-// little of IAM, OBS and Organizations that its clients need. It checks signatures, rights, fields
-// and limits, keeps everything in memory or in a directory, and hands every plan and deployment to a real Terraform
-// or OpenTofu through package engine.
+// Package rfsmock is a strict stand-in for Huawei Cloud's Resource Formation Service, with the little of IAM, OBS and
+// Organizations that its clients need. It checks signatures, rights, fields and limits, and keeps everything in memory
+// or in a directory. Package engine runs each plan and deployment for it, with a real Terraform or OpenTofu.
 //
 // It was written from Huawei's SDK and documentation, never compared with the service. Where those
 // are silent, Readings switches between the possibilities. It knowingly differs in these ways:
@@ -17,7 +16,7 @@
 //   - Requests never contend, so "another request holds the stack" and "too many at once" come only from a Fault.
 //   - There is one organization, which the first account manages. A stack set reaches any well-formed account id,
 //     whatever its agencies, unless FailInstance says otherwise.
-//     Its stacks never roll back, and it is never DEACTIVATED.
+//   - The stacks of a set never roll back, and a set is never DEACTIVATED.
 //   - The deprecated way to delete stack instances is not served.
 //   - Links ignore the access_control_source parameters, and failed signatures never lock a key.
 package rfsmock

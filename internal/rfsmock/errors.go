@@ -89,13 +89,12 @@ type apiError struct {
 
 func (e *apiError) Error() string { return e.Code + ": " + e.Message }
 
-// inFamily gives the refusal of a call on stack sets its code in their family, RF.1003xxxx.
-func (c *call) inFamily(err error) error {
-	refused, ok := errors.AsType[*apiError](err)
-	if !ok || !strings.HasPrefix(c.URL.Path, "/v1/stack-sets") || c.config.Readings.SetsShareCodes {
-		return err
+// errorReply answers a call with a refusal. Stack sets have codes of their own, RF.1003xxxx.
+func (c *call) errorReply(err error) *reply {
+	ownCodes := strings.HasPrefix(c.URL.Path, "/v1/stack-sets") && !c.config.Readings.SetsShareCodes
+	if refused, ok := errors.AsType[*apiError](err); ok && ownCodes {
+		code := strings.Replace(refused.Code, "RF.1001", "RF.1003", 1)
+		err = &apiError{status: refused.status, Code: code, Message: refused.Message}
 	}
-	return &apiError{
-		status: refused.status, Code: strings.Replace(refused.Code, "RF.1001", "RF.1003", 1), Message: refused.Message,
-	}
+	return errorReply(err)
 }

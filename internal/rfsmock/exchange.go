@@ -54,15 +54,21 @@ func (s *Server) RoundTrip(sent *http.Request) (*http.Response, error) {
 		body = io.MultiReader(body, iotest.ErrReader(io.ErrUnexpectedEOF))
 	}
 	return &http.Response{
-		Status: strconv.Itoa(answer.status) + " " + http.StatusText(answer.status), StatusCode: answer.status,
-		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1, Request: sent,
-		Header: answer.header, Body: io.NopCloser(body), ContentLength: int64(len(answer.body) + answer.missing),
+		Status:        strconv.Itoa(answer.status) + " " + http.StatusText(answer.status),
+		StatusCode:    answer.status,
+		Proto:         "HTTP/1.1",
+		ProtoMajor:    1,
+		ProtoMinor:    1,
+		Request:       sent,
+		Header:        answer.header,
+		Body:          io.NopCloser(body),
+		ContentLength: int64(len(answer.body) + answer.missing),
 	}, nil
 }
 
 var errReset = &net.OpError{Op: "read", Net: "tcp", Err: syscall.ECONNRESET}
 
-// exchange logs a request, plays its fault and answers it. An error means that no reply leaves.
+// exchange logs a request and answers it, or lets it meet its fault. An error means that no reply leaves.
 // It is called without mu.
 func (s *Server) exchange(r *http.Request) (*reply, error) {
 	body, err := io.ReadAll(io.LimitReader(r.Body, maxRequestBytes+1))
@@ -80,13 +86,14 @@ func (s *Server) exchange(r *http.Request) (*reply, error) {
 	var latency time.Duration
 	s.lockedForLog(func() {
 		fault, latency = s.takeFault(entry), s.config.Latency
-		entry.Time, entry.Fault, c.fault = s.now(), fault.Kind, fault.Kind
+		c.fault = fault.Kind
+		entry.Time, entry.Fault = s.now(), fault.Kind
 		s.requests = append(s.requests, entry)
 	})
 	if err := s.sleep(r.Context(), latency); err != nil {
 		return nil, err
 	}
-	answer, err := s.play(r.Context(), fault, func() *reply { return s.dispatch(svc, op, c) })
+	answer, err := s.actUnderFault(r.Context(), fault, func() *reply { return s.dispatch(svc, op, c) })
 	if err != nil {
 		return nil, err
 	}
@@ -114,7 +121,7 @@ func (s *Server) dispatch(svc service, op operation, c *call) *reply {
 		return errorReply(refusal{http.StatusRequestEntityTooLarge, "APIGW.0201"}.with("Request entity too large"))
 	}
 	if err := svc.admit(s, c); err != nil {
-		answer := errorReply(c.inFamily(err))
+		answer := c.errorReply(err)
 		if answer.status == http.StatusTooManyRequests && s.config.Readings.RetryAfter {
 			answer.header.Set("Retry-After", "1")
 		}
@@ -127,7 +134,7 @@ func (s *Server) dispatch(svc service, op operation, c *call) *reply {
 		r.RequestID = c.Header.Get("Client-Request-Id")
 	}
 	if err != nil {
-		return errorReply(c.inFamily(err))
+		return c.errorReply(err)
 	}
 	if answer, ok := result.(*reply); ok {
 		return answer

@@ -48,7 +48,7 @@ const (
 // UndocumentedAction is none of the actions that RFS lists, which it says may grow in number.
 const UndocumentedAction = "RECONCILE"
 
-// FaultKinds lists the kinds that can strike any call, and that are over when the call is.
+// FaultKinds lists the kinds that any call can meet, and that are over when the call is.
 func FaultKinds() []FaultKind {
 	return []FaultKind{
 		Throttled, InternalError, Unavailable, GatewayNotFound, ResetBefore, StallBefore,
@@ -63,23 +63,23 @@ const Always = math.MaxInt
 type Fault struct {
 	Operation string // empty for any
 	Stack     string // empty for any
-	Nth       int    // the first matching call to be struck, counted from Inject; 1 unless set
+	Nth       int    // the first matching call to meet it, counted from Inject; 1 unless set
 	Count     int    // how many matching calls in a row; 1 unless set
 
 	Kind   FaultKind     // empty to let the call through after Callback
 	Status int           // for Refused
 	Code   string        // for Refused
 	Delay  time.Duration // for LandsLate; DefaultLandingDelay unless set
-	// Callback runs when a struck call arrives, before the service acts. It may use the server.
+	// Callback runs when a call that meets the fault arrives, before the service acts. It may use the server.
 	Callback func()
 }
 
 type pendingFault struct {
 	Fault
-	seen int
+	seen int // matching calls so far
 }
 
-// Inject adds a fault. If several strike one call, the earliest wins.
+// Inject adds a fault. A call for which several are due meets the one that was added first.
 func (s *Server) Inject(fault Fault) {
 	s.locked(func() { s.faults = append(s.faults, &pendingFault{Fault: fault}) })
 }
@@ -89,25 +89,32 @@ func (s *Server) ClearFaults() {
 	s.locked(func() { s.faults = nil })
 }
 
+// takeFault counts a request towards every fault that it matches, and returns the one that it meets, if any.
 func (s *Server) takeFault(r *Request) Fault {
-	var struck *pendingFault
+	var met *pendingFault
 	for _, f := range s.faults {
-		if cmp.Or(f.Operation, r.Operation) != r.Operation || cmp.Or(f.Stack, r.Stack) != r.Stack {
+		if !fits(f.Operation, r.Operation) || !fits(f.Stack, r.Stack) {
 			continue
 		}
 		f.seen++
-		if past := f.seen - max(f.Nth, 1); past >= 0 && past < max(f.Count, 1) {
-			struck = cmp.Or(struck, f)
+		if met == nil && f.due() {
+			met = f
 		}
 	}
-	if struck == nil {
+	if met == nil {
 		return Fault{}
 	}
-	return struck.Fault
+	return met.Fault
 }
 
-// play runs act, or not, as the fault demands. It is called without mu.
-func (s *Server) play(ctx context.Context, fault Fault, act func() *reply) (*reply, error) {
+// due reports whether the latest matching call is among those that Nth and Count choose.
+func (f *pendingFault) due() bool {
+	sinceFirst := f.seen - max(f.Nth, 1)
+	return 0 <= sinceFirst && sinceFirst < max(f.Count, 1)
+}
+
+// actUnderFault runs act, or not, as the fault demands. It is called without mu.
+func (s *Server) actUnderFault(ctx context.Context, fault Fault, act func() *reply) (*reply, error) {
 	if fault.Callback != nil {
 		fault.Callback()
 	}

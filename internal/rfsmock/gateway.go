@@ -14,7 +14,10 @@ import (
 	"time"
 )
 
-const maxClockSkew = 15 * time.Minute
+const (
+	maxClockSkew  = 15 * time.Minute
+	sdkDateLayout = "20060102T150405Z"
+)
 
 var (
 	authorizationPattern = regexp.MustCompile(
@@ -73,15 +76,16 @@ func (s *Server) verifySignature(c *call) (problem string) {
 	}
 	accessKey, signedHeaders, signature := parts[1], parts[2], parts[3]
 	date := c.Header.Get("X-Sdk-Date")
-	signedAt, err := time.Parse("20060102T150405Z", date)
+	signedAt, err := time.Parse(sdkDateLayout, date)
+	dateIsSigned := slices.Contains(strings.Split(signedHeaders, ";"), "x-sdk-date")
 	c.caller = s.credentials[accessKey]
 	switch {
 	case c.caller == nil || c.caller.AccessKey != accessKey:
 		return "ak " + accessKey + " not exist"
-	case err != nil || !slices.Contains(strings.Split(signedHeaders, ";"), "x-sdk-date"):
+	case err != nil || !dateIsSigned:
 		return "x-sdk-date is missing or not signed"
 	case s.now().Sub(signedAt).Abs() > maxClockSkew:
-		return "signature expired, signature time:" + date + ",server time:" + s.now().UTC().Format("20060102T150405Z")
+		return "signature expired, signature time:" + date + ",server time:" + s.now().UTC().Format(sdkDateLayout)
 	case c.caller.SecurityToken != c.Header.Get("X-Security-Token"):
 		return "the security token does not belong to the key"
 	case c.caller.expired(s.now()):
@@ -119,38 +123,4 @@ func canonicalRequest(c *call, signedHeaders string) string {
 	}
 	parts := []string{c.Method, path, strings.Join(query, "&"), headers.String(), signedHeaders, payload}
 	return strings.Join(parts, "\n")
-}
-
-func (s *Server) throttle(c *call) error {
-	if limit := s.config.RequestsPerSecond; !c.account.requests.admit(s.now(), time.Second, limit) {
-		return gatewayThrottled.with(
-			"The throttling threshold has been reached: policy user over ratelimit,limit:%d,time:1 second", limit)
-	}
-	const lowLimit = 45
-	if s.config.Readings.FewRequestsAllowed && !c.account.halfMinute.admit(s.now(), 30*time.Second, lowLimit) {
-		return gatewayThrottled.with(
-			"The throttling threshold has been reached: policy user over ratelimit,limit:%d,time:30 second", lowLimit)
-	}
-	if limit := s.config.WritesPerMinute; c.writes() && !c.account.writes.admit(s.now(), time.Minute, limit) {
-		return gatewayThrottled.with(
-			"The throttling threshold has been reached: policy user over ratelimit,limit:%d,time:1 minute", limit)
-	}
-	return nil
-}
-
-// window counts calls from the first one until its length has passed, as the gateway does.
-type window struct {
-	opened time.Time
-	calls  int
-}
-
-func (w *window) admit(now time.Time, length time.Duration, limit int) bool {
-	if limit == 0 {
-		return true
-	}
-	if now.Sub(w.opened) >= length {
-		*w = window{opened: now}
-	}
-	w.calls++
-	return w.calls <= limit
 }

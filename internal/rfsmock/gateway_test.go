@@ -22,8 +22,8 @@ import (
 func TestGatewayChecksWhoIsCalling(t *testing.T) {
 	t.Parallel()
 	c := newCaller(t, rfsmock.Config{})
-	c.as(rfsmock.Credential{AccessKey: rfsmock.AccessKey, SecretKey: "wrong"}, ownProject).list().
-		refused("401 APIGW.0301")
+	wrongSecret := rfsmock.Credential{AccessKey: rfsmock.AccessKey, SecretKey: "wrong"}
+	c.as(wrongSecret, ownProject).list().refused("401 APIGW.0301")
 	c.as(ownKeys, "Not-Hex").list().refused("400 RF.10011057")
 	stranger := c.mock.AddCredential(rfsmock.Credential{DomainID: strings.Repeat("b", 32)})
 	c.as(stranger, ownProject).list().refused("401 RF.10012001")
@@ -35,8 +35,8 @@ func TestGatewayChecksWhoIsCalling(t *testing.T) {
 		SecurityToken: "token", Expires: time.Now().Add(10 * time.Minute),
 	})
 	c.as(temporary, ownProject).list().ok()
-	c.as(rfsmock.Credential{AccessKey: temporary.AccessKey, SecretKey: temporary.SecretKey}, ownProject).list().
-		refused("401 APIGW.0301")
+	withoutToken := rfsmock.Credential{AccessKey: temporary.AccessKey, SecretKey: temporary.SecretKey}
+	c.as(withoutToken, ownProject).list().refused("401 APIGW.0301")
 	advance := func(d time.Duration) {
 		c.mock.Configure(func(config *rfsmock.Config) { config.Now = func() time.Time { return time.Now().Add(d) } })
 	}
@@ -53,8 +53,8 @@ func TestSDKDiscoversItsProject(t *testing.T) {
 	credential, err := basic.NewCredentialsBuilder().WithAk(rfsmock.AccessKey).WithSk(rfsmock.SecretKey).
 		WithIamEndpointOverride(c.mock.URL()).SafeBuild()
 	c.must(err)
-	_, err = credential.ProcessAuthParams(
-		impl.NewDefaultHttpClient(config.DefaultHttpConfig().WithHttpRoundTripper(c.mock)), "cn-east-3")
+	client := impl.NewDefaultHttpClient(config.DefaultHttpConfig().WithHttpRoundTripper(c.mock))
+	_, err = credential.ProcessAuthParams(client, "cn-east-3")
 	c.must(err)
 	c.equal("project id", credential.ProjectId, rfsmock.ProjectID(rfsmock.DomainID, "cn-east-3"))
 }
@@ -64,6 +64,7 @@ func TestTokenCallsWithBadBodies(t *testing.T) {
 	t.Parallel()
 	c := newCaller(t, rfsmock.Config{})
 	c.mock.AddCredential(rfsmock.Credential{Token: "good"})
+	stacks := c.mock.URL() + "/v1/" + ownProject + "/stacks"
 	for _, test := range []struct{ token, body, want string }{
 		{"bad", "{}", "RF.10012001"},
 		{rfsmock.AccessKey, "{}", "RF.10012001"},
@@ -76,8 +77,7 @@ func TestTokenCallsWithBadBodies(t *testing.T) {
 		{"good", `{"stack_name": "a", "agencies": [{"provider_name": "a", "AGENCY_NAME": "a"}]}`, "RF.10011002"},
 		{"good", `{"stack_name": "a", "vars_body": null}`, "stack_id"},
 	} {
-		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost,
-			c.mock.URL()+"/v1/"+ownProject+"/stacks", strings.NewReader(test.body))
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, stacks, strings.NewReader(test.body))
 		c.must(err)
 		request.Header.Set("X-Auth-Token", test.token)
 		request.Header.Set("Client-Request-Id", uuid.NewString())
@@ -128,7 +128,7 @@ func TestEachFaultFailsTheCallBeforeOrAfterItActs(t *testing.T) {
 	}
 }
 
-func TestFaultsStrikeTheChosenCalls(t *testing.T) {
+func TestOnlyTheChosenCallsMeetAFault(t *testing.T) {
 	t.Parallel()
 	c := newCaller(t, rfsmock.Config{})
 	c.mock.Inject(rfsmock.Fault{Operation: "GetStackMetadata", Nth: 2, Count: 2, Kind: rfsmock.Unavailable})
@@ -156,8 +156,9 @@ func TestACallCanLandLate(t *testing.T) {
 		if result := c.createEmpty(); result.err == nil {
 			c.t.Errorf("succeeded with %v", result.body)
 		}
+		// On a real clock the test itself may be held up for longer than the delay.
 		_, exists := c.mock.Stack("network")
-		c.equal("the stack exists at once", exists, false)
+		c.equal("the stack exists too soon", exists && time.Since(sent) < delay, false)
 		c.equal("status", c.settled(), "CREATION_COMPLETE")
 		if took := time.Since(sent); took < delay {
 			c.t.Errorf("the call landed after %s, want %s", took, delay)
@@ -169,7 +170,7 @@ func TestACallCanLandLate(t *testing.T) {
 		})
 	})
 	t.Run("over a socket", func(t *testing.T) {
-		const delay = 2 * time.Second
+		const delay = 500 * time.Millisecond
 		check(newCaller(t, rfsmock.Config{}).overSocket(), rfsmock.Fault{Kind: rfsmock.LandsLate, Delay: delay}, delay)
 	})
 }

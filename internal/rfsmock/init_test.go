@@ -13,8 +13,8 @@ func TestAFailedInitIsALogEvent(t *testing.T) {
 	t.Parallel()
 	c := newCaller(t, rfsmock.Config{})
 	public := strings.Replace(vpcTemplate, "huawei.com/provider/", "huaweicloud/", 1)
-	deployment := c.create(model.CreateStackRequestBody{StackName: "network", TemplateBody: &public}).
-		text("deployment_id")
+	created := c.create(model.CreateStackRequestBody{StackName: "network", TemplateBody: &public})
+	deployment := created.text("deployment_id")
 	c.equal("status", c.settled(), "DEPLOYMENT_FAILED")
 	c.equal("events", c.events(deployment, "").rows("stack_events", "event_type", "event_message"), []string{
 		"LOG Failed to init workflow due to bad template. Error: Failed to query available provider packages: " +

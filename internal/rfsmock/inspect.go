@@ -79,7 +79,9 @@ func (st *stack) snapshot() Stack {
 	}
 	for _, p := range st.plans {
 		snapshot.Plans = append(snapshot.Plans, Plan{
-			p.id, p.name, p.description, p.status, p.statusMessage, p.expired(), p.content.snapshot(),
+			ID: p.id, Name: p.name, Description: p.description,
+			Status: p.status, StatusMessage: p.statusMessage, Expired: p.expired(),
+			Content: p.content.snapshot(),
 		})
 	}
 	return snapshot

@@ -28,9 +28,8 @@ func (s *Server) Inventory() map[string]Item {
 			items[path+"/resource/"+resource.String()] = Item{}
 		}
 		for _, plan := range st.plans {
-			items[path+"/plan/"+plan.name] = Item{
-				plan.id, fmt.Sprintf("%s %q %s", plan.status, plan.description, plan.content.facts()),
-			}
+			facts := fmt.Sprintf("%s %q %s", plan.status, plan.description, plan.content.facts())
+			items[path+"/plan/"+plan.name] = Item{plan.id, facts}
 		}
 	}
 	for _, set := range p.stackSets {
@@ -43,12 +42,12 @@ func (s *Server) Inventory() map[string]Item {
 	for f, entries := range p.libraries {
 		for _, e := range entries {
 			path := f.noun + "/" + e.name
-			items[path] = Item{e.id, fmt.Sprintf("%q %s %v %s%s",
-				e.description, e.defaultVersion, e.configuration, e.agencyName, e.agencyURN)}
+			agency := e.agencyName + e.agencyURN
+			facts := fmt.Sprintf("%q %s %v %s", e.description, e.defaultVersion, e.configuration, agency)
+			items[path] = Item{e.id, facts}
 			for _, v := range e.versions {
-				items[path+"/version/"+v.number] = Item{
-					Facts: fmt.Sprintf("%q %s %s", v.description, v.functionURN, content{template: v.content}.facts()),
-				}
+				facts := fmt.Sprintf("%q %s %s", v.description, v.functionURN, content{template: v.content}.facts())
+				items[path+"/version/"+v.number] = Item{Facts: facts}
 			}
 		}
 	}
@@ -63,6 +62,5 @@ func (c content) facts() string {
 	for _, name := range slices.Sorted(maps.Keys(c.template.files)) {
 		files.Write(c.template.files[name])
 	}
-	return fmt.Sprintf("template %.4x, variables %v %v",
-		files.Sum(nil), valueTexts(c.vars.Body+"\n"+c.vars.URIContent), c.vars.Structure)
+	return fmt.Sprintf("template %.4x, variables %v %v", files.Sum(nil), c.vars.valueTexts(), c.vars.Structure)
 }

@@ -34,12 +34,12 @@ type family struct {
 	// createFields and updateFields are further fields of an entry, which configure checks and stores.
 	createFields, updateFields []string
 	configure                  func(*call, fields, *entry) error
-	// mayBeEmpty reports whether a create may make no version.
-	mayBeEmpty func(*call, fields) bool
+	// startsEmpty reports whether a create makes no version.
+	startsEmpty func(*call, fields) bool
 	// keepsDescription reports whether an update cannot empty the description.
 	keepsDescription func(Readings) bool
-	// protect refuses to delete a version.
-	protect func(*call, *entry, *version) error
+	// checkDeletion refuses to delete a version that has to stay.
+	checkDeletion func(*call, *entry, *version) error
 	// showEntry and showVersion add the family's own fields to a listed or a single object.
 	showEntry   func(c *call, e *entry, shown map[string]any, listed bool)
 	showVersion func(c *call, e *entry, v *version, shown map[string]any, listed bool)
@@ -66,36 +66,31 @@ func (l libraries) entry(f *family, name string) *entry {
 	return nil
 }
 
-var libraryOperations = slices.Concat(hookFamily.operations(), moduleFamily.operations(), providerFamily.operations(),
-	templateFamily.operations())
+var libraryOperations = slices.Concat(
+	hookFamily.operations(), moduleFamily.operations(), providerFamily.operations(), templateFamily.operations(),
+)
 
 func (f *family) operations() []operation {
-	one, created := f.path+"/{name}", http.StatusCreated
+	entryPath := f.path + "/{name}"
+	versionPath := entryPath + "/versions/{version}"
+	created := http.StatusCreated
 	if f == templateFamily {
 		created = http.StatusOK
 	}
 	operations := []operation{
 		{"Create" + f.title, "POST " + f.path, created, f.create},
-		{"List" + f.title + "s", "GET " + f.path, http.StatusOK, f.list},
-		{"Show" + f.title + "Metadata", "GET " + one + "/metadata", http.StatusOK, f.show},
-		{"Update" + f.title + "Metadata", "PATCH " + one + "/metadata", http.StatusNoContent, f.update},
-		{"Delete" + f.title, "DELETE " + one, http.StatusNoContent, f.delete},
-		{"Create" + f.title + "Version", "POST " + one + "/versions", created, f.createVersion},
-		{"List" + f.title + "Versions", "GET " + one + "/versions", http.StatusOK, f.listVersions},
-		{
-			"Show" + f.title + "VersionMetadata", "GET " + one + "/versions/{version}/metadata", http.StatusOK,
-			f.showVersionMetadata,
-		},
-		{
-			"Delete" + f.title + "Version", "DELETE " + one + "/versions/{version}", http.StatusNoContent,
-			f.deleteVersion,
-		},
+		{"List" + f.title + "s", "GET " + f.path, 200, f.list},
+		{"Show" + f.title + "Metadata", "GET " + entryPath + "/metadata", 200, f.show},
+		{"Update" + f.title + "Metadata", "PATCH " + entryPath + "/metadata", 204, f.update},
+		{"Delete" + f.title, "DELETE " + entryPath, 204, f.delete},
+		{"Create" + f.title + "Version", "POST " + entryPath + "/versions", created, f.createVersion},
+		{"List" + f.title + "Versions", "GET " + entryPath + "/versions", 200, f.listVersions},
+		{"Show" + f.title + "VersionMetadata", "GET " + versionPath + "/metadata", 200, f.showVersionMetadata},
+		{"Delete" + f.title + "Version", "DELETE " + versionPath, 204, f.deleteVersion},
 	}
 	if f.contentOperation != "" {
-		operations = append(operations, operation{
-			f.contentOperation, "GET " + one + "/versions/{version}" + f.contentPath, http.StatusTemporaryRedirect,
-			f.showContent,
-		})
+		content := operation{f.contentOperation, "GET " + versionPath + f.contentPath, 307, f.showContent}
+		operations = append(operations, content)
 	}
 	return operations
 }
@@ -121,8 +116,10 @@ func decodeFields(c *call, allowed ...[]string) (fields, error) {
 			return nil, unknownField.with("Unrecognized parameter %q", name)
 		case text == "null":
 			continue
-		case name != configurationField && json.Unmarshal(raw[name], &text) != nil:
-			return nil, badJSON.with("%s must be a string", name)
+		case name != configurationField:
+			if err := json.Unmarshal(raw[name], &text); err != nil {
+				return nil, badJSON.with("%s must be a string", name)
+			}
 		}
 		body[name] = text
 	}
@@ -162,7 +159,7 @@ func (f *family) create(s *Server, c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.mayBeEmpty == nil || !f.mayBeEmpty(c, body) {
+	if empty := f.startsEmpty != nil && f.startsEmpty(c, body); !empty {
 		if err := f.addVersion(s, c, e, body); err != nil {
 			return nil, err
 		}
@@ -248,14 +245,17 @@ func (f *family) update(s *Server, c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if delete(body, f.idField()); len(body) == 0 {
+	delete(body, f.idField())
+	if len(body) == 0 {
 		return nil, nothingToChange.with("The request changes nothing")
 	}
 
 	changed := *e // a refused update changes nothing
-	switch description, sent := body[f.descriptionField()]; {
+	description, sent := body[f.descriptionField()]
+	mayClear := f.keepsDescription == nil || !f.keepsDescription(c.config.Readings)
+	switch {
 	case !sent:
-	case description != "" || f.keepsDescription == nil || !f.keepsDescription(c.config.Readings):
+	case description != "" || mayClear:
 		changed.description = description
 	case c.config.Readings.EmptyDescriptionRefused:
 		return nil, tooShort.with("%s must not be empty", f.descriptionField())

@@ -2,8 +2,6 @@ package rfsmock
 
 import (
 	"cmp"
-	"context"
-	"fmt"
 	"regexp"
 	"slices"
 )
@@ -27,7 +25,7 @@ var hookFamily = &family{
 	updateFields:     []string{configurationField, "default_version"},
 	configure:        configureHook,
 	keepsDescription: func(r Readings) bool { return r.DescriptionsStick },
-	protect: func(_ *call, e *entry, v *version) error {
+	checkDeletion: func(_ *call, e *entry, v *version) error {
 		if v.number == e.defaultVersion {
 			return forbidden.with("The default version of a hook cannot be deleted")
 		}
@@ -96,22 +94,24 @@ func (s *Server) loadPolicy(c *call, body fields, v *version) (err error) {
 	return nil
 }
 
+// A hook is the default version of a hook that is switched on. It judges each run before that touches anything.
+type hook struct {
+	name     string
+	policy   *policy
+	failsRun bool // otherwise a denial is only logged
+}
+
 // hooks returns the hooks that are switched on, oldest first.
 func (p *project) hooks() []hook {
 	var hooks []hook
 	for _, e := range slices.Backward(p.libraries[hookFamily]) {
-		if e.configuration == nil || e.configuration.TargetStacks != "ALL" {
-			continue
-		}
-		name, enforced, fails := e.name, e.version(e.defaultVersion).policy, e.configuration.FailureMode == "FAIL"
-		hooks = append(hooks,
-			func(ctx context.Context, operation, stackName string, files map[string][]byte) (string, bool) {
-				denial := enforced.denial(ctx, operation, stackName, files)
-				if denial == "" {
-					return "", false
-				}
-				return fmt.Sprintf("Private hook %s: %s", name, denial), fails
+		if e.configuration != nil && e.configuration.TargetStacks == "ALL" {
+			hooks = append(hooks, hook{
+				name:     e.name,
+				policy:   e.version(e.defaultVersion).policy,
+				failsRun: e.configuration.FailureMode == "FAIL",
 			})
+		}
 	}
 	return hooks
 }

@@ -19,7 +19,7 @@ var moduleFamily = &family{
 	load:                    (*Server).loadModule,
 	contentOperation:        "ShowPrivateModuleVersionContent",
 
-	mayBeEmpty:       func(_ *call, body fields) bool { return body["module_uri"] == "" },
+	startsEmpty:      func(_ *call, body fields) bool { return body["module_uri"] == "" },
 	keepsDescription: func(Readings) bool { return true },
 	showVersion: func(c *call, e *entry, v *version, shown map[string]any, listed bool) {
 		if !listed {
@@ -40,7 +40,7 @@ func (s *Server) loadModule(c *call, body fields, v *version) (err error) {
 		if strings.HasSuffix(path, ".tfvars") {
 			return tfvarsInZip.with("The zip must not hold the variables file %s", path)
 		}
-		hasTemplate = hasTemplate || strings.HasSuffix(path, ".tf") || strings.HasSuffix(path, ".tf.json")
+		hasTemplate = hasTemplate || isConfiguration(path)
 	}
 	if !hasTemplate {
 		return invalid.with("The zip has no .tf or .tf.json file")

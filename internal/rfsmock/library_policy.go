@@ -29,7 +29,18 @@ var policyCapabilities = sync.OnceValue(func() *ast.Capabilities {
 	return capabilities
 })
 
-// compilePolicy takes Rego 1, or else its predecessor.
+// parseRego takes Rego 1, or else its predecessor. If neither fits, the error is that of Rego 1.
+func parseRego(name, text string) (*ast.Module, error) {
+	module, err := ast.ParseModuleWithOpts(name, text, ast.ParserOptions{RegoVersion: ast.RegoV1})
+	if err == nil {
+		return module, nil
+	}
+	if module, errV0 := ast.ParseModuleWithOpts(name, text, ast.ParserOptions{RegoVersion: ast.RegoV0}); errV0 == nil {
+		return module, nil
+	}
+	return nil, err
+}
+
 func compilePolicy(files map[string][]byte) (*policy, error) {
 	modules := map[string]*ast.Module{}
 	for name, text := range files {
@@ -39,13 +50,9 @@ func compilePolicy(files map[string][]byte) (*policy, error) {
 		if !utf8.Valid(text) {
 			return nil, fmt.Errorf("%s is not UTF-8", name)
 		}
-		module, err := ast.ParseModuleWithOpts(name, string(text), ast.ParserOptions{RegoVersion: ast.RegoV1})
+		module, err := parseRego(name, string(text))
 		if err != nil {
-			var errV0 error
-			module, errV0 = ast.ParseModuleWithOpts(name, string(text), ast.ParserOptions{RegoVersion: ast.RegoV0})
-			if errV0 != nil {
-				return nil, err
-			}
+			return nil, err
 		}
 		if slices.ContainsFunc(module.Rules, func(rule *ast.Rule) bool { return len(rule.Head.Args) > 0 }) {
 			return nil, fmt.Errorf("%s defines a function, which is not supported", name)
@@ -56,7 +63,8 @@ func compilePolicy(files map[string][]byte) (*policy, error) {
 		return nil, errors.New("there is no .rego file")
 	}
 	compiler := ast.NewCompiler().WithCapabilities(policyCapabilities())
-	if compiler.Compile(modules); compiler.Failed() {
+	compiler.Compile(modules)
+	if compiler.Failed() {
 		return nil, compiler.Errors
 	}
 	return &policy{compiler}, nil

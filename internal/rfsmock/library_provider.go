@@ -24,9 +24,9 @@ var providerFamily = &family{
 		e.agencyName, e.agencyURN = body["provider_agency_name"], body["provider_agency_urn"]
 		return checkAgency("provider_agency", e.agencyName, e.agencyURN)
 	},
-	mayBeEmpty: func(c *call, body fields) bool {
-		return body["provider_version"] == "" && body["function_graph_urn"] == "" &&
-			!c.config.Readings.EmptyProviderRefused
+	startsEmpty: func(c *call, body fields) bool {
+		noVersionGiven := body["provider_version"] == "" && body["function_graph_urn"] == ""
+		return noVersionGiven && !c.config.Readings.EmptyProviderRefused
 	},
 	keepsDescription: func(r Readings) bool { return r.DescriptionsStick },
 	showEntry: func(_ *call, e *entry, shown map[string]any, _ bool) {

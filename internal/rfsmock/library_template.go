@@ -14,7 +14,7 @@ var templateFamily = &family{
 	load:                    (*Server).loadLibraryTemplate,
 	contentOperation:        "ShowTemplateVersionContent",
 
-	protect: func(c *call, e *entry, _ *version) error {
+	checkDeletion: func(c *call, e *entry, _ *version) error {
 		if len(e.versions) == 1 {
 			return c.either(invalid, forbidden).with("The last version of a template cannot be deleted")
 		}

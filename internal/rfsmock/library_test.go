@@ -25,6 +25,11 @@ func (c caller) createHook(rules string, configuration *model.ConfigurationPrimi
 	}})
 }
 
+func (c caller) addHookVersion(number, rules string) answer {
+	body := model.CreatePrivateHookVersionRequestBody{HookVersion: number, PolicyBody: new("package policy\n" + rules)}
+	return sdkCall(c, c.CreatePrivateHookVersion, model.CreatePrivateHookVersionRequest{HookName: "guard", Body: &body})
+}
+
 func (c caller) updateHook(body model.UpdatePrivateHookMetadataRequestBody) answer {
 	return sdkCall(c, c.UpdatePrivateHookMetadata, model.UpdatePrivateHookMetadataRequest{
 		HookName: "guard", Body: &body,
@@ -60,9 +65,8 @@ func TestTemplateVersionsAreNumberedByTheService(t *testing.T) {
 	remove("V2").ok()
 	c.equal("after the newest was deleted", add(), "V2")
 
-	link := sdkCall(c, c.ShowTemplateVersionContent,
-		model.ShowTemplateVersionContentRequest{TemplateName: "network", VersionId: "V2"}).text("Location")
-	status, body := c.get(link)
+	second := model.ShowTemplateVersionContentRequest{TemplateName: "network", VersionId: "V2"}
+	status, body := c.get(sdkCall(c, c.ShowTemplateVersionContent, second).text("Location"))
 	c.equal("the content", fmt.Sprint(status, body), fmt.Sprint(http.StatusOK, vpcTemplate))
 
 	c.createTemplate("network").refused("409 RF.10013999")
@@ -99,10 +103,10 @@ func TestHooksJudgeADeployment(t *testing.T) {
 			c.createEmpty().ok()
 			deployment := c.deploy("").text("deployment_id")
 			c.equal("status", c.settled(), test.status)
-			events := slices.DeleteFunc(c.events(deployment, "").rows("stack_events", "event_message"),
-				func(message string) bool {
-					return !strings.HasPrefix(message, "Private hook")
-				})
+			events := c.events(deployment, "").rows("stack_events", "event_message")
+			events = slices.DeleteFunc(events, func(message string) bool {
+				return !strings.HasPrefix(message, "Private hook")
+			})
 			c.equal("event", strings.Join(events, "|"), test.event)
 		})
 	}
@@ -112,10 +116,7 @@ func TestOnlyTheDefaultVersionOfAHookIsEnforced(t *testing.T) {
 	t.Parallel()
 	c := newCaller(t, rfsmock.Config{})
 	c.createHook(`hook_result := {"is_passed": true}`, onAllStacks(true)).ok()
-	sdkCall(c, c.CreatePrivateHookVersion,
-		model.CreatePrivateHookVersionRequest{HookName: "guard", Body: &model.CreatePrivateHookVersionRequestBody{
-			HookVersion: "2.0.0", PolicyBody: new("package policy\n" + `hook_result := {"is_passed": false}`),
-		}}).ok()
+	c.addHookVersion("2.0.0", `hook_result := {"is_passed": false}`).ok()
 	c.createEmpty().ok()
 	c.deploy("").ok()
 	c.equal("under 1.0.0", c.settled(), "DEPLOYMENT_COMPLETE")
@@ -144,10 +145,10 @@ func TestLibrariesRefuseBadContent(t *testing.T) {
 	}
 
 	module := func(version string, files map[string]string) answer {
-		return sdkCall(c, c.CreatePrivateModule,
-			model.CreatePrivateModuleRequest{Body: &model.CreatePrivateModuleRequestBody{
-				ModuleName: "network", ModuleVersion: &version, ModuleUri: c.zipLink(files),
-			}})
+		body := model.CreatePrivateModuleRequestBody{
+			ModuleName: "network", ModuleVersion: &version, ModuleUri: c.zipLink(files),
+		}
+		return sdkCall(c, c.CreatePrivateModule, model.CreatePrivateModuleRequest{Body: &body})
 	}
 	module("1.0.x", map[string]string{"main.tf": ""}).refused(invalidRequest)
 	module("1.0.0", map[string]string{"README.md": ""}).refused(invalidRequest)

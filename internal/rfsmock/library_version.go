@@ -56,17 +56,22 @@ func (f *family) createVersion(s *Server, c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := f.addVersion(s, c, e, body); err != nil || f.numberField != versionID {
+	if err := f.addVersion(s, c, e, body); err != nil {
 		return nil, err
+	}
+	if f.numberField != versionID {
+		return nil, nil // the caller chose the number
 	}
 	return map[string]string{versionID: e.versions[0].number}, nil
 }
 
 func (f *family) addVersion(s *Server, c *call, e *entry, body fields) error {
 	number, err := f.newNumber(c, e, body[f.numberField])
-	v := &version{number: number, description: body[f.versionDescriptionField], created: s.now()}
-	err = cmp.Or(err, checkDescription(f.versionDescriptionField, v.description), f.load(s, c, body, v))
 	if err != nil {
+		return err
+	}
+	v := &version{number: number, description: body[f.versionDescriptionField], created: s.now()}
+	if err := cmp.Or(checkDescription(f.versionDescriptionField, v.description), f.load(s, c, body, v)); err != nil {
 		return err
 	}
 	if f.versionQuota > 0 && len(e.versions) >= f.versionQuota {
@@ -85,8 +90,10 @@ func (f *family) newNumber(c *call, e *entry, chosen string) (string, error) {
 		}
 		return fmt.Sprintf("V%d", highest+1), nil
 	}
-	err := cmp.Or(checkLength(f.numberField, chosen, 5, 128),
-		checkPattern(f.numberField, chosen, semanticVersionPattern, invalid))
+	err := cmp.Or(
+		checkLength(f.numberField, chosen, 5, 128),
+		checkPattern(f.numberField, chosen, semanticVersionPattern, invalid),
+	)
 	if err != nil {
 		return "", err
 	}
@@ -96,10 +103,11 @@ func (f *family) newNumber(c *call, e *entry, chosen string) (string, error) {
 	if e.version(chosen) == nil {
 		return chosen, nil
 	}
-	if f == providerFamily {
-		return "", conflict.with("Version %s exists already", chosen)
+	taken := conflict
+	if f != providerFamily { // the only family for which the status is documented
+		taken = c.either(conflict, invalid)
 	}
-	return "", c.either(conflict, invalid).with("Version %s exists already", chosen)
+	return "", taken.with("Version %s exists already", chosen)
 }
 
 // either chooses between two refusals where RFS does not document the status.
@@ -163,8 +171,8 @@ func (f *family) showContent(s *Server, c *call) (any, error) {
 
 func (f *family) deleteVersion(_ *Server, c *call) (any, error) {
 	e, v, err := f.findVersion(c)
-	if err == nil && f.protect != nil {
-		err = f.protect(c, e, v)
+	if err == nil && f.checkDeletion != nil {
+		err = f.checkDeletion(c, e, v)
 	}
 	if err != nil {
 		return nil, err
@@ -175,7 +183,7 @@ func (f *family) deleteVersion(_ *Server, c *call) (any, error) {
 
 // loadPackage gets the policy or the module behind a URI, whose pattern captures the file's extension.
 func (s *Server) loadPackage(c *call, field, uri string, pattern *regexp.Regexp) (*template, error) {
-	if err := cmp.Or(checkLength(field, uri, 1, 2048), checkPattern(field, uri, pattern, invalid)); err != nil {
+	if err := checkURI(field, uri, pattern, invalid); err != nil {
 		return nil, err
 	}
 	data, err := s.readURI(c.project, uri)

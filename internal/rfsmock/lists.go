@@ -88,6 +88,9 @@ func (f filter) allows(key, value string) bool {
 	return f[key] == nil || slices.Contains(f[key], value)
 }
 
+// fits reports whether a value meets a criterion. The empty criterion fits any.
+func fits(criterion, value string) bool { return criterion == "" || criterion == value }
+
 // unordered returns items whose order RFS does not promise. The seed keeps pages of one list consistent.
 func unordered[T any](c *call, seed int, items []T) []T {
 	if !c.config.Readings.ShuffledOrder {

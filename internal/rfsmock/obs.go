@@ -3,7 +3,6 @@ package rfsmock
 import (
 	"cmp"
 	"crypto/md5"
-	"crypto/rand"
 	"encoding/base64"
 	"encoding/xml"
 	"fmt"
@@ -11,8 +10,6 @@ import (
 	"net/url"
 	"strings"
 	"time"
-
-	"github.com/google/uuid"
 )
 
 type bucket struct {
@@ -27,10 +24,10 @@ type object struct {
 }
 
 var obsOperations = []operation{
-	{"PutObject", "PUT /{bucket}/{key...}", http.StatusOK, (*Server).putObject},
-	{"GetObject", "GET /{bucket}/{key...}", http.StatusOK, (*Server).getObject},
-	{"GetObjectMetadata", "HEAD /{bucket}/{key...}", http.StatusOK, (*Server).getObject},
-	{"GetBucketMetadata", "HEAD /{bucket}", http.StatusOK, (*Server).getBucketMetadata},
+	{"PutObject", "PUT /{bucket}/{key...}", 200, (*Server).putObject},
+	{"GetObject", "GET /{bucket}/{key...}", 200, (*Server).getObject},
+	{"GetObjectMetadata", "HEAD /{bucket}/{key...}", 200, (*Server).getObject},
+	{"GetBucketMetadata", "HEAD /{bucket}", 200, (*Server).getBucketMetadata},
 }
 
 // CreateBucket gives the first account an empty bucket in a region, unless the bucket exists.
@@ -85,18 +82,13 @@ func objectPath(bucket, key string) string {
 }
 
 func (s *Server) putObject(c *call) (any, error) {
-	b, err := s.bucket(c.PathValue("bucket"))
+	b, err := s.ownBucket(c)
 	if err != nil {
 		return nil, err
 	}
-	if c.caller == nil || c.caller.DomainID != b.owner || !c.caller.may(c) {
-		return nil, errAccessDenied
-	}
 	sum := md5.Sum(c.body)
 	if sent := c.Header.Get("Content-MD5"); sent != "" && sent != base64.StdEncoding.EncodeToString(sum[:]) {
-		return nil, &obsError{
-			status: http.StatusBadRequest, Code: "BadDigest", Message: "Content-MD5 does not match the content",
-		}
+		return nil, obsRefusal(http.StatusBadRequest, "BadDigest", "Content-MD5 does not match the content")
 	}
 	acl := cmp.Or(c.Header.Get("X-Obs-Acl"), c.Header.Get("X-Amz-Acl"))
 	b.objects[c.PathValue("key")] = object{data: c.body, public: strings.HasPrefix(acl, "public-read")}
@@ -112,12 +104,9 @@ func (s *Server) getObject(c *call) (any, error) {
 }
 
 func (s *Server) getBucketMetadata(c *call) (any, error) {
-	b, err := s.bucket(c.PathValue("bucket"))
+	b, err := s.ownBucket(c)
 	if err != nil {
 		return nil, err
-	}
-	if c.caller == nil || c.caller.DomainID != b.owner || !c.caller.may(c) {
-		return nil, errAccessDenied
 	}
 	return &reply{status: http.StatusOK, header: http.Header{"X-Obs-Bucket-Location": {b.region}}}, nil
 }
@@ -133,10 +122,23 @@ func (s *Server) bucket(name string) (*bucket, error) {
 	if b := s.buckets[name]; b != nil {
 		return b, nil
 	}
-	return nil, &obsError{
-		status: http.StatusNotFound, Code: "NoSuchBucket", Message: "The specified bucket does not exist",
-	}
+	return nil, obsRefusal(http.StatusNotFound, "NoSuchBucket", "The specified bucket does not exist")
 }
+
+// ownBucket returns the bucket in the call's path, if it is the caller's and the caller may make the call.
+func (s *Server) ownBucket(c *call) (*bucket, error) {
+	b, err := s.bucket(c.PathValue("bucket"))
+	if err != nil {
+		return nil, err
+	}
+	if !b.ownedBy(c.caller) || !c.caller.may(c) {
+		return nil, errAccessDenied
+	}
+	return b, nil
+}
+
+// ownedBy is false for the nil caller, who is anonymous.
+func (b *bucket) ownedBy(caller *Credential) bool { return caller != nil && caller.DomainID == b.owner }
 
 // readObject takes a nil caller for an anonymous one.
 func (s *Server) readObject(caller *Credential, bucket, key string) ([]byte, error) {
@@ -146,67 +148,12 @@ func (s *Server) readObject(caller *Credential, bucket, key string) ([]byte, err
 	}
 	o, exists := b.objects[key]
 	switch {
-	case !o.public && (caller == nil || caller.DomainID != b.owner):
+	case !o.public && !b.ownedBy(caller):
 		return nil, errAccessDenied
 	case !exists:
-		return nil, &obsError{
-			status: http.StatusNotFound, Code: "NoSuchKey", Message: "The specified key does not exist",
-		}
+		return nil, obsRefusal(http.StatusNotFound, "NoSuchKey", "The specified key does not exist")
 	}
 	return o.data, nil
-}
-
-// maxFileBytes limits the file behind a URI, and what a zip unpacks to.
-const maxFileBytes = 1 << 20
-
-// readURI gets the file behind a URI that a caller gave to RFS. It never touches the network.
-// Its errors are plain, for the handler to put under its own code.
-func (s *Server) readURI(p *project, uri string) ([]byte, error) {
-	link, err := url.Parse(uri)
-	if err != nil || link.Scheme+"://"+link.Host != s.url {
-		return nil, fmt.Errorf("it is not a link to OBS at %s", s.url)
-	}
-	caller, err := s.verifyLink(http.MethodGet, link, nil)
-	if err != nil {
-		return nil, err
-	}
-	bucket, key, _ := strings.Cut(strings.TrimPrefix(link.Path, "/"), "/")
-	data, err := s.readObject(caller, bucket, key)
-	switch {
-	case err != nil:
-		return nil, err
-	case cmp.Or(s.buckets[bucket].region, p.region) != p.region:
-		return nil, fmt.Errorf("its bucket is not in %s", p.region)
-	case len(data) > maxFileBytes:
-		return nil, fmt.Errorf("the file is larger than %d bytes", maxFileBytes)
-	}
-	return data, nil
-}
-
-// RFS hands out content from a bucket of its own, with links signed by its own key.
-const (
-	contentBucket    = "rfs-content"
-	contentAccessKey = "RFSSERVICEKEY"
-	contentOwner     = "rfs"
-)
-
-func (s *Server) addContentBucket() {
-	s.createBucket(contentBucket, contentOwner, "")
-	s.credentials[contentAccessKey] = &Credential{
-		AccessKey: contentAccessKey, SecretKey: rand.Text(), DomainID: contentOwner,
-	}
-}
-
-// redirectTo answers a content call: a 307 to a signed link that lasts five minutes.
-func (s *Server) redirectTo(fileName string, data []byte) *reply {
-	return &reply{status: http.StatusTemporaryRedirect, header: http.Header{"Location": {s.publish(fileName, data)}}}
-}
-
-func (s *Server) publish(fileName string, data []byte) (link string) {
-	key := uuid.NewString() + "/" + fileName
-	s.buckets[contentBucket].objects[key] = object{data: data}
-	s.unsaved = true // though the call may only read
-	return s.signLink(s.credentials[contentAccessKey], contentBucket, key, 5*time.Minute)
 }
 
 // obsError is a refusal by OBS, which speaks XML.
@@ -217,7 +164,13 @@ type obsError struct {
 	Message string
 }
 
-var errAccessDenied = &obsError{status: http.StatusForbidden, Code: "AccessDenied", Message: "Access Denied"}
+func obsRefusal(status int, code, message string) error {
+	return &obsError{status: status, Code: code, Message: message}
+}
+
+func obsForbidden(code, message string) error { return obsRefusal(http.StatusForbidden, code, message) }
+
+var errAccessDenied = obsForbidden("AccessDenied", "Access Denied")
 
 func (e *obsError) Error() string { return e.Code + ": " + e.Message }
 

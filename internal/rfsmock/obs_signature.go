@@ -24,11 +24,11 @@ var (
 func (s *Server) admitToOBS(c *call) (err error) {
 	authorization := c.Header.Get("Authorization")
 	parts := obsAuthorizationPattern.FindStringSubmatch(authorization)
+	hasGatewayToken := c.Header.Get("X-Auth-Token") != "" || c.Header.Get("X-Security-Token") != ""
+	hasOtherSignature := authorization != "" && parts == nil
 	switch {
-	case c.Header.Get("X-Auth-Token")+c.Header.Get("X-Security-Token") != "", authorization != "" && parts == nil:
-		return &obsError{
-			status: http.StatusBadRequest, Code: "InvalidArgument", Message: "Unsupported authorization type",
-		}
+	case hasGatewayToken || hasOtherSignature:
+		return obsRefusal(http.StatusBadRequest, "InvalidArgument", "Unsupported authorization type")
 	case parts == nil:
 		c.caller, err = s.verifyLink(c.Method, c.URL, c.Header)
 		return err
@@ -65,8 +65,8 @@ func (s *Server) verifyLink(method string, link *url.URL, header http.Header) (*
 	if token != "" {
 		resource += "?" + prefix + "security-token=" + token
 	}
-	return s.verifyOBS(accessKey, token, obsStringToSign(method, header, prefix, query.Get("Expires"), resource),
-		query.Get("Signature"))
+	text := obsStringToSign(method, header, prefix, query.Get("Expires"), resource)
+	return s.verifyOBS(accessKey, token, text, query.Get("Signature"))
 }
 
 func (s *Server) verifyOBS(accessKey, securityToken, text, signature string) (*Credential, error) {
@@ -108,8 +108,4 @@ func obsSignature(signer *Credential, text string) string {
 	mac := hmac.New(sha1.New, []byte(signer.SecretKey))
 	mac.Write([]byte(text))
 	return base64.StdEncoding.EncodeToString(mac.Sum(nil))
-}
-
-func obsForbidden(code, message string) error {
-	return &obsError{status: http.StatusForbidden, Code: code, Message: message}
 }

@@ -51,6 +51,8 @@ func withEntry[K comparable, V any](m map[K]V, key K, value V) map[K]V {
 
 func (o *organization) hasUnit(id string) bool { return id == RootID || o.units[id] != "" }
 
+func (o *organization) delegatesTo(a *account) bool { return slices.Contains(o.delegated, a.id) }
+
 // path lists the units that hold an account, innermost first.
 func (o *organization) path(domainID string) []string {
 	var units []string
@@ -66,9 +68,9 @@ func (o *organization) holds(units []string, domainID string) bool {
 }
 
 var organizationOperations = []operation{
-	{"ShowOrganization", "GET /v1/organizations", http.StatusOK, (*Server).showOrganization},
-	{"ListRoots", "GET /v1/organizations/roots", http.StatusOK, (*Server).listRoots},
-	{"ListEntities", "GET /v1/organizations/entities", http.StatusOK, (*Server).listEntities},
+	{"ShowOrganization", "GET /v1/organizations", 200, (*Server).showOrganization},
+	{"ListRoots", "GET /v1/organizations/roots", 200, (*Server).listRoots},
+	{"ListEntities", "GET /v1/organizations/entities", 200, (*Server).listEntities},
 }
 
 // Organizations publishes few of its codes; these are stand-ins in its format.
@@ -80,7 +82,8 @@ var (
 func (s *Server) admitToOrganizations(c *call) error {
 	readings := s.config.Readings
 	if inEurope := strings.HasSuffix(c.Host, ".myhuaweicloud.eu"); inEurope {
-		if global := c.Host == "organizations.myhuaweicloud.eu"; global != readings.OrganizationsGlobalInEurope {
+		atGlobalHost := c.Host == "organizations.myhuaweicloud.eu"
+		if atGlobalHost != readings.OrganizationsGlobalInEurope {
 			return errNoSuchRoute
 		}
 	}
@@ -90,10 +93,10 @@ func (s *Server) admitToOrganizations(c *call) error {
 	if c.caller.Token != "" && !readings.OrganizationsTakesTokens {
 		return badSignature.with("Incorrect IAM authentication information: the request is not signed")
 	}
-	administrator := c.account.id == DomainID || slices.Contains(s.organization.delegated, c.account.id)
+	administrator := c.account.id == DomainID || s.organization.delegatesTo(c.account)
 	if !administrator || !c.caller.may(c) {
-		return notAdministrator.with("Only the management account or a delegated administrator may call %s",
-			c.operation)
+		const format = "Only the management account or a delegated administrator may call %s"
+		return notAdministrator.with(format, c.operation)
 	}
 	return nil
 }
@@ -106,7 +109,8 @@ type entity struct {
 
 func (s *Server) showOrganization(*call) (any, error) {
 	return map[string]any{"organization": map[string]string{
-		"id": "o-00000000000000000000000000000000", "management_account_id": DomainID,
+		"id":                      "o-00000000000000000000000000000000",
+		"management_account_id":   DomainID,
 		"management_account_name": DomainName,
 	}}, nil
 }

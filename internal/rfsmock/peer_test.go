@@ -110,8 +110,8 @@ func TestOfficialProviderRunsAgainstTheMock(t *testing.T) {
 		"private_provider_versions":    []any{"1.0.0", "2.0.0"},
 	})
 	u.mock.SettleStackSets()
-	u.equal("the instance's template", u.mock.StackInstances("baseline")[rfsmock.Region+"/"+tenant(1)].Template,
-		vpcTemplate+"# deployed again")
+	instance := u.mock.StackInstances("baseline")[rfsmock.Region+"/"+tenant(1)]
+	u.equal("the instance's template", instance.Template, vpcTemplate+"# deployed again")
 
 	u.deleteInstances(into([]int{1})).ok()
 	u.equal("instances", u.instances("status"), []string(nil))
@@ -137,8 +137,8 @@ func TestResourcesOfTheOfficialProviderMoveUntouched(t *testing.T) {
 	u.mock.ClearRequests()
 
 	u.configure("moved.tf")
-	u.Apply().Says("0 added, 1 changed, 0 destroyed",
-		"rfs_stack_set.baseline will be updated in-place") // to record its targets
+	// The set is updated to record its targets.
+	u.Apply().Says("0 added, 1 changed, 0 destroyed", "rfs_stack_set.baseline will be updated in-place")
 	u.ExpectNoChanges()
 	u.equal("what RFS holds", u.mock.Inventory(), before)
 	for _, request := range u.mock.Requests() {

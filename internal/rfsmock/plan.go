@@ -44,11 +44,12 @@ func (s *Server) startPlanning(st *stack, name, description string, next content
 	namesake, _ := st.findPlan(name)
 	switch quota := cmp.Or(s.config.PlanQuota, defaultQuota); {
 	case st.running != nil:
-		return nil, st.refuse(s.guessed(cannotUpdate))
+		return nil, st.refuse(s.unpublished(cannotUpdate))
 	case namesake != nil:
 		return nil, planNameTaken.with("An execution plan named %s already exists", name)
 	case len(st.plans) >= quota:
-		return nil, s.guessed(stackQuotaReached).with("The stack has reached its quota of %d execution plans", quota)
+		const format = "The stack has reached its quota of %d execution plans"
+		return nil, s.unpublished(stackQuotaReached).with(format, quota)
 	}
 	r := s.newRun(Planning, st, "CreateExecutionPlan")
 	p := &plan{
@@ -57,7 +58,7 @@ func (s *Server) startPlanning(st *stack, name, description string, next content
 	}
 	st.plans = slices.Insert(st.plans, 0, p)
 	s.background(func() {
-		result, failure := s.compute(r, next)
+		result, failure := s.computePlan(r, next)
 		s.locked(func() {
 			p.result, p.status, p.statusMessage = result, planAvailable, failure
 			if failure != "" {
@@ -69,9 +70,9 @@ func (s *Server) startPlanning(st *stack, name, description string, next content
 	return r, nil
 }
 
-// compute is called without mu.
-func (s *Server) compute(r *run, next content) (_ engine.Plan, failure string) {
-	defer s.pace(r.config.PlanDuration)()
+// computePlan is the work of a Planning run. It is called without mu.
+func (s *Server) computePlan(r *run, next content) (_ engine.Plan, failure string) {
+	defer s.takeAtLeast(r.config.PlanDuration)()
 	input, stopped := s.prepare(r, step{content: next, checkHooks: true})
 	if stopped.failure != "" {
 		return engine.Plan{}, stopped.failure
@@ -105,7 +106,8 @@ func (s *Server) applyPlan(p *plan) (*run, error) {
 
 func (p *plan) remove() error {
 	st := p.stack
-	if p.status == planCreationInProgress || st.running != nil && st.running.plan == p {
+	beingApplied := st.running != nil && st.running.plan == p
+	if p.status == planCreationInProgress || beingApplied {
 		return cannotDeletePlan.with("The execution plan %s is being created or applied", p.name)
 	}
 	st.plans = slices.DeleteFunc(st.plans, func(other *plan) bool { return other == p })

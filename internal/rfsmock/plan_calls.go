@@ -2,31 +2,21 @@ package rfsmock
 
 import (
 	"cmp"
-	"net/http"
 )
 
-const planPath = stackPath + "/execution-plans/{execution_plan_name}"
+const (
+	plansPath = stackPath + "/execution-plans"
+	planPath  = plansPath + "/{execution_plan_name}"
+)
 
 var planOperations = []operation{
-	{
-		"CreateExecutionPlan", "POST " + stackPath + "/execution-plans", http.StatusAccepted,
-		(*Server).createExecutionPlan,
-	},
-	{
-		"ListExecutionPlans", "GET " + stackPath + "/execution-plans", http.StatusOK,
-		withStack((*Server).listExecutionPlans),
-	},
-	{
-		"GetExecutionPlanMetadata", "GET " + planPath + "/metadata", http.StatusOK,
-		withPlan((*Server).getExecutionPlanMetadata),
-	},
-	{"GetExecutionPlan", "GET " + planPath, http.StatusOK, withPlan((*Server).getExecutionPlan)},
-	{
-		"EstimateExecutionPlanPrice", "GET " + planPath + "/prices", http.StatusOK,
-		withPlan((*Server).estimateExecutionPlanPrice),
-	},
-	{"ApplyExecutionPlan", "POST " + planPath, http.StatusAccepted, (*Server).applyExecutionPlan},
-	{"DeleteExecutionPlan", "DELETE " + planPath, http.StatusNoContent, withPlan((*Server).deleteExecutionPlan)},
+	{"CreateExecutionPlan", "POST " + plansPath, 202, (*Server).createExecutionPlan},
+	{"ListExecutionPlans", "GET " + plansPath, 200, withStack((*Server).listExecutionPlans)},
+	{"GetExecutionPlanMetadata", "GET " + planPath + "/metadata", 200, withPlan((*Server).getExecutionPlanMetadata)},
+	{"GetExecutionPlan", "GET " + planPath, 200, withPlan((*Server).getExecutionPlan)},
+	{"EstimateExecutionPlanPrice", "GET " + planPath + "/prices", 200, withPlan((*Server).estimateExecutionPlanPrice)},
+	{"ApplyExecutionPlan", "POST " + planPath, 202, (*Server).applyExecutionPlan},
+	{"DeleteExecutionPlan", "DELETE " + planPath, 204, withPlan((*Server).deleteExecutionPlan)},
 }
 
 // findPlan returns the plan in the call's path, if it and its stack have the ids that the caller expects.
@@ -88,8 +78,10 @@ type listedPlan struct {
 
 func (p *plan) listed() listedPlan {
 	return listedPlan{
-		p.stack.id, p.stack.name, p.id, p.name, p.description, p.status, p.statusMessage, wholeSeconds(p.created),
-		wholeSeconds(p.applied),
+		StackID: p.stack.id, StackName: p.stack.name,
+		ID: p.id, Name: p.name, Description: p.description,
+		Status: p.status, StatusMessage: p.statusMessage,
+		Created: wholeSeconds(p.created), Applied: wholeSeconds(p.applied),
 	}
 }
 

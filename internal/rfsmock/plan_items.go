@@ -37,7 +37,8 @@ func (s *Server) planItems(p *plan) []planItem {
 	drifted := map[string]bool{}
 	for _, change := range p.result.Drift {
 		item := s.planItem(change)
-		item.Drifted, drifted[change.String()] = true, true
+		item.Drifted = true
+		drifted[change.String()] = true
 		items = append(items, item)
 	}
 	for _, change := range p.result.Changes {

@@ -30,6 +30,12 @@ func (c caller) planItems(name string) answer {
 	return sdkCall(c, c.GetExecutionPlan, model.GetExecutionPlanRequest{StackName: "network", ExecutionPlanName: name})
 }
 
+func (c caller) planPrices(name string) answer {
+	return sdkCall(c, c.EstimateExecutionPlanPrice, model.EstimateExecutionPlanPriceRequest{
+		StackName: "network", ExecutionPlanName: name,
+	})
+}
+
 func (c caller) applyPlan(name string) answer {
 	return sdkCall(c, c.ApplyExecutionPlan, model.ApplyExecutionPlanRequest{
 		StackName: "network", ExecutionPlanName: name,
@@ -54,18 +60,16 @@ func TestPlanFromCreationToExpiry(t *testing.T) {
 	c.createPlan("first", "").refused("409 RF.10013501")
 	release()
 	c.equal("summary", c.planMetadata("first").ok()["summary"], map[string]any{"resource_add": 2.0})
-	c.equal("items", c.planItems("first").
-		rows("execution_plan_items", "action", "resource_name", "index", "provider_name"), []string{
+	items := c.planItems("first")
+	c.equal("items", items.rows("execution_plan_items", "action", "resource_name", "index", "provider_name"), []string{
 		"ADD db orders huawei.com/provider/huaweicloud", "ADD main huawei.com/provider/huaweicloud",
 	})
-	c.equal("attributes", c.planItems("first").rows("execution_plan_items", "attributes")[0],
+	c.equal("attributes", items.rows("execution_plan_items", "attributes")[0],
 		"[map[name:charging_mode target_value:prePaid] map[name:id target_value:(will be generated after apply)] "+
 			"map[name:name target_value:orders] "+
 			"map[name:password target_value:<sensitive>] "+
 			"map[name:vpc_id target_value:(will be generated after apply)]]")
-	prices := sdkCall(c, c.EstimateExecutionPlanPrice,
-		model.EstimateExecutionPlanPriceRequest{StackName: "network", ExecutionPlanName: "first"})
-	c.equal("prices", prices.rows("items", "resource_name", "resource_price"), []string{
+	c.equal("prices", c.planPrices("first").rows("items", "resource_name", "resource_price"), []string{
 		"db [map[charge_mode:PRE_PAID discount:60 original_price:600 period_count:1 period_type:MONTH sale_price:540]]",
 		"main [map[charge_mode:FREE discount:0 original_price:0 sale_price:0]]",
 	})
@@ -160,8 +164,8 @@ func TestPlanItemOfAMovedResourceHasItsID(t *testing.T) {
 		},
 	} {
 		c.must(c.mock.Colleague().CreatePlan("network", name, rfsmock.Content{Template: moved, VarsBody: test.vars}))
-		c.equal(name, c.planItems(name).rows("execution_plan_items", "resource_name", "action", "resource_id"),
-			test.want)
+		items := c.planItems(name).rows("execution_plan_items", "resource_name", "action", "resource_id")
+		c.equal(name, items, test.want)
 	}
 }
 

@@ -45,8 +45,8 @@ type Readings struct {
 	EmptyBodyValuesRefused bool
 	// SingleLineBlocksRefused answers RF.10011168 to a template with a block that holds an argument on its one line.
 	SingleLineBlocksRefused bool
-	// ProviderBlockRequired fails a stack that uses huaweicloud without a provider block, and a set's
-	// instance that has one.
+	// ProviderBlockRequired fails a stack that uses huaweicloud without a provider block.
+	// It also fails a set's instance that has one.
 	ProviderBlockRequired bool
 
 	// BareTypes spells a compound type as one word, "list", not as ["list","string"] or list(string).

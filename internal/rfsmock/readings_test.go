@@ -17,23 +17,23 @@ import (
 // readings is short for the tables below.
 type readings = rfsmock.Readings
 
-// A probe shows what a caller sees under the likelier reading and under the other one.
-type probe struct {
+// A readingCase shows what a caller sees under the likelier reading and under the other one.
+type readingCase struct {
 	switched        readings
 	look            func(caller) any
 	likelier, other string
 }
 
-func runProbes(t *testing.T, probes map[string]probe) {
+func compareReadings(t *testing.T, cases map[string]readingCase) {
 	t.Helper()
-	for name, p := range probes {
+	for name, test := range cases {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			synctest.Test(t, func(t *testing.T) {
 				c := newCaller(t, rfsmock.Config{})
-				c.equal("under the likelier reading", fmt.Sprint(p.look(c)), p.likelier)
-				c = newCaller(t, rfsmock.Config{Readings: p.switched})
-				c.equal("under the other reading", fmt.Sprint(p.look(c)), p.other)
+				c.equal("under the likelier reading", fmt.Sprint(test.look(c)), test.likelier)
+				c = newCaller(t, rfsmock.Config{Readings: test.switched})
+				c.equal("under the other reading", fmt.Sprint(test.look(c)), test.other)
 			})
 		})
 	}
@@ -46,7 +46,7 @@ func (c caller) deployed() caller {
 
 func TestReadingsOfStacksAndPlans(t *testing.T) {
 	t.Parallel()
-	runProbes(t, map[string]probe{
+	compareReadings(t, map[string]readingCase{
 		"ShuffledOrder": {readings{ShuffledOrder: true}, func(c caller) any {
 			return slices.IsSorted(c.deployed().outputs().rows("outputs", "name"))
 		}, "true", "false"},
@@ -89,8 +89,8 @@ func TestReadingsOfStacksAndPlans(t *testing.T) {
 		"UnchangedAttributesListed": {readings{UnchangedAttributesListed: true}, func(c caller) any {
 			c.deployed().createPlan("renaming", `name = "red"`).ok()
 			c.mock.Settle()
-			return len(c.planItems("renaming").
-				ok()["execution_plan_items"].([]any)[0].(map[string]any)["attributes"].([]any))
+			items := c.planItems("renaming").ok()["execution_plan_items"].([]any)
+			return len(items[0].(map[string]any)["attributes"].([]any))
 		}, "1", "3"},
 		"ReplacementCountsAsUpdate": {readings{ReplacementCountsAsUpdate: true}, func(c caller) any {
 			c.deployed().createPlan("replacing", `cidr = "10.9.0.0/16"`).ok()
@@ -100,8 +100,7 @@ func TestReadingsOfStacksAndPlans(t *testing.T) {
 			c.createEmpty().ok()
 			c.mock.Hold("", rfsmock.Planning)
 			c.createPlan("review", "").ok()
-			return sdkCall(c, c.EstimateExecutionPlanPrice,
-				model.EstimateExecutionPlanPriceRequest{StackName: "network", ExecutionPlanName: "review"}).outcome()
+			return c.planPrices("review").outcome()
 		}, forbiddenNow, "200"},
 	})
 }
@@ -132,7 +131,7 @@ func (c caller) withInstance() caller {
 
 func TestReadingsOfStackSets(t *testing.T) {
 	t.Parallel()
-	runProbes(t, map[string]probe{
+	compareReadings(t, map[string]readingCase{
 		"LateIdle": {readings{LateIdle: time.Second}, func(c caller) any {
 			return append(c.withInstance().operations(), c.setMetadata().text("status"))
 		}, "[OPERATION_COMPLETE IDLE]", "[OPERATION_COMPLETE OPERATION_IN_PROGRESS]"},
@@ -156,14 +155,13 @@ func TestReadingsOfStackSets(t *testing.T) {
 			return c.withInstance().deleteInstances(into([]int{1, 2})).outcome()
 		}, invalidSetRequest, "202"},
 		"ExcessConcurrencyRefused": {readings{ExcessConcurrencyRefused: true}, func(c caller) any {
-			return c.withInstance().
-				deleteInstances(into([]int{1}), `"operation_preferences": {"max_concurrent_count": 2}`).outcome()
+			const twoAtOnce = `"operation_preferences": {"max_concurrent_count": 2}`
+			return c.withInstance().deleteInstances(into([]int{1}), twoAtOnce).outcome()
 		}, "202", invalidSetRequest},
 		"DeploymentListedAsInstances": {readings{DeploymentListedAsInstances: true}, func(c caller) any {
-			id := c.withInstance().deploySet(into([]int{1}), `"vars_body": "name = \"blue\""`).
-				text("stack_set_operation_id")
+			deployment := c.withInstance().deploySet(into([]int{1}), `"vars_body": "name = \"blue\""`)
 			return sdkCall(c, c.ShowStackSetOperationMetadata, model.ShowStackSetOperationMetadataRequest{
-				StackSetName: "baseline", StackSetOperationId: id,
+				StackSetName: "baseline", StackSetOperationId: deployment.text("stack_set_operation_id"),
 			}).text("action")
 		}, "DEPLOY_STACK_SET", "DEPLOY_STACK_INSTANCES"},
 		"UnitsPruned": {readings{UnitsPruned: true}, func(c caller) any {
@@ -195,22 +193,17 @@ func TestReadingsOfStackSets(t *testing.T) {
 func TestReadingsOfLibraries(t *testing.T) {
 	t.Parallel()
 	configuration := func(c caller) any {
-		return sdkCall(c, c.ShowPrivateHookMetadata, model.ShowPrivateHookMetadataRequest{HookName: "guard"}).
-			ok()["configuration"]
+		hook := sdkCall(c, c.ShowPrivateHookMetadata, model.ShowPrivateHookMetadataRequest{HookName: "guard"})
+		return hook.ok()["configuration"]
 	}
-	addVersion := func(c caller, number string) string {
-		body := model.CreatePrivateHookVersionRequestBody{HookVersion: number, PolicyBody: new("package policy")}
-		return sdkCall(c, c.CreatePrivateHookVersion,
-			model.CreatePrivateHookVersionRequest{HookName: "guard", Body: &body}).outcome()
-	}
-	runProbes(t, map[string]probe{
+	compareReadings(t, map[string]readingCase{
 		"OtherLibraryStatuses": {readings{OtherLibraryStatuses: true}, func(c caller) any {
 			c.createHook("", nil).ok()
 			c.createTemplate("network").ok()
+			onlyVersion := model.DeleteTemplateVersionRequest{TemplateName: "network", VersionId: "V1"}
 			return []string{
-				addVersion(c, "1.0.0")[:3],
-				sdkCall(c, c.DeleteTemplateVersion,
-					model.DeleteTemplateVersionRequest{TemplateName: "network", VersionId: "V1"}).outcome()[:3],
+				c.addHookVersion("1.0.0", "").outcome()[:3],
+				sdkCall(c, c.DeleteTemplateVersion, onlyVersion).outcome()[:3],
 				c.updateHook(model.UpdatePrivateHookMetadataRequestBody{DefaultVersion: new("9.0.0")}).outcome()[:3],
 			}
 		}, "[409 400 400]", "[400 403 404]"},
@@ -220,7 +213,7 @@ func TestReadingsOfLibraries(t *testing.T) {
 		}, "200", "400 RF.10011168"},
 		"VersionSuffixesRefused": {readings{VersionSuffixesRefused: true}, func(c caller) any {
 			c.createHook("", nil).ok()
-			return addVersion(c, "2.0.0-beta")
+			return c.addHookVersion("2.0.0-beta", "").outcome()
 		}, "201", invalidRequest},
 		"ModulesOldestFirst": {readings{ModulesOldestFirst: true}, func(c caller) any {
 			for _, name := range []string{"older", "newer"} {
@@ -252,10 +245,9 @@ func TestOtherReadingsForgetsNone(t *testing.T) {
 	}
 	caller{t: t}.equal("readings that stay as they are", unswitched, []string{
 		"FewRequestsAllowed", "LongSecurityTokens", "OrganizationsGlobalInEurope", "CommentsRefused",
-		"EmptyBodyValuesRefused",
-		"SingleLineBlocksRefused", "ProviderBlockRequired", "CommentsDropped", "FailedStatusSticks",
-		"EmptySettingsIgnored",
-		"FailedCreationUnlisted", "InstanceAddressEscapedTwice", "DescriptionsStick",
+		"EmptyBodyValuesRefused", "SingleLineBlocksRefused", "ProviderBlockRequired", "CommentsDropped",
+		"FailedStatusSticks", "EmptySettingsIgnored", "FailedCreationUnlisted", "InstanceAddressEscapedTwice",
+		"DescriptionsStick",
 	})
 }
 

@@ -24,7 +24,7 @@ func (r *Readings) String() string {
 	return strings.Join(settings, ",")
 }
 
-// Set switches the readings in a list such as "MaskedVars,LateStatus=2s,NullOutputs=1", which makes them a flag.Value.
+// Set switches the readings in a list such as "MaskedVars,LateStatus=2s,NullOutputs=1".
 // The word "other" stands for all of OtherReadings.
 func (r *Readings) Set(list string) error {
 	for setting := range strings.SplitSeq(list, ",") {
@@ -49,14 +49,15 @@ func (r *Readings) setOne(setting string) (err error) {
 	}
 	switch reading := field.Addr().Interface().(type) {
 	case *bool:
-		if *reading = true; hasValue {
+		*reading = true
+		if hasValue {
 			*reading, err = strconv.ParseBool(text)
 		}
 	case *time.Duration:
 		*reading, err = time.ParseDuration(text)
 	case *NullOutputs:
-		var way int
-		if way, err = strconv.Atoi(text); err != nil || way < 0 || way > int(NullOutputAsText) {
+		way, err := strconv.Atoi(text)
+		if err != nil || way < 0 || way > int(NullOutputAsText) {
 			return errors.New("it takes 0 (missing), 1 (without a value) or 2 (as the text null)")
 		}
 		*reading = NullOutputs(way)

@@ -15,7 +15,7 @@ type operation struct {
 	handle func(*Server, *call) (any, error)
 }
 
-// service is a group of operations behind one kind of front door.
+// service is a group of operations whose callers are authenticated in the same way.
 type service struct {
 	// admit authenticates a call, and fills in who made it, before its handler runs.
 	admit      func(*Server, *call) error
@@ -63,13 +63,7 @@ func (op operation) matches(r *http.Request) bool {
 	if strings.HasSuffix(pattern, "...}") {
 		got = strings.SplitN(r.URL.Path, "/", len(want))
 	}
-	fits := func(want, got string) bool {
-		if want == "{bucket}" && slices.Contains(apiVersions, got) {
-			return false
-		}
-		return want == got || strings.HasPrefix(want, "{") && got != ""
-	}
-	if !slices.EqualFunc(want, got, fits) {
+	if !slices.EqualFunc(want, got, segmentMatches) {
 		return false
 	}
 	for i, segment := range want {
@@ -78,4 +72,14 @@ func (op operation) matches(r *http.Request) bool {
 		}
 	}
 	return true
+}
+
+func segmentMatches(pattern, segment string) bool {
+	switch {
+	case pattern == "{bucket}" && slices.Contains(apiVersions, segment):
+		return false
+	case strings.HasPrefix(pattern, "{"):
+		return segment != ""
+	}
+	return pattern == segment
 }

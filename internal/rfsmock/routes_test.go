@@ -2,6 +2,7 @@ package rfsmock_test
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -45,8 +46,8 @@ func TestEveryCallOfTheSDKIsServedWithAllItsFields(t *testing.T) {
 		call.Call([]reflect.Value{request})
 		sent := c.mock.Requests()
 		// The values are arbitrary, so any refusal will do but those of a field's name or type.
-		if len(sent) != 1 || sent[0].Operation != method.Name || sent[0].Code == "RF.10011002" ||
-			sent[0].Code == "RF.10011033" {
+		routed := len(sent) == 1 && sent[0].Operation == method.Name
+		if !routed || slices.Contains([]string{"RF.10011002", "RF.10011033"}, sent[0].Code) {
 			t.Errorf("%s was answered with %s", method.Name, c.replies.body)
 		}
 		served++

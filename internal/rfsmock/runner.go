@@ -7,23 +7,24 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine"
 )
 
+type enginePair struct{ direct, replaying engine.Runner }
+
 // engines are shared by all servers of the process, and made at the first run.
-var engines = sync.OnceValues(func() (pair struct{ direct, replaying engine.Runner }, err error) {
+var engines = sync.OnceValues(func() (enginePair, error) {
 	cli, err := engine.ChooseCLI(context.Background())
 	if err != nil {
-		return pair, err
+		return enginePair{}, err
 	}
 	direct, err := engine.New(cli.Path)
 	if err != nil {
-		return pair, err
+		return enginePair{}, err
 	}
-	pair.direct, pair.replaying = direct, engine.Replaying(direct)
-	return pair, nil
+	return enginePair{direct, engine.Replaying(direct)}, nil
 })
 
-// outside starts functions in goroutines that belong to no testing/synctest bubble. The engines'
+// outsideBubble starts functions in goroutines that belong to no testing/synctest bubble. The engines'
 // sockets and channels would stop a bubble's clock for good, and could not be shared with the next.
-var outside = func() chan<- func() {
+var outsideBubble = func() chan<- func() {
 	jobs := make(chan func())
 	go func() {
 		for job := range jobs {
@@ -47,7 +48,7 @@ func runEngine[T any](
 
 	var finished sync.Mutex // unlike a channel, it may cross a bubble's edge
 	finished.Lock()
-	outside <- func() {
+	outsideBubble <- func() {
 		defer finished.Unlock()
 		pair, setupErr := engines()
 		switch {

@@ -16,7 +16,7 @@ type scenario struct {
 	organization     organization
 	instanceFailures map[place]string
 
-	troubles []trouble
+	rules    []scenarioRule
 	replaced chan struct{} // closed when another scenario takes its place
 }
 
@@ -47,9 +47,7 @@ func (s *Server) setScenario(next scenario) {
 	// A drift that is taken out and put back happens again.
 	for _, p := range s.projects {
 		for _, st := range p.stacks {
-			st.repairedDrift = slices.DeleteFunc(st.repairedDrift, func(key string) bool {
-				return !slices.ContainsFunc(next.troubles, func(t trouble) bool { return t.driftKey == key })
-			})
+			st.repairedDrift = slices.DeleteFunc(st.repairedDrift, func(key string) bool { return !next.hasDrift(key) })
 		}
 	}
 }

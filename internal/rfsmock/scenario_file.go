@@ -66,6 +66,7 @@ func (s *Server) rereadScenario() {
 	f.turn <- struct{}{}
 	defer func() { <-f.turn }()
 	before := f.last
+	// Read until the file has stayed the same over a pause.
 	for latest := f.read(); latest != f.last; latest = f.read() {
 		f.last = latest
 		if s.sleep(s.ctx, editorPause) != nil {

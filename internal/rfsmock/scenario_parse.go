@@ -105,11 +105,12 @@ func (p *scenarioParser) parseRights(name *string, at hcl.Range) Rights {
 }
 
 func (p *scenarioParser) checkDenied(denied []string, at hcl.Range) {
-	var names []string
-	for _, op := range slices.Concat(
+	deniable := slices.Concat(
 		stackOperations, planOperations, analysisOperations, stackSetOperations,
 		libraryOperations, organizationOperations,
-	) {
+	)
+	var names []string
+	for _, op := range deniable {
 		names = append(names, op.name)
 	}
 	p.checkOneOf(at, "operation", slices.Sorted(slices.Values(names)), denied...)

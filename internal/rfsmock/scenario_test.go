@@ -105,7 +105,8 @@ func TestDriftLastsUntilADeploymentRepairsIt(t *testing.T) {
 		}
 		e.edit(drift)
 		e.createEmpty().ok()
-		recreates()
+		e.deploy("").ok()
+		e.equal("the first deployment", e.settled(), "DEPLOYMENT_COMPLETE")
 		e.equal("a drift from before the first deployment", recreates(), true)
 		e.edit("# an edit of something else\n" + drift)
 		e.equal("once repaired", recreates(), false)
@@ -115,7 +116,7 @@ func TestDriftLastsUntilADeploymentRepairsIt(t *testing.T) {
 	})
 }
 
-func TestTroubleStaysInItsAccountAndRegion(t *testing.T) {
+func TestAFailureStaysInItsAccountAndRegion(t *testing.T) {
 	withEditor(t, func(e editor) {
 		e.edit(fmt.Sprintf(`
 			account "one" { id = %q }

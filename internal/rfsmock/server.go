@@ -189,7 +189,7 @@ func (s *Server) background(work func()) {
 	}
 }
 
-// locked lets background work, which does not hold mu, take it for one step.
+// locked takes mu for one step, and counts that as a change to save.
 func (s *Server) locked(step func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

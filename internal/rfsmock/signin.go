@@ -22,7 +22,7 @@ func (s *Server) AddAgency(agency Agency) {
 	agency.DomainID = cmp.Or(agency.DomainID, DomainID)
 	agency.TrustedDomainID = cmp.Or(agency.TrustedDomainID, DomainID)
 	s.locked(func() {
-		owner := s.addAccount(agency.DomainID, "account-"+agency.DomainID)
+		owner := s.ensureAccount(agency.DomainID)
 		owner.agencies = append(owner.agencies, agency)
 	})
 }
@@ -45,23 +45,17 @@ var (
 )
 
 var identityOperations = []operation{
-	{"KeystoneListProjects", "GET /v3/projects", http.StatusOK, (*Server).listProjects},
-	{"KeystoneListAuthProjects", "GET /v3/auth/projects", http.StatusOK, (*Server).listProjects},
-	{"KeystoneListAuthDomains", "GET /v3/auth/domains", http.StatusOK, (*Server).listAuthDomains},
-	{"GetCallerIdentity", "GET /v5/caller-identity", http.StatusOK, (*Server).getCallerIdentity},
-	{"AssumeAgency", "POST /v5/agencies/assume", http.StatusOK, (*Server).assumeAgency},
+	{"KeystoneListProjects", "GET /v3/projects", 200, (*Server).listProjects},
+	{"KeystoneListAuthProjects", "GET /v3/auth/projects", 200, (*Server).listProjects},
+	{"KeystoneListAuthDomains", "GET /v3/auth/domains", 200, (*Server).listAuthDomains},
+	{"GetCallerIdentity", "GET /v5/caller-identity", 200, (*Server).getCallerIdentity},
+	{"AssumeAgency", "POST /v5/agencies/assume", 200, (*Server).assumeAgency},
 }
 
 // signInOperations may carry their proof in the body.
 var signInOperations = []operation{
-	{
-		"CreateTokenWithIdToken", "POST /v3.0/OS-AUTH/id-token/tokens", http.StatusCreated,
-		(*Server).createTokenWithIDToken,
-	},
-	{
-		"CreateTemporaryAccessKey", "POST /v3.0/OS-CREDENTIAL/securitytokens", http.StatusCreated,
-		(*Server).createTemporaryAccessKey,
-	},
+	{"CreateTokenWithIdToken", "POST /v3.0/OS-AUTH/id-token/tokens", 201, (*Server).createTokenWithIDToken},
+	{"CreateTemporaryAccessKey", "POST /v3.0/OS-CREDENTIAL/securitytokens", 201, (*Server).createTemporaryAccessKey},
 }
 
 func admitAnyone(*Server, *call) error { return nil }
@@ -75,7 +69,7 @@ func (s *Server) listProjects(c *call) (any, error) {
 	}
 	projects := []listed{}
 	for _, region := range regions {
-		if cmp.Or(c.query.Get("name"), region) == region {
+		if fits(c.query.Get("name"), region) {
 			projects = append(projects, listed{ProjectID(c.account.id, region), region, c.account.id, true})
 		}
 	}
@@ -202,8 +196,8 @@ func (s *Server) assumeAgency(c *call) (any, error) {
 	}}, nil
 }
 
-// enterAgency gives the account and rights that the caller gets through an agency, whose account is given by
-// id or name.
+// enterAgency gives the account and rights that the caller gets through an agency.
+// The agency's account is given by its id or else by its name.
 func (s *Server) enterAgency(c *call, name, domainID, domainName string) (Credential, error) {
 	for _, owner := range s.accounts {
 		byName := domainID == "" && owner.name == domainName

@@ -139,10 +139,11 @@ func (s *Server) changeSettings(st *stack, settings stackSettings) error {
 	if err := settings.check(); err != nil {
 		return err
 	}
+	enablesRollback := settings.AutoRollback && !st.settings.AutoRollback
 	switch {
 	case st.running != nil:
 		return st.refuse(cannotUpdate)
-	case settings.AutoRollback && !st.settings.AutoRollback && st.failed():
+	case enablesRollback && st.failed():
 		return st.refuse(cannotAutoRollback)
 	}
 	st.settings, st.updated = settings, s.now()
@@ -156,8 +157,8 @@ func (st *stack) refuse(r refusal) error {
 	return r.with("The status of stack %s does not allow this operation", st.name)
 }
 
-// guessed is for a 403 whose code RFS does not publish: it may be that of a similar case, or one of its own.
-func (s *Server) guessed(similar refusal) refusal {
+// unpublished gives a 403 whose code RFS does not publish. That may be the code of a similar case, or one of its own.
+func (s *Server) unpublished(similar refusal) refusal {
 	if s.config.Readings.UnlistedCodes {
 		return forbidden
 	}

@@ -2,7 +2,6 @@ package rfsmock
 
 import (
 	"cmp"
-	"net/http"
 	"reflect"
 	"slices"
 	"time"
@@ -11,28 +10,19 @@ import (
 const stackPath = "/v1/{project_id}/stacks/{stack_name}"
 
 var stackOperations = []operation{
-	{"CreateStack", "POST /v1/{project_id}/stacks", http.StatusCreated, (*Server).createStack},
-	{"ListStacks", "GET /v1/{project_id}/stacks", http.StatusOK, (*Server).listStacks},
-	{"GetStackMetadata", "GET " + stackPath + "/metadata", http.StatusOK, withStack((*Server).getStackMetadata)},
-	{"UpdateStack", "PATCH " + stackPath, http.StatusNoContent, (*Server).updateStack},
-	{"DeployStack", "POST " + stackPath + "/deployments", http.StatusAccepted, (*Server).deployStack},
-	{
-		"ContinueDeployStack", "POST " + stackPath + "/continuations", http.StatusAccepted,
-		continuing((*Server).continueDeployment),
-	},
-	{
-		"ContinueRollbackStack", "POST " + stackPath + "/rollbacks", http.StatusAccepted,
-		continuing((*Server).continueRollback),
-	},
-	{"DeleteStack", "DELETE " + stackPath, http.StatusAccepted, withStack((*Server).deleteStack)},
-	{"DeleteStackEnhanced", "POST " + stackPath + "/deletion", http.StatusAccepted, (*Server).deleteStackEnhanced},
-	{
-		"GetStackTemplate", "GET " + stackPath + "/templates", http.StatusTemporaryRedirect,
-		withStack((*Server).getStackTemplate),
-	},
-	{"ListStackOutputs", "GET " + stackPath + "/outputs", http.StatusOK, withStack((*Server).listStackOutputs)},
-	{"ListStackResources", "GET " + stackPath + "/resources", http.StatusOK, withStack((*Server).listStackResources)},
-	{"ListStackEvents", "GET " + stackPath + "/events", http.StatusOK, withStack((*Server).listStackEvents)},
+	{"CreateStack", "POST /v1/{project_id}/stacks", 201, (*Server).createStack},
+	{"ListStacks", "GET /v1/{project_id}/stacks", 200, (*Server).listStacks},
+	{"GetStackMetadata", "GET " + stackPath + "/metadata", 200, withStack((*Server).getStackMetadata)},
+	{"UpdateStack", "PATCH " + stackPath, 204, (*Server).updateStack},
+	{"DeployStack", "POST " + stackPath + "/deployments", 202, (*Server).deployStack},
+	{"ContinueDeployStack", "POST " + stackPath + "/continuations", 202, continuing((*Server).continueDeployment)},
+	{"ContinueRollbackStack", "POST " + stackPath + "/rollbacks", 202, continuing((*Server).continueRollback)},
+	{"DeleteStack", "DELETE " + stackPath, 202, withStack((*Server).deleteStack)},
+	{"DeleteStackEnhanced", "POST " + stackPath + "/deletion", 202, (*Server).deleteStackEnhanced},
+	{"GetStackTemplate", "GET " + stackPath + "/templates", 307, withStack((*Server).getStackTemplate)},
+	{"ListStackOutputs", "GET " + stackPath + "/outputs", 200, withStack((*Server).listStackOutputs)},
+	{"ListStackResources", "GET " + stackPath + "/resources", 200, withStack((*Server).listStackResources)},
+	{"ListStackEvents", "GET " + stackPath + "/events", 200, withStack((*Server).listStackEvents)},
 }
 
 // stackGuard is the part of a request body that names the stack's id.
@@ -150,13 +140,18 @@ func (s *Server) getStackMetadata(c *call, st *stack) (any, error) {
 	}{st.summary(), settings, s.shownVars(c, deployed)}, nil
 }
 
+// settingsUpdate has nil for each setting that a request leaves as it is.
+type settingsUpdate struct {
+	Description        *string   `json:"description"`
+	Agencies           *[]agency `json:"agencies"`
+	AutoRollback       *bool     `json:"enable_auto_rollback"`
+	DeletionProtection *bool     `json:"enable_deletion_protection"`
+}
+
 func (s *Server) updateStack(c *call) (any, error) {
 	var body struct {
 		stackGuard
-		Description        *string   `json:"description"`
-		Agencies           *[]agency `json:"agencies"`
-		AutoRollback       *bool     `json:"enable_auto_rollback"`
-		DeletionProtection *bool     `json:"enable_deletion_protection"`
+		settingsUpdate
 	}
 	if err := c.decode(&body); err != nil {
 		return nil, err
@@ -165,7 +160,7 @@ func (s *Server) updateStack(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if body.Description == nil && body.Agencies == nil && body.AutoRollback == nil && body.DeletionProtection == nil {
+	if body.settingsUpdate == (settingsUpdate{}) {
 		return nil, nothingToChange.with("The request changes nothing")
 	}
 	settings, mayClear := st.settings, !s.config.Readings.EmptySettingsIgnored
@@ -173,7 +168,7 @@ func (s *Server) updateStack(c *call) (any, error) {
 		settings.Description = *body.Description
 	}
 	if body.Agencies != nil && (mayClear || len(*body.Agencies) > 0) {
-		settings.Agencies = append([]agency(nil), *body.Agencies...)
+		settings.Agencies = append([]agency(nil), *body.Agencies...) // nil if empty, for the comparison below
 	}
 	settings.AutoRollback = *cmp.Or(body.AutoRollback, &settings.AutoRollback)
 	settings.DeletionProtection = *cmp.Or(body.DeletionProtection, &settings.DeletionProtection)

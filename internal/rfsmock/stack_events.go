@@ -44,6 +44,29 @@ var (
 	}
 )
 
+// isResourceStatus reports whether a line of Terraform's log is about a resource's creation, update or deletion.
+func isResourceStatus(line engine.Event) bool {
+	return eventActions[line.Action] != "" && eventStages[line.Kind] != ""
+}
+
+// eventOf gives a line of Terraform's log as RFS does.
+func eventOf(line engine.Event) event {
+	e := event{
+		Type: eventLog, Message: line.Message,
+		ResourceType: line.Resource.Type, ResourceName: line.Resource.Name, ResourceKey: plainText(line.Resource.Key),
+		IDKey: line.IDKey, IDValue: line.IDValue, Elapsed: int(line.Elapsed.Seconds()),
+	}
+	switch {
+	case line.Kind == engine.EventDrift:
+		e.Type = eventDrift
+	case line.Kind == engine.EventSummary:
+		e.Type = eventSummary
+	case isResourceStatus(line):
+		e.Type = eventActions[line.Action] + eventStages[line.Kind]
+	}
+	return e
+}
+
 // openEvents makes a deployment id known.
 func (s *Server) openEvents(st *stack, deploymentID string) {
 	st.eventsFrom[deploymentID] = time.Now().Add(s.config.Readings.LateEvents)
@@ -60,20 +83,8 @@ func (s *Server) record(r *run, result *engine.Result) {
 	st.state, st.outputs, st.resources = result.State, result.Outputs, result.Resources
 	maps.DeleteFunc(st.resourceEvents, func(_ string, e event) bool { return e.Type == "CREATION_FAILED" })
 	for _, line := range result.Events {
-		e := event{
-			Type: eventLog, Message: line.Message, ResourceType: line.Resource.Type, ResourceName: line.Resource.Name,
-			ResourceKey: plainText(line.Resource.Key), IDKey: line.IDKey, IDValue: line.IDValue,
-			Elapsed: int(line.Elapsed.Seconds()),
-		}
-		switch action := eventActions[line.Action]; {
-		case line.Kind == engine.EventDiagnostic:
-			continue // reported as the cause of the failure
-		case line.Kind == engine.EventDrift:
-			e.Type = eventDrift
-		case line.Kind == engine.EventSummary:
-			e.Type = eventSummary
-		case action != "":
-			e.Type = action + eventStages[line.Kind]
+		e := eventOf(line)
+		if isResourceStatus(line) {
 			st.resourceEvents[line.Resource.String()] = e
 		}
 		r.noteResource(e.Type, line.Resource.String())
@@ -86,7 +97,9 @@ func (s *Server) listStackEvents(c *call, st *stack) (any, error) {
 	if err := checkID("deployment_id", id); err != nil {
 		return nil, err
 	}
-	if from, known := st.eventsFrom[id]; id != "" && (!known || time.Now().Before(from)) {
+	from, started := st.eventsFrom[id]
+	visible := started && !time.Now().Before(from)
+	if id != "" && !visible {
 		return nil, notFound.with("The deployment %s does not exist", id)
 	}
 	wanted, err := parseFilter(c, "event_type", "resource_type", "resource_name")
@@ -95,9 +108,8 @@ func (s *Server) listStackEvents(c *call, st *stack) (any, error) {
 	}
 	var events []event
 	for _, e := range slices.Backward(st.events) {
-		inDeployment := id == "" || id == e.deploymentID
 		ofResource := wanted.allows("resource_type", e.ResourceType) && wanted.allows("resource_name", e.ResourceName)
-		if inDeployment && ofResource && wanted.allows("event_type", e.Type) {
+		if fits(id, e.deploymentID) && ofResource && wanted.allows("event_type", e.Type) {
 			events = append(events, e)
 		}
 	}

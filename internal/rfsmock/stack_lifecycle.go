@@ -24,7 +24,7 @@ func (s *Server) checkDeployable(st *stack, next content, whenBusy refusal) erro
 }
 
 func (s *Server) startDeployment(st *stack, next content) (*run, error) {
-	if err := s.checkDeployable(st, next, s.guessed(cannotUpdate)); err != nil {
+	if err := s.checkDeployable(st, next, s.unpublished(cannotUpdate)); err != nil {
 		return nil, err
 	}
 	return s.launchDeployment(st, "DeployStack", next, nil), nil
@@ -39,7 +39,7 @@ func (s *Server) continueDeployment(st *stack) (*run, error) {
 
 func (s *Server) continueRollback(st *stack) (*run, error) {
 	if st.running != nil || st.status != rollbackFailed {
-		return nil, st.refuse(s.guessed(cannotContinue))
+		return nil, st.refuse(s.unpublished(cannotContinue))
 	}
 	st.revision++
 	r := s.newRun(Rollback, st, "ContinueRollbackStack")
@@ -48,13 +48,14 @@ func (s *Server) continueRollback(st *stack) (*run, error) {
 }
 
 func (s *Server) startDeletion(st *stack, retain bool) (*run, error) {
+	stuck := st.status == deletionFailed && s.config.Readings.FailedStatusSticks
 	switch {
-	case st.running != nil, st.status == deletionFailed && s.config.Readings.FailedStatusSticks:
+	case st.running != nil || stuck:
 		return nil, st.refuse(cannotDelete)
 	case st.settings.DeletionProtection && s.config.Readings.ProtectionIs400:
 		return nil, invalid.with("The stack %s has deletion protection", st.name)
 	case st.settings.DeletionProtection:
-		return nil, s.guessed(cannotDelete).with("The stack %s has deletion protection", st.name)
+		return nil, s.unpublished(cannotDelete).with("The stack %s has deletion protection", st.name)
 	}
 	r := s.newRun(Deletion, st, "DeleteStack")
 	r.Retain = retain
@@ -68,13 +69,14 @@ func (s *Server) launchDeployment(st *stack, operation string, next content, fro
 	st.revision++
 	r := s.newRun(Deployment, st, operation)
 	r.plan = from
-	s.launch(r, func() {
+	begin := func() {
 		st.current = next
 		s.setStatus(st, deploymentInProgress, "")
 		if from != nil {
 			from.status, from.applied = planApplyInProgress, s.now()
 		}
-	}, func() { s.deploy(r, next) })
+	}
+	s.launch(r, begin, func() { s.deploy(r, next) })
 	return r
 }
 
@@ -129,7 +131,8 @@ func (s *Server) deploy(r *run, next content) {
 			s.logEvent(r, event{Type: eventLog, Message: successText(r.config.Readings)})
 			s.finishStackRun(r, deploymentComplete, "")
 		case st.settings.AutoRollback && !outcome.refusedByHook:
-			rollBack, r.Failure, r.rejected = true, outcome.failure, next
+			rollBack = true
+			r.Failure, r.rejected = outcome.failure, next
 			s.setStatus(st, rollbackInProgress, "")
 			if r.config.Readings.RollbackHasOwnID {
 				r.eventsID = uuid.NewString()
@@ -157,7 +160,8 @@ func (s *Server) rollBack(r *run) {
 	back := step{duration: r.config.DeployDuration, log: "Rolling back resources now"}
 	s.locked(func() {
 		r.rollingBack = true
-		if back.destroy = st.good.template == nil; !back.destroy {
+		back.destroy = st.good.template == nil // a first deployment rolls back to nothing
+		if !back.destroy {
 			st.current = st.good
 		}
 		back.content = st.current

@@ -22,7 +22,7 @@ type stackSet struct {
 	instances    map[place]*stackInstance
 	order        []*stackInstance // oldest first, the deleted ones included
 	operations   []*setOperation  // oldest first
-	active       int              // operations that have not let go of the set
+	active       int              // operations that keep the set busy; see Readings.LateIdle
 }
 
 // setSettings is the part of a set, and of requests, that UpdateStackSet changes.
@@ -61,8 +61,8 @@ type setContent struct {
 }
 
 func (s *Server) loadSetContent(c *call, source setContent) (content, error) {
-	return s.loadContent(c.project, source.templateSource,
-		varsSource{VarsBody: source.VarsBody, VarsURI: source.VarsURI})
+	vars := varsSource{VarsBody: source.VarsBody, VarsURI: source.VarsURI}
+	return s.loadContent(c.project, source.templateSource, vars)
 }
 
 // setAddress is how a request says which set it means, beside the name.
@@ -75,14 +75,14 @@ func queryAddress(c *call) setAddress {
 	return setAddress{c.query.Get("stack_set_id"), c.query.Get("call_identity")}
 }
 
-// setOwner returns the project whose sets a caller addresses under an identity.
-func (s *Server) setOwner(c *call, identity string) (*project, error) {
+// ownerOfSets returns the project whose sets a caller addresses under an identity.
+func (s *Server) ownerOfSets(c *call, identity string) (*project, error) {
 	switch {
 	case identity == "" || identity == "SELF":
 		return c.project, nil
 	case identity != "DELEGATED_ADMIN":
 		return nil, invalid.with("call_identity must be SELF or DELEGATED_ADMIN")
-	case !slices.Contains(s.organization.delegated, c.account.id):
+	case !s.organization.delegatesTo(c.account):
 		return nil, forbidden.with("The account is not a delegated administrator of stack sets")
 	}
 	return s.project(DomainID, c.project.region), nil
@@ -103,7 +103,7 @@ func (set *stackSet) visible(c *call, owner *project) bool {
 // findSet returns the set that a call names, and its project.
 func (s *Server) findSet(c *call, address setAddress) (*stackSet, *project, error) {
 	name := c.PathValue("set")
-	owner, err := s.setOwner(c, address.Identity)
+	owner, err := s.ownerOfSets(c, address.Identity)
 	if err := cmp.Or(checkName("stack_set_name", name), checkID("stack_set_id", address.ID), err); err != nil {
 		return nil, nil, err
 	}
@@ -111,8 +111,8 @@ func (s *Server) findSet(c *call, address setAddress) (*stackSet, *project, erro
 		return set, owner, checkGuard("stack_set_id", address.ID, set.id, invalid)
 	}
 	management := s.project(DomainID, c.project.region)
-	delegated := slices.Contains(s.organization.delegated, c.account.id)
-	if delegated && management.stackSet(name).visible(c, management) && !s.config.Readings.UndelegatedCallIs404 {
+	lacksIdentity := s.organization.delegatesTo(c.account) && management.stackSet(name).visible(c, management)
+	if lacksIdentity && !s.config.Readings.UndelegatedCallIs404 {
 		return nil, nil, forbidden.with("The stack set %s belongs to the management account", name)
 	}
 	return nil, nil, notFound.with("The stack set %s does not exist", name)

@@ -9,39 +9,23 @@ import (
 	"github.com/google/uuid"
 )
 
+const setPath = "/v1/stack-sets/{set}"
+
 var stackSetOperations = []operation{
-	{"CreateStackSet", "POST /v1/stack-sets", http.StatusCreated, (*Server).createStackSet},
-	{"ListStackSets", "GET /v1/stack-sets", http.StatusOK, (*Server).listStackSets},
-	{"ShowStackSetMetadata", "GET /v1/stack-sets/{set}/metadata", http.StatusOK, (*Server).showStackSet},
-	{
-		"ShowStackSetTemplate", "GET /v1/stack-sets/{set}/templates", http.StatusTemporaryRedirect,
-		(*Server).showStackSetTemplate,
-	},
-	{"UpdateStackSet", "PATCH /v1/stack-sets/{set}", http.StatusNoContent, (*Server).updateStackSet},
-	{"DeleteStackSet", "DELETE /v1/stack-sets/{set}", http.StatusNoContent, (*Server).deleteStackSet},
-	{"DeployStackSet", "POST /v1/stack-sets/{set}/deployments", http.StatusAccepted, (*Server).deployStackSet},
-	{
-		"CreateStackInstance", "POST /v1/stack-sets/{set}/stack-instances", http.StatusAccepted,
-		(*Server).createInstances,
-	},
-	{
-		"UpdateStackInstances", "PATCH /v1/stack-sets/{set}/stack-instances", http.StatusAccepted,
-		(*Server).updateInstances,
-	},
-	{
-		"DeleteStackInstance", "POST /v1/stack-sets/{set}/stack-instances/deletion", http.StatusAccepted,
-		(*Server).deleteInstances,
-	},
-	{"ListStackInstances", "GET /v1/stack-sets/{set}/stack-instances", http.StatusOK, (*Server).listInstances},
-	{
-		"ShowStackInstance", "GET /v1/stack-sets/{set}/stack-instances/{address...}", http.StatusOK,
-		(*Server).showInstance,
-	},
-	{"ListStackSetOperations", "GET /v1/stack-sets/{set}/operations", http.StatusOK, (*Server).listSetOperations},
-	{
-		"ShowStackSetOperationMetadata", "GET /v1/stack-sets/{set}/operations/{id}/metadata", http.StatusOK,
-		(*Server).showSetOperation,
-	},
+	{"CreateStackSet", "POST /v1/stack-sets", 201, (*Server).createStackSet},
+	{"ListStackSets", "GET /v1/stack-sets", 200, (*Server).listStackSets},
+	{"ShowStackSetMetadata", "GET " + setPath + "/metadata", 200, (*Server).showStackSet},
+	{"ShowStackSetTemplate", "GET " + setPath + "/templates", 307, (*Server).showStackSetTemplate},
+	{"UpdateStackSet", "PATCH " + setPath, 204, (*Server).updateStackSet},
+	{"DeleteStackSet", "DELETE " + setPath, 204, (*Server).deleteStackSet},
+	{"DeployStackSet", "POST " + setPath + "/deployments", 202, (*Server).deployStackSet},
+	{"CreateStackInstance", "POST " + setPath + "/stack-instances", 202, (*Server).createInstances},
+	{"UpdateStackInstances", "PATCH " + setPath + "/stack-instances", 202, (*Server).updateInstances},
+	{"DeleteStackInstance", "POST " + setPath + "/stack-instances/deletion", 202, (*Server).deleteInstances},
+	{"ListStackInstances", "GET " + setPath + "/stack-instances", 200, (*Server).listInstances},
+	{"ShowStackInstance", "GET " + setPath + "/stack-instances/{address...}", 200, (*Server).showInstance},
+	{"ListStackSetOperations", "GET " + setPath + "/operations", 200, (*Server).listSetOperations},
+	{"ShowStackSetOperationMetadata", "GET " + setPath + "/operations/{id}/metadata", 200, (*Server).showSetOperation},
 }
 
 func (s *Server) createStackSet(c *call) (any, error) {
@@ -56,7 +40,7 @@ func (s *Server) createStackSet(c *call) (any, error) {
 		return nil, err
 	}
 	model := cmp.Or(request.Model, selfManaged)
-	owner, err := s.setOwner(c, request.Identity)
+	owner, err := s.ownerOfSets(c, request.Identity)
 	if err := cmp.Or(err, checkName("stack_set_name", request.Name), request.check(model)); err != nil {
 		return nil, err
 	}
@@ -94,7 +78,7 @@ type setName struct {
 	Name string `json:"stack_set_name"`
 }
 
-// lifetime ends them.
+// lifetime ends every such object.
 type lifetime struct {
 	Created string `json:"create_time"`
 	Updated string `json:"update_time"`
@@ -118,12 +102,16 @@ func (set *stackSet) summary() setSummary {
 		status = operationInProgress
 	}
 	return setSummary{
-		setName{set.id, set.name}, set.settings.Description, set.model, status, lifetimeOf(set.created, set.updated),
+		setName:     setName{set.id, set.name},
+		Description: set.settings.Description,
+		Model:       set.model,
+		Status:      status,
+		lifetime:    lifetimeOf(set.created, set.updated),
 	}
 }
 
 func (s *Server) listStackSets(c *call) (any, error) {
-	owner, err := s.setOwner(c, c.query.Get("call_identity"))
+	owner, err := s.ownerOfSets(c, c.query.Get("call_identity"))
 	if err != nil {
 		return nil, err
 	}
@@ -181,7 +169,7 @@ func (s *Server) updateStackSet(c *call) (any, error) {
 		return nil, err
 	}
 	if set.active > 0 {
-		return nil, s.setBusy(set)
+		return nil, s.refuseBusySet(set)
 	}
 
 	settings, readings := &set.settings, s.config.Readings
@@ -206,7 +194,7 @@ func (s *Server) updateStackSet(c *call) (any, error) {
 	return nil, nil
 }
 
-func (s *Server) setBusy(set *stackSet) error {
+func (s *Server) refuseBusySet(set *stackSet) error {
 	if s.config.Readings.BusySetIs409 {
 		return conflict.with("Another request is being handled on the stack set %s", set.name)
 	}
@@ -215,13 +203,14 @@ func (s *Server) setBusy(set *stackSet) error {
 
 func (s *Server) deleteStackSet(c *call) (any, error) {
 	set, owner, err := s.findSet(c, queryAddress(c))
+	gone := err != nil && errorReply(err).status == http.StatusNotFound
 	switch {
-	case set == nil && s.config.Readings.DeletingGoneSetSucceeds && errorReply(err).status == http.StatusNotFound:
+	case gone && s.config.Readings.DeletingGoneSetSucceeds:
 		return nil, nil
 	case err != nil:
 		return nil, err
 	case set.active > 0:
-		return nil, s.setBusy(set)
+		return nil, s.refuseBusySet(set)
 	case len(set.instances) > 0:
 		return nil, forbidden.with("The stack set %s still has stack instances", set.name)
 	}

@@ -29,7 +29,7 @@ func (s *Server) StackInstances(setName string) map[string]StackInstance {
 		}
 		if deployed := instance.deployed; deployed.template != nil {
 			seen.Template = string(deployed.template.data)
-			seen.Vars = valueTexts(deployed.vars.Body + "\n" + deployed.vars.URIContent)
+			seen.Vars = deployed.vars.valueTexts()
 		}
 		instances[at.String()] = seen
 	}

@@ -19,6 +19,11 @@ type stackInstance struct {
 	deployments int
 }
 
+// has is false once an instance is deleted, even if another has been created in its place.
+func (set *stackSet) has(instance *stackInstance) bool {
+	return set.instances[instance.place] == instance
+}
+
 type instanceSummary struct {
 	setName
 	Region      string `json:"region"`
@@ -61,8 +66,8 @@ func (s *Server) listInstances(c *call) (any, error) {
 	}
 	var instances []listedInstance
 	for _, instance := range set.order {
-		current := set.instances[instance.place] == instance
-		if current && wanted.allows("region", instance.region) && wanted.allows("stack_domain_id", instance.account) {
+		chosen := wanted.allows("region", instance.region) && wanted.allows("stack_domain_id", instance.account)
+		if chosen && set.has(instance) {
 			instances = append(instances, listedInstance{set, instance})
 		}
 	}
@@ -95,10 +100,10 @@ func (s *Server) showInstance(c *call) (any, error) {
 		Overrides *variables `json:"var_overrides,omitempty"`
 	}{instanceSummary: instance.summary(set)}
 	if overrides := instance.overrides; len(overrides.names) > 0 {
-		shown.Overrides = &overrides
 		if s.config.Readings.OverridesReformatted {
 			overrides = variables{URIContent: "# overrides\r\n" + overrides.Body + "\n" + overrides.URIContent}
 		}
+		shown.Overrides = &overrides
 	}
 	return shown, nil
 }

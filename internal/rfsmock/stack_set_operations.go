@@ -54,6 +54,10 @@ func (op *setOperation) places() []place {
 	return places
 }
 
+func (op *setOperation) unfinished() bool {
+	return op.status == operationQueued || op.status == operationInProgress
+}
+
 func (op *setOperation) overlaps(other *setOperation) bool {
 	share := func(a, b []string) bool {
 		return slices.ContainsFunc(a, func(item string) bool { return slices.Contains(b, item) })
@@ -135,7 +139,7 @@ func (s *Server) newOperation(c *call, action string, request operationRequest) 
 		room = maxParallelOperations
 	}
 	if set.active >= room {
-		return nil, s.setBusy(set)
+		return nil, s.refuseBusySet(set)
 	}
 	accounts, err := s.selectAccounts(c, set, action, request.Targets)
 	if err != nil {
@@ -145,10 +149,9 @@ func (s *Server) newOperation(c *call, action string, request operationRequest) 
 		return nil, err
 	}
 	op := &setOperation{
-		id: uuid.NewString(), action: action, status: operationQueued, request: request,
-		agencies: set.settings.setAgencies,
-		created:  s.now(), updated: s.now(), set: set, content: set.content, accounts: accounts,
-		done: make(chan struct{}),
+		id: uuid.NewString(), action: action, status: operationQueued, request: request, accounts: accounts,
+		set: set, content: set.content, agencies: set.settings.setAgencies,
+		created: s.now(), updated: s.now(), done: make(chan struct{}),
 	}
 	return op, s.checkPlaces(op)
 }
@@ -163,8 +166,9 @@ func (s *Server) checkPlaces(op *setOperation) error {
 	for _, at := range op.places() {
 		exists := op.set.instances[at] != nil
 		found = found || exists
+		unmanaged := !managed[at.region] || !managed[at.account]
 		switch {
-		case op.action == deployAction && (!managed[at.region] || !managed[at.account]):
+		case unmanaged && op.action == deployAction:
 			return invalid.with("The stack set does not manage the region or the account of %s", at)
 		case s.config.Readings.StrayPlacesSkipped:
 		case exists && op.action == createAction:
@@ -184,12 +188,12 @@ func (s *Server) accept(op *setOperation) any {
 	set := op.set
 	var earlier []*setOperation
 	for _, other := range set.operations {
-		unfinished := other.status == operationQueued || other.status == operationInProgress
-		if unfinished && op.overlaps(other) {
+		if other.unfinished() && op.overlaps(other) {
 			earlier = append(earlier, other)
 		}
 	}
-	set.operations, set.active = append(set.operations, op), set.active+1
+	set.operations = append(set.operations, op)
+	set.active++
 
 	// Units are checked only after the request has been accepted.
 	var instances []*stackInstance
@@ -214,7 +218,8 @@ func (s *Server) targetInstances(op *setOperation) []*stackInstance {
 		case instance == nil && op.action == createAction:
 			instance = &stackInstance{place: at, units: s.organization.path(at.account), created: s.now()}
 			s.setInstanceStatus(op, instance, instanceWaiting, "")
-			op.set.instances[at], op.set.order = instance, append(op.set.order, instance)
+			op.set.instances[at] = instance
+			op.set.order = append(op.set.order, instance)
 			instances = append(instances, instance)
 		}
 	}

@@ -12,7 +12,7 @@ func (v variables) overriddenBy(overrides variables) variables {
 	if len(overrides.names) == 0 {
 		return v
 	}
-	replacements := valueTexts(overrides.Body + "\n" + overrides.URIContent)
+	replacements := overrides.valueTexts()
 	merge := func(tfvars string) string {
 		var merged strings.Builder
 		texts := valueTexts(tfvars)
@@ -41,8 +41,8 @@ func (s *Server) loadOverrides(c *call, set *stackSet, sent *varOverrides) (*var
 	}
 	named := slices.Sorted(slices.Values(slices.Concat(overrides.names, sent.Inherited)))
 	if len(named) == 0 || !slices.Equal(named, set.content.vars.names) {
-		return nil, invalid.with("var_overrides must name each variable of the stack set once: it names %v, "+
-			"and the set has %v", named, set.content.vars.names)
+		const format = "var_overrides must name each variable of the stack set once: it names %v, and the set has %v"
+		return nil, invalid.with(format, named, set.content.vars.names)
 	}
 	merged := set.content.vars.overriddenBy(overrides)
 	if s.bodyTooLong(merged.Body) || len(merged.URIContent) > maxFileBytes {

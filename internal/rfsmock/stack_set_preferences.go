@@ -19,29 +19,45 @@ func (p operationPreferences) parallel() bool { return p.RegionConcurrency == "P
 func (p operationPreferences) soft() bool     { return p.ToleranceMode == "SOFT_FAILURE_TOLERANCE" }
 
 func (p operationPreferences) check(regions []string, readings Readings) error {
-	outside := func(value *int, least, most int) bool { return value != nil && (*value < least || *value > most) }
-	const unlimited = 1 << 30
+	knownConcurrency := slices.Contains([]string{"", "SEQUENTIAL", "PARALLEL"}, p.RegionConcurrency)
+	knownMode := p.ToleranceMode == "" || p.ToleranceMode == "STRICT_FAILURE_TOLERANCE" || p.soft()
 	sameRegions := slices.Equal(slices.Sorted(slices.Values(p.RegionOrder)), slices.Sorted(slices.Values(regions)))
-	strictCount := !p.soft() && p.TolerancePercent == nil
+	twoTolerances := p.ToleranceCount != nil && p.TolerancePercent != nil
+	twoConcurrencies := p.ConcurrencyCount != nil && p.ConcurrencyPercent != nil
 	switch {
-	case !p.parallel() && p.RegionConcurrency != "" && p.RegionConcurrency != "SEQUENTIAL":
+	case !knownConcurrency:
 		return invalid.with("region_concurrency_type must be SEQUENTIAL or PARALLEL")
-	case !p.soft() && p.ToleranceMode != "" && p.ToleranceMode != "STRICT_FAILURE_TOLERANCE":
+	case !knownMode:
 		return invalid.with("failure_tolerance_mode must be STRICT_FAILURE_TOLERANCE or SOFT_FAILURE_TOLERANCE")
 	case p.RegionOrder != nil && p.parallel():
 		return invalid.with("region_order needs the region_concurrency_type SEQUENTIAL")
 	case p.RegionOrder != nil && !sameRegions:
 		return invalid.with("region_order must hold exactly the regions of deployment_targets")
-	case p.ToleranceCount != nil && p.TolerancePercent != nil, p.ConcurrencyCount != nil && p.ConcurrencyPercent != nil:
+	case twoTolerances || twoConcurrencies:
 		return invalid.with("A count and a percentage exclude each other")
-	case outside(p.ToleranceCount, 0, unlimited), outside(p.TolerancePercent, 0, 100),
-		outside(p.ConcurrencyCount, 1, unlimited), outside(p.ConcurrencyPercent, 1, 100):
+	case !p.inRange():
 		return invalid.with("A count or a percentage of operation_preferences is out of range")
-	case readings.ExcessConcurrencyRefused && strictCount &&
-		outside(p.ConcurrencyCount, 1, *cmp.Or(p.ToleranceCount, new(0))+1):
+	case readings.ExcessConcurrencyRefused && p.hasExcessConcurrency():
 		return invalid.with("max_concurrent_count may exceed failure_tolerance_count by one at most")
 	}
 	return nil
+}
+
+func (p operationPreferences) inRange() bool {
+	const unlimited = 1 << 30
+	within := func(value *int, least, most int) bool { return value == nil || least <= *value && *value <= most }
+	tolerance := within(p.ToleranceCount, 0, unlimited) && within(p.TolerancePercent, 0, 100)
+	concurrency := within(p.ConcurrencyCount, 1, unlimited) && within(p.ConcurrencyPercent, 1, 100)
+	return tolerance && concurrency
+}
+
+// hasExcessConcurrency compares the two counts under the strict mode. Percentages are not compared.
+func (p operationPreferences) hasExcessConcurrency() bool {
+	if p.soft() || p.TolerancePercent != nil || p.ConcurrencyCount == nil {
+		return false
+	}
+	tolerance := *cmp.Or(p.ToleranceCount, new(0))
+	return *p.ConcurrencyCount > tolerance+1
 }
 
 // limits returns how many of a region's instances may fail, and how many may run at once.

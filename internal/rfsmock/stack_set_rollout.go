@@ -10,7 +10,8 @@ import (
 	"github.com/google/uuid"
 )
 
-// runOperation takes an operation from the queue to its end. Like the two functions after it, it is called without mu.
+// runOperation takes an operation from the queue to its end.
+// Like runRegions, runRegion and runInstance, it is called without mu.
 func (s *Server) runOperation(
 	op *setOperation, instances []*stackInstance, earlier []*setOperation, readings Readings,
 ) {
@@ -25,37 +26,18 @@ func (s *Server) runOperation(
 	s.locked(func() {
 		op.status, op.updated = operationInProgress, s.now()
 		for _, instance := range instances {
-			if op.set.instances[instance.place] == instance { // unless an earlier operation deleted it
+			if op.set.has(instance) { // unless an earlier operation deleted it
 				s.setInstanceStatus(op, instance, instanceWaiting, "")
 				byRegion[instance.region] = append(byRegion[instance.region], instance)
 			}
 		}
 	})
+	exceeded := s.runRegions(op, byRegion)
+	s.locked(func() { s.endOperation(op, instances, exceeded, readings) })
 
-	preferences := op.request.Preferences
-	order := preferences.RegionOrder
-	if order == nil {
-		order = op.request.Targets.Regions
-	}
-	var exceeded atomic.Bool
-	var regions sync.WaitGroup
-	for _, region := range order {
-		cancelled := exceeded.Load() && !preferences.parallel()
-		regions.Go(func() {
-			if !s.runRegion(op, byRegion[region], cancelled) {
-				exceeded.Store(true)
-			}
-		})
-		if !preferences.parallel() {
-			regions.Wait()
-		}
-	}
-	regions.Wait()
-
-	s.locked(func() { s.endOperation(op, instances, exceeded.Load(), readings) })
-	var aftermath sync.WaitGroup
+	var lateSteps sync.WaitGroup
 	after := func(delay time.Duration, step func()) {
-		aftermath.Go(func() {
+		lateSteps.Go(func() {
 			if s.sleep(s.ctx, delay) == nil {
 				s.locked(step)
 			}
@@ -66,12 +48,37 @@ func (s *Server) runOperation(
 	}
 	if op.action == deleteAction {
 		after(readings.LateRemoval, func() {
-			if op.unlist(instances, operationComplete); readings.UnitsPruned {
+			op.unlist(instances, operationComplete)
+			if readings.UnitsPruned {
 				op.set.pruneUnits()
 			}
 		})
 	}
-	aftermath.Wait()
+	lateSteps.Wait()
+}
+
+// runRegions reports whether the failures in any region exceeded the tolerance.
+func (s *Server) runRegions(op *setOperation, byRegion map[string][]*stackInstance) bool {
+	order := op.request.Preferences.RegionOrder
+	if order == nil {
+		order = op.request.Targets.Regions
+	}
+	sequential := !op.request.Preferences.parallel()
+	var exceeded atomic.Bool
+	var running sync.WaitGroup
+	for _, region := range order {
+		cancelled := sequential && exceeded.Load()
+		running.Go(func() {
+			if !s.runRegion(op, byRegion[region], cancelled) {
+				exceeded.Store(true)
+			}
+		})
+		if sequential {
+			running.Wait()
+		}
+	}
+	running.Wait()
+	return exceeded.Load()
 }
 
 // runRegion reports whether the failures in one region stayed within the tolerance.
@@ -91,15 +98,19 @@ func (s *Server) runRegion(op *setOperation, waiting []*stackInstance, cancelled
 			})
 			waiting = nil
 		}
-		for ; running < room && len(waiting) > 0; running, waiting = running+1, waiting[1:] {
-			go func(instance *stackInstance) { succeeded <- s.runInstance(op, instance) }(waiting[0])
+		for running < room && len(waiting) > 0 {
+			next := waiting[0]
+			waiting = waiting[1:]
+			running++
+			go func() { succeeded <- s.runInstance(op, next) }()
 		}
 		if running == 0 {
 			return failures <= tolerance
 		}
-		if running--; !<-succeeded {
+		if !<-succeeded {
 			failures++
 		}
+		running--
 	}
 }
 
@@ -124,8 +135,10 @@ func (s *Server) runInstance(op *setOperation, instance *stackInstance) bool {
 		}
 	})
 	if work != nil {
-		if failure = errClosed.Error(); s.await(work.done) {
+		if s.await(work.done) {
 			failure = work.Failure
+		} else {
+			failure = errClosed.Error()
 		}
 	}
 	s.locked(func() {
@@ -134,7 +147,8 @@ func (s *Server) runInstance(op *setOperation, instance *stackInstance) bool {
 			return
 		}
 		s.setInstanceStatus(op, instance, operationComplete, "")
-		if instance.deployed = deployed; op.action == deleteAction && s.config.Readings.LateRemoval == 0 {
+		instance.deployed = deployed
+		if op.action == deleteAction && s.config.Readings.LateRemoval == 0 {
 			delete(op.set.instances, instance.place)
 		}
 	})
@@ -143,7 +157,7 @@ func (s *Server) runInstance(op *setOperation, instance *stackInstance) bool {
 
 // startInstanceRun returns nil if there is nothing to do.
 func (s *Server) startInstanceRun(op *setOperation, instance *stackInstance, deployed content) (*run, error) {
-	s.addAccount(instance.account, "account-"+instance.account)
+	s.ensureAccount(instance.account)
 	target := s.project(instance.account, instance.region)
 	if instance.stack != nil && target.stack(instance.stack.name) != instance.stack {
 		instance.stack = nil // its account has deleted it
@@ -165,7 +179,8 @@ func (s *Server) startInstanceRun(op *setOperation, instance *stackInstance, dep
 }
 
 func (s *Server) setInstanceStatus(op *setOperation, instance *stackInstance, status, message string) {
-	instance.operationID, instance.status, instance.message, instance.updated = op.id, status, message, s.now()
+	instance.status, instance.message = status, message
+	instance.operationID, instance.updated = op.id, s.now()
 }
 
 func (s *Server) endOperation(op *setOperation, instances []*stackInstance, exceeded bool, readings Readings) {
@@ -193,8 +208,8 @@ func (s *Server) endOperation(op *setOperation, instances []*stackInstance, exce
 // unlist removes the instances that the operation has left in one of the statuses.
 func (op *setOperation) unlist(instances []*stackInstance, statuses ...string) {
 	for _, instance := range instances {
-		current := op.set.instances[instance.place] == instance
-		if current && instance.operationID == op.id && slices.Contains(statuses, instance.status) {
+		inStatus := instance.operationID == op.id && slices.Contains(statuses, instance.status)
+		if inStatus && op.set.has(instance) {
 			delete(op.set.instances, instance.place)
 		}
 	}

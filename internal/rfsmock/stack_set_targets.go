@@ -99,15 +99,20 @@ func (s *Server) accountsInUnits(
 		}
 	}
 	selected := map[string]bool{}
-	if filter == "UNION" {
-		maps.Copy(selected, listed)
-	}
 	for id := range s.organization.members {
-		if s.organization.holds(t.Units, id) && listed[id] == (filter == "INTERSECTION") {
+		if s.organization.holds(t.Units, id) {
 			selected[id] = true
 		}
 	}
-	delete(selected, DomainID)
+	switch filter {
+	case "INTERSECTION":
+		maps.DeleteFunc(selected, func(id string, _ bool) bool { return !listed[id] })
+	case "DIFFERENCE":
+		maps.DeleteFunc(selected, func(id string, _ bool) bool { return listed[id] })
+	case "UNION":
+		maps.Copy(selected, listed)
+	}
+	delete(selected, DomainID) // the management account is never a target
 	return slices.Sorted(maps.Keys(selected)), nil
 }
 
@@ -116,6 +121,7 @@ func (s *Server) manageUnits(set *stackSet, units, accounts []string) {
 	managed := slices.Concat(set.managedUnits, units)
 	for _, id := range accounts {
 		path := s.organization.path(id)
+		// A path ends at the root. Drop what lies above the outermost named unit.
 		for len(path) > 0 && !slices.Contains(units, path[len(path)-1]) {
 			path = path[:len(path)-1]
 		}

@@ -49,8 +49,8 @@ var setTemplateMember = fmt.Sprintf(`"template_body": %q`, vpcTemplate)
 // The calls below are about the stack set named "baseline".
 
 func (c caller) createSet(members ...string) answer {
-	body := setBody[model.CreateStackSetRequestBody](c,
-		append(members, `"stack_set_name": "baseline"`, setTemplateMember)...)
+	members = append(members, `"stack_set_name": "baseline"`, setTemplateMember)
+	body := setBody[model.CreateStackSetRequestBody](c, members...)
 	return sdkCall(c, c.CreateStackSet, model.CreateStackSetRequest{Body: body})
 }
 
@@ -83,8 +83,8 @@ func (c caller) deleteSet() answer {
 
 // operations gives the statuses, oldest first.
 func (c caller) operations() []string {
-	statuses := sdkCall(c, c.ListStackSetOperations, model.ListStackSetOperationsRequest{StackSetName: "baseline"}).
-		rows("stack_set_operations", "status")
+	listed := sdkCall(c, c.ListStackSetOperations, model.ListStackSetOperationsRequest{StackSetName: "baseline"})
+	statuses := listed.rows("stack_set_operations", "status")
 	slices.Reverse(statuses)
 	return statuses
 }
@@ -92,8 +92,8 @@ func (c caller) operations() []string {
 // instances gives one field of each, oldest first, once the set has settled.
 func (c caller) instances(field string) []string {
 	c.mock.SettleStackSets()
-	rows := sdkCall(c, c.ListStackInstances, model.ListStackInstancesRequest{StackSetName: "baseline"}).
-		rows("stack_instances", field)
+	listed := sdkCall(c, c.ListStackInstances, model.ListStackInstancesRequest{StackSetName: "baseline"})
+	rows := listed.rows("stack_instances", field)
 	slices.Reverse(rows)
 	return rows
 }
@@ -140,26 +140,32 @@ func TestInstancesAreStacksWithOverrides(t *testing.T) {
 func TestFailuresAboveTheToleranceCancelTheRest(t *testing.T) {
 	t.Parallel()
 	const good, failed, cancelled = "OPERATION_COMPLETE", "OPERATION_FAILED", "CANCEL_COMPLETE"
-	for preferences, want := range map[string][]string{
-		`"region_order": ["cn-east-3", "cn-north-4"]`: {
-			failed, cancelled, cancelled, cancelled, failed,
+	// Each want has the two instances in cn-east-3, the two in cn-north-4, and then the operation.
+	for _, test := range []struct {
+		preferences string
+		want        []string
+	}{
+		{`"region_order": ["cn-east-3", "cn-north-4"]`, []string{failed, cancelled, cancelled, cancelled, failed}},
+		{`"region_order": ["cn-north-4", "cn-east-3"]`, []string{failed, cancelled, good, good, failed}},
+		{`"failure_tolerance_percentage": 50`, []string{failed, good, good, good, good}},
+		{
+			`"region_concurrency_type": "PARALLEL", "max_concurrent_count": 2`,
+			[]string{failed, cancelled, good, good, failed},
 		},
-		`"region_order": ["cn-north-4", "cn-east-3"]`:                      {failed, cancelled, good, good, failed},
-		`"region_concurrency_type": "PARALLEL", "max_concurrent_count": 2`: {failed, cancelled, good, good, failed},
-		`"failure_tolerance_percentage": 50`:                               {failed, good, good, good, good},
-		`"failure_tolerance_mode": "SOFT_FAILURE_TOLERANCE", "max_concurrent_percentage": 100`: {
-			failed, good, cancelled, cancelled, failed,
+		{
+			`"failure_tolerance_mode": "SOFT_FAILURE_TOLERANCE", "max_concurrent_percentage": 100`,
+			[]string{failed, good, cancelled, cancelled, failed},
 		},
 	} {
 		c := newCaller(t, rfsmock.Config{})
 		c.createSet(ownAgencies).ok()
 		c.mock.FailInstance("cn-east-3", tenant(1), "no agency")
-		c.createInstances(into([]int{1, 2}, `"regions": ["cn-east-3", "cn-north-4"]`),
-			`"operation_preferences": {`+preferences+`}`).ok()
-		c.equal("the instances and the operation with "+preferences,
-			append(c.instances("status"), c.operations()...), want)
-		c.updateInstances(into([]int{1}), `"operation_preferences": {"region_order": ["cn-north-4", "cn-east-3"]}`).
-			refused(invalidSetRequest)
+		inTwoRegions := into([]int{1, 2}, `"regions": ["cn-east-3", "cn-north-4"]`)
+		c.createInstances(inTwoRegions, `"operation_preferences": {`+test.preferences+`}`).ok()
+		c.equal(test.preferences, append(c.instances("status"), c.operations()...), test.want)
+
+		const orderOfTwo = `"operation_preferences": {"region_order": ["cn-north-4", "cn-east-3"]}`
+		c.updateInstances(into([]int{1}), orderOfTwo).refused(invalidSetRequest)
 	}
 }
 
@@ -225,13 +231,13 @@ func TestSetsRefuseWhatRFSDocuments(t *testing.T) {
 	t.Parallel()
 	c := newCaller(t, rfsmock.Config{Readings: rfsmock.Readings{StrayPlacesSkipped: true}})
 	c.createSet(`"administration_agency_urn": "admin", "managed_agency_name": "member"`).refused(invalidSetRequest)
-	sdkCall(c, c.ShowStackSetMetadata, model.ShowStackSetMetadataRequest{StackSetName: "1st"}).
-		refused("400 RF.10031010")
+	badName := model.ShowStackSetMetadataRequest{StackSetName: "1st"}
+	sdkCall(c, c.ShowStackSetMetadata, badName).refused("400 RF.10031010")
 	c.createSet(ownAgencies).ok()
 
 	listedIn := func(file string) string {
-		return into(nil, fmt.Sprintf(`"domain_ids_uri": %q`,
-			c.mock.PutObject("targets", file, []byte(tenant(1)+",\r\n"+tenant(2)+"\r\n"))))
+		link := c.mock.PutObject("targets", file, []byte(tenant(1)+",\r\n"+tenant(2)+"\r\n"))
+		return into(nil, fmt.Sprintf(`"domain_ids_uri": %q`, link))
 	}
 	c.createInstances(listedIn("accounts.txt")).refused(invalidSetRequest)
 	c.createInstances(listedIn("accounts.csv")).ok()
@@ -240,8 +246,8 @@ func TestSetsRefuseWhatRFSDocuments(t *testing.T) {
 
 	elsewhere := c.as(ownKeys, rfsmock.ProjectID(rfsmock.DomainID, "cn-east-3"))
 	for i := range 99 {
-		body := setBody[model.CreateStackSetRequestBody](c, ownAgencies, setTemplateMember,
-			fmt.Sprintf(`"stack_set_name": "set%d"`, i))
+		name := fmt.Sprintf(`"stack_set_name": "set%d"`, i)
+		body := setBody[model.CreateStackSetRequestBody](c, name, ownAgencies, setTemplateMember)
 		sdkCall(c, c.CreateStackSet, model.CreateStackSetRequest{Body: body}).ok()
 	}
 	elsewhere.createSet(ownAgencies).refused(setForbiddenNow)

@@ -30,10 +30,11 @@ func (s *Server) listStackOutputs(c *call, st *stack) (any, error) {
 		if o.Sensitive {
 			listed.Type, listed.Value = masked, masked
 		} else if readings.BareTypes && strings.HasPrefix(listed.Type, "[") {
-			listed.Type = strings.Split(listed.Type, `"`)[1]
+			listed.Type = strings.Split(listed.Type, `"`)[1] // the first word of ["list","string"]
 		}
 		outputs = append(outputs, listed)
 	}
+	// Terraform keeps no output that is null, so those are the declared ones that are missing.
 	for _, name := range st.good.declared.outputs {
 		if slices.ContainsFunc(outputs, func(o listedOutput) bool { return o.Name == name }) {
 			continue

@@ -33,12 +33,12 @@ func TestStackFromCreationToDeletion(t *testing.T) {
 	c.equal("outputs", c.outputs().rows("outputs", "name", "type", "value", "sensitive"), []string{
 		`name string "blue"`, "password <sensitive> <sensitive> true", `zones ["list","string"] ["a","b"]`,
 	})
-	c.equal("resources", c.resources().rows("stack_resources", "logical_resource_type", "index_key", "resource_status",
-		"physical_resource_name"), []string{
+	columns := []string{"logical_resource_type", "index_key", "resource_status", "physical_resource_name"}
+	c.equal("resources", c.resources().rows("stack_resources", columns...), []string{
 		"huaweicloud_rds_instance orders CREATION_COMPLETE orders", "huaweicloud_vpc CREATION_COMPLETE blue",
 	})
-	c.equal("events", c.events(deployment, "").
-		rows("stack_events", "event_type", "resource_name", "resource_key"), []string{
+	events := c.events(deployment, "")
+	c.equal("events", events.rows("stack_events", "event_type", "resource_name", "resource_key"), []string{
 		"LOG", "SUMMARY", "CREATION_COMPLETE db orders", "CREATION_IN_PROGRESS db orders", "CREATION_COMPLETE main",
 		"CREATION_IN_PROGRESS main", "LOG",
 	})
@@ -54,8 +54,8 @@ func TestStackFromCreationToDeletion(t *testing.T) {
 	c.equal("template", template, vpcTemplate)
 
 	c.update(model.UpdateStackRequestBody{}).refused("400 RF.10011084")
-	c.update(model.UpdateStackRequestBody{StackId: new(uuid.NewString()), Description: new("x")}).
-		refused("400 RF.10011015")
+	otherID := uuid.NewString()
+	c.update(model.UpdateStackRequestBody{StackId: &otherID, Description: new("x")}).refused("400 RF.10011015")
 	c.update(model.UpdateStackRequestBody{StackId: &id, EnableDeletionProtection: new(true)}).ok()
 	c.delete().refused("403 RF.10012544")
 	c.update(model.UpdateStackRequestBody{EnableDeletionProtection: new(false)}).ok()
@@ -97,14 +97,14 @@ func TestFailedDeploymentCanBeContinued(t *testing.T) {
 		return sdkCall(c, c.ContinueDeployStack, model.ContinueDeployStackRequest{StackName: "network"})
 	}
 	c.mock.SetRules("network", failingOn(engine.OpCreate, "huaweicloud_rds_instance", nil))
-	deployment := c.create(model.CreateStackRequestBody{StackName: "network", TemplateBody: new(vpcTemplate)}).
-		text("deployment_id")
+	created := c.create(model.CreateStackRequestBody{StackName: "network", TemplateBody: new(vpcTemplate)})
+	deployment := created.text("deployment_id")
 	c.equal("status", c.settled(), "DEPLOYMENT_FAILED")
 	causes := c.events(deployment, "event_type==ERROR").rows("stack_events", "event_message")
-	if len(causes) != 1 || !strings.Contains(causes[0], "sold out") ||
-		c.metadata().text("status_message") != causes[0] {
-		t.Errorf("causes: %q", causes)
+	if len(causes) != 1 || !strings.Contains(causes[0], "sold out") {
+		t.Fatalf("causes: %q", causes)
 	}
+	c.equal("message", c.metadata().text("status_message"), causes[0])
 	c.equal("resources", c.resources().rows("stack_resources", "logical_resource_name", "resource_status"),
 		[]string{"main CREATION_COMPLETE", "db CREATION_FAILED"})
 	c.update(model.UpdateStackRequestBody{EnableAutoRollback: new(true)}).refused("403 RF.10012546")
@@ -155,8 +155,8 @@ func TestRunsRecordWhatTheyDeleteAndWhoStartedThem(t *testing.T) {
 	c := newCaller(t, rfsmock.Config{})
 	c.must(c.mock.Colleague().CreateStack("network", rfsmock.Settings{AutoRollback: true}))
 	c.must(c.mock.Colleague().Deploy("network", rfsmock.Content{Template: vpcTemplate}))
-	c.mock.SetRules("network",
-		failingOn(engine.OpCreate, "huaweicloud_rds_instance", map[string]string{"password": "weak"}))
+	weakPassword := map[string]string{"password": "weak"}
+	c.mock.SetRules("network", failingOn(engine.OpCreate, "huaweicloud_rds_instance", weakPassword))
 	c.deploy("cidr = \"10.9.0.0/16\"\npassword = \"weak\"").ok()
 	c.equal("status", c.settled(), "ROLLBACK_COMPLETE")
 

@@ -16,7 +16,7 @@ var stateSchema = statedir.Schema{
 			"requests", "runs", "faults", "holds", "lateCalls", "rules", "brokenAgencies", // a test's logs and controls
 			"checked", // a cache
 		},
-		// The function resume makes up for these.
+		// Server.resume makes these anew.
 		"run":          {"done", "config", "holds"},
 		"setOperation": {"done"},
 		"version":      {"policy"},

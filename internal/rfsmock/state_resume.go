@@ -1,7 +1,5 @@
 package rfsmock
 
-import "slices"
-
 // cutShort is the cause of failure of all that was under way when the last process ended.
 const cutShort = "The mock was stopped before this had ended"
 
@@ -55,7 +53,7 @@ func (s *Server) failOperationsUnderWay(set *stackSet) {
 		if op.action == deleteAction {
 			op.unlist(set.order, operationComplete) // see Readings.LateRemoval
 		}
-		if !slices.Contains([]string{operationQueued, operationInProgress}, op.status) {
+		if !op.unfinished() {
 			continue
 		}
 		op.status, op.message, op.updated = operationFailed, cutShort, s.now()

@@ -77,10 +77,7 @@ func restartFailsWhatWasUnderWay(t *testing.T) {
 	c := keepingCaller(t, dir)
 	c.mock.Hold("", rfsmock.Deployment, rfsmock.Deletion, rfsmock.Planning)
 	c.createEmpty().ok()
-	sdkCall(c, c.CreateExecutionPlan, model.CreateExecutionPlanRequest{
-		StackName: "network",
-		Body:      &model.CreateExecutionPlanRequestBody{ExecutionPlanName: "next", TemplateBody: new(vpcTemplate)},
-	}).ok()
+	c.createPlan("next", "").ok()
 	deployment := c.deploy("").text("deployment_id")
 	c.create(model.CreateStackRequestBody{StackName: "doomed"}).ok()
 	sdkCall(c, c.DeleteStack, model.DeleteStackRequest{StackName: "doomed"}).ok()
@@ -98,8 +95,8 @@ func restartFailsWhatWasUnderWay(t *testing.T) {
 	network, _ := c.mock.Stack("network")
 	c.equal("the plan", network.Plans[0].Status, "CREATION_FAILED")
 	instances := c.mock.StackInstances("baseline")
-	c.equal("instances", instances["cn-north-4/"+tenant(1)].Status+" "+instances["cn-north-4/"+tenant(2)].Status,
-		"OPERATION_FAILED CANCEL_COMPLETE")
+	c.equal("the running instance", instances["cn-north-4/"+tenant(1)].Status, "OPERATION_FAILED")
+	c.equal("the waiting instance", instances["cn-north-4/"+tenant(2)].Status, "CANCEL_COMPLETE")
 
 	c.deploy("").ok()
 	c.equal("the next deployment", c.settled(), "DEPLOYMENT_COMPLETE")

@@ -22,9 +22,8 @@ func unzip(data []byte) (map[string][]byte, error) {
 	files, room := map[string][]byte{}, maxFileBytes
 	for _, entry := range archive.File {
 		path, isDir := strings.CutSuffix(entry.Name, "/")
-		longName := slices.ContainsFunc(strings.Split(path, "/"), func(name string) bool { return len(name) > 255 })
 		switch {
-		case !fs.ValidPath(path) || path == "." || longName || len(path) > 2048:
+		case !allowedInZip(path):
 			return nil, fmt.Errorf("the path %q is not allowed", entry.Name)
 		case isDir:
 			continue
@@ -41,11 +40,18 @@ func unzip(data []byte) (map[string][]byte, error) {
 		if err := cmp.Or(err, content.Close()); err != nil {
 			return nil, err
 		}
-		if room -= len(files[path]); room < 0 {
+		room -= len(files[path])
+		if room < 0 {
 			return nil, fmt.Errorf("it unpacks to more than %d bytes", maxFileBytes)
 		}
 	}
 	return files, nil
+}
+
+func allowedInZip(path string) bool {
+	hasLongName := slices.ContainsFunc(strings.Split(path, "/"), func(name string) bool { return len(name) > 255 })
+	withinLimits := len(path) <= 2048 && !hasLongName
+	return withinLimits && fs.ValidPath(path) && path != "."
 }
 
 func zipFiles(files map[string][]byte) ([]byte, error) {

@@ -66,8 +66,8 @@ output "mode" { value = huaweicloud_rds_instance.orders.mode }
 
 const database = "huaweicloud_rds_instance.orders"
 
-// expectJudgement tells a story that only the provider itself gets right.
-func expectJudgement(s *stack) {
+// expectProvidersOwnRules tells a story that an inferred schema would get wrong.
+func expectProvidersOwnRules(s *stack) {
 	s.Helper()
 	s.expectRefusal(`name = "main"`, `names = "main"`, `An argument named "names" is not expected here`)
 	s.expectRefusal(`"huaweicloud_rds_instance"`, `"huaweicloud_rsd_instance"`, "Invalid resource type")
@@ -87,7 +87,7 @@ func expectJudgement(s *stack) {
 func TestTheProvidersBinaryValidatesAndPlans(t *testing.T) {
 	t.Parallel()
 	s := bridgedStack(t, shop)
-	expectJudgement(s)
+	expectProvidersOwnRules(s)
 
 	provider := s.Provider
 	s.Provider = nil

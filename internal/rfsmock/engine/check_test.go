@@ -10,47 +10,43 @@ import (
 
 func TestCheckRefuses(t *testing.T) {
 	t.Parallel()
-	refused := map[string]string{
-		"\nresource {": "Unclosed configuration block, on main.tf line 2",
-		"{\n\"a\" 1}":  "on main.tf.json line 2",
+	type refusal struct{ template, want string }
+	refused := []refusal{
+		{"\nresource {", "Unclosed configuration block, on main.tf line 2"},
+		{"{\n\"a\" 1}", "on main.tf.json line 2"},
 
-		"resource \"a\" \"b\" {\n provisioner \"local-exec\" {}\n}": `on main.tf line 2: ` +
-			`A template may not use "provisioner".`,
+		{"resource \"a\" \"b\" {\n provisioner \"local-exec\" {}\n}", `line 2: A template may not use "provisioner".`},
+		{`{"resource": [{"a": {"b": [{}, {"provisioner": {"file": {}}}]}}]}`, `may not use "provisioner"`},
+		{"removed {\n provisioner \"local-exec\" {}\n}", `may not use "provisioner"`},
+		{"terraform {\n backend \"local\" {}\n}", `may not use "backend"`},
+		{`{"terraform": {"cloud": {}}}`, `may not use "cloud"`},
+		{"terraform {\n encryption {}\n}", `may not use "encryption"`},
+		{`data "terraform_remote_state" "a" {}`, `may not use "terraform_remote_state"`},
+		{"check \"a\" {\n data \"terraform_remote_state\" \"a\" {}\n}", `may not use "terraform_remote_state"`},
 
-		`{"resource": [{"a": {"b": [{}, {"provisioner": {"file": {}}}]}}]}`: `may not use "provisioner"`,
-		"removed {\n provisioner \"local-exec\" {}\n}":                      `may not use "provisioner"`,
-		"terraform {\n backend \"local\" {}\n}":                             `may not use "backend"`,
-		`{"terraform": {"cloud": {}}}`:                                      `may not use "cloud"`,
-		"terraform {\n encryption {}\n}":                                    `may not use "encryption"`,
-		`data "terraform_remote_state" "a" {}`:                              `may not use "terraform_remote_state"`,
-		"check \"a\" {\n data \"terraform_remote_state\" \"a\" {}\n}":       `may not use "terraform_remote_state"`,
+		{`resource "huaweicloud_obs_bucket_object" "a" {}`, `may not use "huaweicloud_obs_bucket_object"`},
+		{`resource "huaweicloud_cce_chart" "a" {}`, `may not use "huaweicloud_cce_chart"`},
+		{`resource "huaweicloud_dis_stream" "a" {}`, `may not use "huaweicloud_dis_stream"`},
 
-		`resource "huaweicloud_obs_bucket_object" "a" {}`: `may not use "huaweicloud_obs_bucket_object"`,
+		{`module "a" { source = "example/vpc/huaweicloud" }`, "Unsupported module source"},
+		{`module "a" { source = "./${var.dir}" }`, "Unsupported module source"},
+		{`module "a" { source = "../outside" }`, "No configuration files"},
+		{`module "a" { source = "./" }`, "Modules nested too deeply"},
 
-		`resource "huaweicloud_cce_chart" "a" {}`:  `may not use "huaweicloud_cce_chart"`,
-		`resource "huaweicloud_dis_stream" "a" {}`: `may not use "huaweicloud_dis_stream"`,
-
-		`module "a" { source = "example/vpc/huaweicloud" }`: "Unsupported module source",
-		`module "a" { source = "./${var.dir}" }`:            "Unsupported module source",
-		`module "a" { source = "../outside" }`:              "No configuration files",
-		`module "a" { source = "./" }`:                      "Modules nested too deeply",
-
-		"{\"locals\": {\n\"a\": [\"${upper(file(\\\"x\\\"))}\"]}}": `on main.tf.json line 2: ` +
-			`A template may not call "file".`,
-
-		`{"locals": {"a": {"${basename(\"x\")}": 1}}}`:                     `may not call "basename"`,
-		`{"variable": {"a": {"validation": {"condition": "${file(1)}"}}}}`: `may not call "file"`,
-		`{"import": {"to": "a.b[file(1)]"}}`:                               `may not call "file"`,
-		`locals { a = core::file("x") }`:                                   `may not call "file"`,
+		{"{\"locals\": {\n\"a\": [\"${upper(file(\\\"x\\\"))}\"]}}", `.json line 2: A template may not call "file".`},
+		{`{"locals": {"a": {"${basename(\"x\")}": 1}}}`, `may not call "basename"`},
+		{`{"variable": {"a": {"validation": {"condition": "${file(1)}"}}}}`, `may not call "file"`},
+		{`{"import": {"to": "a.b[file(1)]"}}`, `may not call "file"`},
+		{`locals { a = core::file("x") }`, `may not call "file"`},
 	}
 	for _, name := range []string{
 		"filebase64", "fileexists", "templatefile", "templatestring", "abspath", "dirname", "pathexpand",
 	} {
-		refused[`locals { a = "-${`+name+`("x")}" }`] = fmt.Sprintf("may not call %q", name)
+		refused = append(refused, refusal{`locals { a = "-${` + name + `("x")}" }`, `may not call "` + name + `"`})
 	}
-	for template, want := range refused {
-		if err := engine.Check(mainFile(template)); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s\ngot %v, want %q", template, err, want)
+	for _, test := range refused {
+		if err := engine.Check(mainFile(test.template)); err == nil || !strings.Contains(err.Error(), test.want) {
+			t.Errorf("%s\ngot %v, want %q", test.template, err, test.want)
 		}
 	}
 }

@@ -37,13 +37,13 @@ type CLI struct {
 // on PATH, else the user's.
 func ChooseCLI(ctx context.Context) (CLI, error) {
 	if path := os.Getenv(cliVariable); path != "" {
-		return identify(ctx, path)
+		return IdentifyCLI(ctx, path)
 	}
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
 		if !filepath.IsAbs(dir) {
 			continue // as exec.LookPath does, run nothing from the working directory
 		}
-		if cli, err := identify(ctx, filepath.Join(dir, "terraform")); err == nil && cli.likeService() {
+		if cli, err := IdentifyCLI(ctx, filepath.Join(dir, "terraform")); err == nil && cli.likeService() {
 			return cli, nil
 		}
 	}
@@ -51,12 +51,13 @@ func ChooseCLI(ctx context.Context) (CLI, error) {
 	if err != nil {
 		return CLI{}, err
 	}
-	return identify(ctx, path)
+	return IdentifyCLI(ctx, path)
 }
 
 var releasePattern = regexp.MustCompile(`(?m)^(Terraform|OpenTofu) v\S+`)
 
-func identify(ctx context.Context, path string) (CLI, error) {
+// IdentifyCLI asks the program at path for its release.
+func IdentifyCLI(ctx context.Context, path string) (CLI, error) {
 	cmd := exec.CommandContext(ctx, path, "version")
 	cmd.Env = append(os.Environ(), "CHECKPOINT_DISABLE=1")
 	banner, err := cmd.Output()

@@ -69,7 +69,7 @@ func (e *Engine) Close() {
 // the private modules too.
 func Check(files map[string][]byte) error {
 	if _, diags := config.Load(files, nil); diags.HasErrors() {
-		return refusal(diags)
+		return failureOf(diags)
 	}
 	return nil
 }
@@ -129,9 +129,6 @@ func (e *Engine) change(ctx context.Context, in Input, command string) (*Result,
 		}
 	}
 	result.Outputs, result.Resources = left.outputs(describe), left.resources()
-	if result.Failure != nil {
-		result.Events = append(result.Events, result.Failure.events()...)
-	}
 	return result, nil
 }
 
@@ -157,7 +154,7 @@ func (e *Engine) inWorkspace(ctx context.Context, in Input, run func(context.Con
 		diags = checkInit(template, in)
 	}
 	if diags.HasErrors() {
-		failure := refusal(diags)
+		failure := failureOf(diags)
 		failure.Init = true
 		return failure
 	}
@@ -173,7 +170,8 @@ func (e *Engine) inWorkspace(ctx context.Context, in Input, run func(context.Con
 	return run(ctx, w)
 }
 
-func refusal(diags hcl.Diagnostics) *Failure {
+// failureOf turns what the engine itself finds wrong with a template into a failure.
+func failureOf(diags hcl.Diagnostics) *Failure {
 	failure := &Failure{}
 	for _, diag := range diags {
 		diagnostic := Diagnostic{Summary: diag.Summary, Detail: diag.Detail}

@@ -293,10 +293,12 @@ output "subnet" { value = module.net.subnet }`)
 		`Module not found, on modules/site/main.tf line 2: There is no private module at "`+source+`".`)
 
 	s.Modules = map[string]map[string][]byte{source: {
-		"main.tf": []byte(
-			"module \"inner\" { source = \"./inner\" }\noutput \"subnet\" { value = module.inner.subnet }"),
-		"inner/main.tf": []byte(rfsProviders +
-			"resource \"huaweicloud_vpc_subnet\" \"s\" {}\noutput \"subnet\" { value = huaweicloud_vpc_subnet.s }"),
+		"main.tf": []byte(`
+module "inner" { source = "./inner" }
+output "subnet" { value = module.inner.subnet }`),
+		"inner/main.tf": []byte(rfsProviders + `
+resource "huaweicloud_vpc_subnet" "s" {}
+output "subnet" { value = huaweicloud_vpc_subnet.s }`),
 	}}
 	result := s.apply()
 	expect(t, result.Resources[0].String(), "module.site[0].module.net.module.inner.huaweicloud_vpc_subnet.s")
@@ -319,12 +321,12 @@ func TestImport(t *testing.T) {
 
 func TestTerraformsErrorsAreFailures(t *testing.T) {
 	t.Parallel()
+	const badSource = `{"terraform": {"required_providers": {"a": {"source": "a/b/c/d"}}}}`
 	for template, want := range map[string]string{
 		"\nvariable \"name\" {}":                   "No value for required variable, on main.tf line 2",
 		`terraform { required_version = ">= 99" }`: "on main.tf line 1",
 		`output "a" { value = huaweicloud_vpc.b }`: "Reference to undeclared resource, on main.tf line 1",
-		`{"terraform": {"required_providers": {"a": ` +
-			`{"source": "a/b/c/d"}}}}`: "Invalid provider source string, on main.tf.json line 1",
+		badSource: "Invalid provider source string, on main.tf.json line 1",
 	} {
 		s := newStack(t, template)
 		plan, err := s.engine.Plan(t.Context(), s.Input)

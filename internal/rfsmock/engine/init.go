@@ -111,7 +111,7 @@ var releasesByRange sync.Map
 // releasesWithin takes every number in a range for a release, since the mirror's real list is not published.
 func releasesWithin(constraint string) []*version.Version {
 	if releases, ok := releasesByRange.Load(constraint); ok {
-		return releases.([]*version.Version) //nolint:forcetypeassert // Nothing else is stored.
+		return releases.([]*version.Version)
 	}
 	within, err := version.NewConstraint(constraint)
 	if err != nil {

@@ -63,9 +63,8 @@ func TestInitFailsWhereThatOfRFSDoes(t *testing.T) {
 
 func TestAProviderMayHaveAnyLocalName(t *testing.T) {
 	t.Parallel()
-	s := newStack(t,
-		requiring("cloud", officialSource, "~> 1.60")+`resource "huaweicloud_vpc" "a" { provider = cloud }`)
-	s.apply()
+	template := requiring("cloud", officialSource, "~> 1.60") + `resource "huaweicloud_vpc" "a" { provider = cloud }`
+	expect(t, len(newStack(t, template).apply().Resources), 1)
 }
 
 func TestAnErrorAfterInitIsNoFailedInit(t *testing.T) {

@@ -21,11 +21,11 @@ func checkInstances(addresses []Address) error {
 			if instances[block] == nil {
 				instances[block] = map[string]bool{}
 			}
-			if instances[block][instance] = true; len(instances[block]) > maxInstances {
+			instances[block][instance] = true
+			if len(instances[block]) > maxInstances {
 				detail := fmt.Sprintf("count and for_each may make %d.", maxInstances)
-				return &Failure{
-					Diagnostics: []Diagnostic{{Summary: "Too many instances", Address: block, Detail: detail}},
-				}
+				tooMany := Diagnostic{Summary: "Too many instances", Address: block, Detail: detail}
+				return &Failure{Diagnostics: []Diagnostic{tooMany}}
 			}
 		}
 	}

@@ -21,6 +21,9 @@ type logLine struct {
 	Diagnostic logDiagnostic `json:"diagnostic"`
 }
 
+// diagnosticLine is the type of an error or a warning in the log, which is no event.
+const diagnosticLine EventKind = "diagnostic"
+
 type logDiagnostic struct {
 	tfjson.Diagnostic
 	Address string `json:"address"`
@@ -56,7 +59,7 @@ func parseLog(log []byte) (events []Event, diagnostics []Diagnostic) {
 			if line.Changes.Operation != "plan" {
 				events = append(events, Event{Kind: EventSummary, Message: line.Message})
 			}
-		case EventDiagnostic:
+		case diagnosticLine:
 			if line.Diagnostic.Severity == tfjson.DiagnosticSeverityError {
 				diagnostics = append(diagnostics, diagnosticOf(line.Diagnostic))
 			}
@@ -87,16 +90,6 @@ func diagnosticOf(logged logDiagnostic) Diagnostic {
 		diagnostic.File, diagnostic.Line = at.Filename, at.Start.Line
 	}
 	return diagnostic
-}
-
-func (f *Failure) events() []Event {
-	events := make([]Event, len(f.Diagnostics))
-	for i := range f.Diagnostics {
-		events[i] = Event{
-			Kind: EventDiagnostic, Message: "Error: " + f.Diagnostics[i].Summary, Diagnostic: &f.Diagnostics[i],
-		}
-	}
-	return events
 }
 
 func nilIfNull(value json.RawMessage) json.RawMessage {

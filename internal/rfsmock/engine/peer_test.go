@@ -40,7 +40,7 @@ func TestTheOfficialProviderValidatesAndPlans(t *testing.T) {
     size = 40
   }`)
 	s.edit("orders.mode", "orders.status")
-	expectJudgement(s)
+	expectProvidersOwnRules(s)
 	s.destroy()
 }
 
@@ -56,8 +56,9 @@ var refusedTemplates = map[string]string{
 func readTemplate(t *testing.T, path string) map[string][]byte {
 	t.Helper()
 	addresses := strings.NewReplacer(
-		`"huaweicloud/huaweicloud"`, `"`+officialSource+`"`, `"hashicorp/kubernetes"`,
-		`"huawei.com/provider/kubernetes"`)
+		`"huaweicloud/huaweicloud"`, `"`+officialSource+`"`,
+		`"hashicorp/kubernetes"`, `"huawei.com/provider/kubernetes"`,
+	)
 	files := map[string][]byte{}
 	err := filepath.WalkDir(path, func(file string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {

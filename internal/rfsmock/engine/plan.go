@@ -78,7 +78,7 @@ func parsePlan(text []byte) (*Plan, error) {
 		plan.Changes = append(plan.Changes, change.change())
 	}
 	for _, drift := range shown.Drift {
-		if !drift.Change.Actions.NoOp() { // as a resource is that has only moved
+		if !drift.Change.Actions.NoOp() { // a resource that has only moved is listed too
 			plan.Drift = append(plan.Drift, drift.change())
 		}
 	}

@@ -55,14 +55,13 @@ func TestReplayingRunsEachInputOnce(t *testing.T) {
 
 		apply(engine.Input{VarFiles: []string{"a = 1"}}, "2")
 		apply(engine.Input{Rules: engine.Rules{Fail: []engine.Fail{{On: engine.OpCreate}}}}, "3")
-		apply(engine.Input{
-			VarFiles: []string{"# one\na = 1"}, State: []byte(`{"serial": 1, "lineage": "a", "b": 1}`),
-		}, "4")
-		apply(engine.Input{
-			VarFiles: []string{"# two\na = 1"}, State: []byte(`{"serial": 2, "lineage": "b", "b": 1}`),
-		}, "4")
-		apply(engine.Input{
-			VarFiles: []string{"# two\na = 1"}, State: []byte(`{"serial": 2, "lineage": "b", "b": 2}`),
-		}, "5")
+
+		// Neither an opening comment nor the state's serial and lineage tell inputs apart.
+		with := func(vars, state string) engine.Input {
+			return engine.Input{VarFiles: []string{vars}, State: []byte(state)}
+		}
+		apply(with("# one\na = 1", `{"serial": 1, "lineage": "a", "b": 1}`), "4")
+		apply(with("# two\na = 1", `{"serial": 2, "lineage": "b", "b": 1}`), "4")
+		apply(with("# two\na = 1", `{"serial": 2, "lineage": "b", "b": 2}`), "5")
 	})
 }

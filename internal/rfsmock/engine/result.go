@@ -61,8 +61,8 @@ type Change struct {
 	Attributes []AttributeChange // by name; those that are null before and after are left out
 }
 
-// An AttributeChange is the fate of one top-level attribute or nested block type. The flags hold if they do for any
-// part of its value.
+// An AttributeChange is what a plan does to one top-level attribute or nested block type. A flag is set if it is true
+// of any part of the value.
 type AttributeChange struct {
 	Name              string
 	Before, After     json.RawMessage // nil if null; After lacks the parts that are unknown
@@ -82,24 +82,22 @@ type EventKind string
 
 // The lines of the log that become events.
 const (
-	EventDrift      EventKind = "resource_drift"
-	EventStart      EventKind = "apply_start"
-	EventComplete   EventKind = "apply_complete"
-	EventErrored    EventKind = "apply_errored"
-	EventSummary    EventKind = "change_summary" // of the finished run, never of its plan
-	EventDiagnostic EventKind = "diagnostic"     // errors only
+	EventDrift    EventKind = "resource_drift"
+	EventStart    EventKind = "apply_start"
+	EventComplete EventKind = "apply_complete"
+	EventErrored  EventKind = "apply_errored"
+	EventSummary  EventKind = "change_summary" // of the finished run, never of its plan
 )
 
 // An Event is a line of Terraform's log.
 type Event struct {
-	Kind       EventKind
-	Message    string  // Terraform's own line
-	Resource   Address // zero for a summary or a diagnostic
-	Action     string  // "create", "update", "delete" or "read"; a replacement is a delete and a create
-	IDKey      string
-	IDValue    string
-	Elapsed    time.Duration
-	Diagnostic *Diagnostic // set for EventDiagnostic
+	Kind     EventKind
+	Message  string  // Terraform's own line
+	Resource Address // zero for a summary
+	Action   string  // "create", "update", "delete" or "read"; a replacement is a delete and a create
+	IDKey    string
+	IDValue  string
+	Elapsed  time.Duration
 }
 
 // An Output is an output of the root module.

@@ -28,7 +28,7 @@ func TestFailedOperationsLeaveResourcesAsTheyWere(t *testing.T) {
 
 	partial := failing(theSubnet, engine.OpCreate)
 	expect(t, partial.Failure.Error(), "quota exceeded, with "+subnet+", on main.tf line 14")
-	expect(t, events(partial)[3:], []string{"apply_errored create " + subnet, "Error: quota exceeded"})
+	expect(t, events(partial)[3:], []string{"apply_errored create " + subnet})
 	expect(t, len(partial.Resources), 1)
 	deployed := s.apply()
 	expect(t, ids(deployed)[vpc], ids(partial)[vpc])

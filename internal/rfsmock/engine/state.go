@@ -79,7 +79,8 @@ func (r stateResource) builtIn() bool {
 	return strings.Contains(r.Provider, `"terraform.io/builtin/`)
 }
 
-// bridged reports whether the official provider planned the resource. An inferred schema leaves even the id wrapped.
+// bridged reports whether the official provider planned the resource. Only then is its id a plain string: under an
+// inferred schema every attribute is dynamic, and so is wrapped with its type.
 func (r stateResource) bridged() bool {
 	return !r.builtIn() && len(r.Instances) > 0 && textOf(r.Instances[0].Attributes["id"]) != ""
 }
@@ -91,12 +92,17 @@ func (r stateResource) inferred() bool { return !r.builtIn() && !r.bridged() }
 // without it, or the other way round. Neither can read what the other wrote.
 func (s *state) checkPlanner(bridged bool) error {
 	for _, r := range s.Resources {
-		held := r.Mode == tfjson.ManagedResourceMode && len(r.Instances) > 0
-		if held && strings.Contains(r.Provider, `"`+officialSource+`"`) && r.bridged() != bridged {
-			how := map[bool]string{true: "with", false: "without"}[r.bridged()]
-			detail := fmt.Sprintf("The stack was deployed %s -provider. Start the mock in the same way.", how)
-			return &Failure{Diagnostics: []Diagnostic{{Summary: "The mock cannot read this stack", Detail: detail}}}
+		exists := r.Mode == tfjson.ManagedResourceMode && len(r.Instances) > 0
+		isOfficial := strings.Contains(r.Provider, `"`+officialSource+`"`)
+		if !exists || !isOfficial || r.bridged() == bridged {
+			continue
 		}
+		how := "without"
+		if r.bridged() {
+			how = "with"
+		}
+		detail := fmt.Sprintf("The stack was deployed %s -provider. Start the mock in the same way.", how)
+		return &Failure{Diagnostics: []Diagnostic{{Summary: "The mock cannot read this stack", Detail: detail}}}
 	}
 	return nil
 }
@@ -196,7 +202,7 @@ func (i *stateInstance) attributes(bridged bool) []Attribute {
 	var attributes []Attribute
 	for _, name := range slices.Sorted(maps.Keys(i.Attributes)) {
 		value := i.Attributes[name]
-		if !bridged { // where a map may well have the key "type"
+		if !bridged { // a bridged resource has no wrappers, and a map of its own may have the key "type"
 			value = untyped(value)
 		}
 		if nilIfNull(value) != nil {

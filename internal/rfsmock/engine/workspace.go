@@ -22,8 +22,7 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine/standin"
 )
 
-// The engine's own files.
-// Only configuration files are taken from a template, so it cannot supply any of the first four.
+// The engine's own files. Only configuration files are taken from a template, so none can supply the first four.
 const (
 	stateFile    = "terraform.tfstate"
 	planFile     = "run.tfplan"
@@ -75,7 +74,7 @@ func (w *workspace) prepare(ctx context.Context, in Input) error {
 	}
 	reattach, err := w.serveProviders(ctx, provider, in.Provider, prior)
 	// With HOME here, the CLI finds none of the user's settings, credentials or plugins.
-	// Collecting garbage less often shortens its brief life by a good part.
+	// It runs only briefly, and is faster if it collects garbage less often.
 	w.environment = []string{reattach, "HOME=" + w.dir, "TMPDIR=" + w.dir, "CHECKPOINT_DISABLE=1", "GOGC=400"}
 	return err
 }
@@ -207,7 +206,8 @@ func (w *workspace) runLogged(ctx context.Context, args ...string) ([]Event, err
 	log, err := w.run(ctx, slices.Concat(args, []string{"-json", "-input=false", "-lock=false"}, w.varFlags)...)
 	events, diagnostics := parseLog(log)
 	if err != nil && ctx.Err() == nil && len(diagnostics) > 0 {
-		return events, &Failure{Diagnostics: diagnostics, Init: len(events) == 0 && !w.loads(ctx)}
+		failedInit := len(events) == 0 && !w.loads(ctx)
+		return events, &Failure{Diagnostics: diagnostics, Init: failedInit}
 	}
 	return events, err
 }

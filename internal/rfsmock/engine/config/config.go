@@ -72,8 +72,7 @@ func (l *loader) load(module *Module, from bundle, dir string, calledAt hcl.Rang
 		}
 	}
 	if len(module.Files) == 0 {
-		l.refuse(calledAt, "No configuration files",
-			fmt.Sprintf("The directory %q holds no .tf or .tf.json file.", dir))
+		l.refuse(calledAt, "No configuration files", "The directory %q holds no .tf or .tf.json file.", dir)
 	}
 	for _, name := range slices.SortedFunc(maps.Keys(module.Files), readingOrder) {
 		items, diags := parseFile(path.Join(module.Dir, name), module.Files[name])
@@ -94,10 +93,10 @@ func (l *loader) follow(caller *Module, call item, from bundle, dir string) {
 	called := &Module{Key: strings.TrimPrefix(caller.Key+"."+call.name, "."), Source: source}
 	switch {
 	case len(l.config.Modules) > maxModules:
-		l.refuse(call.at, "Too many modules", fmt.Sprintf("A template may call %d modules.", maxModules))
+		l.refuse(call.at, "Too many modules", "A template may call %d modules.", maxModules)
 		return
 	case strings.Count(called.Key, ".") >= maxModuleDepth:
-		l.refuse(call.at, "Modules nested too deeply", fmt.Sprintf("Modules may be nested %d deep.", maxModuleDepth))
+		l.refuse(call.at, "Modules nested too deeply", "Modules may be nested %d deep.", maxModuleDepth)
 		return
 	case strings.HasPrefix(source, "./"), strings.HasPrefix(source, "../"):
 		dir = path.Join(dir, source)
@@ -109,23 +108,24 @@ func (l *loader) follow(caller *Module, call item, from bundle, dir string) {
 		}
 		from, dir = bundle{dir: path.Join(".terraform/modules", fmt.Sprint(len(l.config.Modules))), files: files}, "."
 	default:
-		l.refuse(call.at, "Unsupported module source",
-			fmt.Sprintf("The source %q is neither a local path nor a private module.", source))
+		const format = "The source %q is neither a local path nor a private module."
+		l.refuse(call.at, "Unsupported module source", format, source)
 		return
 	}
 	caller.calls[call.name] = called
 	l.load(called, from, dir, call.at)
 }
 
-func (l *loader) refuse(at hcl.Range, summary, detail string) {
-	l.diags = l.diags.Append(Problem(at, summary, detail))
+func (l *loader) refuse(at hcl.Range, summary, format string, args ...any) {
+	l.diags = l.diags.Append(Problem(at, summary, fmt.Sprintf(format, args...)))
 }
 
 // isConfigFile reports whether Terraform would read the file. No path that leads out of the template or into
 // Terraform's own directory passes.
 func isConfigFile(name string) bool {
-	return fs.ValidPath(name) && !strings.HasPrefix(name, ".terraform/") && !strings.HasPrefix(path.Base(name), ".") &&
-		strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tf")
+	inTemplate := fs.ValidPath(name) && !strings.HasPrefix(name, ".terraform/")
+	hidden := strings.HasPrefix(path.Base(name), ".")
+	return inTemplate && !hidden && strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tf")
 }
 
 func (m *Module) dataSourceTypes() []item {

@@ -28,18 +28,20 @@ func ReadVariables(tfvars []string, literals map[string]string) Variables {
 
 // constant returns the value of a primitive literal or of a variable that holds one, and otherwise a null.
 func (s *scope) constant(expr hclsyntax.Expression) cty.Value {
-	reference, ok := expr.(*hclsyntax.ScopeTraversalExpr)
-	if wrapped, isWrapped := expr.(*hclsyntax.TemplateWrapExpr); isWrapped {
+	if wrapped, ok := expr.(*hclsyntax.TemplateWrapExpr); ok {
 		return s.constant(wrapped.Wrapped)
 	}
-	if !ok || len(reference.Traversal) != 2 || reference.Traversal.RootName() != "var" {
+	reference, ok := expr.(*hclsyntax.ScopeTraversalExpr)
+	isVariable := ok && len(reference.Traversal) == 2 && reference.Traversal.RootName() == "var"
+	if !isVariable {
 		return literal(expr)
 	}
 	step, _ := reference.Traversal[1].(hcl.TraverseAttr)
-	if given, ok := s.given[step.Name]; ok && given.IsKnown() && given.Type().IsPrimitiveType() {
-		return given
-	} else if ok {
-		return literal(nil)
+	if given, ok := s.given[step.Name]; ok {
+		if given.IsKnown() && given.Type().IsPrimitiveType() {
+			return given
+		}
+		return notConstant
 	}
 	if s.caller != nil {
 		for _, argument := range s.caller.module.content.find("module", s.call, step.Name) {
@@ -49,5 +51,5 @@ func (s *scope) constant(expr hclsyntax.Expression) cty.Value {
 	for _, fallback := range s.module.content.find("variable", step.Name, "default") {
 		return literal(fallback.value)
 	}
-	return literal(nil)
+	return notConstant
 }

@@ -66,8 +66,8 @@ func forbidden(module item) hcl.Diagnostics {
 	}
 	var diags hcl.Diagnostics
 	for _, block := range blocks {
-		diags = diags.Append(Problem(block.at, "Unsupported block",
-			fmt.Sprintf("A template may not use %q.", block.name)))
+		detail := fmt.Sprintf("A template may not use %q.", block.name)
+		diags = diags.Append(Problem(block.at, "Unsupported block", detail))
 	}
 	for _, expr := range evaluated(module) {
 		diags = diags.Extend(hclsyntax.VisitAll(expr, forbiddenCall))
@@ -84,9 +84,8 @@ func forbiddenCall(node hclsyntax.Node) hcl.Diagnostics {
 	if !strings.HasPrefix(name, "file") && !slices.Contains(forbiddenFunctions, name) {
 		return nil
 	}
-	return hcl.Diagnostics{
-		Problem(call.NameRange, "Unsupported function", fmt.Sprintf("A template may not call %q.", name)),
-	}
+	detail := fmt.Sprintf("A template may not call %q.", name)
+	return hcl.Diagnostics{Problem(call.NameRange, "Unsupported function", detail)}
 }
 
 // evaluated returns the expressions of a module, without the JSON strings that Terraform takes literally although they

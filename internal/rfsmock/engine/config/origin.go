@@ -64,7 +64,8 @@ func (o origins) element(length int) origins {
 		case from.part == instances:
 			found = found.or(origins{from})
 		case from.part == wholeValue:
-			from.shape.List, from.shape.Length = true, max(from.shape.Length, min(length, maxListLength))
+			from.shape.List = true
+			from.shape.Length = max(from.shape.Length, min(length, maxListLength))
 			found = found.or(origins{{shape: from.shape, part: listElement}})
 		}
 	}
@@ -112,7 +113,7 @@ func (o origins) expect(want cty.Type) {
 	}
 }
 
-// flowInto records that the value, or its elements, become an argument. That is nil if it is no provider's.
+// flowInto records that the value, or its elements, become an argument. The argument is nil if it is no provider's.
 func (o origins) flowInto(argument *Shape) {
 	for _, from := range o.leaves() {
 		if argument != nil && from.shape != nil && from.part != instances {
@@ -159,9 +160,11 @@ func (o origins) within(open func(*Shape) *Shape) origins {
 
 // seek records that the value is compared with another, which is null unless it is a constant.
 func (o origins) seek(value cty.Value) {
+	if value.IsNull() || value.RawEquals(cty.StringVal("")) {
+		return
+	}
 	for _, from := range o {
-		if from.shape != nil && !value.IsNull() && !value.RawEquals(cty.StringVal("")) &&
-			!slices.ContainsFunc(from.shape.Sought, value.RawEquals) {
+		if from.shape != nil && !slices.ContainsFunc(from.shape.Sought, value.RawEquals) {
 			from.shape.Sought = append(from.shape.Sought, value)
 		}
 	}
@@ -179,7 +182,8 @@ func (o origins) or(others origins) origins {
 }
 
 func (o *origin) same(other *origin) bool {
-	return o == other || o.shape != nil && o.shape == other.shape && o.part == other.part
+	sameShape := o.shape != nil && o.shape == other.shape
+	return o == other || sameShape && o.part == other.part
 }
 
 // wholeNumber returns the value of a literal number, and 0 for anything else.

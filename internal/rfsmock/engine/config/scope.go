@@ -13,7 +13,7 @@ type scope struct {
 	usage  Usage
 	caller *scope    // nil for the root module
 	given  Variables // of the root module
-	call   string
+	call   string    // the name of the module block in the caller
 	called map[string]*scope
 	known  map[string]origins // locals, variables and calls that were already followed
 }
@@ -74,13 +74,14 @@ func (s *scope) traceResources(block item, shapes Shapes) {
 // traceBody follows the expressions of a block. Its shape is nil unless the block belongs to a provider.
 func (s *scope) traceBody(body item, names symbols, shape *Shape) {
 	for _, member := range body.members() {
+		mayBeBlock := member.value == nil || member.json && len(member.members()) > 0
 		switch {
 		case member.name == "dynamic":
 			for _, dynamic := range member.members() {
 				content := &Shape{Fields: Shapes{"content": shape.field(dynamic.name)}}
 				s.traceBody(dynamic, names.with(iteratorName(dynamic), s.iterator(dynamic, names)), content)
 			}
-		case member.value == nil || member.json && len(member.members()) > 0:
+		case mayBeBlock:
 			s.traceBody(member, names, shape.field(member.name))
 		default:
 			s.trace(member.value, names).flowInto(shape.field(member.name))

@@ -95,6 +95,8 @@ func (i item) references() []hclsyntax.Expression {
 	return values
 }
 
+var notConstant = cty.NullVal(cty.DynamicPseudoType)
+
 // literal returns the value of an expression that is nothing but a literal, and otherwise a null.
 func literal(expr hclsyntax.Expression) cty.Value {
 	switch expr := expr.(type) {
@@ -119,7 +121,7 @@ func literal(expr hclsyntax.Expression) cty.Value {
 		}
 		return literal(expr.Wrapped)
 	}
-	return cty.NullVal(cty.DynamicPseudoType)
+	return notConstant
 }
 
 func literalText(expr hclsyntax.Expression) (string, bool) {

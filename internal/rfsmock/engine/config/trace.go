@@ -20,7 +20,8 @@ func (s *scope) trace(expr hclsyntax.Expression, names symbols) origins {
 		s.trace(expr.Key, names)
 		return s.trace(expr.Collection, names).index(s.constant(expr.Key))
 	case *hclsyntax.SplatExpr:
-		return collectionOf(s.trace(expr.Each, names.with(splatElement, s.trace(expr.Source, names).element(0))))
+		element := s.trace(expr.Source, names).element(0)
+		return collectionOf(s.trace(expr.Each, names.with(splatElement, element)))
 	case *hclsyntax.AnonSymbolExpr:
 		return names[splatElement]
 	case *hclsyntax.ForExpr:

@@ -66,7 +66,7 @@ func (s Shapes) Add(name string) *Shape {
 	return s[name]
 }
 
-// metaArguments are Terraform's own, and belong to no provider's schema.
+// Meta-arguments are Terraform's own, and belong to no provider's schema.
 var (
 	resourceMetaArguments = []string{"count", "for_each", "provider", "depends_on", "lifecycle", "connection"}
 	providerMetaArguments = []string{"alias", "version"}
@@ -115,7 +115,8 @@ func (s *Shape) declare(body item, except []string) (hasBlocks bool) {
 			}
 		default:
 			field := s.Fields.Add(member.name)
-			if field.declare(member, nil) || member.value == nil {
+			holdsBlocks := field.declare(member, nil)
+			if isNativeBlock := member.value == nil; isNativeBlock || holdsBlocks {
 				field.Block, hasBlocks = true, true
 			}
 		}

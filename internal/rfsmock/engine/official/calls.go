@@ -75,12 +75,12 @@ func (p *Provider) ask(ctx context.Context, settings Settings, method string, re
 
 // ValidateSettings checks a provider block.
 func (p *Provider) ValidateSettings(ctx context.Context, block *tfprotov6.DynamicValue) (Diagnostics, error) {
-	if verdict, ok := p.verdicts.Load(string(block.MsgPack)); ok {
-		return verdict.(Diagnostics), nil
+	if diags, ok := p.validated.Load(string(block.MsgPack)); ok {
+		return diags.(Diagnostics), nil
 	}
 	answer, err := p.ask(ctx, nil, "PrepareProviderConfig", fields{"config": value{block.MsgPack}})
 	if err == nil {
-		p.verdicts.Store(string(block.MsgPack), answer.errors())
+		p.validated.Store(string(block.MsgPack), answer.errors())
 	}
 	return answer.errors(), err
 }

@@ -27,9 +27,9 @@ type Provider struct {
 	home    string
 	fence   *fence.Fence
 	schemas *catalog
-	// verdicts holds the diagnostics of provider blocks by their content, since the SDK checks every schema that it has
-	// each time it is asked.
-	verdicts sync.Map
+	// validated caches the diagnostics of provider blocks by their content. To validate one is slow, since the SDK
+	// checks all of its schemas each time.
+	validated sync.Map
 
 	// mu lets one call run at a time, so that each has its own settings and a crash fails no other.
 	mu      sync.Mutex
@@ -67,7 +67,7 @@ func (p *Provider) loadSchemas(ctx context.Context) error {
 	}
 	// A provider that does not take the fake keys would go looking for real ones.
 	takesKeys := p.schemas.provider.Type().HasAttribute("access_key")
-	if !takesKeys || !p.schemas.hasPrefix("huaweicloud_") {
+	if !takesKeys || !p.schemas.hasResourceWithPrefix("huaweicloud_") {
 		return fmt.Errorf("%s is not terraform-provider-huaweicloud", p.Path)
 	}
 	return nil

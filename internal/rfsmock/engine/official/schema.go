@@ -117,7 +117,7 @@ func newCatalog(response proto.Message) (*catalog, error) {
 	return c, decode(field("provider").Message().Interface(), c.provider)
 }
 
-func (c *catalog) hasPrefix(prefix string) (found bool) {
+func (c *catalog) hasResourceWithPrefix(prefix string) (found bool) {
 	c.resources.Range(func(name protoreflect.MapKey, _ protoreflect.Value) bool {
 		found = strings.HasPrefix(name.String(), prefix)
 		return !found

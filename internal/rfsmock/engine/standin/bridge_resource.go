@@ -60,7 +60,8 @@ func (d Drift) applyTyped(resource cty.Value) (cty.Value, error) {
 		old, exists := attributes[name]
 		if !exists && d.Type == "" {
 			continue // the rule is meant for other types
-		} else if !exists {
+		}
+		if !exists {
 			return cty.NilVal, fmt.Errorf("there is no attribute %q", name)
 		}
 		if attributes[name], err = convert.Convert(value, old.Type()); err != nil {

@@ -39,16 +39,21 @@ func codecFor(shape *config.Shape) *shapeCodec {
 	return &shapeCodec{codec: codec{of: wireType(shape)}, shape: shape}
 }
 
-// encodeArguments returns the private state of a resource: the arguments that are set, along with their types. What
-// else the schema holds makes no difference, so neither does it to the ids that are derived from this.
+// encodeArguments returns the private state of a resource: the arguments that are set, along with their types. Ids are
+// derived from it, so it must not depend on what else the schema holds.
 func (c *shapeCodec) encodeArguments(resource cty.Value) []byte {
 	set := map[string]cty.Value{}
 	for name, value := range attributesOf(resource) {
-		if !value.IsNull() && (!c.shape.Fields[name].Block || len(elementsOf(value)) > 0) {
+		if !isUnset(c.shape.Fields[name], value) {
 			set[name] = value
 		}
 	}
 	return c.marshal(cty.ObjectVal(set), cty.DynamicPseudoType)
+}
+
+// isUnset reports whether an argument is null, or no block of a type is written.
+func isUnset(shape *config.Shape, value cty.Value) bool {
+	return value.IsNull() || shape.Block && len(elementsOf(value)) == 0
 }
 
 func (c *codec) marshal(value cty.Value, as cty.Type) []byte {

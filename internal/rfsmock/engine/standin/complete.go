@@ -39,8 +39,10 @@ func (in completer) block(schema official.Block, shape *config.Shape, given cty.
 	}
 	for _, attribute := range schema.Attributes {
 		name, kind := attribute.Name, attribute.Type.Cty
-		switch value := attributes[name]; {
-		case value.IsKnown() && (!value.IsNull() || !attribute.Computed):
+		value := attributes[name]
+		leftToCloud := !value.IsKnown() || value.IsNull() && attribute.Computed
+		switch {
+		case !leftToCloud:
 			attributes[name] = in.known(value, fieldOf(shape, name), at.field(name))
 		case attribute.Optional && kind.IsMapType() && in.query == nil:
 			attributes[name] = cty.MapValEmpty(kind.ElementType()) // the provider would plan to remove invented tags
@@ -138,7 +140,9 @@ func (in completer) entries(kind cty.Type, shape *config.Shape, at place) cty.Va
 // primitive returns the first value that has the type: what the data source was asked for, or an invention.
 func (in completer) primitive(kind cty.Type, shape *config.Shape, at place) cty.Value {
 	candidates := []cty.Value{in.scalar(shape, at), in.scalar(&config.Shape{Type: kind}, at)}
-	if asked, ok := in.query[at.name]; ok && !asked.IsNull() && at.index == 0 && len(shape.Sought) == 0 {
+	asked, inQuery := in.query[at.name]
+	repeatsQuery := at.index == 0 && len(shape.Sought) == 0 // the first result has what was asked for
+	if inQuery && !asked.IsNull() && repeatsQuery {
 		candidates = append([]cty.Value{asked}, candidates...)
 	}
 	for _, candidate := range candidates {

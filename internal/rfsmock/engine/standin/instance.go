@@ -8,7 +8,7 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine/official"
 )
 
-// An instance is one provider block. Terraform expects a process for each, so here only their connections differ.
+// An instance is one provider block. Terraform starts a process for each, but opens only a connection to the stand-in.
 type instance struct {
 	settings official.Settings
 }

@@ -71,14 +71,14 @@ func (in inventor) attribute(shape *config.Shape, given cty.Value, at place) cty
 	if !given.IsKnown() {
 		return given
 	}
-	elements := elementsOf(given)
-	unset := given.IsNull() || shape.Block && len(elements) == 0
+	readAsListOfObjects := shape.List && readsFields(shape) && !given.Type().IsMapType()
 	switch {
-	case shape.Read && unset:
+	case shape.Read && isUnset(shape, given):
 		created := in
 		created.pending = false // only the value as a whole is unknown
 		return in.onceCreated(created.invent(shape, at))
-	case shape.Block || shape.List && readsFields(shape) && !given.Type().IsMapType():
+	case shape.Block || readAsListOfObjects:
+		elements := elementsOf(given)
 		for i, element := range elements {
 			elements[i] = in.object(shape, element, at.element(i), shape.Block)
 		}
@@ -101,12 +101,14 @@ func (in inventor) invent(shape *config.Shape, at place) cty.Value {
 		}
 		return in.scalar(shape, at)
 	}
+	// Where its use does not show that a value is a list, a plural name does.
+	isList := shape.Block || shape.List || !readsFields(shape) && isPlural(at.name)
 	switch {
 	case usedAsScalar(shape):
 		return in.scalar(shape, at)
 	case at.name == "tags" && !readsFields(shape):
 		return cty.MapValEmpty(cty.String)
-	case !shape.Block && !shape.List && (readsFields(shape) || !isPlural(at.name)):
+	case !isList:
 		return one(at)
 	}
 	elements := make([]cty.Value, lengthFor(shape, in.listLength))
@@ -140,8 +142,9 @@ func sequence(shape *config.Shape, elements []cty.Value) cty.Value {
 
 // usedAsScalar reports whether an operator or a function shows that a value is no collection, whatever its name.
 func usedAsScalar(shape *config.Shape) bool {
-	parsed := shape.Format != "" || shape.Separator != ""
-	return (parsed || shape.Type != cty.NilType) && !shape.List && !shape.Block && !readsFields(shape)
+	asScalar := shape.Format != "" || shape.Separator != "" || shape.Type != cty.NilType
+	asCollection := shape.List || shape.Block || readsFields(shape)
+	return asScalar && !asCollection
 }
 
 func readsFields(shape *config.Shape) bool {

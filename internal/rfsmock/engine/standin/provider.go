@@ -29,8 +29,8 @@ type Provider struct {
 
 	mu      sync.Mutex
 	created map[string]int // how many resources with the same type and arguments this run has made
-	// refreshed holds each resource's private state for when a change fails, as Terraform then passes only
-	// the planned one.
+	// refreshed holds each resource's private state, to put back when a change fails. Terraform passes an apply only
+	// the planned private state.
 	refreshed map[resourceKey][]byte
 }
 

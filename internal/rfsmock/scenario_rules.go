@@ -1,15 +1,14 @@
 package rfsmock
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine"
 )
 
-// trouble is a fail, hang or drift block of a scenario.
-type trouble struct {
+// A scenarioRule is a fail, hang or drift block of a scenario.
+type scenarioRule struct {
 	scope    stackScope
 	fails    []engine.Fail
 	drifts   []engine.Drift
@@ -20,23 +19,22 @@ type trouble struct {
 type stackScope struct{ name, domainID, region string }
 
 func (scope stackScope) holds(st *stack) bool {
-	fits := func(wanted, actual string) bool { return cmp.Or(wanted, actual) == actual }
 	inProject := fits(scope.domainID, st.project.account.id) && fits(scope.region, st.project.region)
 	return inProject && fits(scope.name, st.name)
 }
 
-// troublesOf leaves out the drift that the stack has been rid of.
-func (sc scenario) troublesOf(st *stack) []trouble {
-	return slices.DeleteFunc(slices.Clone(sc.troubles), func(t trouble) bool {
-		return !t.scope.holds(st) || slices.Contains(st.repairedDrift, t.driftKey)
-	})
-}
-
-func withTroubles(rules engine.Rules, troubles []trouble) engine.Rules {
-	for _, t := range troubles {
-		rules.Fail, rules.Drift = slices.Concat(rules.Fail, t.fails), slices.Concat(rules.Drift, t.drifts)
+// rulesFor returns the rules that apply to a stack, without the drift that a deployment has repaired.
+func (sc scenario) rulesFor(st *stack) (rules []scenarioRule) {
+	for _, rule := range sc.rules {
+		if rule.scope.holds(st) && !slices.Contains(st.repairedDrift, rule.driftKey) {
+			rules = append(rules, rule)
+		}
 	}
 	return rules
+}
+
+func (sc scenario) hasDrift(key string) bool {
+	return slices.ContainsFunc(sc.rules, func(rule scenarioRule) bool { return rule.driftKey == key })
 }
 
 // hangSignal is the error with which the engine shows that a run has reached a resource that hangs. Resources exist
@@ -45,22 +43,23 @@ const hangSignal = "rfsmock: this resource hangs"
 
 type engineChange = func(engine.Runner, context.Context, engine.Input) (*engine.Result, error)
 
-// runThroughTroubles applies or destroys. While a resource hangs, it waits for the next scenario.
+// runPastHangs applies or destroys. While a resource hangs, it waits for the next scenario.
 // It is called without mu.
-func (s *Server) runThroughTroubles(r *run, change engineChange, input engine.Input) (*engine.Result, error) {
+func (s *Server) runPastHangs(r *run, change engineChange, input engine.Input) (*engine.Result, error) {
 	logged := map[string]bool{}
 	for {
-		var troubles []trouble
+		var rules []scenarioRule
 		var replaced chan struct{}
 		s.locked(func() {
-			input.Rules, troubles, replaced = s.rulesFor(r.stack), s.scenario.troublesOf(r.stack), s.scenario.replaced
+			input.Rules = s.rulesFor(r.stack)
+			rules, replaced = s.scenario.rulesFor(r.stack), s.scenario.replaced
 		})
 		result, err := runEngine(s.ctx, r.config, change, input)
 		if err != nil {
 			return nil, err
 		}
 		if result.Failure == nil {
-			s.locked(func() { r.stack.noteRepairs(troubles) })
+			s.locked(func() { r.stack.noteRepairs(rules) })
 			return result, nil
 		}
 		if !slices.ContainsFunc(result.Failure.Diagnostics, isHang) {
@@ -84,21 +83,17 @@ func (s *Server) logHanging(r *run, result *engine.Result, logged map[string]boo
 		})
 		if line.Kind == engine.EventStart && hangs && !logged[address] {
 			logged[address] = true
-			s.logEvent(r, event{
-				Type: eventActions[line.Action] + eventStages[line.Kind], Message: line.Message,
-				ResourceType: line.Resource.Type, ResourceName: line.Resource.Name,
-				ResourceKey: plainText(line.Resource.Key),
-			})
+			s.logEvent(r, eventOf(line))
 		}
 	}
 }
 
 // noteRepairs is called when a run has succeeded, before its result is recorded. A stack that had no resources had no
 // drift either, so its drift is still to come.
-func (st *stack) noteRepairs(troubles []trouble) {
-	for _, t := range troubles {
-		if t.driftKey != "" && len(st.resources) > 0 {
-			st.repairedDrift = append(st.repairedDrift, t.driftKey)
+func (st *stack) noteRepairs(rules []scenarioRule) {
+	for _, rule := range rules {
+		if rule.driftKey != "" && len(st.resources) > 0 {
+			st.repairedDrift = append(st.repairedDrift, rule.driftKey)
 		}
 	}
 }

@@ -78,8 +78,8 @@ func (p *scenarioParser) parseFails(blocks []failBlock) {
 	for _, block := range blocks {
 		scope, selector := p.parseSelection(block.Type, block.TypeAt, block.Selection)
 		p.checkOneOf(block.OnAt, "operation", failingOperations, block.On...)
-		rules := p.failRules(selector, block.On, block.OnAt, cmp.Or(block.Message, defaultCause))
-		p.troubles = append(p.troubles, trouble{scope: scope, fails: rules})
+		fails := p.failRules(selector, block.On, block.OnAt, cmp.Or(block.Message, defaultCause))
+		p.rules = append(p.rules, scenarioRule{scope: scope, fails: fails})
 	}
 }
 
@@ -95,8 +95,8 @@ func (p *scenarioParser) parseHangs(blocks []hangBlock) {
 	for _, block := range blocks {
 		scope, selector := p.parseSelection(block.Type, block.TypeAt, block.Selection)
 		p.checkOneOf(block.OnAt, "operation", hangingOperations, block.On...)
-		rules := p.failRules(selector, block.On, block.OnAt, hangSignal)
-		p.troubles = append(p.troubles, trouble{scope: scope, fails: rules})
+		fails := p.failRules(selector, block.On, block.OnAt, hangSignal)
+		p.rules = append(p.rules, scenarioRule{scope: scope, fails: fails})
 	}
 }
 
@@ -114,11 +114,11 @@ func (p *scenarioParser) parseDrifts(blocks []driftBlock) {
 		scope, selector := p.parseSelection(block.Type, block.TypeAt, block.Selection)
 		attributes := p.parseAttributes(block.Set, block.SetAt)
 		drift := engine.Drift{Selector: selector, Set: attributes, Vanished: block.Deleted}
-		if changes := len(drift.Set) > 0; changes == block.Deleted {
+		if exactlyOne := (len(drift.Set) > 0) != block.Deleted; !exactlyOne {
 			p.refuse(block.TypeAt, "Invalid drift", `Give either set = { name = "other" } or deleted = true.`)
 		}
 		key := fmt.Sprintf("%q %q %q", scope, selector, drift.Set)
-		p.troubles = append(p.troubles, trouble{scope: scope, drifts: []engine.Drift{drift}, driftKey: key})
+		p.rules = append(p.rules, scenarioRule{scope: scope, drifts: []engine.Drift{drift}, driftKey: key})
 	}
 }
 
