@@ -64,7 +64,6 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	defer server.Close()
 	var lastAddress string
 	if *stateDir != "" {
-		var err error
 		if lastAddress, err = server.KeepState(*stateDir); err != nil {
 			return fmt.Errorf("-state: %w", err)
 		}
@@ -79,15 +78,19 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	if err := server.SaveState(); err != nil {
 		return fmt.Errorf("-state: %w", err)
 	}
-	var exports strings.Builder
-	environment := server.Environment()
-	for _, name := range slices.Sorted(maps.Keys(environment)) {
-		fmt.Fprintf(&exports, "export %s='%s'\n", name, environment[name])
-	}
 	// One write, so that a script that has seen any of it has seen it all.
-	if _, err := io.WriteString(out, exports.String()); err != nil {
+	if _, err := io.WriteString(out, exports(server.Environment())); err != nil {
 		return err
 	}
 	<-ctx.Done()
 	return server.SaveState()
+}
+
+// exports gives variables in the form that a shell can source.
+func exports(environment map[string]string) string {
+	var text strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(environment)) {
+		fmt.Fprintf(&text, "export %s='%s'\n", name, environment[name])
+	}
+	return text.String()
 }

@@ -86,9 +86,9 @@ func (r *rehearsal) killAndRestart() {
 
 // workspace holds a copy of an example, with each of its provider blocks pointed at the mock.
 func (r *rehearsal) workspace(dir string, aliases ...string) *acctest.Workspace {
-	endpoints := fmt.Sprintf("{ rfs = %[1]q, iam = %[1]q, sts = %[1]q, obs = %[1]q, organizations = %[1]q }",
-		r.endpoint)
-	service := acctest.StartMock(r.t).With("endpoints", endpoints)
+	const endpoints = "{ rfs = %[1]q, iam = %[1]q, sts = %[1]q, obs = %[1]q, organizations = %[1]q }"
+	// This mock gives only its keys and region, which every mock shares.
+	service := acctest.StartMock(r.t).With("endpoints", fmt.Sprintf(endpoints, r.endpoint))
 	w := service.Workspace(func() (tfprotov6.ProviderServer, error) { return provider.NewServer("test"), nil })
 	r.must(os.CopyFS(w.Dir, os.DirFS(filepath.Join(examplesDir, dir))))
 	// The provider runs in the test's directory, and not in the CLI's.
@@ -104,7 +104,7 @@ func (r *rehearsal) workspace(dir string, aliases ...string) *acctest.Workspace 
 
 const examplesDir = "../../../examples"
 
-func TestRehearsingAStacksTroubles(t *testing.T) {
+func TestRehearsingFailuresAndDrift(t *testing.T) {
 	t.Parallel()
 	r := startRehearsal(t, "")
 	w := r.workspace("rehearsal")
@@ -140,10 +140,11 @@ func TestRehearsingAHang(t *testing.T) {
 	r.edit(w.Read("scenarios/hang.hcl"))
 	apply := w.Start("apply", "-auto-approve", "-var=team=orders")
 	deadline := time.Now().Add(3 * time.Minute)
-	for ; !r.holds("UPDATE_IN_PROGRESS"); time.Sleep(200 * time.Millisecond) {
+	for !r.hasSaved("UPDATE_IN_PROGRESS") {
 		if time.Now().After(deadline) {
 			t.Fatal("the update never began")
 		}
+		time.Sleep(200 * time.Millisecond)
 	}
 	apply.Interrupt()
 	apply.Wait().Exits(1)
@@ -152,8 +153,8 @@ func TestRehearsingAHang(t *testing.T) {
 	w.Apply("-var=team=orders").Says("DEPLOYMENT_FAILED", "1 changed")
 }
 
-// holds reports whether the mock's state has a word in it.
-func (r *rehearsal) holds(word string) bool {
+// hasSaved reports whether the mock's state has a word in it.
+func (r *rehearsal) hasSaved(word string) bool {
 	state, err := os.ReadFile(filepath.Join(r.dir, "mock-state", "rfsmock.objects"))
 	r.must(err)
 	return strings.Contains(string(state), word)

@@ -41,8 +41,8 @@ type answer struct {
 	other bool
 	// value goes with the other answer of a reading that is no mere switch.
 	value string
-	// unsettled says why there is no answer.
-	unsettled string
+	// inconclusive says why there is no answer.
+	inconclusive string
 }
 
 // laboratory is where the experiments take place.
@@ -117,34 +117,41 @@ func (l laboratory) cleanUp(ctx context.Context, made object) error {
 	}
 }
 
+// stopped reports whether the trial has failed or was interrupted.
+func (t *trial) stopped() bool {
+	t.fail(t.ctx.Err())
+	return t.err != nil
+}
+
+// fail keeps the trial's first error. It ignores nil.
 func (t *trial) fail(err error) { t.err = cmp.Or(t.err, err) }
 
-// expect ends the trial if what it builds on does not hold. The report shows the complaint.
+// expect ends the trial if what it builds on does not hold. The report shows the text.
 func (t *trial) expect(holds bool, otherwise string) {
 	if !holds {
-		t.fail(complaint(otherwise))
+		t.fail(printableError(otherwise))
 	}
 }
 
-// A complaint is an error in the probe's own words, which holds nothing of the account.
-type complaint string
+// A printableError is in the probe's own words, and so holds nothing of the account.
+type printableError string
 
-func (c complaint) Error() string { return string(c) }
+func (e printableError) Error() string { return string(e) }
 
-func (t *trial) note(reading string, found answer) {
+func (t *trial) record(reading string, found answer) {
 	if t.err == nil {
 		t.answers[reading] = found
 	}
 }
 
-// find notes whether RFS gives the other answer.
-func (t *trial) find(reading string, other bool) { t.note(reading, answer{other: other}) }
+// find records whether RFS gives the other answer.
+func (t *trial) find(reading string, other bool) { t.record(reading, answer{other: other}) }
 
 func (t *trial) findDelay(reading string, delay time.Duration) {
-	t.note(reading, answer{other: delay > 0, value: delay.String()})
+	t.record(reading, answer{other: delay > 0, value: delay.String()})
 }
 
-func (t *trial) cannotTell(reading, why string) { t.note(reading, answer{unsettled: why}) }
+func (t *trial) cannotTell(reading, why string) { t.record(reading, answer{inconclusive: why}) }
 
 func (t *trial) pause() {
 	if t.err == nil {

@@ -46,7 +46,8 @@ func probe(
 
 func expectNothingLeft(t *testing.T, mock *rfsmock.Server, report string) {
 	t.Helper()
-	if mock.Settle(); len(mock.Inventory()) > 0 {
+	mock.Settle()
+	if len(mock.Inventory()) > 0 {
 		t.Errorf("left behind: %v", mock.Inventory())
 	}
 	project := rfsmock.ProjectID(rfsmock.DomainID, rfsmock.Region)
@@ -83,8 +84,7 @@ func TestEveryReadingIsProbedOrListed(t *testing.T) {
 	slices.Sort(known)
 	slices.Sort(all)
 	if diff := cmp.Diff(all, known); diff != "" {
-		t.Errorf("give each reading one question in an experiment, or a reason in unobservable.go (-mock +probe):\n%s",
-			diff)
+		t.Errorf("each reading needs a question in an experiment, or a line in unobservable (-mock +probe):\n%s", diff)
 	}
 }
 
@@ -147,22 +147,24 @@ func expectFound(t *testing.T, settings string) {
 			t.Errorf("-mock +report:\n%s", diff)
 		}
 		// Only a refusal of comments hides another reading.
-		if strings.Contains(report, "Not settled") != want.CommentsRefused || strings.Contains(report, "| None | **") {
+		hidesAReading := strings.Contains(report, "Not settled")
+		findsWhatTheMockLacks := strings.Contains(report, "| None | **")
+		if hidesAReading != want.CommentsRefused || findsWhatTheMockLacks {
 			t.Error(report)
 		}
 		expectNothingLeft(t, mock, report)
 	})
 }
 
-// meddling counts the writes on their way to the mock, and lets a test act on each.
-type meddling struct {
+// writeInterceptor counts the writes on their way to the mock, and lets a test act on each.
+type writeInterceptor struct {
 	*rfsmock.Server
 
 	writes  int
 	onWrite func(number int) error // The request lands, and an error takes the place of its reply.
 }
 
-func (m *meddling) RoundTrip(req *http.Request) (*http.Response, error) {
+func (m *writeInterceptor) RoundTrip(req *http.Request) (*http.Response, error) {
 	reply, err := m.Server.RoundTrip(req)
 	if req.Method != http.MethodGet {
 		m.writes++
@@ -183,33 +185,42 @@ func TestNothingIsLeftAfterCtrlCOrALostReplyAtAnyWrite(t *testing.T) {
 				t.Parallel()
 				for at, reached := 1, true; reached; at++ {
 					withMock(t, late, func(t *testing.T, mock *rfsmock.Server) {
-						ctx, interrupt := context.WithCancel(t.Context())
-						defer interrupt()
-						transport := &meddling{Server: mock, onWrite: func(number int) error {
-							if number != at {
-								return nil
-							}
-							interrupt()
-							return lost
-						}}
-						environment := mock.Environment()
-						getenv := func(name string) string { return environment[name] }
-						session, err := signIn(ctx, rfsmock.DomainID, getenv,
-							[]cloud.Option{cloud.WithTransport(transport)})
-						if err != nil {
-							t.Fatal(err)
-						}
-						lab := laboratory{session, rfsmock.DomainID, "probe", "admin", "member"}
-						outcome := lab.conduct(ctx, e)
-						if reached = transport.writes >= at; len(outcome.leftBehind) > 0 {
-							t.Errorf("at write %d: %q", at, outcome.leftBehind)
-						}
-						expectNothingLeft(t, mock, report{outcome}.String())
+						reached = interruptAtWrite(t, mock, e, at, lost)
 					})
 				}
 			})
 		}
 	}
+}
+
+// interruptAtWrite presses Ctrl-C as one write of an experiment lands. If lost is set, it replaces the reply.
+// The result is whether the experiment made that many writes.
+func interruptAtWrite(t *testing.T, mock *rfsmock.Server, e experiment, at int, lost error) (reached bool) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	transport := &writeInterceptor{Server: mock, onWrite: func(number int) error {
+		if number != at {
+			return nil
+		}
+		interrupt()
+		return lost
+	}}
+	outcome := signInTo(t, mock, transport).conduct(ctx, e)
+	if len(outcome.leftBehind) > 0 {
+		t.Errorf("at write %d: %q", at, outcome.leftBehind)
+	}
+	expectNothingLeft(t, mock, report{outcome}.String())
+	return transport.writes >= at
+}
+
+func signInTo(t *testing.T, mock *rfsmock.Server, transport http.RoundTripper) laboratory {
+	t.Helper()
+	getenv := func(name string) string { return mock.Environment()[name] }
+	session, err := signIn(t.Context(), rfsmock.DomainID, getenv, []cloud.Option{cloud.WithTransport(transport)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return laboratory{session, rfsmock.DomainID, "probe", "admin", "member"}
 }
 
 func TestCtrlCStillGivesAReport(t *testing.T) {
@@ -218,8 +229,8 @@ func TestCtrlCStillGivesAReport(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		defer time.AfterFunc(5*time.Second, cancel).Stop()
 		report, err := probe(ctx, mock, mock.Environment(), confirmed...)
-		if !strings.Contains(fmt.Sprint(err), "interrupted") ||
-			!strings.Contains(report, "-readings 'CommentsRefused'") {
+		interrupted := strings.Contains(fmt.Sprint(err), "interrupted")
+		if !interrupted || !strings.Contains(report, "-readings 'CommentsRefused'") {
 			t.Errorf("%v\n%s", err, report)
 		}
 		expectNothingLeft(t, mock, report)

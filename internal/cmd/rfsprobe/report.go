@@ -42,7 +42,7 @@ func (r report) String() string {
 func (r result) answerTo(q question) answer {
 	found, answered := r.answers[q.reading]
 	if !answered {
-		return answer{unsettled: "the experiment did not get this far"}
+		return answer{inconclusive: "the experiment did not get this far"}
 	}
 	return found
 }
@@ -56,15 +56,16 @@ func (q question) label() string {
 
 // verdict says what RFS does, and whether the provider copes with that.
 func (q question) verdict(found answer) (does, copes string) {
-	if found.unsettled != "" {
-		return "Not settled: " + found.unsettled, ""
+	if found.inconclusive != "" {
+		return "Not settled: " + found.inconclusive, ""
 	}
 	if !found.other {
 		return q.likely, "Yes"
 	}
 	does = "**" + q.other + "**"
 	if delay, err := time.ParseDuration(found.value); err == nil {
-		if does += ", by " + found.value; delay > longestTestedDelay {
+		does += ", by " + found.value
+		if delay > longestTestedDelay {
 			return does, "Not known: it is tested with delays of up to " + longestTestedDelay.String()
 		}
 	}

@@ -70,8 +70,9 @@ func (r reply) code() string {
 func (t *trial) ask(route string, body fields) reply {
 	r, err := t.send(cloud.Call{}, route, body)
 	fromRFS := strings.HasPrefix(r.code(), "RF.") && !strings.HasSuffix(r.code(), deniedSuffix)
-	telling := r.invalid() || r.missing() || r.status == http.StatusForbidden || r.status == http.StatusConflict
-	if err != nil && (!fromRFS || !telling) {
+	aboutRequest := r.invalid() || r.missing() || r.status == http.StatusForbidden || r.status == http.StatusConflict
+	isAnswer := err == nil || fromRFS && aboutRequest
+	if !isAnswer {
 		t.fail(err)
 		return reply{}
 	}
@@ -91,10 +92,9 @@ func (t *trial) require(r reply) reply {
 	return r
 }
 
-// create is ask for a call that makes an object. Unless RFS refuses it, the object may exist,
-// and is deleted in the end.
+// create is ask for a call that makes an object. The object is deleted in the end, unless it is known not to exist.
 func (t *trial) create(route string, body fields, made object) reply {
-	if t.fail(t.ctx.Err()); t.err != nil {
+	if t.stopped() {
 		return reply{}
 	}
 	r := t.ask(route, body)
@@ -106,7 +106,7 @@ func (t *trial) create(route string, body fields, made object) reply {
 
 // send lets a request that has left run to its end, since one that was cut short might land after the clean-up.
 func (t *trial) send(call cloud.Call, route string, body fields) (reply, error) {
-	if t.fail(t.ctx.Err()); t.err != nil {
+	if t.stopped() {
 		return reply{}, t.err
 	}
 	method, target, _ := strings.Cut(route, " ")
@@ -135,13 +135,13 @@ func (t *trial) send(call cloud.Call, route string, body fields) (reply, error) 
 // describe words an error for the report. It leaves out the service's message, which may name the account.
 func describe(err error) string {
 	refusal, fromCloud := errors.AsType[*cloud.Error](err)
-	_, ours := errors.AsType[complaint](err)
+	_, ours := errors.AsType[printableError](err)
 	switch {
 	case fromCloud && refusal.Status == 0:
 		return refusal.Operation + " got no reply"
 	case fromCloud:
-		return strings.TrimSpace(fmt.Sprintf("%s was answered with %d %s",
-			refusal.Operation, refusal.Status, refusal.Code))
+		status := strings.TrimSpace(fmt.Sprint(refusal.Status, " ", refusal.Code))
+		return refusal.Operation + " was answered with " + status
 	case errors.Is(err, context.Canceled):
 		return "interrupted"
 	case errors.Is(err, context.DeadlineExceeded):

@@ -28,16 +28,20 @@ func (t *trial) stack(name string) *stack {
 func (t *trial) newStack(suffix string) *stack {
 	s := t.stack(t.prefix + "-" + suffix)
 	showsBy, seen := time.Now().Add(rfs.VisibilityTimeout), false
-	remove := func(t *trial) bool { return t.stack(s.name).remove() && (seen || time.Now().After(showsBy)) }
+	remove := func(t *trial) bool {
+		missing := t.stack(s.name).remove()
+		mayShowLate := !seen && !time.Now().After(showsBy)
+		return missing && !mayShowLate
+	}
 	body := fields{"stack_name": s.name, "description": "rfsprobe"}
 	t.require(t.create("POST "+stacksPath, body, object{"the stack " + s.name, remove}))
-	s.visibleAfter = t.delays(func() bool { return !s.look().missing() })[0]
+	s.visibleAfter = t.delays(func() bool { return !s.tryMetadata().missing() })[0]
 	seen = t.err == nil
 	return s
 }
 
-func (s *stack) look() reply     { return s.ask("GET "+s.path+"/metadata", nil) }
-func (s *stack) metadata() reply { return s.require(s.look()) }
+func (s *stack) tryMetadata() reply { return s.ask("GET "+s.path+"/metadata", nil) }
+func (s *stack) metadata() reply    { return s.require(s.tryMetadata()) }
 
 func (s *stack) update(settings fields) reply { return s.ask("PATCH "+s.path, settings) }
 
@@ -61,15 +65,15 @@ func content(template, vars string) fields {
 	return fields{"template_body": template, "vars_body": vars}
 }
 
-// runs makes a call that may start a run, and returns its reply and the metadata at the run's end.
-func (s *stack) runs(route string, body fields) (started, end reply) {
+// tryRun makes a call that may start a run, and returns its reply and the metadata at the run's end.
+func (s *stack) tryRun(route string, body fields) (started, end reply) {
 	before := s.metadata()
 	s.pause() // Times have whole seconds, and a new one may be all that shows the run.
 	if started = s.ask(route, body); !started.accepted() {
 		return started, before
 	}
 	s.await(func() bool {
-		end = s.look()
+		end = s.tryMetadata()
 		return !busy(end) && end.text("update_time") != before.text("update_time")
 	})
 	return started, end
@@ -77,7 +81,7 @@ func (s *stack) runs(route string, body fields) (started, end reply) {
 
 // deploy has to end in the given status. It returns the deployment's id and the metadata at its end.
 func (s *stack) deploy(what fields, want rfs.StackStatus) (id string, end reply) {
-	started, end := s.runs("POST "+s.path+"/deployments", what)
+	started, end := s.tryRun("POST "+s.path+"/deployments", what)
 	s.require(started)
 	s.expectStatus(end, want)
 	return started.text("deployment_id"), end
@@ -122,15 +126,16 @@ func (s *stack) mustPlan(what fields) plan {
 // remove takes the next step towards deleting the stack, and reports whether it is gone. A step may be refused
 // while the stack is busy and does not show it yet.
 func (s *stack) remove() bool {
-	switch now := s.look(); {
+	switch now := s.tryMetadata(); {
 	case now.missing():
 		return true
 	case busy(now):
 	case now.fields["enable_deletion_protection"] == true:
 		s.update(fields{"enable_deletion_protection": false})
 	case now.text("status") == string(rfs.DeletionFailed):
-		if repair, _ := s.runs("POST "+s.path+"/deployments", content(blankTemplate, "")); repair.accepted() {
-			_, end := s.runs("DELETE "+s.path, nil)
+		repair, _ := s.tryRun("POST "+s.path+"/deployments", content(blankTemplate, ""))
+		if repair.accepted() {
+			_, end := s.tryRun("DELETE "+s.path, nil)
 			s.expect(end.text("status") != string(rfs.DeletionFailed), "its deletion fails even without resources")
 		}
 	default:

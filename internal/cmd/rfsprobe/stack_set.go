@@ -27,9 +27,9 @@ func (t *trial) newStackSet(suffix string) *stackSet {
 	return s
 }
 
-func (s *stackSet) look() reply { return s.ask("GET "+s.path+"/metadata", nil) }
+func (s *stackSet) tryMetadata() reply { return s.ask("GET "+s.path+"/metadata", nil) }
 
-func (s *stackSet) idle() bool { return !busy(s.require(s.look())) }
+func (s *stackSet) idle() bool { return !busy(s.require(s.tryMetadata())) }
 
 func (s *stackSet) instances() []fields {
 	return s.must("GET "+s.path+"/stack-instances", nil).list("stack_instances")
@@ -41,8 +41,8 @@ func (s *stackSet) start(method, path string, body fields) reply {
 	return s.ask(method+" "+s.path+path, body)
 }
 
-// ended waits for an operation, and returns its metadata.
-func (s *stackSet) ended(started reply) (operation reply) {
+// awaitEnd waits for an operation, and returns its metadata.
+func (s *stackSet) awaitEnd(started reply) (operation reply) {
 	s.require(started)
 	s.await(func() bool {
 		operation = s.must("GET "+s.path+"/operations/"+started.text("stack_set_operation_id")+"/metadata", nil)
@@ -51,15 +51,15 @@ func (s *stackSet) ended(started reply) (operation reply) {
 	return operation
 }
 
-// finish is ended that also waits until the set takes another operation.
-func (s *stackSet) finish(started reply) reply {
-	operation := s.ended(started)
+// awaitIdle is awaitEnd that also waits until the set takes another operation.
+func (s *stackSet) awaitIdle(started reply) reply {
+	operation := s.awaitEnd(started)
 	s.await(s.idle)
 	return operation
 }
 
 func (s *stackSet) deleteInstance() {
-	deletion := s.finish(s.start("POST", "/stack-instances/deletion", fields{}))
+	deletion := s.awaitIdle(s.start("POST", "/stack-instances/deletion", fields{}))
 	s.expect(deletion.text("status") == operationComplete, "the set's instance could not be deleted")
 	s.await(func() bool { return len(s.instances()) == 0 })
 }
@@ -68,7 +68,7 @@ const operationComplete = "OPERATION_COMPLETE"
 
 // remove takes the next step towards deleting the set, and reports whether it is gone.
 func (s *stackSet) remove() bool {
-	switch now := s.look(); {
+	switch now := s.tryMetadata(); {
 	case now.missing():
 		return s.removeStrayStack()
 	case busy(now):

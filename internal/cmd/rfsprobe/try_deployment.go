@@ -150,7 +150,8 @@ func (s *stack) readDeployed() {
 	s.find("MaskedVars", !strings.Contains(s.metadata().text("vars_body"), "first-marker"))
 
 	redirect, err := s.send(cloud.Call{Link: true}, "GET "+s.path+"/templates", nil)
-	if s.fail(err); s.err != nil {
+	if err != nil {
+		s.fail(err)
 		return
 	}
 	held, err := s.session.Download(s.ctx, redirect.location, 1<<20)
@@ -172,14 +173,14 @@ func (s *stack) readOutputs() {
 	case nothing == nil:
 		s.find("NullOutputs", false)
 	case nothing.text("value") == "":
-		s.note("NullOutputs", answer{other: true, value: "1"})
+		s.record("NullOutputs", answer{other: true, value: "1"})
 	default:
-		s.note("NullOutputs", answer{other: true, value: "2"})
+		s.record("NullOutputs", answer{other: true, value: "2"})
 	}
 }
 
 func (s *stack) tryPlans() {
-	applied, _ := s.runs("POST "+s.mustPlan(content(labelTemplate, firstVars)).path, fields{})
+	applied, _ := s.tryRun("POST "+s.mustPlan(content(labelTemplate, firstVars)).path, fields{})
 	s.find("EmptyPlanRefused", !applied.accepted())
 
 	change := s.mustPlan(content(labelTemplate, secondVars))
@@ -193,10 +194,10 @@ func (s *stack) tryPlans() {
 	s.find("SensitiveAttributesInClear", strings.Contains(newSecret, "second-marker"))
 
 	s.require(s.update(fields{"description": "changed"}))
-	applied, end := s.runs("POST "+change.path, fields{})
+	applied, end := s.tryRun("POST "+change.path, fields{})
 	s.find("UpdateExpiresPlans", !applied.accepted())
 	if !applied.accepted() {
-		applied, end = s.runs("POST "+s.mustPlan(content(labelTemplate, secondVars)).path, fields{})
+		applied, end = s.tryRun("POST "+s.mustPlan(content(labelTemplate, secondVars)).path, fields{})
 	}
 	s.require(applied)
 	s.expectStatus(end, rfs.DeploymentComplete)

@@ -54,7 +54,7 @@ func tryFailure(t *trial) {
 	t.find("CauseAsLog", where(s.awaitEvents(id), "event_type", "ERROR") == nil)
 	t.find("NoOutputsAfterFailure", len(s.outputs()) == 0)
 
-	_, end = s.runs("POST "+s.path+"/deployments", content(fragileTemplate, soundVars+"\nundeclared = 1\n"))
+	_, end = s.tryRun("POST "+s.path+"/deployments", content(fragileTemplate, soundVars+"\nundeclared = 1\n"))
 	t.find("UndeclaredVarFails", end.text("status") != string(rfs.DeploymentComplete))
 }
 
@@ -82,8 +82,8 @@ var failedDeletionExperiment = experiment{
 func tryFailedDeletion(t *trial) {
 	s := t.newStack("deletion")
 	s.deploy(content(stuckTemplate, ""), rfs.DeploymentComplete)
-	_, end := s.runs("DELETE "+s.path, nil)
+	_, end := s.tryRun("DELETE "+s.path, nil)
 	s.expectStatus(end, rfs.DeletionFailed)
-	again, _ := s.runs("DELETE "+s.path, nil)
+	again, _ := s.tryRun("DELETE "+s.path, nil)
 	t.find("FailedStatusSticks", !again.accepted())
 }

@@ -79,25 +79,27 @@ func tryInstances(t *trial) {
 	s.readOverrides()
 
 	again := s.start("POST", "/stack-instances", fields{})
-	if t.find("StrayPlacesSkipped", again.accepted()); again.accepted() {
-		s.finish(again)
+	t.find("StrayPlacesSkipped", again.accepted())
+	if again.accepted() {
+		s.awaitIdle(again)
 	}
 
 	eager := content(fragileTemplate, soundVars)
 	eager["operation_preferences"] = fields{"max_concurrent_count": 2}
 	deployment := s.start("POST", "/deployments", eager)
-	if t.find("ExcessConcurrencyRefused", deployment.invalid()); deployment.invalid() {
+	t.find("ExcessConcurrencyRefused", deployment.invalid())
+	if deployment.invalid() {
 		deployment = s.start("POST", "/deployments", content(fragileTemplate, soundVars))
 	}
-	t.find("DeploymentListedAsInstances", s.finish(deployment).text("action") == "DEPLOY_STACK_INSTANCES")
+	t.find("DeploymentListedAsInstances", s.awaitIdle(deployment).text("action") == "DEPLOY_STACK_INSTANCES")
 
 	tolerated := overriding(brokenVars)
 	tolerated["operation_preferences"] = fields{"failure_tolerance_count": 1}
-	update := s.finish(s.start("PATCH", "/stack-instances", tolerated))
+	update := s.awaitIdle(s.start("PATCH", "/stack-instances", tolerated))
 	t.find("ToleratedFailureFails", update.text("status") != operationComplete)
 
 	s.deleteInstance()
-	s.finish(s.start("POST", "/stack-instances", overriding(brokenVars)))
+	s.awaitIdle(s.start("POST", "/stack-instances", overriding(brokenVars)))
 	t.find("FailedCreationUnlisted", len(s.instances()) == 0)
 }
 
@@ -108,7 +110,8 @@ func (s *stackSet) watchCreation() {
 	} else {
 		s.find("BusySetIs409", update.status == http.StatusConflict)
 	}
-	s.expect(s.ended(creation).text("status") == operationComplete, "no instance could be created with these agencies")
+	status := s.awaitEnd(creation).text("status")
+	s.expect(status == operationComplete, "no instance could be created with these agencies")
 	s.findDelay("LateIdle", s.delays(s.idle)[0])
 }
 

@@ -36,9 +36,9 @@ func tryStackSet(t *trial) {
 	s := t.newStackSet("set")
 	updated := t.must("PATCH "+s.path, fields{"administration_agency_urn": "iam::" + t.account + ":agency:" + t.prefix})
 	t.find("SetUpdateAnswers200", updated.status == http.StatusOK)
-	t.find("OldAgencyShown", t.require(s.look()).text("administration_agency_name") != "")
+	t.find("OldAgencyShown", t.require(s.tryMetadata()).text("administration_agency_name") != "")
 
 	t.await(s.remove)
-	t.find("SetsShareCodes", strings.HasPrefix(s.look().code(), "RF.1001"))
+	t.find("SetsShareCodes", strings.HasPrefix(s.tryMetadata().code(), "RF.1001"))
 	t.find("DeletingGoneSetSucceeds", t.ask("DELETE "+s.path, nil).accepted())
 }
