@@ -39,7 +39,8 @@ func parseLog(data []byte) (warnings []warning, err error) {
 	return warnings, nil
 }
 
-// concerns goes by the stack's name where Terraform gives no address, as for a resource that is no longer configured.
+// concerns reports whether a warning is about a stack. Terraform gives no address for a resource that is no longer
+// configured, so such a warning is matched by the stack's name.
 func (w warning) concerns(s stack) bool {
 	if w.Address != "" {
 		return w.Address == s.address

@@ -15,6 +15,8 @@ import (
 	"os"
 )
 
+const usage = `give the output of "terraform show -json", and optionally that of "terraform plan -json"`
+
 func main() {
 	markdown, err := run(os.Args[1:])
 	if err == nil {
@@ -28,8 +30,7 @@ func main() {
 
 func run(files []string) (string, error) {
 	if len(files) < 1 || len(files) > 2 {
-		return "", errors.New(
-			`give the output of "terraform show -json", and optionally that of "terraform plan -json"`)
+		return "", errors.New(usage)
 	}
 	planned, err := readFile(files[0], parsePlan)
 	if err != nil {

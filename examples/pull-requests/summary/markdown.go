@@ -34,7 +34,7 @@ func summarize(p plan, warnings []warning) string {
 }
 
 func section(s stack, warnings []warning) string {
-	parts := append([]string{"### " + codeSpan(s.address)}, verdicts(s)...)
+	parts := append([]string{"### " + codeSpan(s.address)}, explain(s)...)
 	if lines := changeLines(s.After.Changes); len(lines) > 0 {
 		parts = append(parts, codeBlock(lines))
 	}
@@ -42,54 +42,66 @@ func section(s stack, warnings []warning) string {
 		if !w.concerns(s) {
 			continue
 		}
-		news := w.Detail // That of a stack set groups the changes by instance, and reads only as a whole.
+		// The warning of a stack set groups the changes by instance, and makes sense only as a whole.
+		detail := w.Detail
 		if s.resourceType != stackSetType {
-			news = beyond(s.After.Changes, w.Detail)
+			detail = withoutListed(detail, s.After.Changes)
 		}
-		if news != "" {
-			parts = append(parts, codeBlock(strings.Split(w.Summary+"\n\n"+news, "\n")))
+		if detail != "" {
+			parts = append(parts, codeBlock(strings.Split(w.Summary+"\n\n"+detail, "\n")))
 		}
 	}
 	return strings.Join(parts, "\n\n")
 }
 
-// verdicts say what the saved plan alone can tell.
-func verdicts(s stack) (sentences []string) {
+// explain says what the saved plan alone can tell.
+func explain(s stack) []string {
+	sentences := []string{explainRemoval(s), explainCreation(s), explainResources(s)}
+	return slices.DeleteFunc(sentences, func(sentence string) bool { return sentence == "" })
+}
+
+func explainRemoval(s stack) string {
 	switch {
 	case s.does("forget"):
-		sentences = append(sentences, "It leaves Terraform's state, and stays in RFS.")
+		return "It leaves Terraform's state, and stays in RFS."
 	case s.does("delete") && s.Before.Retain:
-		sentences = append(sentences, "It is deleted, and its resources are kept.")
+		return "It is deleted, and its resources are kept."
 	case s.does("delete"):
-		sentences = append(sentences, "**It is destroyed, with everything in it.**")
+		return "**It is destroyed, with everything in it.**"
 	}
+	return ""
+}
+
+func explainCreation(s stack) string {
 	switch {
 	case s.does("create") && s.does("delete"):
-		sentences = append(sentences, "A new one takes its place.")
+		return "A new one takes its place."
 	case s.does("create"):
-		sentences = append(sentences, "It is new.")
+		return "It is new."
 	}
+	return ""
+}
+
+func explainResources(s stack) string {
 	switch {
 	case s.unlisted() && s.Unknown.ReceiptID:
-		sentences = append(sentences,
-			"**Its deployment may delete or replace resources.** Only the plan's log has the forecast.")
+		return "**Its deployment may delete or replace resources.** Only the plan's log has the forecast."
 	case s.unlisted() && s.mayDestroyUnlisted():
-		sentences = append(sentences,
-			"**Its rollout may delete or replace resources.** The saved plan does not list them.")
+		return "**Its rollout may delete or replace resources.** The saved plan does not list them."
 	case s.unlisted() && s.does("create"):
-		sentences = append(sentences, "The saved plan does not list what it will hold.")
+		return "The saved plan does not list what it will hold."
 	case s.unlisted():
-		sentences = append(sentences, "**The saved plan has no preview of its deployment.**")
+		return "**The saved plan has no preview of its deployment.**"
 	case !s.does("update"):
+		return ""
 	case s.resourceType == stackSetType:
-		sentences = append(sentences,
-			"The stack set is updated. An update of a resource in it may turn out to be a replacement.")
+		return "The stack set is updated. An update of a resource in it may turn out to be a replacement."
 	case len(s.After.Changes) == 0:
-		sentences = append(sentences, "No resource in it changes.")
+		return "No resource in it changes."
 	case s.destroys():
-		sentences = append(sentences, "**Its deployment deletes or replaces resources.**")
+		return "**Its deployment deletes or replaces resources.**"
 	}
-	return sentences
+	return ""
 }
 
 // symbols are those of the provider's warnings.
@@ -125,8 +137,8 @@ func (c change) lines() []string {
 	valued := slices.AppendSeq(slices.Collect(maps.Keys(c.Before)), maps.Keys(c.After))
 	slices.Sort(valued)
 	for _, name := range slices.Compact(valued) {
-		lines = append(lines,
-			fmt.Sprintf("        %s = %s -> %s", name, valueIn(c.Before, name), valueIn(c.After, name)))
+		before, after := valueIn(c.Before, name), valueIn(c.After, name)
+		lines = append(lines, fmt.Sprintf("        %s = %s -> %s", name, before, after))
 	}
 	if len(c.Instances) > 0 {
 		lines = append(lines, "        in "+c.places())
@@ -149,14 +161,16 @@ func (c change) places() string {
 	return places
 }
 
-// beyond leaves out the paragraph of a warning that repeats the list of changes.
-func beyond(listed []change, detail string) string {
-	return strings.Join(slices.DeleteFunc(strings.Split(detail, "\n\n"), func(paragraph string) bool {
+// withoutListed leaves out the paragraph of a warning that repeats the list of changes.
+func withoutListed(detail string, listed []change) string {
+	startsWithListed := func(paragraph string) bool {
 		first, _, _ := strings.Cut(paragraph, "\n")
 		return slices.ContainsFunc(listed, func(c change) bool {
 			return strings.HasPrefix(strings.TrimSpace(first)+" ", strings.TrimSpace(c.headline())+" ")
 		})
-	}), "\n\n")
+	}
+	paragraphs := slices.DeleteFunc(strings.Split(detail, "\n\n"), startsWithListed)
+	return strings.Join(paragraphs, "\n\n")
 }
 
 // All text from a plan goes through codeSpan or codeBlock, inside which Markdown, HTML and mentions mean nothing.

@@ -107,7 +107,8 @@ func (s stack) destroys() bool {
 	return isDestroyed || s.mayDestroyUnlisted() || slices.ContainsFunc(s.After.Changes, change.destroys)
 }
 
-// mayDestroyUnlisted minds that a stack needs a receipt for that, and a stack set does not.
+// mayDestroyUnlisted reports whether the apply may destroy resources that the saved plan does not name. A stack needs a
+// receipt to do so, and a stack set does not.
 func (s stack) mayDestroyUnlisted() bool {
 	updatesSet := s.resourceType == stackSetType && s.does("update")
 	return s.Unknown.ReceiptID || updatesSet && s.unlisted()
@@ -116,7 +117,7 @@ func (s stack) mayDestroyUnlisted() bool {
 // unlisted reports whether resources may change which the saved plan does not name.
 func (s stack) unlisted() bool { return s.Unknown.Changes == true }
 
-// destroys is true of an action that this program does not know.
+// destroys is also true of an action that this program does not know.
 func (c change) destroys() bool {
 	return !slices.Contains([]string{"create", "update", "import"}, c.Action)
 }

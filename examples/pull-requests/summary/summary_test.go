@@ -16,9 +16,9 @@ import (
 const endOfLog = `{"type": "change_summary"}`
 
 func planOf(resourceType, address, change string) string {
-	return fmt.Sprintf(`{"planned_values": {}, "resource_changes": [{"mode": "managed", "type": %q, "address": %s, `+
-		`"change": %s}]}`,
-		resourceType, address, change)
+	const format = `{"mode": "managed", "type": %q, "address": %s, "change": %s}`
+	resource := fmt.Sprintf(format, resourceType, address, change)
+	return `{"planned_values": {}, "resource_changes": [` + resource + `]}`
 }
 
 func runOn(t *testing.T, contents ...string) (string, error) {
@@ -33,32 +33,39 @@ func runOn(t *testing.T, contents ...string) (string, error) {
 	return run(files)
 }
 
+// countInCode counts a word in the code blocks and spans of Markdown.
+func countInCode(markdown, word string) (count int) {
+	source := []byte(markdown)
+	document := goldmark.New().Parser().Parse(text.NewReader(source))
+	_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		switch {
+		case !entering:
+		case node.Kind() == ast.KindFencedCodeBlock:
+			count += strings.Count(string(node.Lines().Value(source)), word)
+		case node.Kind() == ast.KindText && node.Parent().Kind() == ast.KindCodeSpan:
+			count += strings.Count(string(node.(*ast.Text).Segment.Value(source)), word)
+		}
+		return ast.WalkContinue, nil
+	})
+	return count
+}
+
 func TestTextFromAPlanStaysText(t *testing.T) {
 	for _, marked := range []string{
 		"`", "a``b", "\n```\n# ", "\r~~~\r", "<img src=x> [a](b) @all | *", "\n\n</pre>\u202e",
 	} {
 		quoted, _ := json.Marshal(marked + "USER" + marked)
 		change := fmt.Sprintf(`{"actions": ["update"], "after": {"changes": [
-			{"address": %[1]s, "action": %[1]s, "attributes": [%[1]s], "after": {%[1]s: %[1]s}, `+
-			`"instances": [%[1]s]}]}}`, quoted)
-		log := fmt.Sprintf(
-			`{"diagnostic": {"severity": "warning", "address": %[1]s, "summary": %[1]s, "detail": %[1]s}}`, quoted)
+			{"address": %[1]s, "action": %[1]s, "attributes": [%[1]s], "after": {%[1]s: %[1]s}, "instances": [%[1]s]}
+		]}}`, quoted)
+		log := fmt.Sprintf(`{"diagnostic": {
+			"severity": "warning", "address": %[1]s, "summary": %[1]s, "detail": %[1]s
+		}}`, quoted)
 		markdown, err := runOn(t, planOf(stackSetType, string(quoted), change), log+endOfLog)
 		if err != nil {
 			t.Fatal(err)
 		}
-		source, inCode := []byte(markdown), 0
-		_ = ast.Walk(goldmark.New().Parser().Parse(text.NewReader(source)),
-			func(node ast.Node, entering bool) (ast.WalkStatus, error) {
-				switch {
-				case !entering:
-				case node.Kind() == ast.KindFencedCodeBlock:
-					inCode += strings.Count(string(node.Lines().Value(source)), "USER")
-				case node.Kind() == ast.KindText && node.Parent().Kind() == ast.KindCodeSpan:
-					inCode += strings.Count(string(node.(*ast.Text).Segment.Value(source)), "USER")
-				}
-				return ast.WalkContinue, nil
-			})
+		inCode := countInCode(markdown, "USER")
 		if inCode != 9 || strings.Count(markdown, "USER") != 9 || strings.ContainsAny(markdown, "\r\u202e") {
 			t.Errorf("%q is in code %d times, want 9:\n%s", marked, inCode, markdown)
 		}
@@ -66,13 +73,13 @@ func TestTextFromAPlanStaysText(t *testing.T) {
 }
 
 func TestEachKindOfChangeIsSummarized(t *testing.T) {
+	const deletionFirst = "  - db.main\n        in r/1, r/2 and 3 more\n  ~ vpc.main (tags)\n        in r/1\n"
 	for want, shown := range map[string]string{
-		"  - db.main\n        in r/1, r/2 and 3 more\n" +
-			"  ~ vpc.main (tags)\n        in r/1\n": planOf(stackSetType, `"a"`,
+		deletionFirst: planOf(stackSetType, `"a"`,
 			`{"actions": ["update"], "after": {"changes": [
 			{"address": "vpc.main", "action": "update", "attributes": ["tags"], "instances": ["r/1"]},
-			{"address": "db.main", "action": "delete", "attributes": [], `+
-				`"instances": ["r/1", "r/2"], "instance_count": 5}]}}`),
+			{"address": "db.main", "action": "delete", "attributes": [], "instances": ["r/1", "r/2"],
+			 "instance_count": 5}]}}`),
 		"```text\n-/+ db.main\n```": planOf(executionPlanType, `"a"`,
 			`{"actions": ["update"], "after_unknown": {"status": true}, "after": {"changes": [
 			{"address": "db.main", "action": "replace", "attributes": [{"name": "password", "new": "secret"}]}]}}`),
