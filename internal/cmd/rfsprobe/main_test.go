@@ -223,6 +223,18 @@ func signInTo(t *testing.T, mock *rfsmock.Server, transport http.RoundTripper) l
 	return laboratory{session, rfsmock.DomainID, "probe", "admin", "member"}
 }
 
+func TestNothingIsLeftWhenTheReplyToACreationIsAWebPage(t *testing.T) {
+	t.Parallel()
+	withMock(t, rfsmock.Readings{}, func(t *testing.T, mock *rfsmock.Server) {
+		mock.Inject(rfsmock.Fault{Operation: "CreateStack", Kind: rfsmock.NonJSONBody})
+		outcome := signInTo(t, mock, mock).conduct(t.Context(), settingsExperiment)
+		if outcome.err == nil {
+			t.Error("the experiment went on")
+		}
+		expectNothingLeft(t, mock, report{outcome}.String())
+	})
+}
+
 func TestCtrlCStillGivesAReport(t *testing.T) {
 	t.Parallel()
 	withMock(t, rfsmock.Readings{CommentsRefused: true}, func(t *testing.T, mock *rfsmock.Server) {

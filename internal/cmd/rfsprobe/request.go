@@ -126,8 +126,12 @@ func (t *trial) send(call cloud.Call, route string, body fields) (reply, error) 
 		return reply{status: refusal.Status, refusal: refusal}, err
 	}
 	r := reply{status: raw.Status, location: raw.Header.Get("Location")}
-	if err == nil && len(raw.Body) > 0 {
-		err = json.Unmarshal(raw.Body, &r.fields)
+	if err != nil || len(raw.Body) == 0 {
+		return r, err
+	}
+	err = json.Unmarshal(raw.Body, &r.fields)
+	if err != nil && call.Write {
+		err = errors.Join(cloud.ErrReplyLost, err) // RFS may have acted
 	}
 	return r, err
 }
