@@ -82,12 +82,24 @@ func (in Input) whyUnavailable(required config.Requirement) string {
 	if len(releases) == 0 {
 		return fmt.Sprintf("provider %s was not found in any of the search locations", source)
 	}
+	if _, private := in.PrivateProviders[source]; private && !allExact(required.Versions) {
+		return fmt.Sprintf("the private provider %s needs an exact version", source)
+	}
 	text := strings.Join(required.Versions, ", ")
 	allowed, err := version.NewConstraint(text)
 	if err != nil || slices.ContainsFunc(releases, allowed.Check) {
 		return "" // there is no constraint, or a bad one, which Terraform reports
 	}
 	return "no available releases match the given constraints " + text
+}
+
+// allExact reports whether there are constraints, and each names one version.
+func allExact(constraints []string) bool {
+	isRange := func(constraint string) bool {
+		_, err := version.NewVersion(strings.Trim(constraint, "= "))
+		return err != nil
+	}
+	return len(constraints) > 0 && !slices.ContainsFunc(constraints, isRange)
 }
 
 func (in Input) releasesOf(source string) []*version.Version {

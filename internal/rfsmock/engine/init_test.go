@@ -36,7 +36,11 @@ func TestInitFailsWhereThatOfRFSDoes(t *testing.T) {
 		{root: `{"resource": {"aws_s3_bucket": {"a": {}}}}`, want: "registry.terraform.io/hashicorp/aws" + notFound},
 		{root: requiring("huaweicloud", officialSource, "99.0.0"), want: noMatch + "99.0.0"},
 		{root: requiring("huaweicloud", officialSource, "1.39.0"), want: noMatch + "1.39.0"}, // retired
-		{root: requiring("inventory", inventory, "2.0.0"), want: noMatch + "2.0.0"},
+		{root: requiring("inventory", inventory, "= 2.0.0"), want: noMatch + "= 2.0.0"},
+		{root: requiring("inventory", inventory, ">= 1.0.0"), want: inventory + " needs an exact version"},
+		{root: `terraform {
+		  required_providers { inventory = { source = "` + inventory + `" } }
+		}`, want: inventory + " needs an exact version"},
 		{root: requiring("other", inventory+"2", "1.0.0"), want: inventory + "2" + notFound},
 		{root: callsChild, child: `data "huaweicloud_vpc" "a" {}`, want: "hashicorp/huaweicloud" + notFound},
 		{
