@@ -5,7 +5,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"flag"
 	"fmt"
 	"io"
 	"log"
@@ -17,7 +16,6 @@ import (
 	"syscall"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock/engine"
 )
 
 func main() {
@@ -31,48 +29,29 @@ func main() {
 }
 
 func run(ctx context.Context, args []string, out io.Writer) error {
-	var config rfsmock.Config
-	flags := flag.NewFlagSet("rfsmock", flag.ExitOnError)
-	address := flags.String("listen", "", "loopback `address` to listen on (default: that of -state, or a free port)")
-	stateDir := flags.String("state", "", "`directory` that keeps everything over a restart")
-	scenario := flags.String("scenario", "", "`file` of buckets, accounts, rights and failures, open to edits")
-	bucket := flags.String("bucket", "artifacts", "`name` of an OBS bucket to create, for artifact_bucket")
-	otherReadings := flags.Bool("other-readings", false,
-		"play the less likely reading of all that RFS leaves undocumented")
-	flags.Var(&config.Readings, "readings", "`list` of single readings to play, as rfsprobe prints it")
-	flags.DurationVar(&config.DeployDuration, "deploy-duration", 0, "least time that a deployment takes")
-	flags.DurationVar(&config.DeleteDuration, "delete-duration", 0, "least time that a deletion takes")
-	flags.DurationVar(&config.PlanDuration, "plan-duration", 0, "least time that an execution plan takes")
-	flags.DurationVar(&config.Latency, "latency", 0, "delay of every request")
-	flags.StringVar(&config.ProviderVersions, "provider-versions", engine.DefaultProviderVersions,
-		"`range` of the official provider's releases that templates can ask for")
-	provider := flags.String("provider", "", "`path` of the official provider's binary, to validate and plan templates")
-	_ = flags.Parse(args) // exits on an error
-	if flags.NArg() > 0 {
-		return fmt.Errorf("unexpected argument %q: see -help", flags.Arg(0))
+	opts, err := parseOptions(args)
+	if err != nil {
+		return err
 	}
-	if *otherReadings {
-		_ = config.Readings.Set("other," + config.Readings.String()) // It takes what it has printed.
-	}
-	stopEngine, err := startEngine(ctx, &config, *provider)
+	stopEngine, err := startEngine(ctx, &opts.config, opts.provider)
 	if err != nil {
 		return err
 	}
 	defer stopEngine()
 
-	server := rfsmock.New(config)
+	server := rfsmock.New(opts.config)
 	defer server.Close()
 	var lastAddress string
-	if *stateDir != "" {
-		if lastAddress, err = server.KeepState(*stateDir); err != nil {
+	if opts.stateDir != "" {
+		if lastAddress, err = server.KeepState(opts.stateDir); err != nil {
 			return fmt.Errorf("-state: %w", err)
 		}
 	}
-	server.CreateBucket(*bucket, rfsmock.Region)
-	if err := server.FollowScenario(*scenario, log.New(os.Stderr, "rfsmock: ", 0)); err != nil {
+	server.CreateBucket(opts.bucket, rfsmock.Region)
+	if err := server.FollowScenario(opts.scenario, log.New(os.Stderr, "rfsmock: ", 0)); err != nil {
 		return err
 	}
-	if err := server.Listen(cmp.Or(*address, lastAddress, "127.0.0.1:0")); err != nil {
+	if err := server.Listen(cmp.Or(opts.address, lastAddress, "127.0.0.1:0")); err != nil {
 		return fmt.Errorf("%w: give another address with -listen", err)
 	}
 	if err := server.SaveState(); err != nil {

@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
 )
 
 func TestServesAtThePrintedEndpointUntilStopped(t *testing.T) {
@@ -35,6 +37,15 @@ func TestServesAtThePrintedEndpointUntilStopped(t *testing.T) {
 	stop()
 	if err := <-stopped; err != nil {
 		t.Error(err)
+	}
+}
+
+func TestASingleReadingCanBeTakenOutOfTheOthers(t *testing.T) {
+	want := rfsmock.OtherReadings()
+	want.MaskedVars = false
+	opts, err := parseOptions([]string{"-readings", "MaskedVars=false", "-other-readings"})
+	if got := opts.config.Readings; err != nil || got != want {
+		t.Errorf("got %s (%v), want %s", &got, err, &want)
 	}
 }
 
