@@ -11,7 +11,7 @@ import (
 func (s *Stack) Refresh(
 	ctx context.Context, state *State, live *rfs.Stack,
 ) (_ *rfs.Stack, snapshot *Snapshot, err error) {
-	// A busy stack withholds its outputs and may show either template, so state keeps what it has, if it has anything.
+	// A busy stack shows no outputs and may show either template, so state keeps what it has, if it has anything.
 	keepsState := live.Status.Busy() && state.Status != ""
 	if RevisionOf(live) != state.Record.Revision && !keepsState {
 		if snapshot, err = s.inspectWhole(ctx, live); err != nil {

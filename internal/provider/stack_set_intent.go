@@ -28,7 +28,7 @@ type stackSetIntent struct {
 }
 
 // intent reads a configuration. prior and ledger are nil for a set that does not exist yet.
-// The ledger learns which of the secrets that it withholds are the configured ones.
+// The ledger learns which of its foreign secrets are the configured ones.
 func (m *stackSetModel) intent(
 	ctx context.Context, op *operation, prior *stackSetModel, ledger *rollout.Ledger,
 ) (*stackSetIntent, error) {

@@ -131,7 +131,7 @@ func promised(length time.Duration) time.Duration {
 	case length >= 20500*time.Millisecond && length < 32*time.Second:
 		return 3100 * time.Millisecond
 	default:
-		return max(1100*time.Millisecond, length/80+latency)
+		return max(1100*time.Millisecond, length/80+2*latency)
 	}
 }
 

@@ -47,6 +47,23 @@ func (l *Ledger) Inventory() Inventory {
 	}
 }
 
+// departsFrom reports whether an instance exists, and may run something else than an earlier ledger says.
+func (l *Ledger) departsFrom(earlier *Ledger, pair Pair) bool {
+	now, exists := l.entries[pair]
+	was, existed := earlier.entries[pair]
+	wasBeingDeployed := was.Operation == "" // by someone else, so its plan has said that it has no preview
+	switch {
+	case !exists:
+		return false
+	case !existed:
+		return true
+	case was.Operation == now.Operation, wasBeingDeployed:
+		return false
+	default:
+		return now.revision().inDoubt() || !now.revision().equal(was.revision())
+	}
+}
+
 // entry is what the ledger knows of one instance.
 type entry struct {
 	Operation string             `json:"operation,omitempty"`

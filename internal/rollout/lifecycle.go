@@ -57,8 +57,8 @@ func (s *Set) Destroy(ctx context.Context, request Request) (left []Pair, err er
 	if err == nil {
 		err = s.whenIdle(ctx, func() error {
 			if added := sortedPairs(without(s.instances, request.Abandoned)); len(added) > 0 {
-				return fmt.Errorf("the stack set was given new instances after the plan was made, %s among them; "+
-					"plan again to review their deletion", added[0])
+				return fmt.Errorf("the instances that the plan showed are deleted, but the stack set was given new "+
+					"instances after the plan was made, %s among them; plan again to review their deletion", added[0])
 			}
 			if left = sortedPairs(s.instances); len(left) > 0 {
 				return nil

@@ -9,7 +9,7 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
 
-// maxPreparations ends a rollout whose preparations someone else keeps undoing. It is twice the longest route.
+// maxPreparations ends a rollout whose preparations do not take effect. It is twice the longest route.
 const maxPreparations = 10
 
 // judge reads the outcome of an operation from its instances. The operation's own status only

@@ -3,7 +3,9 @@ package rollout
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 )
@@ -12,7 +14,7 @@ var errDeployedElsewhere = errors.New("someone else has given the stack set anot
 	"since the plan; make a new plan")
 
 // Apply carries out a request, one operation at a time. It touches only the instances that a plan
-// from the ledger shows, whatever others have done since. Within those it plans afresh after each
+// from the ledger shows, and stops at one that others have changed since. It plans afresh after each
 // operation, since others may work on the set too, but deals with no instance twice.
 //
 // Within a wave it goes on after an operation whose failures stayed within the tolerance, and stops after any
@@ -48,9 +50,10 @@ func (s *Set) Apply(ctx context.Context, request Request) error {
 type run struct {
 	*Set
 	request Request
-	// reviewed is the set as the plan saw it, and expected the content that it holds unless others have deployed.
+	// reviewed is the set as the plan saw it.
 	reviewed Inventory
-	expected Fingerprint
+	// expected is what the ledger says unless others work on the set: what the plan saw, and this run's operations.
+	expected *Ledger
 	values   valuePool
 	// unredactable are the instances whose failures may quote a secret that the redactor does not know.
 	unredactable map[Pair]bool
@@ -76,7 +79,7 @@ func newRun(s *Set, request Request) (*run, error) {
 		Set:          s,
 		request:      request,
 		reviewed:     reviewed,
-		expected:     reviewed.Fingerprint,
+		expected:     &Ledger{content: s.Ledger.content, entries: maps.Clone(s.Ledger.entries)},
 		values:       valuePool{},
 		unredactable: s.Ledger.withForeignOverrides(),
 		pending:      Touched(operations),
@@ -97,8 +100,8 @@ func (r *run) dropUnreviewed() {
 // plan works out the operations that the pending instances still need.
 func (r *run) plan() (err error) {
 	have := r.Ledger.Inventory()
-	goal := r.request.Goal(have.Fingerprint)
-	if !have.Fingerprint.Equal(r.expected) && !have.Fingerprint.Equal(goal.Fingerprint) {
+	goal := r.request.Goal(r.expected.content)
+	if !have.Fingerprint.Equal(r.expected.content) && !have.Fingerprint.Equal(goal.Fingerprint) {
 		return errDeployedElsewhere
 	}
 	goal.Pinned = false // The instances that a pin leaves behind are not pending.
@@ -111,10 +114,25 @@ func (r *run) plan() (err error) {
 
 	r.unsent, err = Plan(have, goal)
 	if errors.Is(err, ErrNoInstance) {
-		err = errors.New("someone else has deployed or deleted the instances that were to take the new template " +
+		return errors.New("someone else has deployed or deleted the instances that were to take the new template " +
 			"and variables; make a new plan")
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return r.checkAsReviewed()
+}
+
+// checkAsReviewed refuses to deploy or delete an instance that may hold resources which the plan has not seen.
+func (r *run) checkAsReviewed() error {
+	changed := slices.DeleteFunc(sortedPairs(Touched(r.unsent)), func(pair Pair) bool {
+		return !r.Ledger.departsFrom(r.expected, pair)
+	})
+	if len(changed) > 0 {
+		return fmt.Errorf("someone else has deployed %s since the plan; make a new plan:\n\n%s",
+			count(len(changed)), List(changed))
+	}
+	return nil
 }
 
 // carryOut sends an operation, waits for its end and judges it. After a refusal that may pass, it only waits.

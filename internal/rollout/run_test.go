@@ -121,6 +121,37 @@ func TestARolloutLeavesAloneWhatItsPlanDidNotShow(t *testing.T) {
 	})
 }
 
+func TestARolloutStopsAtAnInstanceThatWasDeployedSinceItsPlan(t *testing.T) {
+	first := config{vars: "a=1", instances: grid(1, 2)}
+	theirs := regions[0] + "/" + account(1)
+	overriding := rfs.OperationRequest{
+		Action: rfs.UpdateInstances, Targets: targetOf(theirs), Overrides: &rfs.VarOverrides{VarsBody: `a = "2"`},
+	}
+	newTemplate := rfs.OperationRequest{
+		Action: rfs.DeploySet, Targets: targetOf(theirs),
+		Payload: rfs.Payload{TemplateBody: config{vars: "a=1", version: 7}.template(), VarsBody: `a = "1"`},
+	}
+	steps := map[string]func(*world) error{
+		"destroy": func(w *world) error { return w.destroy(w.Context()) },
+		"delete":  func(w *world) error { return w.apply(w.Context(), config{vars: "a=1", instances: grid(1, 1)}) },
+		"deploy":  func(w *world) error { return w.apply(w.Context(), config{vars: "a=3", instances: grid(1, 2)}) },
+	}
+	for name, step := range steps {
+		for _, change := range []rfs.OperationRequest{overriding, newTemplate} {
+			t.Run(name+" after "+string(change.Action), func(t *testing.T) {
+				underEachReading(t, func(w *world) {
+					w.must(w.apply(w.Context(), first))
+					w.colleague(change)
+					w.mock.ClearRequests()
+					w.wantError(step(w), "someone else", "make a new plan")
+					w.wantWrites()
+					w.must(step(w))
+				})
+			})
+		}
+	}
+}
+
 func TestALedgerTellsNothingOfAForeignSecret(t *testing.T) {
 	underEachReading(t, func(w *world) {
 		c := config{vars: "b=secret", instances: grid(1, 2)}

@@ -37,7 +37,10 @@ func (r *run) start(ctx context.Context, op Operation) (id string, err error) {
 	})
 	if err == nil {
 		r.Ledger.record(id, op, r.request.Goal(r.Ledger.content).Fingerprint)
-		r.expected = r.Ledger.content
+		r.expected.content = r.Ledger.content
+		for _, pair := range op.Pairs() {
+			r.expected.entries[pair] = r.Ledger.entries[pair]
+		}
 	}
 	return id, err
 }

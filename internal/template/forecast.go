@@ -58,8 +58,13 @@ func (t *Template) Forecast(unknown Values) (*Template, Values, error) {
 			return nil, nil, fmt.Errorf("rewriting %s: %w", name, err)
 		}
 	}
-	forecast, err := fromArchive("the forecast", files)
-	return forecast, values, err
+	shared, err := fromArchive("the forecast", files)
+	if err != nil {
+		return nil, nil, err
+	}
+	forecast := assemble(shared.contents, shared.modules) // a copy, since other templates may have the same forecast
+	forecast.forecastOf = t
+	return forecast, values, nil
 }
 
 // additions are what a forecast template declares beyond the real one.

@@ -1,6 +1,7 @@
 package template
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"strconv"
@@ -20,12 +21,24 @@ func (t *Template) Locate(message string) string {
 		switch {
 		case f == nil:
 			return reference
+		case t.forecastOf != nil:
+			return cmp.Or(t.forecastOf.labelOf(f.path), f.path) // The rewriting has moved the lines.
 		case line == 0:
 			return f.label
 		default:
 			return f.label + parts[2] + strconv.Itoa(f.originalLine(line))
 		}
 	})
+}
+
+// labelOf returns what the user calls the file at a path, or nothing if there is none.
+func (t *Template) labelOf(name string) string {
+	for _, f := range t.files {
+		if f.path == name {
+			return f.label
+		}
+	}
+	return ""
 }
 
 // originalLine returns the line of the user's file that a line of what was sent comes from.
@@ -39,9 +52,9 @@ func (f *packedFile) originalLine(line int) int {
 // source returns the file behind a position in what was sent, and the line in it, or 0 if that is lost.
 func (t *Template) source(name string, line int) (*packedFile, int) {
 	sent, inline := t.inline()
-	isUnportedZip := t.origin == fromZip && !t.isPorted()
+	sentAsLinked := t.origin == fromZip && !t.isPorted() && t.forecastOf == nil
 	needsZip := t.origin != fromText && !inline
-	if isUnportedZip || needsZip {
+	if sentAsLinked || needsZip {
 		for _, f := range t.files {
 			if f.path == name {
 				return &f, line

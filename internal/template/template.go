@@ -20,6 +20,8 @@ type Template struct {
 	modules map[string]*module // by directory in the package
 
 	portings portings
+	// forecastOf is the user's template, if this one is a forecast.
+	forecastOf *Template
 
 	text       func() (string, bool)
 	inline     func() (string, bool)
