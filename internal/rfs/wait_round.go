@@ -27,7 +27,8 @@ type round struct {
 }
 
 // joinRound waits for the answer of the next round. A round lasts as long as anyone waits for it.
-// It asks after the given pause, or sooner for another waiter's sake.
+// It asks after the given pause, or sooner for the sake of others: a request that serves ten waiters may be made ten
+// times as often.
 func (c *Client) joinRound(ctx context.Context, stack Ref, pause time.Duration) (StackSummary, error) {
 	c.watch.mu.Lock()
 	r := c.watch.next
@@ -43,6 +44,7 @@ func (c *Client) joinRound(ctx context.Context, stack Ref, pause time.Duration) 
 	}
 	r.wanted[stack] = true
 	r.waiters++
+	pause /= time.Duration(r.waiters)
 	c.watch.mu.Unlock()
 	defer c.watch.leave(r)
 	defer time.AfterFunc(pause, r.becomeDue).Stop()
