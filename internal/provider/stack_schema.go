@@ -155,8 +155,12 @@ func stackResultAttributes() map[string]schema.Attribute {
 
 func changeAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
-		"address": schema.StringAttribute{Computed: true, MarkdownDescription: addressDescription},
-		"action":  schema.StringAttribute{Computed: true, MarkdownDescription: actionDescription},
+		"address": schema.StringAttribute{
+			Computed: true,
+			MarkdownDescription: addressDescription + " The address starts with the module only where the provider " +
+				"works the changes out itself, for a new stack or a stack set.",
+		},
+		"action": schema.StringAttribute{Computed: true, MarkdownDescription: actionDescription},
 		"attributes": schema.ListAttribute{
 			Computed: true, ElementType: types.StringType,
 			MarkdownDescription: "The attributes that change in an update or a replacement.",
