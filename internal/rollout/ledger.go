@@ -59,9 +59,21 @@ func (l *Ledger) departsFrom(earlier *Ledger, pair Pair) bool {
 		return true
 	case was.Operation == now.Operation, wasBeingDeployed:
 		return false
+	case now.Status != rfs.InstanceComplete:
+		return true // It may still have the resources of any operation in between.
 	default:
 		return now.revision().inDoubt() || !now.revision().equal(was.revision())
 	}
+}
+
+// knows reports whether an operation is the latest one on any instance.
+func (l *Ledger) knows(operation string) bool {
+	for _, e := range l.entries {
+		if e.Operation == operation {
+			return true
+		}
+	}
+	return false
 }
 
 // entry is what the ledger knows of one instance.

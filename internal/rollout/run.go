@@ -126,13 +126,28 @@ func (r *run) plan() (err error) {
 // checkAsReviewed refuses to deploy or delete an instance that may hold resources which the plan has not seen.
 func (r *run) checkAsReviewed() error {
 	changed := slices.DeleteFunc(sortedPairs(Touched(r.unsent)), func(pair Pair) bool {
-		return !r.Ledger.departsFrom(r.expected, pair)
+		return !r.Ledger.departsFrom(r.expected, pair) || r.onlyFailedToDelete(pair)
 	})
 	if len(changed) > 0 {
 		return fmt.Errorf("someone else has deployed %s since the plan; make a new plan:\n\n%s",
 			count(len(changed)), List(changed))
 	}
 	return nil
+}
+
+// onlyFailedToDelete reports whether an instance has outlived a deletion, and nothing was deployed since the plan.
+// A failed destroy leaves state as it was, so a plan without a refresh does not know of its operations.
+func (r *run) onlyFailedToDelete(pair Pair) bool {
+	latest, _ := r.operation(r.Ledger.entries[pair].Operation)
+	if latest.Action != rfs.DeleteInstances {
+		return false
+	}
+	for _, op := range r.history {
+		if op.Action != rfs.DeleteInstances {
+			return r.expected.knows(op.ID)
+		}
+	}
+	return false
 }
 
 // carryOut sends an operation, waits for its end and judges it. After a refusal that may pass, it only waits.

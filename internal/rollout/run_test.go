@@ -355,3 +355,61 @@ func TestAToleratedFailureSparesTheDeletionsOfALaterWave(t *testing.T) {
 		w.wantError(err, "These waves were spared:\nWave 1, 1 instance:\n  "+leaving.String())
 	})
 }
+
+func TestADestroyStopsAtAnInstanceThatWasNotTakenBack(t *testing.T) {
+	underEachReading(t, func(w *world) {
+		c := config{vars: "a=1", instances: grid(1, 1)}
+		w.must(w.apply(w.Context(), c))
+		deploy := func(c config) {
+			w.colleague(rfs.OperationRequest{
+				Action: rfs.DeploySet, Targets: targetOf(regions[0] + "/" + account(0)),
+				Payload: rfs.Payload{TemplateBody: c.template(), VarsBody: values(c.vars).Encode()},
+			})
+			time.Sleep(time.Minute)
+		}
+
+		// The set ends with the content that the plan saw, and the instance with the resources of another.
+		deploy(config{vars: "a=1", version: 7})
+		w.mock.FailInstance(regions[0], account(0), "no agency")
+		deploy(c)
+		w.mock.FailInstance(regions[0], account(0), "")
+
+		w.mock.ClearRequests()
+		w.wantError(w.destroy(w.Context()), "someone else", "make a new plan")
+		w.wantWrites()
+		w.must(w.destroy(w.Context()))
+	})
+}
+
+func TestAFailedDestroyIsRetriedWithoutARefresh(t *testing.T) {
+	underEachReading(t, func(w *world) {
+		w.hideOverrides()
+		w.must(w.apply(w.Context(), config{vars: "a=1", instances: grid(1, 1)}))
+		w.must(w.apply(w.Context(), config{vars: "a=1", instances: grid(1, 2)}))
+		planned := w.ledger
+
+		w.mock.FailInstance(regions[0], account(0), "no agency")
+		w.wantError(w.destroy(w.Context()), "no agency")
+		w.mock.FailInstance(regions[0], account(0), "")
+
+		w.ledger = planned // A failed destroy leaves state as it was.
+		w.must(w.destroy(w.Context()))
+	})
+}
+
+func TestAFailedDeletionDoesNotHideAnEarlierDeployment(t *testing.T) {
+	underEachReading(t, func(w *world) {
+		w.must(w.apply(w.Context(), config{vars: "a=1", instances: grid(1, 1)}))
+		theirs := targetOf(regions[0] + "/" + account(0))
+		w.colleague(rfs.OperationRequest{
+			Action: rfs.UpdateInstances, Targets: theirs, Overrides: &rfs.VarOverrides{VarsBody: `a = "2"`},
+		})
+		time.Sleep(time.Minute)
+		w.mock.FailInstance(regions[0], account(0), "no agency")
+		w.colleague(rfs.OperationRequest{Action: rfs.DeleteInstances, Targets: theirs})
+
+		w.mock.ClearRequests()
+		w.wantError(w.destroy(w.Context()), "someone else", "make a new plan")
+		w.wantWrites()
+	})
+}
