@@ -22,6 +22,8 @@ type RolloutPreview struct {
 	Groups []InstanceGroup
 	// Unseen are the instances of which that is not known.
 	Unseen []rollout.Pair
+	// Refused are those of Unseen that the rollout would redeploy, and at which the apply therefore stops.
+	Refused []rollout.Pair
 }
 
 // InstanceGroup holds the instances that get the same changes.
@@ -41,6 +43,9 @@ func PreviewRollout(
 		return preview, nil
 	case err != nil:
 		return preview, fmt.Errorf("reading what the instances run: %w", err)
+	}
+	if !request.Waived {
+		preview.Refused = set.Unpreviewed(transitions, operations)
 	}
 	index := map[string]int{}
 	for _, transition := range transitions {

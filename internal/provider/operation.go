@@ -74,10 +74,13 @@ func (a *account) clientFor(region string) *rfs.Client {
 	return a.clients.loadOrStore(region, rfs.New(a.session, region))
 }
 
-// safeguards reads two attributes, of which preview_changes defaults to the provider's.
 func (op *operation) safeguards(protectedResources types.Set, previewChanges types.Bool) deploy.Safeguards {
-	previews := boolOr(previewChanges, op.account == nil || op.previewChanges)
-	return deploy.Safeguards{Protection: knownStrings(protectedResources), Waived: !previews}
+	return deploy.Safeguards{Protection: knownStrings(protectedResources), Waived: op.waives(previewChanges)}
+}
+
+// waives reads a resource's own preview_changes, which defaults to the provider's.
+func (op *operation) waives(previewChanges types.Bool) bool {
+	return !boolOr(previewChanges, op.account == nil || op.previewChanges)
 }
 
 // showsValues reads a resource's own preview_values, which defaults to the provider's.

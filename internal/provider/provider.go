@@ -128,7 +128,7 @@ func (p *rfsProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *
 				Optional: true,
 				MarkdownDescription: "Whether a plan shows what would change inside each stack, and an apply " +
 					"destroys only what its plan showed. With `false`, deployments, deletions and actions go on " +
-					"without that check. A stack or an action can override it. Defaults to `true`.",
+					"without that check. A stack, a stack set or an action can override it. Defaults to `true`.",
 			},
 		}),
 		Blocks: credentialBlocks(),

@@ -107,7 +107,7 @@ func TestStackSetSurvivesOneFailureInItsFirstRollout(t *testing.T) {
 		"terraform untaint rfs_stack_set.NAME",
 	)
 	s.Run("untaint", setAddress).Succeeds()
-	s.rollsOut("~east/7")
+	s.rollsOut("~east/7", "+ huaweicloud_vpc.main")
 	s.sent("CreateStackInstance", "UpdateStackInstances")
 	s.ExpectNoChanges().DoesNotSay("did not finish")
 }

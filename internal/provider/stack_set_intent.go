@@ -42,6 +42,7 @@ func (m *stackSetModel) intent(
 		Unmanaged:   m.Targets.IsNull(),
 		Abandoned:   m.abandoned(),
 		Preferences: m.preferences(ctx, op),
+		Waived:      op.waives(m.PreviewChanges),
 	}
 	readLocally := wanted.Template != nil && m.VarsURI.IsNull()
 	if m.contentKnown() && (op.client != nil || readLocally) {

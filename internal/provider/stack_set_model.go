@@ -32,6 +32,7 @@ type stackSetModel struct {
 	Targets                  types.Map     `tfsdk:"targets"`
 	TargetVars               types.Dynamic `tfsdk:"target_vars"`
 	OperationPreferences     types.Object  `tfsdk:"operation_preferences"`
+	PreviewChanges           types.Bool    `tfsdk:"preview_changes"`
 	PreviewValues            types.Bool    `tfsdk:"preview_values"`
 	ProtectedResources       types.Set     `tfsdk:"protected_resources"`
 	Changes                  types.List    `tfsdk:"changes"`

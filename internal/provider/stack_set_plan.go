@@ -229,7 +229,6 @@ func planDeletions(op *operation, planned *stackSetModel, deleted []rollout.Pair
 		return fmt.Errorf("%w, and targets no longer selects %s:\n\n%s\n\nTo leave them as they are, list them in "+
 			"abandoned_instances", errDeletionProtected, counted(len(deleted), "instance"), rollout.List(deleted))
 	}
-	planned.DeletesResources = types.BoolValue(true)
 	op.warn(fmt.Sprintf("Updating %s deletes %s", planned.subject(), counted(len(deleted), "instance")),
 		"No target selects them, so their stacks and all resources in those are destroyed:\n\n"+rollout.List(deleted))
 	return nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rollout"
 )
 
@@ -28,12 +30,17 @@ const unseenRolloutAdvice = "If it turns out to delete an instance or a resource
 
 func setPreviewAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
+		"preview_changes": schema.BoolAttribute{
+			Optional: true,
+			MarkdownDescription: "With `false`, an apply also redeploys the instances for which its plan has no " +
+				"preview, and may delete any of their resources. Defaults to the provider's setting.",
+		},
 		"preview_values":      previewValuesAttribute(),
 		"protected_resources": protectedResourcesAttribute("no rollout or deletion may delete, or change in any way"),
 		"deletes_resources": schema.BoolAttribute{
 			Computed: true,
-			MarkdownDescription: "`true` in a plan that shows the deletion of an instance or of a resource in one, " +
-				"unknown in a forecast, and otherwise null. " +
+			MarkdownDescription: "`true` in a plan whose preview shows the deletion of an instance or of a " +
+				"resource in one, unknown in a forecast, and otherwise null. " +
 				"It makes Terraform stop an apply whose plan could not show such a deletion.",
 		},
 		"changes": schema.ListNestedAttribute{
@@ -69,6 +76,10 @@ func previewRollout(
 			"It is not known what these run, or will run. They may have failed, or been deployed by someone else, "+
 				"or a link may be unreadable:\n\n"+rollout.List(preview.Unseen))
 	}
+	if len(preview.Refused) > 0 {
+		op.warn("The apply cannot roll out "+subject, fmt.Sprintf("It stops rather than redeploy %s without a "+
+			"preview. %s.", counted(len(preview.Refused), "instance"), rollout.UnpreviewedAdvice))
+	}
 	text := preview.String()
 	switch {
 	case text == "":
@@ -82,12 +93,14 @@ func previewRollout(
 }
 
 // planPreview leaves changes unknown unless they are known for every instance.
-func (m *stackSetModel) planPreview(preview deploy.RolloutPreview, isForecast bool) {
+func (m *stackSetModel) planPreview(preview deploy.RolloutPreview, operations []rollout.Operation, isForecast bool) {
+	deletes := preview.Deletes() || slices.ContainsFunc(operations, hasAction(rfs.DeleteInstances))
+	showsAll := len(preview.Refused) == 0
 	switch {
 	case isForecast:
 		m.DeletesResources = types.BoolUnknown()
 		return
-	case preview.Deletes():
+	case deletes && showsAll:
 		m.DeletesResources = types.BoolValue(true)
 	}
 	if len(preview.Unseen) > 0 {
@@ -154,7 +167,7 @@ func planSetChanges(
 	options := deploy.RolloutOptions{Protection: protection, ShowValues: op.showsValues(planned.PreviewValues)}
 	set := owner.set(ctx, op, ledger)
 	preview, err := previewRollout(ctx, op, planned.subject(), set, intent.request, operations, options)
-	planned.planPreview(preview, intent.request.Forecast != nil)
+	planned.planPreview(preview, operations, intent.request.Forecast != nil)
 	if err != nil || !intent.valuesKnown {
 		return err
 	}

@@ -182,26 +182,6 @@ func TestStackSetPreviewsWhatEachInstanceRunsAfterARolloutHasStopped(t *testing.
 	s.ExpectNoChanges()
 }
 
-func TestStackSetForgetsWhatAnInstanceRanOnceSomeoneElseHasChangedIt(t *testing.T) {
-	t.Parallel()
-	s := newPreviewedSetStory(t)
-	s.set(previewedSet("audit", "10.1.0.0/16"))
-	s.Apply()
-	s.Write("baseline/main.tf", previewedSetTemplate+"# edited\n")
-	s.mock.FailInstance(north, member(1), "the canary fails")
-	s.TryApply().Fails("the canary fails")
-	s.Plan().DoesNotSay("No preview inside")
-
-	hotfix := rfs.Payload{
-		TemplateBody: previewedSetTemplate + "# hotfix\n",
-		VarsBody:     "cidr = \"10.3.0.0/16\"\nbuckets = []\npassword = \"theirs\"",
-	}
-	for _, account := range []int{3, 2} {
-		s.elsewhere(rfs.OperationRequest{Action: rfs.DeploySet, Targets: inNorth(account), Payload: hotfix})
-	}
-	s.Plan().Says("No preview inside 1 instance", north+"/"+member(3))
-}
-
 // setChanges gives the instance count, the action, the address and the attributes of each planned change.
 func setChanges(plan *acctest.SavedPlan) (lines []string) {
 	for _, element := range plan.Change(setAddress).After.(map[string]any)["changes"].([]any) {

@@ -31,7 +31,14 @@ func readStackSet(ctx context.Context, op *operation, state *stackSetModel) erro
 	if importing {
 		state.EnableDeletionProtection = types.BoolValue(false)
 	}
-	if record.Ledger == nil || !record.Ledger.Fingerprint().Equal(set.Ledger.Fingerprint()) {
+	contentReplaced := record.Ledger != nil && !record.Ledger.Fingerprint().Equal(set.Ledger.Fingerprint())
+	if contentReplaced {
+		err := set.Remember(ctx, record.Ledger.Fingerprint(), state.TemplateBody.ValueString(), state.givenValues())
+		if err != nil {
+			return err
+		}
+	}
+	if record.Ledger == nil || contentReplaced {
 		state.observeContent(set, record.Ledger, importing)
 	}
 
@@ -56,7 +63,7 @@ func readStackSet(ctx context.Context, op *operation, state *stackSetModel) erro
 func warnOfUnverified(op *operation, state *stackSetModel, pairs []rollout.Pair) {
 	if len(pairs) > 0 {
 		op.warn(fmt.Sprintf("Cannot verify %s of %s", counted(len(pairs), "instance"), state.subject()),
-			"The set was deployed again after them, so they may be outdated, or RFS hides their overrides. An apply "+
+			"The set was deployed again after them, so they may be outdated, or RFS hides their overrides. The plan "+
 				"redeploys those that may be outdated. With targets, it also replaces hidden overrides with those in "+
 				"target_vars:\n\n"+rollout.List(pairs))
 	}

@@ -215,7 +215,10 @@ func TestStackSetImportRedeploysWhatARolloutDidNotReach(t *testing.T) {
 	payload := rfs.Payload{TemplateBody: s.Read("baseline/main.tf"), VarsBody: `cidr = "10.0.0.0/16"`}
 	s.elsewhere(rfs.OperationRequest{Action: rfs.DeploySet, Targets: inNorth(1), Payload: payload})
 	s.set(consoleSettings+`vars = { cidr = "10.0.0.0/16" }`+consoleTargets, importSet)
-	s.rollsOut("~north/2", `"UNVERIFIED" ->`, "Cannot verify 1 instance")
+	s.Plan().Says(`"UNVERIFIED" ->`, "Cannot verify 1 instance")
+	s.TryApply().Fails("There is no preview for 1 instance")
+	s.set(consoleSettings + `vars = { cidr = "10.0.0.0/16" }` + consoleTargets + "\n" + waived)
+	s.rollsOut("~north/2", `"UNVERIFIED" ->`)
 }
 
 func TestStackSetImportKeepsASensitiveOverride(t *testing.T) {

@@ -73,6 +73,8 @@ module "network" {
 	s.rollsOut("+north/1", "Cannot read the template_uri")
 	s.ExpectNoChanges()
 	passOn(s.put("other.tfvars", `cidr = "10.1.0.0/16"`))
+	s.TryApply().Fails("There is no preview for 1 instance")
+	s.edit("targets ", waived+"\ntargets ")
 	s.rollsOut("~north/1")
 	s.hasCIDR(north, 1, "10.1.0.0/16")
 	s.edit("targets ", `target_vars = { all = { cidr = "10.9.0.0/16" } }`+"\ntargets")
@@ -151,8 +153,9 @@ func TestStackSetUnderIgnoreChangesStaysAsItIs(t *testing.T) {
 	s.rollsOut("+north/3")
 	s.hasCIDR(north, 3, "10.3.0.0/16")
 
-	s.linked(template, vars)
-	s.rollsOut("~north/1 ~north/2 -north/3")
+	// Neither RFS nor the links have what the second instance runs any longer.
+	s.linked(template, vars, waived)
+	s.rollsOut("~north/1 ~north/2 -north/3", "No preview inside 1 instance")
 	s.hasCIDR(north, 1, "10.1.0.0/16")
 }
 
@@ -193,7 +196,7 @@ func TestStackSetTakesALinkThatBecomesReadableAfterThePlan(t *testing.T) {
 	readableAtApply("+north/1 +north/2")
 
 	// Links that were passed on unread are not new content once they can be read.
-	s.linked(s.put("second.tf", setTemplate), s.put("second.tfvars", `cidr = "10.1.0.0/16"`))
+	s.linked(s.put("second.tf", setTemplate), s.put("second.tfvars", `cidr = "10.1.0.0/16"`), waived)
 	unreadable()
 	s.Apply()
 	s.edit("local.id[2]", "local.id[2], local.id[3]")

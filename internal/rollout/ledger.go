@@ -51,7 +51,7 @@ func (l *Ledger) Inventory() Inventory {
 func (l *Ledger) departsFrom(earlier *Ledger, pair Pair) bool {
 	now, exists := l.entries[pair]
 	was, existed := earlier.entries[pair]
-	wasBeingDeployed := was.Operation == "" // by someone else, so its plan has said that it has no preview
+	wasBeingDeployed := was.Operation == "" // by someone else, so its plan has had no preview of it
 	switch {
 	case !exists:
 		return false
@@ -85,6 +85,8 @@ type entry struct {
 	Before Digests `json:"before,omitempty"`
 	// Restated is what the instance ran before an operation that only deploys that again, until it has succeeded.
 	Restated *Revision `json:"restated,omitempty"`
+	// NeverSucceeded says that the operation was the instance's creation, so it has no resource of other content.
+	NeverSucceeded bool `json:"never_succeeded,omitempty"`
 }
 
 func (e entry) with(status rfs.InstanceStatus) entry {
@@ -93,7 +95,7 @@ func (e entry) with(status rfs.InstanceStatus) entry {
 		e.Before = nil
 	}
 	if status == rfs.InstanceComplete {
-		e.Restated = nil
+		e.Restated, e.NeverSucceeded = nil, false
 	}
 	return e
 }
@@ -107,11 +109,15 @@ func (e entry) running() *Revision {
 }
 
 // entryKey is equal for equal entries.
-type entryKey struct{ operation, status, revision, before, restated string }
+type entryKey struct {
+	operation, status, revision, before, restated string
+	neverSucceeded                                bool
+}
 
 func (e entry) key() entryKey {
 	key := entryKey{
 		operation: e.Operation, status: string(e.Status), revision: e.Revision.key(), before: e.Before.key(),
+		neverSucceeded: e.NeverSucceeded,
 	}
 	if e.Restated != nil {
 		key.restated = e.Restated.key()

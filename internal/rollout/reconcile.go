@@ -29,6 +29,13 @@ func newTimeline(history []rfs.SetOperation) timeline {
 	return t
 }
 
+// endsWithCreationOf reports whether the latest operation on an instance is the one that made it. The times matter,
+// since RFS may take a creation for an instance that exists.
+func (t timeline) endsWithCreationOf(instance rfs.StackInstance) bool {
+	latest := t.operations[instance.OperationID]
+	return latest.Action == rfs.CreateInstances && !instance.CreatedAt.Before(latest.CreatedAt)
+}
+
 // reconcile returns the ledger that fits what RFS shows. What others have done to an instance is
 // worked out from the history: an operation deploys the content that the set has at the time.
 func (s *Set) reconcile(ctx context.Context, past timeline, instances map[Pair]rfs.StackInstance) (*Ledger, error) {
@@ -70,6 +77,7 @@ func (s *Set) reconcile(ctx context.Context, past timeline, instances map[Pair]r
 		held := overrides[i].markForeign(old.entries[pair].Revision.Overrides, instance.OperationID)
 		revision := ledger.content.inferRevision(held, past.current[instance.OperationID])
 		e := entry{Operation: instance.OperationID, Revision: revision, Before: revision.Overrides}
+		e.NeverSucceeded = past.endsWithCreationOf(instance)
 		ledger.entries[pair] = e.with(instance.Status)
 	}
 	return ledger, nil

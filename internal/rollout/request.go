@@ -30,6 +30,8 @@ type Request struct {
 	Abandoned         map[Pair]bool
 	// Preferences go with every operation, their RegionOrder cut to its regions.
 	Preferences rfs.Preferences
+	// Waived lets RollOut redeploy the instances that have no preview.
+	Waived bool
 
 	// EarlierValues are the variables and overrides of the last request, which instances may have to be given again.
 	// The set's own come first.
@@ -38,6 +40,9 @@ type Request struct {
 	ArtifactBucket string
 	// Redactor is applied to all that RFS says of a failure.
 	Redactor content.Redactor
+
+	// unpreviewed are the instances that must not be deployed.
+	unpreviewed []Pair
 }
 
 // Goal returns what the request asks of a set that has this content.

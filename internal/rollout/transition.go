@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -81,6 +82,26 @@ func (s *Set) readTransitions(ctx context.Context, request Request, operations [
 	return transitions, nil
 }
 
+// Unpreviewed returns the instances that exist and stay, and of which it is not known what a rollout does to them.
+// Any of their resources may go.
+func (s *Set) Unpreviewed(transitions []Transition, operations []Operation) []Pair {
+	if s.Ledger == nil {
+		return nil
+	}
+	unknown := map[Pair]bool{}
+	for _, transition := range transitions {
+		for _, pair := range transition.Pairs {
+			unknown[pair] = transition.Unknown
+		}
+	}
+	for _, op := range operations {
+		for _, pair := range op.Pairs() {
+			unknown[pair] = unknown[pair] && op.Action != rfs.DeleteInstances
+		}
+	}
+	return slices.DeleteFunc(s.Ledger.Inventory().Holding(unknown), func(pair Pair) bool { return !unknown[pair] })
+}
+
 // forecastFor takes every variable for unknown in an instance whose overrides are someone else's.
 func (r Request) forecastFor(pair Pair) Deployed {
 	if r.Unmanaged {
@@ -97,6 +118,8 @@ func (r Request) forecastFor(pair Pair) Deployed {
 type transitionEnds struct {
 	// running is the zero revision if it is in doubt what the instance runs.
 	running, goal *Revision
+	// halfCreated says that the instance may have only some resources of running.
+	halfCreated bool
 	// saved is what the ledger has of an instance that the last rollout did not finish.
 	saved []savedContent
 	// forecast stands in for a goal whose values are not all known.
@@ -110,15 +133,21 @@ func (s *Set) endsOf(pair Pair, have Inventory, goals map[Pair]Revision) (ends t
 	if instance, exists := have.Instances[pair]; exists {
 		ends.running = cmp.Or(instance.Running, &Revision{})
 		ends.saved = s.Ledger.unfinished.contents[pair]
+		if s.Ledger.entries[pair].NeverSucceeded {
+			ends.running, ends.halfCreated = &instance.Revision, true
+		}
 	}
 	return ends
 }
 
 // endsKey is equal for instances that make the same transition.
-type endsKey struct{ running, goal, saved, forecast string }
+type endsKey struct {
+	running, goal, saved, forecast string
+	halfCreated                    bool
+}
 
 func (e transitionEnds) key() endsKey {
-	key := endsKey{saved: savedKey(e.saved)}
+	key := endsKey{saved: savedKey(e.saved), halfCreated: e.halfCreated}
 	if e.running != nil {
 		key.running = e.running.key()
 	}
@@ -151,6 +180,9 @@ func (c *knownContent) before(ctx context.Context, pair Pair, ends transitionEnd
 		return nil, err
 	}
 	isNew, found := ends.running == nil, running.Template != nil
+	if found && ends.halfCreated {
+		return []Deployed{{}, running}, nil
+	}
 	if isNew || found {
 		return []Deployed{running}, nil
 	}

@@ -11,12 +11,15 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
 
-// RollOut is Apply that also leaves in the ledger what the next preview has to start from, should the rollout stop.
-// operations are those of the plan.
+// RollOut is Apply that redeploys no instance without a preview. It also leaves in the ledger what the next preview
+// has to start from, should the rollout stop. operations are those of the plan.
 func (s *Set) RollOut(ctx context.Context, request Request, operations []Operation) error {
 	transitions, err := s.Transitions(ctx, request, operations)
 	if err != nil {
 		return err
+	}
+	if !request.Waived {
+		request.unpreviewed = s.Unpreviewed(transitions, operations)
 	}
 	s.Ledger.unfinished = s.Ledger.unfinished.clone()
 	unreached, err := s.Ledger.unfinished.expect(transitions)
@@ -28,6 +31,33 @@ func (s *Set) RollOut(ctx context.Context, request Request, operations []Operati
 	err = s.Apply(ctx, request)
 	s.Ledger.pruneUnfinished(earlier, unreached, goals)
 	return err
+}
+
+// Remember saves what instances still run after a refresh has found other content in the set, as state is about to
+// forget it too. former is what the set had, and templateBody and values are what state has of that.
+func (s *Set) Remember(ctx context.Context, former Fingerprint, templateBody string, values []template.Values) error {
+	t, hash := s.Template, s.Ledger.content.Template
+	if hash != former.Template {
+		t, hash = template.DecodeHeld("the stack set's former template", []byte(templateBody))
+	}
+	if t == nil || hash != former.Template {
+		return nil
+	}
+	known := s.requestedContent(Request{})
+	known.addVersion(former, t)
+	for _, given := range values {
+		known.pool.addHeld(t, given, nil)
+	}
+	for pair, instance := range s.Ledger.Inventory().Instances {
+		running, err := known.find(ctx, pair, instance.Running)
+		if err == nil && running.Template != nil {
+			s.Ledger.unfinished.contents[pair], err = s.Ledger.unfinished.save([]Deployed{running})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // savedContent is a Deployed as the ledger stores it, without the values of secrets.

@@ -1,0 +1,92 @@
+package provider_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+)
+
+const waived = "preview_changes = false"
+
+// deploysElsewhere gives the set this template and these buckets behind Terraform's back, in one account.
+func (s *setStory) deploysElsewhere(account int, template, buckets string) {
+	s.Helper()
+	vars := "cidr = \"10.0.0.0/16\"\npassword = \"theirs\"\nbuckets = " + buckets
+	payload := rfs.Payload{TemplateBody: template, VarsBody: vars}
+	s.elsewhere(rfs.OperationRequest{Action: rfs.DeploySet, Targets: inNorth(account), Payload: payload})
+}
+
+func TestStackSetRedeploysNoInstanceWithoutAPreview(t *testing.T) {
+	t.Parallel()
+	s := newPreviewedSetStory(t)
+	s.set(previewedSet("audit", "10.1.0.0/16"))
+	s.Apply()
+	s.Write("baseline/main.tf", previewedSetTemplate+"# edited\n")
+	s.mock.FailInstance(north, member(1), "the canary fails")
+	s.TryApply().Fails("the canary fails")
+	s.mock.FailInstance(north, member(1), "")
+	s.Plan().DoesNotSay("No preview inside")
+
+	t.Log("a colleague gives one account a bucket, with content that RFS then forgets")
+	s.deploysElsewhere(3, previewedSetTemplate+"# hotfix\n", `["audit", "evidence"]`)
+	s.deploysElsewhere(2, previewedSetTemplate+"# hotfix\n", `["audit"]`)
+	s.mock.ClearRequests()
+	plan := s.Plan()
+	plan.Says("No preview inside 1 instance", north+"/"+member(3), "The apply cannot roll out")
+	s.TryApply(plan.File).Fails("There is no preview for 1 instance", north+"/"+member(3), waived)
+	s.sent()
+
+	t.Log("the others can go on without it")
+	s.set(previewedSet("audit", "10.1.0.0/16", `abandoned_instances = ["cn-north-4/${local.id[3]}"]`))
+	s.Apply().DoesNotSay("No preview inside")
+
+	t.Log("it is redeployed once the preview is waived")
+	s.set(previewedSet("audit", "10.1.0.0/16", waived))
+	s.rollsOut("~north/3", "No preview inside 1 instance")
+	s.ExpectNoChanges()
+}
+
+// RFS looks the same after a Terraform that was killed in its first wave.
+func TestStackSetPreviewsTheInstancesThatSomeoneElsesRolloutDidNotReach(t *testing.T) {
+	t.Parallel()
+	for name, theirs := range map[string]string{
+		"new values":   previewedSetTemplate,
+		"new template": previewedSetTemplate + "# theirs\n",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newPreviewedSetStory(t)
+			s.set(previewedSet("audit", "10.1.0.0/16"))
+			s.Apply()
+			s.deploysElsewhere(1, theirs, `["audit"]`)
+			s.Apply("-refresh-only")
+
+			s.set(previewedSet("access", "10.1.0.0/16"))
+			plan := s.Plan()
+			plan.DoesNotSay("No preview inside")
+			s.same("the changes", setChanges(plan), []string{
+				`3 create huaweicloud_obs_bucket.logs["access"][]`, `3 delete huaweicloud_obs_bucket.logs["audit"][]`,
+				"3 update huaweicloud_rds_account.admin[description]",
+			})
+			s.Apply(plan.File)
+			s.ExpectNoChanges()
+		})
+	}
+}
+
+func TestStackSetThatDeletesAnInstanceMayNotDeleteUnseenResourcesToo(t *testing.T) {
+	t.Parallel()
+	s := newPreviewedSetStory(t)
+	s.set(previewedSet("audit", "10.1.0.0/16"))
+	s.Apply()
+	s.mock.ClearRequests()
+
+	s.Write("baseline/main.tf", strings.Replace(previewedSetTemplate, `"main" { vpc_id`, `"renamed" { vpc_id`, 1))
+	fewer := strings.Replace(previewedSet("audit", "10.1.0.0/16"), ", local.id[3]", "", 1)
+	s.setWith("template_body = terraform_data.later.output\n"+fewer,
+		`resource "terraform_data" "later" { input = file("baseline/main.tf") }`)
+	s.TryApply().Fails("inconsistent final plan", "deletes 1 instance")
+	s.sent()
+	s.rollsOut("~north/1 ~north/2 -north/3", "- huaweicloud_rds_instance.main")
+}
