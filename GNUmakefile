@@ -3,7 +3,7 @@ SHELL := bash
 .SHELLFLAGS := -euo pipefail -c
 
 # The latest tag, for a build that is not a release.
-VERSION ?= $(or $(patsubst v%,%,$(shell git describe --tags --abbrev=0 --match 'v*' 2>/dev/null)),0.1.0)
+VERSION ?= $(or $(patsubst v%,%,$(shell git describe --tags --abbrev=0 --match 'v*' 2>/dev/null)),0.2.0)
 PLUGIN_DIR ?= $(HOME)/.terraform.d/plugins
 PACKAGES ?= ./...
 
