@@ -95,15 +95,14 @@ func previewRollout(
 // planPreview leaves changes unknown unless they are known for every instance.
 func (m *stackSetModel) planPreview(preview deploy.RolloutPreview, operations []rollout.Operation, isForecast bool) {
 	deletes := preview.Deletes() || slices.ContainsFunc(operations, hasAction(rfs.DeleteInstances))
-	showsAll := len(preview.Refused) == 0
 	switch {
+	case len(preview.Refused) > 0: // The apply may come to know these instances, and must then delete nothing.
 	case isForecast:
 		m.DeletesResources = types.BoolUnknown()
-		return
-	case deletes && showsAll:
+	case deletes:
 		m.DeletesResources = types.BoolValue(true)
 	}
-	if len(preview.Unseen) > 0 {
+	if isForecast || len(preview.Unseen) > 0 {
 		return
 	}
 	var elements []attr.Value

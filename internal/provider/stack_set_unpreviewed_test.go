@@ -1,10 +1,12 @@
 package provider_test
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
 )
 
 const waived = "preview_changes = false"
@@ -89,4 +91,43 @@ func TestStackSetThatDeletesAnInstanceMayNotDeleteUnseenResourcesToo(t *testing.
 	s.TryApply().Fails("inconsistent final plan", "deletes 1 instance")
 	s.sent()
 	s.rollsOut("~north/1 ~north/2 -north/3", "- huaweicloud_rds_instance.main")
+}
+
+func TestStackSetDeletesNothingThatItsForecastCouldNotSee(t *testing.T) {
+	t.Parallel()
+	s := newPreviewedSetStory(t)
+	s.setWith(dirArgument(s.Workspace, "baseline") + selfManaged + `
+		vars    = { cidr = "10.0.0.0/16", buckets = ["audit"], password = "theirs" }
+		targets = { all = { regions = ["cn-north-4"], domain_ids = [local.id[1], local.id[2]] } }`)
+	s.Apply()
+	s.deploysElsewhere(1, previewedSetTemplate+"# theirs\n", `["audit"]`)
+	s.mock.ClearRequests()
+
+	// Only once its values are known does the configuration tell what the second instance runs.
+	s.edit(`"10.0.0.0/16"`, "terraform_data.later.output")
+	s.edit("targets = {", `target_vars = { two = { buckets = ["access"] } }
+		targets = { two = { regions = ["cn-north-4"], domain_ids = [local.id[2]] },`)
+	s.edit(", local.id[2]]", "]")
+	s.Write("later.tf", `resource "terraform_data" "later" { input = "10.0.0.0/16" }`)
+	s.TryApply().Fails("inconsistent final plan", "No preview inside 1 instance")
+	s.sent()
+	s.Plan().Says(`- huaweicloud_obs_bucket.logs["audit"]`)
+}
+
+func TestStackSetKeepsWhatInstancesRunThroughARefusedApply(t *testing.T) {
+	t.Parallel()
+	s := newPreviewedSetStory(t)
+	s.set(previewedSet("audit", "10.1.0.0/16"))
+	s.Apply()
+	s.Write("baseline/main.tf", previewedSetTemplate+"# edited\n")
+	s.mock.FailInstance(north, member(1), "the canary fails")
+	s.TryApply().Fails("the canary fails")
+	s.mock.FailInstance(north, member(1), "")
+
+	s.mock.Inject(rfsmock.Fault{
+		Operation: "ShowStackSetTemplate", Kind: rfsmock.Refused, Status: http.StatusForbidden, Count: rfsmock.Always,
+	})
+	s.TryApply().Fails("There is no preview for 3 instances")
+	s.mock.ClearFaults()
+	s.rollsOut("~north/1 ~north/2 ~north/3")
 }

@@ -92,7 +92,7 @@ func (u unfinished) expect(transitions []Transition) (unreached map[Pair][]saved
 	for _, transition := range transitions {
 		if transition.Unknown {
 			for _, pair := range transition.Pairs {
-				delete(u.contents, pair)
+				u.contents[pair], unreached[pair] = nil, u.contents[pair]
 			}
 			continue
 		}
@@ -126,6 +126,7 @@ func (l *Ledger) pruneUnfinished(earlier map[Pair]entry, unreached map[Pair][]sa
 			l.unfinished.contents[pair] = before
 		}
 	}
+	maps.DeleteFunc(l.unfinished.contents, func(_ Pair, saved []savedContent) bool { return len(saved) == 0 })
 }
 
 // save returns contents in the form that the ledger stores, and keeps their templates.
