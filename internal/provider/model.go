@@ -16,7 +16,7 @@ import (
 // the framework's values; a computed one may be plain Go, where nil is null.
 //
 // decode and encode stand in for the framework's Get and Set, which compile a regular expression for every field of
-// every element, at about an eighth of the provider's processor time in a plan.
+// every element. With those, the benchmark's data source of 10,000 stacks takes a third longer.
 
 // decode returns the model of a configuration, state or plan, or nil if that is null.
 func decode[M any](ctx context.Context, data tfsdk.State, diags *diag.Diagnostics) *M {
