@@ -24,7 +24,7 @@ func pauseAfter(waited time.Duration) time.Duration {
 	case waited < time.Second:
 		return 0
 	case waited < 4*time.Second:
-		return 400 * time.Millisecond
+		return 450 * time.Millisecond
 	case waited >= 21*time.Second && waited < 29*time.Second:
 		return 3 * time.Second // This makes up for the quick polls at the start.
 	default:
