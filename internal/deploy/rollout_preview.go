@@ -44,9 +44,7 @@ func PreviewRollout(
 	case err != nil:
 		return preview, fmt.Errorf("reading what the instances run: %w", err)
 	}
-	if !request.Waived {
-		preview.Refused = set.Unpreviewed(transitions, operations)
-	}
+	preview.Refused = set.Refused(request, transitions, operations)
 	index := map[string]int{}
 	for _, transition := range transitions {
 		if transition.Unknown {

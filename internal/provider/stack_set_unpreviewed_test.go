@@ -19,8 +19,9 @@ func (s *setStory) deploysElsewhere(account int, template, buckets string) {
 	s.elsewhere(rfs.OperationRequest{Action: rfs.DeploySet, Targets: inNorth(account), Payload: payload})
 }
 
-func TestStackSetRedeploysNoInstanceWithoutAPreview(t *testing.T) {
-	t.Parallel()
+// newSetStoppedAtItsCanary has failed to roll a new template out, for a cause that has since been mended.
+func newSetStoppedAtItsCanary(t *testing.T) *setStory {
+	t.Helper()
 	s := newPreviewedSetStory(t)
 	s.set(previewedSet("audit", "10.1.0.0/16"))
 	s.Apply()
@@ -28,6 +29,12 @@ func TestStackSetRedeploysNoInstanceWithoutAPreview(t *testing.T) {
 	s.mock.FailInstance(north, member(1), "the canary fails")
 	s.TryApply().Fails("the canary fails")
 	s.mock.FailInstance(north, member(1), "")
+	return s
+}
+
+func TestStackSetRedeploysNoInstanceWithoutAPreview(t *testing.T) {
+	t.Parallel()
+	s := newSetStoppedAtItsCanary(t)
 	s.Plan().DoesNotSay("No preview inside")
 
 	t.Log("a colleague gives one account a bucket, with content that RFS then forgets")
@@ -116,13 +123,7 @@ func TestStackSetDeletesNothingThatItsForecastCouldNotSee(t *testing.T) {
 
 func TestStackSetKeepsWhatInstancesRunThroughARefusedApply(t *testing.T) {
 	t.Parallel()
-	s := newPreviewedSetStory(t)
-	s.set(previewedSet("audit", "10.1.0.0/16"))
-	s.Apply()
-	s.Write("baseline/main.tf", previewedSetTemplate+"# edited\n")
-	s.mock.FailInstance(north, member(1), "the canary fails")
-	s.TryApply().Fails("the canary fails")
-	s.mock.FailInstance(north, member(1), "")
+	s := newSetStoppedAtItsCanary(t)
 
 	s.mock.Inject(rfsmock.Fault{
 		Operation: "ShowStackSetTemplate", Kind: rfsmock.Refused, Status: http.StatusForbidden, Count: rfsmock.Always,

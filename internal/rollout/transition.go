@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -82,24 +81,28 @@ func (s *Set) readTransitions(ctx context.Context, request Request, operations [
 	return transitions, nil
 }
 
-// Unpreviewed returns the instances that exist and stay, and of which it is not known what a rollout does to them.
-// Any of their resources may go.
-func (s *Set) Unpreviewed(transitions []Transition, operations []Operation) []Pair {
-	if s.Ledger == nil {
+// Refused returns the unpreviewed instances at which a rollout stops: those that exist and stay, and of which it is
+// not known what it does to them. Any of their resources may go.
+func (s *Set) Refused(request Request, transitions []Transition, operations []Operation) []Pair {
+	if request.Waived || s.Ledger == nil {
 		return nil
 	}
 	unknown := map[Pair]bool{}
 	for _, transition := range transitions {
-		for _, pair := range transition.Pairs {
-			unknown[pair] = transition.Unknown
+		if transition.Unknown {
+			for _, pair := range transition.Pairs {
+				unknown[pair] = true
+			}
 		}
 	}
 	for _, op := range operations {
-		for _, pair := range op.Pairs() {
-			unknown[pair] = unknown[pair] && op.Action != rfs.DeleteInstances
+		if op.Action == rfs.DeleteInstances {
+			for _, pair := range op.Pairs() {
+				delete(unknown, pair)
+			}
 		}
 	}
-	return slices.DeleteFunc(s.Ledger.Inventory().Holding(unknown), func(pair Pair) bool { return !unknown[pair] })
+	return s.Ledger.Inventory().Holding(unknown)
 }
 
 // forecastFor takes every variable for unknown in an instance whose overrides are someone else's.

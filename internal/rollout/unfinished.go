@@ -18,9 +18,7 @@ func (s *Set) RollOut(ctx context.Context, request Request, operations []Operati
 	if err != nil {
 		return err
 	}
-	if !request.Waived {
-		request.unpreviewed = s.Unpreviewed(transitions, operations)
-	}
+	request.unpreviewed = s.Refused(request, transitions, operations)
 	s.Ledger.unfinished = s.Ledger.unfinished.clone()
 	unreached, err := s.Ledger.unfinished.expect(transitions)
 	if err != nil {
