@@ -17,7 +17,7 @@ func (s *Session) ProjectID(ctx context.Context, region string) (string, error) 
 		}
 		name = cmp.Or(s.settings.projectName, region)
 	}
-	return s.projects.get(ctx, region, func() (string, error) {
+	return s.projects.Get(ctx, region, func() (string, error) {
 		if err := ValidateRegion(region); err != nil {
 			return "", err
 		}
@@ -45,7 +45,7 @@ func (s *Session) ProjectID(ctx context.Context, region string) (string, error) 
 
 // DomainID gives the account that the session works in, which is that of the last agency if any is assumed.
 func (s *Session) DomainID(ctx context.Context) (string, error) {
-	return s.account.get(ctx, struct{}{}, func() (string, error) { return s.domainOf(ctx, s.caller) })
+	return s.account.Get(ctx, struct{}{}, func() (string, error) { return s.domainOf(ctx, s.caller) })
 }
 
 func (s *Session) domainOf(ctx context.Context, who principal) (string, error) {

@@ -66,9 +66,9 @@ func renewing(issue identity) identity {
 		renewAt time.Time
 	}
 	var current credentials // guarded by the memo
-	leases := &memo[struct{}, lease]{stale: func(l lease) bool { return time.Now().After(l.renewAt) }}
+	leases := &Memo[struct{}, lease]{stale: func(l lease) bool { return time.Now().After(l.renewAt) }}
 	return func(ctx context.Context) (credentials, error) {
-		l, err := leases.get(ctx, struct{}{}, func() (lease, error) {
+		l, err := leases.Get(ctx, struct{}{}, func() (lease, error) {
 			issued, err := issue(ctx)
 			switch {
 			case err == nil:

@@ -7,8 +7,8 @@ import (
 	"sync/atomic"
 )
 
-// A memo fetches the value of each key once, however many ask for it at the same time.
-type memo[K comparable, V any] struct {
+// A Memo fetches the value of each key once, however many ask for it at the same time.
+type Memo[K comparable, V any] struct {
 	stale   func(V) bool // optional: whether a value must be fetched again
 	entries sync.Map     // K => *memoEntry[V]
 }
@@ -21,9 +21,9 @@ type memoEntry[V any] struct {
 	err      error
 }
 
-// get shares a failure with those who were waiting, and then forgets it. Refused credentials are remembered, because
+// Get shares a failure with those who were waiting, and then forgets it. Refused credentials are remembered, because
 // the gateway locks a key that fails too often.
-func (m *memo[K, V]) get(ctx context.Context, key K, fetch func() (V, error)) (V, error) {
+func (m *Memo[K, V]) Get(ctx context.Context, key K, fetch func() (V, error)) (V, error) {
 	stored, _ := m.entries.LoadOrStore(key, &memoEntry[V]{lock: make(chan struct{}, 1)})
 	entry := stored.(*memoEntry[V])
 	failuresBefore := entry.failures.Load()

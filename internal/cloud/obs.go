@@ -48,7 +48,7 @@ func (s *Session) CheckBucket(ctx context.Context, region, bucket string) error 
 		return err
 	}
 	target := object{region: region, bucket: bucket}
-	location, _ := s.locations.get(ctx, target, func() (string, error) { return s.bucketLocation(ctx, target) })
+	location, _ := s.locations.Get(ctx, target, func() (string, error) { return s.bucketLocation(ctx, target) })
 	if location != "" && location != region {
 		return fmt.Errorf("the bucket %q is in %s, and RFS in %s reads only from its own region; "+
 			"make a bucket in each region, and put {region} into the name", bucket, location, region)
@@ -86,7 +86,7 @@ func (s *Session) Upload(ctx context.Context, region, bucket, key string, data [
 	if link, err = s.signLink(ctx, target); err != nil {
 		return "", err
 	}
-	_, err = s.uploads.get(ctx, target, func() (struct{}, error) { return struct{}{}, s.put(ctx, target, data) })
+	_, err = s.uploads.Get(ctx, target, func() (struct{}, error) { return struct{}{}, s.put(ctx, target, data) })
 	if err != nil {
 		return "", fmt.Errorf("uploading to bucket %q in %s: %w", bucket, region, err)
 	}

@@ -11,8 +11,8 @@ import (
 // delegation. It remembers what it has read, so make a new one for a fresh view.
 type Organization struct {
 	session    *Session
-	children   memo[string, []entity] // by the id of their parent
-	management memo[struct{}, string]
+	children   Memo[string, []entity] // by the id of their parent
+	management Memo[struct{}, string]
 }
 
 type entity struct{ ID, Type string }
@@ -34,7 +34,7 @@ func (o *Organization) Root(ctx context.Context) (string, error) {
 
 // ManagementAccount gives the id of the account that owns the organization.
 func (o *Organization) ManagementAccount(ctx context.Context) (string, error) {
-	return o.management.get(ctx, struct{}{}, func() (string, error) {
+	return o.management.Get(ctx, struct{}{}, func() (string, error) {
 		var reply struct {
 			Organization struct {
 				ManagementAccountID string `json:"management_account_id"`
@@ -52,7 +52,7 @@ func (o *Organization) ManagementAccount(ctx context.Context) (string, error) {
 
 // Accounts lists the ids of the accounts in a unit and in all units below it.
 func (o *Organization) Accounts(ctx context.Context, unit string) ([]string, error) {
-	children, err := o.children.get(ctx, unit, func() ([]entity, error) { return o.listChildren(ctx, unit) })
+	children, err := o.children.Get(ctx, unit, func() ([]entity, error) { return o.listChildren(ctx, unit) })
 	if err != nil {
 		return nil, fmt.Errorf("listing the organizational unit %s: %w", unit, err)
 	}

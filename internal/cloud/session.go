@@ -20,10 +20,10 @@ type Session struct {
 	caller principal
 	keys   identity // the caller's, for OBS and Organizations, which take no token
 
-	projects  memo[string, string] // by region
-	account   memo[struct{}, string]
-	uploads   memo[object, struct{}]
-	locations memo[object, string] // of buckets
+	projects  Memo[string, string] // by region
+	account   Memo[struct{}, string]
+	uploads   Memo[object, struct{}]
+	locations Memo[object, string] // of buckets
 	clock     serviceClock
 	pacers    sync.Map // lane => *pacer
 }

@@ -2,7 +2,6 @@ package provider
 
 import (
 	"context"
-	"sync"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
@@ -65,14 +64,14 @@ func noteLossesInChanges(ctx context.Context, op *operation, replaced rfs.Ref) (
 
 // existingStacks gives by name the stacks that the region had when it was first asked, as far as RFS lists them.
 func (op *operation) existingStacks(ctx context.Context) map[string]rfs.Ref {
-	list := sync.OnceValue(func() map[string]rfs.Ref {
+	listed, _ := op.stacks.existing.Get(ctx, op.client.Region(), func() (map[string]rfs.Ref, error) {
 		existing := map[string]rfs.Ref{}
 		for stack, err := range op.client.Stacks(ctx) {
 			if err == nil {
 				existing[stack.Name] = stack.Ref
 			}
 		}
-		return existing
+		return existing, ctx.Err() // A listing that was cut short must not serve the other stacks.
 	})
-	return op.stacks.existing.loadOrStore(op.client.Region(), list)()
+	return listed
 }

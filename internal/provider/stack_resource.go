@@ -10,6 +10,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/cloud"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
@@ -50,7 +51,7 @@ type stackMemory struct {
 	// deleted serves the plan of a successor, which Terraform asks for again after the deletion.
 	deleted syncMap[string, deploy.Deletion] // by location
 	// existing spares each new stack a request, by listing a region's stacks once.
-	existing syncMap[string, func() map[string]rfs.Ref] // by region
+	existing cloud.Memo[string, map[string]rfs.Ref] // by region
 	// firstActions holds the first import, creation or destruction that this plan has seen of each stack.
 	firstActions syncMap[string, plannedAction] // by location
 	// hasCreated shows that this is an apply, to the deletion that create_before_destroy plans afterwards.
