@@ -17,7 +17,12 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
 )
 
-const estateSize = 10
+const (
+	estateSize = 10
+	// estateLatency lets all stacks begin before the first one ends, as with RFS. Otherwise the scheduler decides
+	// whether the first counts as one of many.
+	estateLatency = 10 * time.Millisecond
+)
 
 // estate is a configuration of enough stacks to be refreshed from a listing.
 type estate struct {
@@ -98,7 +103,7 @@ func TestShortcutsPlanAsTheLongWayDoes(t *testing.T) {
 	for seed := range seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
-			inWorld(t, rfsmock.Config{Readings: bothReadings[seed%2].Readings}, func(w *world) {
+			inWorld(t, rfsmock.Config{Readings: bothReadings[seed%2].Readings, Latency: estateLatency}, func(w *world) {
 				f, random := newEstate(w), rand.New(rand.NewPCG(uint64(seed), 1))
 				shortened := 0
 				for range 10 {
@@ -150,7 +155,7 @@ func (f *estate) disturb(random *rand.Rand) {
 
 func TestAListingHidesNoChangeMadeInTheSecondOfADeployment(t *testing.T) {
 	t.Parallel()
-	inWorld(t, rfsmock.Config{}, func(w *world) {
+	inWorld(t, rfsmock.Config{Latency: estateLatency}, func(w *world) {
 		f := newEstate(w)
 		if _, reads := f.plan(); reads > 2 {
 			t.Errorf("%d of %d stacks were read one by one", reads, estateSize)
