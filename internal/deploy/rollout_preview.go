@@ -20,9 +20,9 @@ type RolloutOptions struct {
 // RolloutPreview is what a rollout does inside the stacks of a set.
 type RolloutPreview struct {
 	Groups []InstanceGroup
-	// Unseen are the instances of which that is not known.
-	Unseen []rollout.Pair
-	// Refused are those of Unseen that the rollout would redeploy, and at which the apply therefore stops.
+	// Unpreviewed are the instances of which that is not known.
+	Unpreviewed []rollout.Pair
+	// Refused are those of Unpreviewed that the rollout would redeploy, and at which the apply therefore stops.
 	Refused []rollout.Pair
 }
 
@@ -48,7 +48,7 @@ func PreviewRollout(
 	index := map[string]int{}
 	for _, transition := range transitions {
 		if transition.Unknown {
-			preview.Unseen = append(preview.Unseen, transition.Pairs...)
+			preview.Unpreviewed = append(preview.Unpreviewed, transition.Pairs...)
 			continue
 		}
 		changes := compareTransition(transition, options.ShowValues)
@@ -63,10 +63,10 @@ func PreviewRollout(
 		group := &preview.Groups[index[key]]
 		group.Pairs = append(group.Pairs, transition.Pairs...)
 	}
-	if len(preview.Unseen) > 0 && len(options.Protection) > 0 {
+	if len(preview.Unpreviewed) > 0 && len(options.Protection) > 0 {
 		return preview, fmt.Errorf("protected_resources cannot be checked, because it is not known what these "+
 			"instances run or will run:\n\n%s\n\nTo go on all the same, take it out for this apply",
-			rollout.List(preview.Unseen))
+			rollout.List(preview.Unpreviewed))
 	}
 	return preview, nil
 }

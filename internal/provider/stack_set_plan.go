@@ -186,7 +186,7 @@ func planInstances(
 		planned.Instances = types.MapUnknown(types.StringType)
 		if step.prior != nil && len(step.prior.Instances.Elements()) > 0 {
 			op.warn(fmt.Sprintf("The targets of %s are not known until apply", planned.subject()),
-				"This plan cannot show what the rollout does. "+unseenRolloutAdvice)
+				"This plan cannot show what the rollout does. "+unpreviewedRolloutAdvice)
 		}
 		return nil
 	}

@@ -25,7 +25,7 @@ var setChangeType = types.ObjectType{AttrTypes: merged(changeType.AttrTypes, map
 	"instance_count": types.Int64Type,
 })}
 
-const unseenRolloutAdvice = "If it turns out to delete an instance or a resource, " +
+const unpreviewedRolloutAdvice = "If it turns out to delete an instance or a resource, " +
 	`Terraform stops with "inconsistent final plan" before anything is deployed. In that case, make a new plan.`
 
 func setPreviewAttributes() map[string]schema.Attribute {
@@ -71,10 +71,10 @@ func previewRollout(
 	if err != nil {
 		return preview, err
 	}
-	if len(preview.Unseen) > 0 {
-		op.warn(fmt.Sprintf("No preview inside %s of %s", counted(len(preview.Unseen), "instance"), subject),
+	if len(preview.Unpreviewed) > 0 {
+		op.warn(fmt.Sprintf("No preview inside %s of %s", counted(len(preview.Unpreviewed), "instance"), subject),
 			"It is not known what these run, or will run. They may have failed, or been deployed by someone else, "+
-				"or a link may be unreadable:\n\n"+rollout.List(preview.Unseen))
+				"or a link may be unreadable:\n\n"+rollout.List(preview.Unpreviewed))
 	}
 	if len(preview.Refused) > 0 {
 		op.warn("The apply cannot roll out "+subject, fmt.Sprintf("It stops rather than redeploy %s without a "+
@@ -102,7 +102,7 @@ func (m *stackSetModel) planPreview(preview deploy.RolloutPreview, operations []
 	case deletes:
 		m.DeletesResources = types.BoolValue(true)
 	}
-	if isForecast || len(preview.Unseen) > 0 {
+	if isForecast || len(preview.Unpreviewed) > 0 {
 		return
 	}
 	var elements []attr.Value
@@ -146,7 +146,7 @@ func planSetChanges(
 	switch {
 	case !intent.valuesKnown && intent.request.Forecast == nil:
 		op.warn("No preview inside "+planned.subject(), "Its template is not known until apply, "+
-			"so this plan cannot show what the rollout does. "+unseenRolloutAdvice)
+			"so this plan cannot show what the rollout does. "+unpreviewedRolloutAdvice)
 		return nil
 	case intent.valuesKnown && len(operations) == 0:
 		planned.Changes = types.ListNull(setChangeType)

@@ -41,8 +41,8 @@ type Request struct {
 	// Redactor is applied to all that RFS says of a failure.
 	Redactor content.Redactor
 
-	// unpreviewed are the instances that must not be deployed.
-	unpreviewed []Pair
+	// refused are the instances that must not be deployed.
+	refused []Pair
 }
 
 // Goal returns what the request asks of a set that has this content.

@@ -131,10 +131,10 @@ func (r *run) plan() (err error) {
 // checkAsReviewed refuses to deploy or delete an instance that may hold resources which the plan has not seen.
 func (r *run) checkAsReviewed() error {
 	touched := Touched(r.unsent)
-	unpreviewed := slices.DeleteFunc(slices.Clone(r.request.unpreviewed), func(p Pair) bool { return !touched[p] })
-	if len(unpreviewed) > 0 {
+	refused := slices.DeleteFunc(slices.Clone(r.request.refused), func(p Pair) bool { return !touched[p] })
+	if len(refused) > 0 {
 		return fmt.Errorf("there is no preview for %s, so a deployment could delete resources that the plan has "+
-			"not shown:\n\n%s\n\n%s", count(len(unpreviewed)), List(unpreviewed), UnpreviewedAdvice)
+			"not shown:\n\n%s\n\n%s", count(len(refused)), List(refused), UnpreviewedAdvice)
 	}
 	changed := slices.DeleteFunc(sortedPairs(touched), func(pair Pair) bool {
 		return !r.Ledger.departsFrom(r.expected, pair) || r.onlyFailedToDelete(pair)

@@ -18,7 +18,7 @@ func (s *Set) RollOut(ctx context.Context, request Request, operations []Operati
 	if err != nil {
 		return err
 	}
-	request.unpreviewed = s.Refused(request, transitions, operations)
+	request.refused = s.Refused(request, transitions, operations)
 	s.Ledger.unfinished = s.Ledger.unfinished.clone()
 	unreached, err := s.Ledger.unfinished.expect(transitions)
 	if err != nil {
