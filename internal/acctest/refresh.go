@@ -10,7 +10,7 @@ import (
 
 // planOnlyAttributes are those of a stack or a set that describe one plan. The provider clears them as it loads state,
 // which is no drift.
-var planOnlyAttributes = []string{"changes", "receipt_id", "deletes_resources"}
+var planOnlyAttributes = []string{"changes", "receipt_id", "may_destroy"}
 
 // ExpectQuietRefresh runs a refresh that has to report nothing and leave state as it is, private state included.
 //

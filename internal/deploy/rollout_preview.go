@@ -81,9 +81,11 @@ func (c Changes) groupKey() string {
 	return key.String()
 }
 
-// Deletes reports whether any instance is seen to lose a resource.
-func (p RolloutPreview) Deletes() bool {
-	return slices.ContainsFunc(p.Groups, func(group InstanceGroup) bool { return group.Changes.Counts()[Delete] > 0 })
+// MayDestroy reports whether any instance is seen to lose a resource, or to change one, which may replace it.
+func (p RolloutPreview) MayDestroy() bool {
+	return slices.ContainsFunc(p.Groups, func(group InstanceGroup) bool {
+		return group.Changes.Counts()[Create] < len(group.Changes)
+	})
 }
 
 // maxGroupsShown keeps the preview of a set whose every instance is different readable.

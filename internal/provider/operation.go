@@ -13,6 +13,7 @@ import (
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/cloud"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/deploy"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rollout"
 )
 
 const (
@@ -36,6 +37,8 @@ type account struct {
 	stackSets syncMap[string, stackSetRecord] // by location
 	// stackSetConfigs passes from a plan to its update, because Terraform applies ignore_changes only for the plan.
 	stackSetConfigs syncMap[string, *stackSetModel] // by id
+	// refusedInstances passes from a plan to its update, which stops at them whatever it reads itself.
+	refusedInstances syncMap[string, []rollout.Pair] // by the set's id
 	// lastApplied passes from the deletion of an execution plan to the creation of its successor.
 	lastApplied syncMap[string, deploy.AppliedPlan] // by the stack's location
 }

@@ -58,7 +58,7 @@ func withoutLastApply(state []byte) (stripped []byte, attributes map[string]json
 	if json.Unmarshal(state, &attributes) != nil {
 		return state, nil
 	}
-	for _, name := range []string{"changes", "receipt_id", "deletes_resources"} {
+	for _, name := range []string{"changes", "receipt_id", "may_destroy"} {
 		delete(attributes, name)
 	}
 	// A missing attribute is null too, and costs Terraform nothing to parse.

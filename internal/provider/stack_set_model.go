@@ -36,7 +36,7 @@ type stackSetModel struct {
 	PreviewValues            types.Bool    `tfsdk:"preview_values"`
 	ProtectedResources       types.Set     `tfsdk:"protected_resources"`
 	Changes                  types.List    `tfsdk:"changes"`
-	DeletesResources         types.Bool    `tfsdk:"deletes_resources"`
+	MayDestroy               types.Bool    `tfsdk:"may_destroy"`
 	// Instances holds strings because Terraform and the framework are several times slower on objects.
 	Instances types.Map `tfsdk:"instances"`
 }

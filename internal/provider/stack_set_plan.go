@@ -180,8 +180,8 @@ func planInstances(
 	planned := step.planned
 	planned.Changes = types.ListUnknown(setChangeType)
 	// Terraform stops an apply that turns this null into true. Nothing else keeps a set whose plan had no preview
-	// from deleting.
-	planned.DeletesResources = types.BoolNull()
+	// from deleting or replacing.
+	planned.MayDestroy = types.BoolNull()
 	if !intent.instancesKnown {
 		planned.Instances = types.MapUnknown(types.StringType)
 		if step.prior != nil && len(step.prior.Instances.Elements()) > 0 {

@@ -25,8 +25,10 @@ var setChangeType = types.ObjectType{AttrTypes: merged(changeType.AttrTypes, map
 	"instance_count": types.Int64Type,
 })}
 
-const unpreviewedRolloutAdvice = "If it turns out to delete an instance or a resource, " +
+const unpreviewedRolloutAdvice = "If it turns out to delete an instance, or to delete or change a resource, " +
 	`Terraform stops with "inconsistent final plan" before anything is deployed. In that case, make a new plan.`
+
+const waivedRolloutAdvice = "Since preview_changes is false, it may delete or replace any resource."
 
 func setPreviewAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
@@ -37,11 +39,11 @@ func setPreviewAttributes() map[string]schema.Attribute {
 		},
 		"preview_values":      previewValuesAttribute(),
 		"protected_resources": protectedResourcesAttribute("no rollout or deletion may delete, or change in any way"),
-		"deletes_resources": schema.BoolAttribute{
+		"may_destroy": schema.BoolAttribute{
 			Computed: true,
-			MarkdownDescription: "`true` in a plan whose preview shows the deletion of an instance or of a " +
-				"resource in one, unknown in a forecast, and otherwise null. " +
-				"It makes Terraform stop an apply whose plan could not show such a deletion.",
+			MarkdownDescription: "`true` in a plan whose preview deletes an instance, or deletes or changes a " +
+				"resource in one. Otherwise it is null, or unknown in a forecast and with `preview_changes = false`. " +
+				"It makes Terraform stop an apply that does more than add, if its plan could not show that.",
 		},
 		"changes": schema.ListNestedAttribute{
 			Computed: true,
@@ -94,13 +96,13 @@ func previewRollout(
 
 // planPreview leaves changes unknown unless they are known for every instance.
 func (m *stackSetModel) planPreview(preview deploy.RolloutPreview, operations []rollout.Operation, isForecast bool) {
-	deletes := preview.Deletes() || slices.ContainsFunc(operations, hasAction(rfs.DeleteInstances))
+	deletesInstances := slices.ContainsFunc(operations, hasAction(rfs.DeleteInstances))
 	switch {
-	case len(preview.Refused) > 0: // The apply may come to know these instances, and must then delete nothing.
+	case len(preview.Refused) > 0: // The apply may come to know these instances, and must then only add.
 	case isForecast:
-		m.DeletesResources = types.BoolUnknown()
-	case deletes:
-		m.DeletesResources = types.BoolValue(true)
+		m.MayDestroy = types.BoolUnknown()
+	case deletesInstances, preview.MayDestroy():
+		m.MayDestroy = types.BoolValue(true)
 	}
 	if isForecast || len(preview.Unpreviewed) > 0 {
 		return
@@ -143,14 +145,19 @@ func planSetChanges(
 	if err := protection.CheckNamed(intent.content); err != nil {
 		return attributeError("protected_resources", err)
 	}
+	if intent.valuesKnown && len(operations) == 0 {
+		planned.Changes = types.ListNull(setChangeType)
+		return protection.CheckKeys(intent.request)
+	}
+	advice := unpreviewedRolloutAdvice
+	if intent.request.Waived {
+		planned.MayDestroy, advice = types.BoolUnknown(), waivedRolloutAdvice
+	}
 	switch {
 	case !intent.valuesKnown && intent.request.Forecast == nil:
 		op.warn("No preview inside "+planned.subject(), "Its template is not known until apply, "+
-			"so this plan cannot show what the rollout does. "+unpreviewedRolloutAdvice)
+			"so this plan cannot show what the rollout does. "+advice)
 		return nil
-	case intent.valuesKnown && len(operations) == 0:
-		planned.Changes = types.ListNull(setChangeType)
-		return protection.CheckKeys(intent.request)
 	case op.client == nil && ledger != nil:
 		return nil // What the instances run cannot be read yet.
 	case planned.PreviewValues.IsUnknown():
@@ -166,6 +173,9 @@ func planSetChanges(
 	options := deploy.RolloutOptions{Protection: protection, ShowValues: op.showsValues(planned.PreviewValues)}
 	set := owner.set(ctx, op, ledger)
 	preview, err := previewRollout(ctx, op, planned.subject(), set, intent.request, operations, options)
+	if ledger != nil {
+		op.refusedInstances.store(owner.ID.ValueString(), preview.Refused)
+	}
 	planned.planPreview(preview, operations, intent.request.Forecast != nil)
 	if err != nil || !intent.valuesKnown {
 		return err

@@ -75,6 +75,7 @@ func updateStackSet(ctx context.Context, op *operation, step *change[stackSetMod
 	if err != nil {
 		return err
 	}
+	intent.request.Refused, _ = op.refusedInstances.load(step.prior.ID.ValueString())
 	state := step.planned
 	set := state.set(ctx, op, record.Ledger)
 	if state.settings() != step.prior.settings() {
@@ -132,7 +133,7 @@ func (m *stackSetModel) observeRollout(wanted *content.Content, ledger *rollout.
 	m.TemplateSHA256 = knownOr(m.TemplateSHA256, stringOrNull(wanted.TemplateSHA256()))
 	m.VarsURISHA256 = knownOr(m.VarsURISHA256, stringOrNull(wanted.VarsURISHA256))
 	m.Changes = knownOr(m.Changes, types.ListNull(setChangeType))
-	m.DeletesResources = knownOr(m.DeletesResources, types.BoolNull())
+	m.MayDestroy = knownOr(m.MayDestroy, types.BoolNull())
 	actual := m.shownInstances(ledger)
 	if failure != nil {
 		m.Instances = actual

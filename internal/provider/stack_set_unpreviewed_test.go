@@ -11,6 +11,8 @@ import (
 
 const waived = "preview_changes = false"
 
+var withRenamedDatabase = strings.Replace(previewedSetTemplate, `"main" { vpc_id`, `"renamed" { vpc_id`, 1)
+
 // deploysElsewhere gives the set this template and these buckets behind Terraform's back, in one account.
 func (s *setStory) deploysElsewhere(account int, template, buckets string) {
 	s.Helper()
@@ -19,12 +21,34 @@ func (s *setStory) deploysElsewhere(account int, template, buckets string) {
 	s.elsewhere(rfs.OperationRequest{Action: rfs.DeploySet, Targets: inNorth(account), Payload: payload})
 }
 
+// withholdsTemplate has RFS refuse to show the set's template that many times.
+func (s *setStory) withholdsTemplate(times int) {
+	s.mock.Inject(rfsmock.Fault{
+		Operation: "ShowStackSetTemplate", Kind: rfsmock.Refused, Status: http.StatusForbidden, Count: times,
+	})
+}
+
+// setWithLateTemplate configures a set whose template is not known until apply.
+func (s *setStory) setWithLateTemplate(settings string) {
+	s.Helper()
+	s.setWith("template_body = terraform_data.later.output\n"+settings,
+		`resource "terraform_data" "later" { input = file("baseline/main.tf") }`)
+}
+
+// newDeployedSet has sent nothing since its creation.
+func newDeployedSet(t *testing.T, settings string) *setStory {
+	t.Helper()
+	s := newPreviewedSetStory(t)
+	s.set(settings)
+	s.Apply()
+	s.mock.ClearRequests()
+	return s
+}
+
 // newSetStoppedAtItsCanary has failed to roll a new template out, for a cause that has since been mended.
 func newSetStoppedAtItsCanary(t *testing.T) *setStory {
 	t.Helper()
-	s := newPreviewedSetStory(t)
-	s.set(previewedSet("audit", "10.1.0.0/16"))
-	s.Apply()
+	s := newDeployedSet(t, previewedSet("audit", "10.1.0.0/16"))
 	s.Write("baseline/main.tf", previewedSetTemplate+"# edited\n")
 	s.mock.FailInstance(north, member(1), "the canary fails")
 	s.TryApply().Fails("the canary fails")
@@ -65,9 +89,7 @@ func TestStackSetPreviewsTheInstancesThatSomeoneElsesRolloutDidNotReach(t *testi
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s := newPreviewedSetStory(t)
-			s.set(previewedSet("audit", "10.1.0.0/16"))
-			s.Apply()
+			s := newDeployedSet(t, previewedSet("audit", "10.1.0.0/16"))
 			s.deploysElsewhere(1, theirs, `["audit"]`)
 			s.Apply("-refresh-only")
 
@@ -86,15 +108,10 @@ func TestStackSetPreviewsTheInstancesThatSomeoneElsesRolloutDidNotReach(t *testi
 
 func TestStackSetThatDeletesAnInstanceMayNotDeleteUnseenResourcesToo(t *testing.T) {
 	t.Parallel()
-	s := newPreviewedSetStory(t)
-	s.set(previewedSet("audit", "10.1.0.0/16"))
-	s.Apply()
-	s.mock.ClearRequests()
+	s := newDeployedSet(t, previewedSet("audit", "10.1.0.0/16"))
 
-	s.Write("baseline/main.tf", strings.Replace(previewedSetTemplate, `"main" { vpc_id`, `"renamed" { vpc_id`, 1))
-	fewer := strings.Replace(previewedSet("audit", "10.1.0.0/16"), ", local.id[3]", "", 1)
-	s.setWith("template_body = terraform_data.later.output\n"+fewer,
-		`resource "terraform_data" "later" { input = file("baseline/main.tf") }`)
+	s.Write("baseline/main.tf", withRenamedDatabase)
+	s.setWithLateTemplate(strings.Replace(previewedSet("audit", "10.1.0.0/16"), ", local.id[3]", "", 1))
 	s.TryApply().Fails("inconsistent final plan", "deletes 1 instance")
 	s.sent()
 	s.rollsOut("~north/1 ~north/2 -north/3", "- huaweicloud_rds_instance.main")
@@ -125,10 +142,95 @@ func TestStackSetKeepsWhatInstancesRunThroughARefusedApply(t *testing.T) {
 	t.Parallel()
 	s := newSetStoppedAtItsCanary(t)
 
-	s.mock.Inject(rfsmock.Fault{
-		Operation: "ShowStackSetTemplate", Kind: rfsmock.Refused, Status: http.StatusForbidden, Count: rfsmock.Always,
-	})
+	s.withholdsTemplate(rfsmock.Always)
 	s.TryApply().Fails("There is no preview for 3 instances")
 	s.mock.ClearFaults()
 	s.rollsOut("~north/1 ~north/2 ~north/3")
+}
+
+func TestStackSetDestroysNothingAfterAPlanThatCouldNotReadItsTemplate(t *testing.T) {
+	t.Parallel()
+	renameDatabase := func(s *setStory) { s.Write("baseline/main.tf", withRenamedDatabase) }
+	for name, story := range map[string]struct {
+		edit            func(*setStory)
+		refusalsAtApply int
+		want            string
+	}{
+		"a deletion": {edit: renameDatabase, want: "inconsistent final plan"},
+		"an update, which may be a replacement": {
+			edit: func(s *setStory) { s.edit("10.1.0.0/16", "10.2.0.0/16") },
+			want: "inconsistent final plan",
+		},
+		"a forecast": {
+			edit: func(s *setStory) {
+				renameDatabase(s)
+				s.edit(`"10.0.0.0/16"`, "terraform_data.later.output")
+				s.Write("later.tf", `resource "terraform_data" "later" { input = "10.0.0.0/16" }`)
+			},
+			want: "inconsistent final plan",
+		},
+		"access that returns during the apply": {
+			edit: renameDatabase, refusalsAtApply: 1, want: "There is no preview for 3 instances",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newDeployedSet(t, previewedSet("audit", "10.1.0.0/16"))
+			story.edit(s)
+			s.withholdsTemplate(rfsmock.Always)
+			plan := s.Plan()
+			plan.Says("The apply cannot roll out")
+
+			s.mock.ClearFaults()
+			if story.refusalsAtApply > 0 {
+				s.withholdsTemplate(story.refusalsAtApply)
+			}
+			s.TryApply(plan.File).Fails(story.want)
+			s.sent()
+			s.Apply().Says("Inside stack set", "huaweicloud_rds_instance.main")
+		})
+	}
+}
+
+func TestStackSetStopsThoughItsUnpreviewedInstanceNoLongerNeedsADeployment(t *testing.T) {
+	t.Parallel()
+	settings := selfManaged + `
+		vars    = { cidr = "10.0.0.0/16", buckets = ["audit"], password = "theirs" }
+		targets = { all = { regions = ["cn-north-4"], domain_ids = [local.id[1], local.id[2], local.id[3]] } }`
+	s := newDeployedSet(t, settings)
+	s.mock.FailInstance(north, member(3), "their first try fails")
+	s.deploysElsewhere(3, withRenamedDatabase, `["audit"]`)
+	s.mock.FailInstance(north, member(3), "")
+
+	s.Write("baseline/main.tf", withRenamedDatabase)
+	s.setWithLateTemplate(settings)
+	plan := s.Plan()
+	s.deploysElsewhere(3, withRenamedDatabase, `["audit"]`)
+	s.mock.ClearRequests()
+	s.TryApply(plan.File).Fails("There is no preview for 1 instance")
+	s.sent()
+}
+
+func TestStackSetOnlyAddsWhileItsTemplateIsUnknown(t *testing.T) {
+	t.Parallel()
+	s := newDeployedSet(t, previewedSet("audit", "10.1.0.0/16"))
+	s.Write("baseline/main.tf", previewedSetTemplate+`resource "huaweicloud_vpc" "spare" {}`)
+	s.setWithLateTemplate(previewedSet("audit", "10.1.0.0/16"))
+	s.Apply().Says("Its template is not known until apply", "+ huaweicloud_vpc.spare")
+
+	t.Log("an update waits for a plan that shows it, since it may be a replacement")
+	moveSpare := func(cidr string) {
+		s.Write("baseline/main.tf", previewedSetTemplate+`resource "huaweicloud_vpc" "spare" { cidr = "`+cidr+`" }`)
+		s.mock.ClearRequests()
+	}
+	moveSpare("10.8.0.0/16")
+	s.TryApply().Fails("inconsistent final plan", "In that case, make a new plan")
+	s.sent()
+	s.rollsOut("~north/1 ~north/2 ~north/3", "~ huaweicloud_vpc.spare (cidr)")
+
+	t.Log("unless the preview is waived")
+	moveSpare("10.9.0.0/16")
+	s.setWithLateTemplate(previewedSet("audit", "10.1.0.0/16", waived))
+	s.Apply().DoesNotSay("In that case, make a new plan")
+	s.ExpectNoChanges()
 }

@@ -32,6 +32,8 @@ type Request struct {
 	Preferences rfs.Preferences
 	// Waived lets RollOut redeploy the instances that have no preview.
 	Waived bool
+	// Refused are the instances at which the plan said that RollOut stops.
+	Refused []Pair
 
 	// EarlierValues are the variables and overrides of the last request, which instances may have to be given again.
 	// The set's own come first.
@@ -40,9 +42,6 @@ type Request struct {
 	ArtifactBucket string
 	// Redactor is applied to all that RFS says of a failure.
 	Redactor content.Redactor
-
-	// refused are the instances that must not be deployed.
-	refused []Pair
 }
 
 // Goal returns what the request asks of a set that has this content.

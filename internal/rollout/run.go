@@ -13,11 +13,6 @@ import (
 var errDeployedElsewhere = errors.New("someone else has given the stack set another template or other variables " +
 	"since the plan; make a new plan")
 
-// UnpreviewedAdvice names the ways on for instances that have no preview.
-const UnpreviewedAdvice = "If the set was busy or a link was unreadable, plan again once that is over. Otherwise " +
-	"check what those instances hold, and set preview_changes = false on the set for one apply. To deploy only the " +
-	"others, list those in abandoned_instances"
-
 // Apply carries out a request, one operation at a time. It touches only the instances that a plan
 // from the ledger shows, and stops at one that others have changed since. It plans afresh after each
 // operation, since others may work on the set too, but deals with no instance twice.
@@ -130,13 +125,7 @@ func (r *run) plan() (err error) {
 
 // checkAsReviewed refuses to deploy or delete an instance that may hold resources which the plan has not seen.
 func (r *run) checkAsReviewed() error {
-	touched := Touched(r.unsent)
-	refused := slices.DeleteFunc(slices.Clone(r.request.refused), func(p Pair) bool { return !touched[p] })
-	if len(refused) > 0 {
-		return fmt.Errorf("there is no preview for %s, so a deployment could delete resources that the plan has "+
-			"not shown:\n\n%s\n\n%s", count(len(refused)), List(refused), UnpreviewedAdvice)
-	}
-	changed := slices.DeleteFunc(sortedPairs(touched), func(pair Pair) bool {
+	changed := slices.DeleteFunc(sortedPairs(Touched(r.unsent)), func(pair Pair) bool {
 		return !r.Ledger.departsFrom(r.expected, pair) || r.onlyFailedToDelete(pair)
 	})
 	if len(changed) > 0 {

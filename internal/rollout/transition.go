@@ -33,14 +33,6 @@ type Transition struct {
 
 // Transitions groups the instances that operations change. It reads RFS only if some of them exist.
 func (s *Set) Transitions(ctx context.Context, request Request, operations []Operation) ([]Transition, error) {
-	transitions, err := s.readTransitions(ctx, request, operations)
-	if errors.Is(err, rfs.ErrForbidden) {
-		return []Transition{{Pairs: sortedPairs(Touched(operations)), Unknown: true}}, nil
-	}
-	return transitions, err
-}
-
-func (s *Set) readTransitions(ctx context.Context, request Request, operations []Operation) ([]Transition, error) {
 	var have Inventory
 	if s.Ledger != nil {
 		have = s.Ledger.Inventory()
@@ -51,6 +43,16 @@ func (s *Set) readTransitions(ctx context.Context, request Request, operations [
 			touched[pair] = true
 		}
 	}
+	transitions, err := s.readTransitions(ctx, request, have, touched)
+	if errors.Is(err, rfs.ErrForbidden) {
+		return []Transition{{Pairs: sortedPairs(touched), Unknown: true}}, nil
+	}
+	return transitions, err
+}
+
+func (s *Set) readTransitions(
+	ctx context.Context, request Request, have Inventory, touched map[Pair]bool,
+) ([]Transition, error) {
 	known := s.requestedContent(request)
 	if anyExists := len(have.Holding(touched)) > 0; anyExists {
 		if err := known.addHeld(ctx, request); err != nil {
