@@ -228,6 +228,13 @@ func TestStackSetWithUnknownTargetsDeletesNoInstanceUnshown(t *testing.T) {
 	s.rollsOut("-north/1", "deletes 1 instance")
 }
 
+func TestStackSetTakesAChangeOfSensitivityForAnUpdate(t *testing.T) {
+	t.Parallel()
+	s := newDeployedSet(t, previewedSet("audit", "10.1.0.0/16", protectDatabase))
+	s.Write("baseline/main.tf", strings.Replace(previewedSetTemplate, "type = string", "sensitive = true", 1))
+	s.Run("plan").Fails("protected_resources forbids", shopDatabase)
+}
+
 func TestStackSetWarnsOfACanaryThatSelectsNothing(t *testing.T) {
 	t.Parallel()
 	s := newPreviewedSetStory(t)

@@ -97,7 +97,9 @@ func (c *comparison) changedArguments(after *Instance) []string {
 
 	changed := map[string]bool{}
 	for _, name := range slices.Concat(before.argumentNames(), after.argumentNames()) {
-		if !c.sameArgument(before, after, name) && !after.ignores(name) {
+		valueMayChange := !c.sameArgument(before, after, name) && !after.ignores(name)
+		sensitivityMayChange := before.argumentOrNull(name).marks != after.argumentOrNull(name).marks
+		if valueMayChange || sensitivityMayChange {
 			changed[name] = true
 		}
 	}
@@ -152,12 +154,22 @@ func (i *Instance) noLongerIgnored(after *Instance) (arguments []string) {
 }
 
 func (c *comparison) sameArgument(before, after *Instance, name string) bool {
-	return c.same(before.argumentOrNull(name), after.argumentOrNull(name))
+	earlier, later := before.argumentOrNull(name), after.argumentOrNull(name)
+	if after.mayTakeAnyType() {
+		return c.steady.same(earlier, later)
+	}
+	return c.same(earlier, later)
+}
+
+// mayTakeAnyType reports whether an argument may keep the type that it is given, as those of terraform_data do.
+// The official provider is built on an SDK that has no such arguments.
+func (i *Instance) mayTakeAnyType() bool {
+	return !strings.HasPrefix(strings.TrimPrefix(i.declaration.address, "data."), "huaweicloud_")
 }
 
 func (i *Instance) argumentOrNull(name string) *term {
 	if i.declaration.arguments[name] == nil {
-		return knownTerm(cty.NullVal(cty.DynamicPseudoType), false)
+		return knownTerm(cty.NullVal(cty.DynamicPseudoType), unmarked)
 	}
 	return i.argumentTerm(name)
 }
@@ -172,7 +184,7 @@ func (c *comparison) sameRepetition(before, after *Instance) bool {
 	return before == nil && after == nil
 }
 
-// same reports whether a provider is sure to be given the same. To a provider, a list is as good as a tuple.
+// same reports whether two terms are sure to convert to the same value. For that, a list is as good as a tuple.
 func (c *comparison) same(before, after *term) bool {
 	switch {
 	case before.known() && after.known():

@@ -178,6 +178,78 @@ resource "database" "main" { zone = data.zones.all.names[0] }
 	}
 }
 
+func TestCompareFindsChangesOfSensitivityAndOfType(t *testing.T) {
+	t.Parallel()
+	const (
+		root = `
+variable "owner" {
+  default = "ops"
+}
+variable "zones" {
+  default = ["a"]
+}
+variable "token" {
+  default   = "t"
+  sensitive = true
+}
+resource "huaweicloud_vpc" "main" {
+  tags  = { owner = var.owner, token = var.token }
+  zones = var.zones
+}
+data "huaweicloud_subnet" "one" { vpc_id = huaweicloud_vpc.main.id }
+resource "huaweicloud_rds" "main" { subnet_id = data.huaweicloud_subnet.one.id }
+resource "terraform_data" "zones" { triggers_replace = var.zones }
+resource "huaweicloud_disk" "main" { name = module.names.disk }
+module "names" { source = "./inner" }
+output "owner" {
+  value = var.owner
+}
+`
+		names = "output \"disk\" {\n  value = \"data\"\n}"
+		tags  = "~ huaweicloud_rds.main [subnet_id]; ~ huaweicloud_vpc.main [tags]"
+	)
+	for name, test := range map[string]struct{ from, to, want string }{
+		"a variable beside a sensitive one": {`default = "ops"`, "default = \"ops\"\nsensitive = true", tags},
+		"one that is no longer sensitive":   {"sensitive = true", "", tags},
+		"a call of sensitive":               {"owner = var.owner,", "owner = sensitive(var.owner),", tags},
+		"a call of nonsensitive":            {"= var.token", "= nonsensitive(var.token)", tags},
+		"a module's output": {
+			`= "data"`, "= \"data\"\nsensitive = true", "~ huaweicloud_disk.main [name]",
+		},
+		"an output of the template": {"value = var.owner", "value = var.owner\nsensitive = true", ""},
+		"a type, where any is taken": {
+			`default = ["a"]`, "default = [\"a\"]\ntype = list(string)", "~ terraform_data.zones [triggers_replace]",
+		},
+	} {
+		edit := func(text string) string { return strings.Replace(text, test.from, test.to, 1) }
+		after := evaluate(t, edit(root), "", edit(names))
+		expectEqual(t, name, compared(evaluate(t, root, "", names), after), test.want)
+	}
+}
+
+func TestCompareLeavesAloneWhatOnlySharesALocalWithASecret(t *testing.T) {
+	t.Parallel()
+	const root = `
+variable "token" { sensitive = true }
+locals {
+  own      = { name = "main", token = var.token }
+  settings = merge(local.own, { size = 1 })
+}
+resource "disk" "main" {
+  name = local.own.name
+  size = local.settings.size
+  tags = { name = local.settings.name }
+}
+resource "key" "main" { token = local.settings.token }
+`
+	for name, after := range map[string]*eval.Evaluation{
+		"the secret leaves":     evaluate(t, strings.Replace(root, "= var.token", `= "t"`, 1), `token = "t"`, ""),
+		"the secret is unknown": evaluate(t, root, "", ""),
+	} {
+		expectEqual(t, name, compared(evaluate(t, root, `token = "t"`, ""), after), "~ key.main [token]")
+	}
+}
+
 func TestAnOutputStaysKnownWhereThatIsProvable(t *testing.T) {
 	t.Parallel()
 	var present ctyjson.SimpleJSONValue

@@ -83,7 +83,7 @@ func (e *Evaluation) FailedValidations() (failures []Finding) {
 }
 
 func (s *scope) message(v validation) string {
-	if s.termOf(v.message, nil).sensitive {
+	if s.termOf(v.message, nil).marks.sensitive() {
 		return "its error message is not shown, since it uses a sensitive value"
 	}
 	return cmp.Or(strings.TrimSpace(textOf(s.evaluate(v.message, nil))), "the condition is false")

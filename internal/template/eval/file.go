@@ -80,7 +80,7 @@ func ReadFile(body hcl.Body, text string) *File {
 		case "module", "provider":
 			f.declare(block, block.Type+".", argumentsOf(block))
 		case "output":
-			f.declare(block, "output.", pickArguments(block.Body, "value"))
+			f.declare(block, "output.", pickArguments(block.Body, "value", "sensitive"))
 		case "import":
 			f.imports = append(f.imports, importTarget(block))
 		case "moved", "removed":

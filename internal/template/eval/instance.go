@@ -53,7 +53,7 @@ func (i *Instance) Configures(name string) bool { return i.declaration.arguments
 
 // MayBeSensitive reports whether a sensitive variable may go into an attribute.
 func (i *Instance) MayBeSensitive(attribute string) bool {
-	return i.declaration.kind == moduleKind || i.attributeTerm(attribute).sensitive
+	return i.declaration.kind == moduleKind || i.attributeTerm(attribute).marks.sensitive()
 }
 
 func (s *scope) certain() bool { return s.call == nil || s.call.Certain() }

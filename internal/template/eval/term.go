@@ -26,8 +26,9 @@ type term struct {
 	attribute string
 	// volatile means that it may differ each time that it is computed.
 	volatile bool
-	// sensitive means that a sensitive variable goes into it.
-	sensitive bool
+	marks    marks
+	// parts is set for a known collection that has marks, and tells which of its elements have them.
+	parts *term
 }
 
 func (t *term) known() bool { return t.value != cty.NilVal }
@@ -40,21 +41,21 @@ func computed(operation string, inputs ...*term) *term {
 	spelling := fmt.Appendf(nil, "%q", operation)
 	for _, input := range inputs {
 		spelling = append(spelling, input.digest[:]...)
-		t.volatile, t.sensitive = t.volatile || input.volatile, t.sensitive || input.sensitive
+		t.volatile, t.marks = t.volatile || input.volatile, t.marks.plus(input.marks)
 	}
 	t.digest = sha256.Sum256(spelling)
 	return t
 }
 
 // opaqueTerm is a value of which nothing can be said, not even that it holds no secret.
-func opaqueTerm() *term { return &term{volatile: true, sensitive: true} }
+func opaqueTerm() *term { return &term{volatile: true, marks: oneMark} }
 
-func knownTerm(value cty.Value, sensitive bool) *term {
+func knownTerm(value cty.Value, marks marks) *term {
 	spelling, err := ctyjson.Marshal(value, cty.DynamicPseudoType)
 	if err != nil {
 		return opaqueTerm() // JSON has no infinity.
 	}
-	return &term{digest: sha256.Sum256(spelling), value: value, sensitive: sensitive}
+	return &term{digest: sha256.Sum256(spelling), value: value, marks: marks}
 }
 
 // knowing returns the term of the value itself if that is wholly known, and otherwise t.
@@ -62,7 +63,7 @@ func (t *term) knowing(value cty.Value) *term {
 	if t.known() || !value.IsWhollyKnown() {
 		return t
 	}
-	return knownTerm(value, t.sensitive)
+	return knownTerm(value, t.marks)
 }
 
 func tupleTerm(elements []*term) *term {
@@ -93,7 +94,7 @@ func (t *term) shaped() *term {
 	var elements []*term
 	entries := map[string]*term{}
 	for key, element := range t.value.Elements() {
-		elements = append(elements, knownTerm(element, t.sensitive))
+		elements = append(elements, knownTerm(element, t.at(key).marks))
 		entries[keyText(key)] = elements[len(elements)-1]
 	}
 	if isMapping(t.value) {
@@ -126,13 +127,16 @@ func keyText(key cty.Value) string {
 
 // at is the element or the attribute under a known key.
 func (t *term) at(key cty.Value) *term {
+	if t.parts != nil {
+		return t.parts.at(key)
+	}
 	if t.instance != nil && t.attribute == "" && textOf(key) != "" {
 		return t.instance.attributeTerm(textOf(key))
 	}
 	if i := t.position(keyText(key)); i >= 0 {
 		return t.inputs[i]
 	}
-	return computed("index", t, knownTerm(key, false))
+	return computed("index", t, knownTerm(key, unmarked))
 }
 
 // position is -1 for a key that the term lacks. The keys of a tuple are in the order of numbers, not of text.

@@ -18,6 +18,9 @@ func (s *scope) term(d *declaration) *term {
 		s.terms[d] = s.variableTerm(d.name()).knowing(s.value(d))
 	case localKind, outputKind:
 		s.terms[d] = s.termOf(d.arguments["value"], nil)
+		if s.marksForCaller(d) {
+			s.terms[d] = s.terms[d].marked()
+		}
 	default:
 		s.terms[d] = s.instancesTerm(d)
 	}
@@ -35,13 +38,12 @@ func (s *scope) variableTerm(name string) *term {
 		fallback := &term{}
 		if !variable.Nullable && !variable.required() {
 			fallback = opaqueTerm().knowing(variable.Default)
-			fallback.sensitive = false
+			fallback.marks = unmarked
 		}
 		t = computed("variable "+variable.Type, t, fallback)
 	}
 	if variable.Sensitive {
-		t = computed("sensitive", t)
-		t.sensitive = true
+		t = t.marked()
 	}
 	return t
 }
@@ -87,12 +89,12 @@ func (i *Instance) attributeTerm(name string) *term {
 	t.instance, t.attribute = i, name
 	switch {
 	case i.declaration.arguments[name] != nil:
-		t.sensitive = i.argumentTerm(name).sensitive
+		t.marks = i.argumentTerm(name).marks
 	case name != "id":
 		// A provider may compute an attribute from any argument.
-		t.sensitive = slices.ContainsFunc(i.argumentNames(), func(name string) bool {
-			return i.argumentTerm(name).sensitive
-		})
+		for _, argument := range i.argumentNames() {
+			t.marks = t.marks.plus(i.argumentTerm(argument).marks)
+		}
 	}
 	return t
 }
@@ -125,7 +127,7 @@ func (i *Instance) repetitionTerm() *term {
 	if argument := i.declaration.arguments[i.declaration.repetition()]; argument != nil {
 		return i.scope.expressionTerm(argument)
 	}
-	return knownTerm(cty.NullVal(cty.String), false)
+	return knownTerm(cty.NullVal(cty.String), unmarked)
 }
 
 // expressionTerm is termOf for an expression that all instances of a block share.
@@ -142,7 +144,7 @@ func (i *Instance) iterationTerm() *term {
 	repetition := i.repetitionTerm()
 	key, element := computed("key", repetition), computed("element", repetition)
 	if i.key.IsKnown() {
-		key, element = knownTerm(i.key, false), repetition.at(i.key).knowing(i.element)
+		key, element = knownTerm(i.key, unmarked), repetition.at(i.key).knowing(i.element)
 	}
 	return objectTerm(map[string]*term{"index": key, "key": key, "value": element})
 }

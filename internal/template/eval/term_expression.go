@@ -39,10 +39,15 @@ func (t tracer) trace(syntax hclsyntax.Expression) *term {
 	if t.item != nil && startsWithItem(syntax) {
 		return t.traceUnknown(syntax) // hcl can evaluate this only as part of its splat
 	}
-	if value := valueOf(syntax, t.ctx); value.IsWhollyKnown() {
-		return knownTerm(value, t.usesSensitive(syntax))
+	value := valueOf(syntax, t.ctx)
+	if !value.IsWhollyKnown() {
+		return t.traceUnknown(syntax)
 	}
-	return t.traceUnknown(syntax)
+	known := knownTerm(value, t.marksOf(syntax))
+	if known.marks != unmarked && hasElements(value) {
+		known.parts = t.traceUnknown(syntax)
+	}
+	return known
 }
 
 func startsWithItem(syntax hclsyntax.Expression) bool {
@@ -53,14 +58,16 @@ func startsWithItem(syntax hclsyntax.Expression) bool {
 	return len(inner) > 0 && startsWithItem(*inner[0])
 }
 
-func (t tracer) usesSensitive(syntax hclsyntax.Expression) (sensitive bool) {
+func (t tracer) marksOf(syntax hclsyntax.Expression) (sum marks) {
 	visit(syntax, func(node hclsyntax.Node) {
-		call, isCall := node.(functionCall)
-		sensitive = sensitive || isCall && call.Name == "sensitive"
+		if call, isCall := node.(functionCall); isCall {
+			sum = sum.plus(marksOfCall(call.Name))
+		}
 	})
-	return sensitive || slices.ContainsFunc(syntax.Variables(), func(r hcl.Traversal) bool {
-		return t.reference(r).sensitive
-	})
+	for _, reference := range syntax.Variables() {
+		sum = sum.plus(t.reference(reference).marks)
+	}
+	return sum
 }
 
 func (t tracer) traceUnknown(syntax hclsyntax.Expression) *term {
@@ -141,7 +148,7 @@ func follow(t *term, steps hcl.Traversal) *term {
 
 func (t tracer) index(e *hclsyntax.IndexExpr) *term {
 	collection, key := t.trace(e.Collection), t.trace(e.Key)
-	if key.known() && !key.sensitive {
+	if key.known() && !key.marks.sensitive() {
 		return collection.at(key.value)
 	}
 	return computed("index", collection, key)
@@ -152,7 +159,7 @@ func objectTermOfPairs(operands []*term) *term {
 	entries := map[string]*term{}
 	for pair := range slices.Chunk(operands, 2) {
 		key := pair[0]
-		if !key.known() || key.sensitive || keyText(key.value) == "" {
+		if !key.known() || key.marks.sensitive() || keyText(key.value) == "" {
 			return computed("object", operands...)
 		}
 		entries[keyText(key.value)] = pair[1]
@@ -180,7 +187,7 @@ func callTerm(e *hclsyntax.FunctionCallExpr, arguments []*term) *term {
 	}
 	result := computed(fmt.Sprint("function ", e.Name, e.ExpandFinal), arguments...)
 	result.volatile = result.volatile || !isPure(e.Name)
-	result.sensitive = result.sensitive || e.Name == "sensitive"
+	result.marks = result.marks.plus(marksOfCall(e.Name))
 	return result
 }
 
@@ -222,16 +229,16 @@ func (t tracer) loop(e *hclsyntax.ForExpr) *term {
 func (t tracer) unroll(e *hclsyntax.ForExpr, collection *term) *term {
 	elements := valueOf(e.CollExpr, t.ctx)
 	isUnorderedYet := elements.Type().IsSetType() && !elements.IsWhollyKnown()
-	keysMayBeSensitive := collection.sensitive && !collection.hasShape()
+	keysMayBeSensitive := collection.marks.sensitive() && !collection.hasShape()
 	if !hasElements(elements) || isUnorderedYet || keysMayBeSensitive || e.Group {
 		return nil
 	}
 	var parts []*term
 	for key, element := range elements.Elements() {
-		turn := t.turn(e, knownTerm(key, false), collection.at(key).knowing(element), key, element)
+		turn := t.turn(e, knownTerm(key, unmarked), collection.at(key).knowing(element), key, element)
 		if e.CondExpr != nil {
 			switch taken := turn.trace(e.CondExpr); {
-			case !taken.known() || taken.sensitive || taken.value.Type() != cty.Bool:
+			case !taken.known() || taken.marks.sensitive() || taken.value.Type() != cty.Bool:
 				return nil
 			case !taken.value.RawEquals(cty.True):
 				continue
