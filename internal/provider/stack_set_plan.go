@@ -96,7 +96,7 @@ func planRollout(ctx context.Context, op *operation, step *change[stackSetModel]
 
 	source := intent.request.Source
 	changesContent := ledger == nil || source == nil || !ledger.Fingerprint().Equal(source.Fingerprint)
-	step.planned.planHashes(step.config, step.prior, intent.content, changesContent)
+	step.planned.planHashes(step.config, step.prior, intent, changesContent)
 	if changesContent && source != nil && op.client != nil {
 		if err := checkNewContent(ctx, op, step.prior, intent); err != nil {
 			return err
@@ -116,17 +116,22 @@ func planRollout(ctx context.Context, op *operation, step *change[stackSetModel]
 	return planInstances(ctx, op, step, intent, ledger)
 }
 
-// planHashes leaves unknown what depends on whether the apply can read a link.
-func (m *stackSetModel) planHashes(config, prior *stackSetModel, wanted *content.Content, changesContent bool) {
+// planHashes holds the apply to the files that the plan has read. After a forecast, nothing else does.
+func (m *stackSetModel) planHashes(config, prior *stackSetModel, intent *stackSetIntent, changesContent bool) {
+	wanted := intent.content
 	templateHash, fileHash := plannedSHA256(wanted), types.StringUnknown()
 	if !changesContent && wanted.Template == nil {
 		templateHash = prior.TemplateSHA256
 	}
+	hasFileValues := wanted.VarsURISHA256 != ""
+	heldValuesStandIn := hasFileValues && slices.ContainsFunc(intent.unread, isVarsURI)
 	switch {
 	case config.VarsURI.IsNull():
 		fileHash = types.StringNull()
-	case !changesContent && keptLink(prior.VarsURI, config.VarsURI).Equal(prior.VarsURI):
+	case heldValuesStandIn, !changesContent && keptLink(prior.VarsURI, config.VarsURI).Equal(prior.VarsURI):
 		fileHash = prior.VarsURISHA256
+	case hasFileValues:
+		fileHash = types.StringValue(wanted.VarsURISHA256)
 	}
 	m.TemplateSHA256 = configuredOr(config.TemplateSHA256, templateHash)
 	m.VarsURISHA256 = configuredOr(config.VarsURISHA256, fileHash)
@@ -182,11 +187,14 @@ func planInstances(
 	// Terraform stops an apply that turns this null into true. Nothing else keeps a set whose plan had no preview
 	// from deleting or replacing.
 	planned.MayDestroy = types.BoolNull()
+	if intent.request.Waived {
+		planned.MayDestroy = types.BoolUnknown()
+	}
 	if !intent.instancesKnown {
 		planned.Instances = types.MapUnknown(types.StringType)
 		if step.prior != nil && len(step.prior.Instances.Elements()) > 0 {
 			op.warn(fmt.Sprintf("The targets of %s are not known until apply", planned.subject()),
-				"This plan cannot show what the rollout does. "+unpreviewedRolloutAdvice)
+				withoutPreview(intent.request))
 		}
 		return nil
 	}

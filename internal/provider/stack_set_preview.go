@@ -25,25 +25,30 @@ var setChangeType = types.ObjectType{AttrTypes: merged(changeType.AttrTypes, map
 	"instance_count": types.Int64Type,
 })}
 
-const unpreviewedRolloutAdvice = "If it turns out to delete an instance, or to delete or change a resource, " +
-	`Terraform stops with "inconsistent final plan" before anything is deployed. In that case, make a new plan.`
-
-const waivedRolloutAdvice = "Since preview_changes is false, it may delete or replace any resource."
+// withoutPreview says what becomes of a rollout whose plan has no preview.
+func withoutPreview(request rollout.Request) string {
+	const lead = "This plan cannot show what the rollout does. "
+	if request.Waived {
+		return lead + "Since preview_changes is false, it may delete or replace any resource."
+	}
+	return lead + "If it turns out to delete an instance, or to delete or change a resource, " +
+		`Terraform stops with "inconsistent final plan" before anything is deployed. In that case, make a new plan.`
+}
 
 func setPreviewAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
 		"preview_changes": schema.BoolAttribute{
 			Optional: true,
-			MarkdownDescription: "With `false`, an apply also redeploys the instances for which its plan has no " +
-				"preview, and may delete any of their resources. Defaults to the provider's setting.",
+			MarkdownDescription: "With `false`, an apply also redeploys or deletes the instances for which its plan " +
+				"has no preview, and may delete any of their resources. Defaults to the provider's setting.",
 		},
 		"preview_values":      previewValuesAttribute(),
 		"protected_resources": protectedResourcesAttribute("no rollout or deletion may delete, or change in any way"),
 		"may_destroy": schema.BoolAttribute{
 			Computed: true,
-			MarkdownDescription: "`true` in a plan whose preview deletes an instance, or deletes or changes a " +
-				"resource in one. Otherwise it is null, or unknown in a forecast and with `preview_changes = false`. " +
-				"It makes Terraform stop an apply that does more than add, if its plan could not show that.",
+			MarkdownDescription: "`true` if the preview deletes an instance, or deletes or changes a resource in " +
+				"one. It is null if the apply may do no more than add, and Terraform stops an apply that would. " +
+				"It is unknown in a forecast, and in a rollout with `preview_changes = false`.",
 		},
 		"changes": schema.ListNestedAttribute{
 			Computed: true,
@@ -95,11 +100,14 @@ func previewRollout(
 }
 
 // planPreview leaves changes unknown unless they are known for every instance.
-func (m *stackSetModel) planPreview(preview deploy.RolloutPreview, operations []rollout.Operation, isForecast bool) {
+func (m *stackSetModel) planPreview(
+	preview deploy.RolloutPreview, operations []rollout.Operation, request rollout.Request,
+) {
+	isForecast := request.Forecast != nil
 	deletesInstances := slices.ContainsFunc(operations, hasAction(rfs.DeleteInstances))
 	switch {
 	case len(preview.Refused) > 0: // The apply may come to know these instances, and must then only add.
-	case isForecast:
+	case isForecast, request.Waived:
 		m.MayDestroy = types.BoolUnknown()
 	case deletesInstances, preview.MayDestroy():
 		m.MayDestroy = types.BoolValue(true)
@@ -145,22 +153,21 @@ func planSetChanges(
 	if err := protection.CheckNamed(intent.content); err != nil {
 		return attributeError("protected_resources", err)
 	}
-	if intent.valuesKnown && len(operations) == 0 {
-		planned.Changes = types.ListNull(setChangeType)
-		return protection.CheckKeys(intent.request)
-	}
-	advice := unpreviewedRolloutAdvice
-	if intent.request.Waived {
-		planned.MayDestroy, advice = types.BoolUnknown(), waivedRolloutAdvice
-	}
+	var unknown string
 	switch {
+	case intent.valuesKnown && len(operations) == 0:
+		planned.Changes, planned.MayDestroy = types.ListNull(setChangeType), types.BoolNull()
+		return protection.CheckKeys(intent.request)
 	case !intent.valuesKnown && intent.request.Forecast == nil:
-		op.warn("No preview inside "+planned.subject(), "Its template is not known until apply, "+
-			"so this plan cannot show what the rollout does. "+advice)
-		return nil
+		unknown = "Its template"
 	case op.client == nil && ledger != nil:
-		return nil // What the instances run cannot be read yet.
+		unknown = "A setting of the provider"
 	case planned.PreviewValues.IsUnknown():
+		unknown = "Its preview_values"
+	}
+	if unknown != "" {
+		op.warn("No preview inside "+planned.subject(),
+			unknown+" is not known until apply. "+withoutPreview(intent.request))
 		return nil
 	}
 	if err := lintRollout(op, planned.subject(), intent.content, step.config); err != nil {
@@ -176,7 +183,7 @@ func planSetChanges(
 	if ledger != nil {
 		op.refusedInstances.store(owner.ID.ValueString(), preview.Refused)
 	}
-	planned.planPreview(preview, operations, intent.request.Forecast != nil)
+	planned.planPreview(preview, operations, intent.request)
 	if err != nil || !intent.valuesKnown {
 		return err
 	}

@@ -44,7 +44,8 @@ func readStackSet(ctx context.Context, op *operation, state *stackSetModel) erro
 
 	if set.Busy {
 		op.warn(fmt.Sprintf("The %s is busy", state.subject()),
-			"An operation is in progress. An apply will wait for it, and then do what is still needed.")
+			"An operation is in progress, and an apply waits for it. "+
+				"If that operation leaves this plan without a preview of an instance, plan again once it has ended.")
 	}
 	if record.Ledger == nil { // It has just been imported or moved.
 		warnOfUnverified(op, state, set.Ledger.Inventory().Unverified())

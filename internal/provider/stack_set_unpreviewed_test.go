@@ -1,6 +1,7 @@
 package provider_test
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -233,4 +234,79 @@ func TestStackSetOnlyAddsWhileItsTemplateIsUnknown(t *testing.T) {
 	s.setWithLateTemplate(previewedSet("audit", "10.1.0.0/16", waived))
 	s.Apply().DoesNotSay("In that case, make a new plan")
 	s.ExpectNoChanges()
+}
+
+func TestStackSetSaysWhyItHasNoPreviewAndTakesAWaiver(t *testing.T) {
+	t.Parallel()
+	for name, story := range map[string]struct{ from, to, warning string }{
+		"targets": {"[local.id[1]]", "terraform_data.later.output.canaries", "The targets of"},
+		"preview_values": {
+			"target_vars", "preview_values = terraform_data.later.output.show\ntarget_vars",
+			"Its preview_values is not known",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newDeployedSet(t, previewedSet("audit", "10.1.0.0/16"))
+			s.Write("later.tf", `resource "terraform_data" "later" {
+				input = { canaries = [local.id[1]], show = true, inEveryPlan = timestamp() }
+			}`)
+			s.edit(story.from, story.to)
+			s.edit("10.1.0.0/16", "10.2.0.0/16")
+			s.TryApply().Fails(story.warning, "inconsistent final plan")
+			s.sent()
+
+			s.edit("target_vars", waived+"\ntarget_vars")
+			s.Apply().Says(story.warning, "Since preview_changes is false")
+			s.sent("UpdateStackInstances")
+		})
+	}
+}
+
+func TestStackSetHoldsAForecastToTheFileBehindItsVarsURI(t *testing.T) {
+	t.Parallel()
+	const file = "cidr = \"10.0.0.0/16\"\nbuckets = [\"audit\"]\n"
+	for name, story := range map[string]struct {
+		unreadableAtPlan bool
+		fileAtApply      string
+	}{
+		"a file that changes":             {false, strings.Replace(file, "audit", "other", 1)},
+		"an unreadable file that changes": {true, strings.Replace(file, "audit", "other", 1)},
+		"an unreadable file that stays":   {true, file},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newPreviewedSetStory(t)
+			link := s.put("set.tfvars", file)
+			s.set(selfManaged + fmt.Sprintf(`
+				vars_uri = %q
+				vars     = { password = "first" }
+				targets  = { all = { regions = ["cn-north-4"], domain_ids = [local.id[1]] } }`, link))
+			s.Apply()
+			s.edit(`"first"`, "terraform_data.later.output")
+			s.Write("later.tf", `resource "terraform_data" "later" { input = "second" }`)
+			if story.unreadableAtPlan {
+				const triesOfTheLink = 2 // The set's own template is downloaded after these.
+				s.mock.Inject(rfsmock.Fault{
+					Operation: "GetObject", Kind: rfsmock.Refused, Status: http.StatusForbidden, Count: triesOfTheLink,
+				})
+			}
+			plan := s.Plan()
+			plan.Says("Forecast for", "0 to destroy")
+			if plan.Contains("Cannot read the vars_uri") != story.unreadableAtPlan {
+				t.Fatalf("the link was not read as the story has it:\n%s", plan.Output)
+			}
+
+			s.mock.ClearFaults()
+			s.put("set.tfvars", story.fileAtApply)
+			s.mock.ClearRequests()
+			if story.fileAtApply == file {
+				s.Apply(plan.File)
+				s.ExpectNoChanges()
+				return
+			}
+			s.TryApply(plan.File).Fails("inconsistent final plan", "vars_uri_sha256")
+			s.sent()
+		})
+	}
 }
