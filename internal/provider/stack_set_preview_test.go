@@ -228,10 +228,21 @@ func TestStackSetWithUnknownTargetsDeletesNoInstanceUnshown(t *testing.T) {
 	s.rollsOut("-north/1", "deletes 1 instance")
 }
 
-func TestStackSetTakesAChangeOfSensitivityForAnUpdate(t *testing.T) {
+func TestStackSetShowsWhatIsReplacedWhenAVariableBecomesSensitive(t *testing.T) {
 	t.Parallel()
-	s := newDeployedSet(t, previewedSet("audit", "10.1.0.0/16", protectDatabase))
-	s.Write("baseline/main.tf", strings.Replace(previewedSetTemplate, "type = string", "sensitive = true", 1))
+	s := newSetStory(t)
+	const template = rfsProviders + `
+		variable "cidr" {}
+		resource "huaweicloud_vpc" "main" { cidr = var.cidr }
+		data "huaweicloud_vpc_subnet" "one" { vpc_id = huaweicloud_vpc.main.id }
+		resource "huaweicloud_rds_instance" "main" { subnet_id = data.huaweicloud_vpc_subnet.one.id }`
+	s.Write("baseline/main.tf", template)
+	s.set(selfManaged + `
+		vars    = { cidr = "10.0.0.0/16" }
+		targets = { all = { regions = ["cn-north-4"], domain_ids = [local.id[1]] } }
+		` + protectDatabase)
+	s.Apply()
+	s.Write("baseline/main.tf", strings.Replace(template, `"cidr" {}`, `"cidr" { sensitive = true }`, 1))
 	s.Run("plan").Fails("protected_resources forbids", shopDatabase)
 }
 

@@ -33,6 +33,7 @@ type comparison struct {
 	pending map[scopedDeclaration]bool
 	changed map[*Instance][]string
 
+	steadyMarks     steadiness
 	providersDiffer bool // in their settings
 }
 
@@ -44,6 +45,7 @@ func Compare(before, after *Evaluation) (differences []Difference) {
 		before: map[string]*Instance{}, pending: map[scopedDeclaration]bool{}, changed: map[*Instance][]string{},
 	}
 	c.steady = newSteadiness(c.keeps)
+	c.steadyMarks = newSteadiness(func(after *Instance, _ string) bool { return len(c.remarked(after)) == 0 })
 	for instance := range before.everyInstance() {
 		c.before[instance.identity()] = instance
 	}
@@ -97,9 +99,12 @@ func (c *comparison) changedArguments(after *Instance) []string {
 
 	changed := map[string]bool{}
 	for _, name := range slices.Concat(before.argumentNames(), after.argumentNames()) {
-		valueMayChange := !c.sameArgument(before, after, name) && !after.ignores(name)
-		sensitivityMayChange := before.argumentOrNull(name).marks != after.argumentOrNull(name).marks
-		if valueMayChange || sensitivityMayChange {
+		if !c.sameArgument(before, after, name) && !after.ignores(name) {
+			changed[name] = true
+		}
+	}
+	if after.declaration.kind == moduleKind { // It is not known what waits for an update inside.
+		for _, name := range c.remarked(after) {
 			changed[name] = true
 		}
 	}
@@ -116,11 +121,19 @@ func (c *comparison) changedArguments(after *Instance) []string {
 	if !after.Certain() && !c.sameRepetition(before, after) {
 		changed[cmp.Or(after.declaration.repetition(), "count")] = true
 	}
-	if triggers := after.declaration.replacedBy; triggers != nil && !c.steady.of(after.scope.termOf(triggers, after)) {
+	if c.isTriggered(after) {
 		changed["replace_triggered_by"] = true
 	}
 	c.changed[after] = slices.Sorted(maps.Keys(changed))
 	return c.changed[after]
+}
+
+func (c *comparison) isTriggered(after *Instance) bool {
+	if after.declaration.replacedBy == nil {
+		return false
+	}
+	triggers := after.scope.termOf(after.declaration.replacedBy, after)
+	return !c.steady.of(triggers) || !c.steadyMarks.of(triggers)
 }
 
 // providerChoice says which providers the block, and the module calls around it, ask for.
@@ -169,7 +182,7 @@ func (i *Instance) mayTakeAnyType() bool {
 
 func (i *Instance) argumentOrNull(name string) *term {
 	if i.declaration.arguments[name] == nil {
-		return knownTerm(cty.NullVal(cty.DynamicPseudoType), unmarked)
+		return knownTerm(cty.NullVal(cty.DynamicPseudoType), nil)
 	}
 	return i.argumentTerm(name)
 }

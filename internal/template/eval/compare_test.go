@@ -182,15 +182,15 @@ func TestCompareFindsChangesOfSensitivityAndOfType(t *testing.T) {
 	t.Parallel()
 	const (
 		root = `
-variable "owner" {
-  default = "ops"
-}
 variable "zones" {
   default = ["a"]
 }
+variable "owner" {
+  default = "ops"
+}
 variable "token" {
-  default   = "t"
   sensitive = true
+  default   = "t"
 }
 resource "huaweicloud_vpc" "main" {
   tags  = { owner = var.owner, token = var.token }
@@ -199,22 +199,32 @@ resource "huaweicloud_vpc" "main" {
 data "huaweicloud_subnet" "one" { vpc_id = huaweicloud_vpc.main.id }
 resource "huaweicloud_rds" "main" { subnet_id = data.huaweicloud_subnet.one.id }
 resource "terraform_data" "zones" { triggers_replace = var.zones }
+resource "huaweicloud_eip" "main" {
+  lifecycle { replace_triggered_by = [huaweicloud_vpc.main] }
+}
 resource "huaweicloud_disk" "main" { name = module.names.disk }
+resource "huaweicloud_backup" "main" {
+  lifecycle { replace_triggered_by = [huaweicloud_disk.main] }
+}
 module "names" { source = "./inner" }
 output "owner" {
   value = var.owner
 }
 `
 		names = "output \"disk\" {\n  value = \"data\"\n}"
-		tags  = "~ huaweicloud_rds.main [subnet_id]; ~ huaweicloud_vpc.main [tags]"
+		tags  = "~ huaweicloud_eip.main [replace_triggered_by]; ~ huaweicloud_rds.main [subnet_id]"
 	)
 	for name, test := range map[string]struct{ from, to, want string }{
 		"a variable beside a sensitive one": {`default = "ops"`, "default = \"ops\"\nsensitive = true", tags},
 		"one that is no longer sensitive":   {"sensitive = true", "", tags},
 		"a call of sensitive":               {"owner = var.owner,", "owner = sensitive(var.owner),", tags},
 		"a call of nonsensitive":            {"= var.token", "= nonsensitive(var.token)", tags},
+		"another spelling":                  {"= var.token", `= var.token != "" ? var.token : null`, ""},
+		"one for another": {
+			"}\nvariable \"token\" {\n  sensitive = true", "sensitive = true\n}\nvariable \"token\" {", tags,
+		},
 		"a module's output": {
-			`= "data"`, "= \"data\"\nsensitive = true", "~ huaweicloud_disk.main [name]",
+			`= "data"`, "= \"data\"\nsensitive = true", "~ huaweicloud_backup.main [replace_triggered_by]",
 		},
 		"an output of the template": {"value = var.owner", "value = var.owner\nsensitive = true", ""},
 		"a type, where any is taken": {
@@ -232,21 +242,21 @@ func TestCompareLeavesAloneWhatOnlySharesALocalWithASecret(t *testing.T) {
 	const root = `
 variable "token" { sensitive = true }
 locals {
-  own      = { name = "main", token = var.token }
-  settings = merge(local.own, { size = 1 })
+  keys = { a = { size = 1, token = var.token } }
 }
-resource "disk" "main" {
-  name = local.own.name
-  size = local.settings.size
-  tags = { name = local.settings.name }
+resource "disk" "main" { size = local.keys.a.size }
+resource "key" "main" {
+  for_each = { for name, key in local.keys : name => key if key.size > 0 }
+  token    = each.value.token
 }
-resource "key" "main" { token = local.settings.token }
 `
-	for name, after := range map[string]*eval.Evaluation{
-		"the secret leaves":     evaluate(t, strings.Replace(root, "= var.token", `= "t"`, 1), `token = "t"`, ""),
-		"the secret is unknown": evaluate(t, root, "", ""),
+	const given = `token = "t"`
+	withSecond := strings.Replace(root, "keys = {", "keys = { b = { size = 2, token = var.token },", 1)
+	for want, after := range map[string]*eval.Evaluation{
+		`+ key.main["b"]`:         evaluate(t, withSecond, given, ""),
+		`~ key.main["a"] [token]`: evaluate(t, root, "", ""),
 	} {
-		expectEqual(t, name, compared(evaluate(t, root, `token = "t"`, ""), after), "~ key.main [token]")
+		expectEqual(t, "the changes", compared(evaluate(t, root, given, ""), after), want)
 	}
 }
 
@@ -340,4 +350,16 @@ func TestASensitiveVariableIsFollowedIntoADynamicBlockInJSON(t *testing.T) {
 			`password = "secret"`, "").Instances()[0]
 		expectEqual(t, blocks, resource.MayBeSensitive("rule"), true)
 	}
+}
+
+func TestAKeyOfASensitiveMapIsFollowedThroughAMerge(t *testing.T) {
+	t.Parallel()
+	resource := evaluate(t, `
+variable "users" { sensitive = true }
+locals {
+  users = [for name, _ in merge(var.users, { zz = a.other.id }) : { name = name, id = a.other.id }]
+}
+resource "a" "first" { name = local.users[0].name }
+resource "a" "other" {}`, `users = { secret = "x" }`, "").Instances()[0]
+	expectEqual(t, resource.Address, resource.MayBeSensitive("name"), true)
 }

@@ -77,7 +77,7 @@ func (c *comparison) hasChanges(s *scope, d *declaration) bool {
 	}
 	changes := func(i *Instance) bool {
 		if i.called == nil {
-			return c.before[i.identity()] == nil || len(c.changedArguments(i)) > 0
+			return c.before[i.identity()] == nil || len(c.changedArguments(i)) > 0 || len(c.remarked(i)) > 0
 		}
 		return slices.ContainsFunc(i.called.module.inOrder, func(d *declaration) bool {
 			return c.isPending(i.called, d)

@@ -27,8 +27,6 @@ type term struct {
 	// volatile means that it may differ each time that it is computed.
 	volatile bool
 	marks    marks
-	// parts is set for a known collection that has marks, and tells which of its elements have them.
-	parts *term
 }
 
 func (t *term) known() bool { return t.value != cty.NilVal }
@@ -41,14 +39,14 @@ func computed(operation string, inputs ...*term) *term {
 	spelling := fmt.Appendf(nil, "%q", operation)
 	for _, input := range inputs {
 		spelling = append(spelling, input.digest[:]...)
-		t.volatile, t.marks = t.volatile || input.volatile, t.marks.plus(input.marks)
+		t.volatile, t.marks = t.volatile || input.volatile, t.marks.union(input.marks)
 	}
 	t.digest = sha256.Sum256(spelling)
 	return t
 }
 
 // opaqueTerm is a value of which nothing can be said, not even that it holds no secret.
-func opaqueTerm() *term { return &term{volatile: true, marks: oneMark} }
+func opaqueTerm() *term { return &term{volatile: true, marks: marks{"anything"}} }
 
 func knownTerm(value cty.Value, marks marks) *term {
 	spelling, err := ctyjson.Marshal(value, cty.DynamicPseudoType)
@@ -94,7 +92,7 @@ func (t *term) shaped() *term {
 	var elements []*term
 	entries := map[string]*term{}
 	for key, element := range t.value.Elements() {
-		elements = append(elements, knownTerm(element, t.at(key).marks))
+		elements = append(elements, knownTerm(element, t.marks))
 		entries[keyText(key)] = elements[len(elements)-1]
 	}
 	if isMapping(t.value) {
@@ -127,16 +125,13 @@ func keyText(key cty.Value) string {
 
 // at is the element or the attribute under a known key.
 func (t *term) at(key cty.Value) *term {
-	if t.parts != nil {
-		return t.parts.at(key)
-	}
 	if t.instance != nil && t.attribute == "" && textOf(key) != "" {
 		return t.instance.attributeTerm(textOf(key))
 	}
 	if i := t.position(keyText(key)); i >= 0 {
 		return t.inputs[i]
 	}
-	return computed("index", t, knownTerm(key, unmarked))
+	return computed("index", t, knownTerm(key, nil))
 }
 
 // position is -1 for a key that the term lacks. The keys of a tuple are in the order of numbers, not of text.

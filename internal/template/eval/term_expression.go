@@ -39,15 +39,10 @@ func (t tracer) trace(syntax hclsyntax.Expression) *term {
 	if t.item != nil && startsWithItem(syntax) {
 		return t.traceUnknown(syntax) // hcl can evaluate this only as part of its splat
 	}
-	value := valueOf(syntax, t.ctx)
-	if !value.IsWhollyKnown() {
-		return t.traceUnknown(syntax)
+	if value := valueOf(syntax, t.ctx); value.IsWhollyKnown() {
+		return knownTerm(value, t.marksOf(syntax))
 	}
-	known := knownTerm(value, t.marksOf(syntax))
-	if known.marks != unmarked && hasElements(value) {
-		known.parts = t.traceUnknown(syntax)
-	}
-	return known
+	return t.traceUnknown(syntax)
 }
 
 func startsWithItem(syntax hclsyntax.Expression) bool {
@@ -58,16 +53,16 @@ func startsWithItem(syntax hclsyntax.Expression) bool {
 	return len(inner) > 0 && startsWithItem(*inner[0])
 }
 
-func (t tracer) marksOf(syntax hclsyntax.Expression) (sum marks) {
+func (t tracer) marksOf(syntax hclsyntax.Expression) (all marks) {
 	visit(syntax, func(node hclsyntax.Node) {
 		if call, isCall := node.(functionCall); isCall {
-			sum = sum.plus(marksOfCall(call.Name))
+			all = all.union(marksOfCall(call.FunctionCallExpr))
 		}
 	})
 	for _, reference := range syntax.Variables() {
-		sum = sum.plus(t.reference(reference).marks)
+		all = all.union(t.reference(reference).marks)
 	}
-	return sum
+	return all
 }
 
 func (t tracer) traceUnknown(syntax hclsyntax.Expression) *term {
@@ -170,7 +165,9 @@ func objectTermOfPairs(operands []*term) *term {
 func callTerm(e *hclsyntax.FunctionCallExpr, arguments []*term) *term {
 	if e.Name == "merge" {
 		for i, argument := range arguments {
-			arguments[i] = argument.shaped()
+			if !argument.marks.sensitive() { // The keys of a shape count as public.
+				arguments[i] = argument.shaped()
+			}
 		}
 	}
 	isNoObject := func(t *term) bool { return !t.hasShape() || t.isTuple }
@@ -187,7 +184,7 @@ func callTerm(e *hclsyntax.FunctionCallExpr, arguments []*term) *term {
 	}
 	result := computed(fmt.Sprint("function ", e.Name, e.ExpandFinal), arguments...)
 	result.volatile = result.volatile || !isPure(e.Name)
-	result.marks = result.marks.plus(marksOfCall(e.Name))
+	result.marks = result.marks.union(marksOfCall(e))
 	return result
 }
 
@@ -235,7 +232,7 @@ func (t tracer) unroll(e *hclsyntax.ForExpr, collection *term) *term {
 	}
 	var parts []*term
 	for key, element := range elements.Elements() {
-		turn := t.turn(e, knownTerm(key, unmarked), collection.at(key).knowing(element), key, element)
+		turn := t.turn(e, knownTerm(key, nil), collection.at(key).knowing(element), key, element)
 		if e.CondExpr != nil {
 			switch taken := turn.trace(e.CondExpr); {
 			case !taken.known() || taken.marks.sensitive() || taken.value.Type() != cty.Bool:
