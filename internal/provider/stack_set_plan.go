@@ -125,10 +125,13 @@ func (m *stackSetModel) planHashes(config, prior *stackSetModel, intent *stackSe
 	}
 	hasFileValues := wanted.VarsURISHA256 != ""
 	heldValuesStandIn := hasFileValues && slices.ContainsFunc(intent.unread, isVarsURI)
+	keepsLinkAndContent := !changesContent && keptLink(prior.VarsURI, config.VarsURI).Equal(prior.VarsURI)
+	// State that has a link without a hash gets one from its next rollout, and must not plan a change for it.
+	keepsHash := keepsLinkAndContent && (!hasFileValues || prior.VarsURISHA256.IsNull())
 	switch {
 	case config.VarsURI.IsNull():
 		fileHash = types.StringNull()
-	case heldValuesStandIn, !changesContent && keptLink(prior.VarsURI, config.VarsURI).Equal(prior.VarsURI):
+	case heldValuesStandIn, keepsHash:
 		fileHash = prior.VarsURISHA256
 	case hasFileValues:
 		fileHash = types.StringValue(wanted.VarsURISHA256)
@@ -187,14 +190,10 @@ func planInstances(
 	// Terraform stops an apply that turns this null into true. Nothing else keeps a set whose plan had no preview
 	// from deleting or replacing.
 	planned.MayDestroy = types.BoolNull()
-	if intent.request.Waived {
-		planned.MayDestroy = types.BoolUnknown()
-	}
 	if !intent.instancesKnown {
 		planned.Instances = types.MapUnknown(types.StringType)
 		if step.prior != nil && len(step.prior.Instances.Elements()) > 0 {
-			op.warn(fmt.Sprintf("The targets of %s are not known until apply", planned.subject()),
-				withoutPreview(intent.request))
+			planned.planWithoutPreview(op, intent.request, "What its targets select")
 		}
 		return nil
 	}

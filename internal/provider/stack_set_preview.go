@@ -25,16 +25,6 @@ var setChangeType = types.ObjectType{AttrTypes: merged(changeType.AttrTypes, map
 	"instance_count": types.Int64Type,
 })}
 
-// withoutPreview says what becomes of a rollout whose plan has no preview.
-func withoutPreview(request rollout.Request) string {
-	const lead = "This plan cannot show what the rollout does. "
-	if request.Waived {
-		return lead + "Since preview_changes is false, it may delete or replace any resource."
-	}
-	return lead + "If it turns out to delete an instance, or to delete or change a resource, " +
-		`Terraform stops with "inconsistent final plan" before anything is deployed. In that case, make a new plan.`
-}
-
 func setPreviewAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
 		"preview_changes": schema.BoolAttribute{
@@ -48,7 +38,7 @@ func setPreviewAttributes() map[string]schema.Attribute {
 			Computed: true,
 			MarkdownDescription: "`true` if the preview deletes an instance, or deletes or changes a resource in " +
 				"one. It is null if the apply may do no more than add, and Terraform stops an apply that would. " +
-				"It is unknown in a forecast, and in a rollout with `preview_changes = false`.",
+				"It is unknown in a forecast, and where `preview_changes = false` waives a missing preview.",
 		},
 		"changes": schema.ListNestedAttribute{
 			Computed: true,
@@ -99,6 +89,18 @@ func previewRollout(
 	return preview, nil
 }
 
+// planWithoutPreview says what is unknown, and what becomes of the rollout.
+func (m *stackSetModel) planWithoutPreview(op *operation, request rollout.Request, unknown string) {
+	outcome := "If it turns out to delete an instance, or to delete or change a resource, " +
+		`Terraform stops with "inconsistent final plan" before anything is deployed. In that case, make a new plan.`
+	if request.Waived {
+		m.MayDestroy = types.BoolUnknown()
+		outcome = "Since preview_changes is false, it may delete or replace any resource."
+	}
+	op.warn("No preview inside "+m.subject(),
+		unknown+" is not known until apply, so this plan cannot show what the rollout does. "+outcome)
+}
+
 // planPreview leaves changes unknown unless they are known for every instance.
 func (m *stackSetModel) planPreview(
 	preview deploy.RolloutPreview, operations []rollout.Operation, request rollout.Request,
@@ -107,7 +109,7 @@ func (m *stackSetModel) planPreview(
 	deletesInstances := slices.ContainsFunc(operations, hasAction(rfs.DeleteInstances))
 	switch {
 	case len(preview.Refused) > 0: // The apply may come to know these instances, and must then only add.
-	case isForecast, request.Waived:
+	case isForecast, request.Waived && len(preview.Unpreviewed) > 0:
 		m.MayDestroy = types.BoolUnknown()
 	case deletesInstances, preview.MayDestroy():
 		m.MayDestroy = types.BoolValue(true)
@@ -156,7 +158,7 @@ func planSetChanges(
 	var unknown string
 	switch {
 	case intent.valuesKnown && len(operations) == 0:
-		planned.Changes, planned.MayDestroy = types.ListNull(setChangeType), types.BoolNull()
+		planned.Changes = types.ListNull(setChangeType)
 		return protection.CheckKeys(intent.request)
 	case !intent.valuesKnown && intent.request.Forecast == nil:
 		unknown = "Its template"
@@ -166,8 +168,7 @@ func planSetChanges(
 		unknown = "Its preview_values"
 	}
 	if unknown != "" {
-		op.warn("No preview inside "+planned.subject(),
-			unknown+" is not known until apply. "+withoutPreview(intent.request))
+		planned.planWithoutPreview(op, intent.request, unknown)
 		return nil
 	}
 	if err := lintRollout(op, planned.subject(), intent.content, step.config); err != nil {

@@ -239,7 +239,7 @@ func TestStackSetOnlyAddsWhileItsTemplateIsUnknown(t *testing.T) {
 func TestStackSetSaysWhyItHasNoPreviewAndTakesAWaiver(t *testing.T) {
 	t.Parallel()
 	for name, story := range map[string]struct{ from, to, warning string }{
-		"targets": {"[local.id[1]]", "terraform_data.later.output.canaries", "The targets of"},
+		"targets": {"[local.id[1]]", "terraform_data.later.output.canaries", "What its targets select"},
 		"preview_values": {
 			"target_vars", "preview_values = terraform_data.later.output.show\ntarget_vars",
 			"Its preview_values is not known",
@@ -309,4 +309,31 @@ func TestStackSetHoldsAForecastToTheFileBehindItsVarsURI(t *testing.T) {
 			s.sent()
 		})
 	}
+}
+
+func TestStackSetAppliesAForecastThatChangesNothingAfterItsFileGotAComment(t *testing.T) {
+	t.Parallel()
+	s := newSetStory(t, withoutEngine)
+	s.set(selfManaged + fmt.Sprintf(`
+		vars_uri = %q
+		vars     = { size = 2 }
+		targets  = { all = { regions = ["cn-north-4"], domain_ids = [local.id[1]] } }`,
+		s.put("set.tfvars", `cidr = "10.0.0.0/16"`)))
+	s.Apply()
+	s.mock.ClearRequests()
+
+	s.put("set.tfvars", `cidr = "10.0.0.0/16" # for all accounts`)
+	s.edit("size = 2", "size = terraform_data.later.output")
+	s.Write("later.tf", `resource "terraform_data" "later" { input = 2 }`)
+	s.Apply()
+	s.sent()
+	s.ExpectNoChanges()
+}
+
+func TestStackSetAppliesItsPreviewThoughItsWaiverWasUnknown(t *testing.T) {
+	t.Parallel()
+	s := newDeployedSet(t, previewedSet("audit", "10.1.0.0/16"))
+	s.set(previewedSet("audit", "10.2.0.0/16", "preview_changes = terraform_data.later.output"),
+		`resource "terraform_data" "later" { input = false }`)
+	s.rollsOut("~north/1", "~ huaweicloud_vpc.main (cidr)")
 }
