@@ -182,7 +182,7 @@ func (i *Instance) mayTakeAnyType() bool {
 
 func (i *Instance) argumentOrNull(name string) *term {
 	if i.declaration.arguments[name] == nil {
-		return knownTerm(cty.NullVal(cty.DynamicPseudoType), nil)
+		return knownTerm(cty.NullVal(cty.DynamicPseudoType), unmarked)
 	}
 	return i.argumentTerm(name)
 }

@@ -188,12 +188,12 @@ variable "zones" {
 variable "owner" {
   default = "ops"
 }
-variable "token" {
+variable "credential" {
   sensitive = true
   default   = "t"
 }
 resource "huaweicloud_vpc" "main" {
-  tags  = { owner = var.owner, token = var.token }
+  tags  = { owner = var.owner, token = var.credential }
   zones = var.zones
 }
 data "huaweicloud_subnet" "one" { vpc_id = huaweicloud_vpc.main.id }
@@ -218,10 +218,14 @@ output "owner" {
 		"a variable beside a sensitive one": {`default = "ops"`, "default = \"ops\"\nsensitive = true", tags},
 		"one that is no longer sensitive":   {"sensitive = true", "", tags},
 		"a call of sensitive":               {"owner = var.owner,", "owner = sensitive(var.owner),", tags},
-		"a call of nonsensitive":            {"= var.token", "= nonsensitive(var.token)", tags},
-		"another spelling":                  {"= var.token", `= var.token != "" ? var.token : null`, ""},
+		"a call of nonsensitive":            {"= var.credential", "= nonsensitive(var.credential)", tags},
+		"another way to the same map": {
+			"{ owner = var.owner, token = var.credential }",
+			"tomap({ owner = var.owner, token = var.credential })", tags,
+		},
+		"another name for a secret": {"credential", "password", ""},
 		"one for another": {
-			"}\nvariable \"token\" {\n  sensitive = true", "sensitive = true\n}\nvariable \"token\" {", tags,
+			"}\nvariable \"credential\" {\n  sensitive = true", "sensitive = true\n}\nvariable \"credential\" {", tags,
 		},
 		"a module's output": {
 			`= "data"`, "= \"data\"\nsensitive = true", "~ huaweicloud_backup.main [replace_triggered_by]",
@@ -231,9 +235,37 @@ output "owner" {
 			`default = ["a"]`, "default = [\"a\"]\ntype = list(string)", "~ terraform_data.zones [triggers_replace]",
 		},
 	} {
-		edit := func(text string) string { return strings.Replace(text, test.from, test.to, 1) }
+		edit := func(text string) string { return strings.ReplaceAll(text, test.from, test.to) }
 		after := evaluate(t, edit(root), "", edit(names))
 		expectEqual(t, name, compared(evaluate(t, root, "", names), after), test.want)
+	}
+}
+
+func TestCompareTellsApartTheEntriesOfWhatHoldsASecret(t *testing.T) {
+	t.Parallel()
+	const (
+		root = `
+variable "token" { sensitive = true }
+resource "vpc" "main" {}
+locals {
+  all = merge({ port = 1, token = var.token }, { vpc = vpc.main.id })
+}
+module "m" { source = "./inner" }
+resource "database" "merged" { vpc = local.all.vpc }
+resource "database" "passed" { vpc = module.m.link.vpc }
+`
+		inner = `
+resource "vpc" "main" {}
+output "link" {
+  value     = { port = 1, vpc = vpc.main.id }
+  sensitive = true
+}`
+	)
+	edit := strings.NewReplacer("port = 1", "port = 2").Replace
+	after := evaluate(t, edit(root), `token = "t"`, edit(inner))
+	expectEqual(t, "the changes", compared(evaluate(t, root, `token = "t"`, inner), after), "")
+	for _, resource := range after.Instances() {
+		expectEqual(t, resource.Address, resource.MayBeSensitive("vpc"), resource.Address == "database.passed")
 	}
 }
 

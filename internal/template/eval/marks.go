@@ -1,48 +1,62 @@
 package eval
 
 import (
+	"fmt"
+	"hash/maphash"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 )
 
-// marks names, in order, all that may decide which parts of a value are sensitive: the variables and outputs that are
-// declared so, and the calls of sensitive and nonsensitive.
-type marks []string
+// marks is a digest of the way by which secrets come into a value. Which of its parts Terraform takes for sensitive
+// depends on every step of that way, so they are sure to be the same parts only if the marks are equal.
+type marks uint64
+
+const (
+	unmarked marks = iota
+	oneMark
+)
+
+var marksSeed = maphash.MakeSeed()
 
 // sensitive reports whether any part of the value may be so.
-func (m marks) sensitive() bool { return len(m) > 0 }
+func (m marks) sensitive() bool { return m != unmarked }
 
-func (m marks) union(other marks) marks {
-	if len(m) == 0 {
-		return other
+// then adds the next input of an operation.
+func (m marks) then(next marks) marks {
+	if !m.sensitive() && !next.sensitive() {
+		return unmarked
 	}
-	if len(other) == 0 || slices.Equal(m, other) {
-		return m
-	}
-	both := slices.Concat(m, other)
-	slices.Sort(both)
-	return slices.Compact(both)
+	return marks(maphash.Comparable(marksSeed, [2]marks{m, next})) | oneMark
 }
 
-// marksOfCall tells calls apart by what they refer to.
-func marksOfCall(call *hclsyntax.FunctionCallExpr) marks {
-	if call.Name != "sensitive" && call.Name != "nonsensitive" {
-		return nil
+// through adds the form of an expression, without its names and literals.
+func (m marks) through(syntax hclsyntax.Expression) marks {
+	if !m.sensitive() {
+		return unmarked
 	}
-	words := []string{call.Name}
-	for _, reference := range call.Variables() {
-		words = append(words, spell(reference))
+	visit(syntax, func(node hclsyntax.Node) {
+		step := fmt.Sprintf("%T", node)
+		if call, isCall := node.(functionCall); isCall {
+			step = call.Name
+		}
+		m = m.then(marks(maphash.String(marksSeed, step)))
+	})
+	return m
+}
+
+func marksOfCall(function string) marks {
+	if function == "sensitive" || function == "nonsensitive" {
+		return oneMark
 	}
-	return marks{strings.Join(words, " ")}
+	return unmarked
 }
 
 // marked is the value of a variable or an output that is declared sensitive.
-func (t *term) marked(address string) *term {
+func (t *term) marked() *term {
 	marked := computed("sensitive", t)
-	marked.marks = marked.marks.union(marks{address})
+	marked.marks, marked.beforeMarking = marked.marks.then(oneMark), t
 	return marked
 }
 
@@ -60,6 +74,6 @@ func (c *comparison) remarked(after *Instance) []string {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Concat(before.argumentNames(), after.argumentNames()), func(name string) bool {
-		return slices.Equal(before.argumentOrNull(name).marks, after.argumentOrNull(name).marks)
+		return before.argumentOrNull(name).marks == after.argumentOrNull(name).marks
 	})
 }

@@ -27,6 +27,10 @@ type term struct {
 	// volatile means that it may differ each time that it is computed.
 	volatile bool
 	marks    marks
+	// beforeMarking is set if the term only declares another one sensitive.
+	beforeMarking *term
+	// secretKeys means that keys may come from a sensitive value.
+	secretKeys bool
 }
 
 func (t *term) known() bool { return t.value != cty.NilVal }
@@ -39,14 +43,14 @@ func computed(operation string, inputs ...*term) *term {
 	spelling := fmt.Appendf(nil, "%q", operation)
 	for _, input := range inputs {
 		spelling = append(spelling, input.digest[:]...)
-		t.volatile, t.marks = t.volatile || input.volatile, t.marks.union(input.marks)
+		t.volatile, t.marks = t.volatile || input.volatile, t.marks.then(input.marks)
 	}
 	t.digest = sha256.Sum256(spelling)
 	return t
 }
 
 // opaqueTerm is a value of which nothing can be said, not even that it holds no secret.
-func opaqueTerm() *term { return &term{volatile: true, marks: marks{"anything"}} }
+func opaqueTerm() *term { return &term{volatile: true, marks: oneMark} }
 
 func knownTerm(value cty.Value, marks marks) *term {
 	spelling, err := ctyjson.Marshal(value, cty.DynamicPseudoType)
@@ -96,7 +100,9 @@ func (t *term) shaped() *term {
 		entries[keyText(key)] = elements[len(elements)-1]
 	}
 	if isMapping(t.value) {
-		return objectTerm(entries)
+		object := objectTerm(entries)
+		object.secretKeys = t.marks.sensitive()
+		return object
 	}
 	return tupleTerm(elements)
 }
@@ -125,13 +131,16 @@ func keyText(key cty.Value) string {
 
 // at is the element or the attribute under a known key.
 func (t *term) at(key cty.Value) *term {
+	if t.beforeMarking != nil {
+		return t.beforeMarking.at(key).marked()
+	}
 	if t.instance != nil && t.attribute == "" && textOf(key) != "" {
 		return t.instance.attributeTerm(textOf(key))
 	}
 	if i := t.position(keyText(key)); i >= 0 {
 		return t.inputs[i]
 	}
-	return computed("index", t, knownTerm(key, nil))
+	return computed("index", t, knownTerm(key, unmarked))
 }
 
 // position is -1 for a key that the term lacks. The keys of a tuple are in the order of numbers, not of text.

@@ -19,7 +19,7 @@ func (s *scope) term(d *declaration) *term {
 	case localKind, outputKind:
 		s.terms[d] = s.termOf(d.arguments["value"], nil)
 		if s.marksForCaller(d) {
-			s.terms[d] = s.terms[d].marked(s.prefix + d.address)
+			s.terms[d] = s.terms[d].marked()
 		}
 	default:
 		s.terms[d] = s.instancesTerm(d)
@@ -38,12 +38,12 @@ func (s *scope) variableTerm(name string) *term {
 		fallback := &term{}
 		if !variable.Nullable && !variable.required() {
 			fallback = opaqueTerm().knowing(variable.Default)
-			fallback.marks = nil
+			fallback.marks = unmarked
 		}
 		t = computed("variable "+variable.Type, t, fallback)
 	}
 	if variable.Sensitive {
-		t = t.marked(s.prefix + "var." + name)
+		t = t.marked()
 	}
 	return t
 }
@@ -93,7 +93,7 @@ func (i *Instance) attributeTerm(name string) *term {
 	case name != "id":
 		// A provider may compute an attribute from any argument.
 		for _, argument := range i.argumentNames() {
-			t.marks = t.marks.union(i.argumentTerm(argument).marks)
+			t.marks = t.marks.then(i.argumentTerm(argument).marks)
 		}
 	}
 	return t
@@ -127,7 +127,7 @@ func (i *Instance) repetitionTerm() *term {
 	if argument := i.declaration.arguments[i.declaration.repetition()]; argument != nil {
 		return i.scope.expressionTerm(argument)
 	}
-	return knownTerm(cty.NullVal(cty.String), nil)
+	return knownTerm(cty.NullVal(cty.String), unmarked)
 }
 
 // expressionTerm is termOf for an expression that all instances of a block share.
@@ -144,7 +144,7 @@ func (i *Instance) iterationTerm() *term {
 	repetition := i.repetitionTerm()
 	key, element := computed("key", repetition), computed("element", repetition)
 	if i.key.IsKnown() {
-		key, element = knownTerm(i.key, nil), repetition.at(i.key).knowing(i.element)
+		key, element = knownTerm(i.key, unmarked), repetition.at(i.key).knowing(i.element)
 	}
 	return objectTerm(map[string]*term{"index": key, "key": key, "value": element})
 }

@@ -56,13 +56,13 @@ func startsWithItem(syntax hclsyntax.Expression) bool {
 func (t tracer) marksOf(syntax hclsyntax.Expression) (all marks) {
 	visit(syntax, func(node hclsyntax.Node) {
 		if call, isCall := node.(functionCall); isCall {
-			all = all.union(marksOfCall(call.FunctionCallExpr))
+			all = all.then(marksOfCall(call.Name))
 		}
 	})
 	for _, reference := range syntax.Variables() {
-		all = all.union(t.reference(reference).marks)
+		all = all.then(t.reference(reference).marks)
 	}
-	return all
+	return all.through(syntax)
 }
 
 func (t tracer) traceUnknown(syntax hclsyntax.Expression) *term {
@@ -165,9 +165,7 @@ func objectTermOfPairs(operands []*term) *term {
 func callTerm(e *hclsyntax.FunctionCallExpr, arguments []*term) *term {
 	if e.Name == "merge" {
 		for i, argument := range arguments {
-			if !argument.marks.sensitive() { // The keys of a shape count as public.
-				arguments[i] = argument.shaped()
-			}
+			arguments[i] = argument.shaped()
 		}
 	}
 	isNoObject := func(t *term) bool { return !t.hasShape() || t.isTuple }
@@ -180,11 +178,13 @@ func callTerm(e *hclsyntax.FunctionCallExpr, arguments []*term) *term {
 		for _, argument := range arguments {
 			maps.Copy(entries, argument.entries())
 		}
-		return objectTerm(entries)
+		merged := objectTerm(entries)
+		merged.secretKeys = slices.ContainsFunc(arguments, func(argument *term) bool { return argument.secretKeys })
+		return merged
 	}
 	result := computed(fmt.Sprint("function ", e.Name, e.ExpandFinal), arguments...)
 	result.volatile = result.volatile || !isPure(e.Name)
-	result.marks = result.marks.union(marksOfCall(e))
+	result.marks = result.marks.then(marksOfCall(e.Name))
 	return result
 }
 
@@ -226,13 +226,14 @@ func (t tracer) loop(e *hclsyntax.ForExpr) *term {
 func (t tracer) unroll(e *hclsyntax.ForExpr, collection *term) *term {
 	elements := valueOf(e.CollExpr, t.ctx)
 	isUnorderedYet := elements.Type().IsSetType() && !elements.IsWhollyKnown()
-	keysMayBeSensitive := collection.marks.sensitive() && !collection.hasShape()
+	isOpaqueSecret := collection.marks.sensitive() && !collection.hasShape()
+	keysMayBeSensitive := collection.secretKeys || isOpaqueSecret
 	if !hasElements(elements) || isUnorderedYet || keysMayBeSensitive || e.Group {
 		return nil
 	}
 	var parts []*term
 	for key, element := range elements.Elements() {
-		turn := t.turn(e, knownTerm(key, nil), collection.at(key).knowing(element), key, element)
+		turn := t.turn(e, knownTerm(key, unmarked), collection.at(key).knowing(element), key, element)
 		if e.CondExpr != nil {
 			switch taken := turn.trace(e.CondExpr); {
 			case !taken.known() || taken.marks.sensitive() || taken.value.Type() != cty.Bool:
