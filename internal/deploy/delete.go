@@ -107,7 +107,7 @@ func (s *Stack) resourcesAtStake(
 	ctx context.Context, protection Protection, protected Protected,
 ) ([]rfs.Resource, []template.Move, error) {
 	resources, err := s.Resources(ctx)
-	if err != nil || protected.covers(protection) {
+	if err != nil || protection.protector(protected, resources, nil).protected.covers(protection) {
 		return resources, nil, err
 	}
 	deployed, _, err := s.Template(ctx)

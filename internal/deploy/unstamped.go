@@ -3,6 +3,7 @@ package deploy
 import (
 	"context"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
@@ -30,7 +31,7 @@ func (s *Stack) configureAlone(ctx context.Context, before *rfs.Stack, wanted rf
 	if deploymentWouldShow || SameSettings(before.Settings, wanted) {
 		return s.configure(ctx, before, wanted)
 	}
-	earlier, err := s.newestEvent(ctx)
+	earlier, err := s.newestEvents(ctx)
 	if err == nil {
 		err = s.checkUnchanged(ctx, before)
 	}
@@ -50,20 +51,27 @@ func (s *Stack) configureAlone(ctx context.Context, before *rfs.Stack, wanted rf
 	if SameSettings(later.Settings, after.Settings) {
 		after = later
 	}
-	switch newest, err := s.newestEvent(ctx); {
+	switch newest, err := s.newestEvents(ctx); {
 	case err != nil:
 		return nil, err
-	case newest != earlier:
+	case !slices.Equal(newest, earlier):
 		return nil, ErrChanged
 	}
 	return after, configureErr
 }
 
-func (s *Stack) newestEvent(ctx context.Context) (rfs.Event, error) {
-	for newest, err := range s.Client.StackEvents(ctx, s.Ref, "") {
-		return newest, err
+// newestEvents returns all of the last second that has any, newest first. Two runs may end alike within that second.
+func (s *Stack) newestEvents(ctx context.Context) (newest []rfs.Event, _ error) {
+	for event, err := range s.Client.StackEvents(ctx, s.Ref, "") {
+		if err != nil {
+			return nil, err
+		}
+		if len(newest) > 0 && !event.Time.Equal(newest[0].Time) {
+			break
+		}
+		newest = append(newest, event)
 	}
-	return rfs.Event{}, nil
+	return newest, nil
 }
 
 // ranLastUnstamped is ranLast for a stack without a stamp. Where RFS does not show all of the content, it goes by the
@@ -95,7 +103,7 @@ func (s *Stack) runsPlan(ctx context.Context, stack *rfs.Stack, ref rfs.Ref) (bo
 	return s.Runs(ctx, stack, plan)
 }
 
-// loggedLast reports whether a deployment has logged the stack's newest event.
+// loggedLast reports whether a deployment is sure to have logged the stack's newest event.
 func (s *Stack) loggedLast(ctx context.Context, d *deployment) (bool, error) {
 	var own []rfs.Event
 	logged, err := s.Client.Within(ctx, rfs.VisibilityTimeout, func(ctx context.Context) (_ bool, err error) {
@@ -105,8 +113,10 @@ func (s *Stack) loggedLast(ctx context.Context, d *deployment) (bool, error) {
 	if !logged {
 		return false, err
 	}
-	newest, err := s.newestEvent(ctx)
-	return own[len(own)-1] == newest, err
+	last := own[len(own)-1]
+	newest, err := s.newestEvents(ctx)
+	isNewest := len(newest) > 0 && newest[0] == last
+	return isNewest && !slices.Contains(newest[1:], last), err
 }
 
 // failedOn reports whether the stack's latest deployment is known to be a failed one of an applied plan's content.

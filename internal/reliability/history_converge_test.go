@@ -13,6 +13,7 @@ const (
 	stoppedByGate       = "which the plan is not known to have shown"
 	stoppedByProtection = "protected_resources forbids this"
 	stoppedByRollback   = "Set enable_auto_rollback = false"
+	stoppedByUnapplied  = "run this command once more"
 )
 
 // converge checks that an undisturbed apply makes the stacks what the configuration says and leaves nothing to do.
@@ -33,6 +34,9 @@ func (h *history) converge() {
 	if says(err, stoppedByProtection) {
 		h.config.protected = false
 		h.liftProtection()
+		err = h.applyUndisturbed(h.config, imports)
+	}
+	if says(err, stoppedByUnapplied) {
 		err = h.applyUndisturbed(h.config, imports)
 	}
 	if says(err, stoppedByRollback) {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"time"
 
+	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfsmock"
 )
 
@@ -74,10 +75,10 @@ func (h *history) whileSaved() func(context.Context) (overtaken bool) {
 	unapplied.databases, unapplied.cidr = "theirs prod", pick(h, h.config.cidr, "10.2.0.0/16")
 	switch pick(h, "nothing", "nothing", "nothing", "time", "colleague", "colleague", "file", "file", "plan") {
 	case "time":
-		return func(context.Context) bool {
+		return func(ctx context.Context) bool {
 			h.tell("the plan is saved for ten minutes")
-			time.Sleep(10 * time.Minute)
-			h.seen.count(savedPlan)
+			interrupted := rfs.Pause(ctx, 10*time.Minute) != nil
+			h.seen.countIf(savedPlan, !interrupted)
 			return false
 		}
 	case "colleague":

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"sync"
 	"testing"
 	"time"
 
@@ -56,6 +57,32 @@ func TestAColleagueDeploysAtEveryCallOfAnUpdate(t *testing.T) {
 			})
 		})
 	}
+}
+
+// Both runs then end with the same event, at the same time.
+func TestAColleagueDeploysInTheSecondOfADeployment(t *testing.T) {
+	t.Parallel()
+	inWorld(t, briefRuns, func(w *world) {
+		u, wanted := w.user(), parsed(labelledStack("network", `label = "b"`, withoutPreview))
+		u.mustApply(parsed(labelledStack("network", `label = "a"`, withoutPreview)))
+		time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(2 * time.Second)))
+
+		var colleague sync.WaitGroup
+		w.Inject(rfsmock.Fault{Operation: "DeployStack", Callback: func() {
+			colleague.Go(func() {
+				time.Sleep(briefRun + time.Millisecond)
+				theirs := rfsmock.Content{Template: labelTemplate, VarsBody: `label = "theirs"`}
+				w.must(w.Colleague().Deploy("network", theirs))
+			})
+		}})
+		u.mustApply(wanted)
+		colleague.Wait()
+
+		u.mustApply(wanted)
+		if stack, _ := w.Stack("network"); string(stack.Outputs["label"]) != `"b"` {
+			w.t.Errorf("one more apply left the label %s", stack.Outputs["label"])
+		}
+	})
 }
 
 func TestAColleagueChangesSettingsAtEveryCallOfACreation(t *testing.T) {
