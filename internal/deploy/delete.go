@@ -8,7 +8,6 @@ import (
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/content"
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/rfs"
-	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
 
 var (
@@ -90,9 +89,8 @@ func (s *Stack) deletionEvidence(
 			found.effect = Changes{}
 			return
 		}
-		resources, moves, err := s.resourcesAtStake(ctx, safeguards.Protection, protected)
-		found.protector = safeguards.Protection.protector(protected, resources, moves)
-		found.unknownBecause = err
+		resources, protector, err := s.resourcesAtStake(ctx, safeguards.Protection, protected)
+		found.protector, found.unknownBecause = protector, err
 		if err == nil {
 			found.effect = deletionOf(resources)
 		}
@@ -102,16 +100,17 @@ func (s *Stack) deletionEvidence(
 	return live, found, err
 }
 
-// resourcesAtStake also returns the template's moves, if they are needed to find what a pattern once matched.
+// resourcesAtStake also says which are protected. It reads the template's moves only if a pattern matches none.
 func (s *Stack) resourcesAtStake(
 	ctx context.Context, protection Protection, protected Protected,
-) ([]rfs.Resource, []template.Move, error) {
+) ([]rfs.Resource, protector, error) {
 	resources, err := s.Resources(ctx)
-	if err != nil || protection.protector(protected, resources, nil).protected.covers(protection) {
-		return resources, nil, err
+	withoutMoves := protection.protector(protected, resources, nil)
+	if err != nil || withoutMoves.protected.covers(protection) {
+		return resources, withoutMoves, err
 	}
 	deployed, _, err := s.Template(ctx)
-	return resources, movesOf(deployed), err
+	return resources, protection.protector(protected, resources, movesOf(deployed)), err
 }
 
 // checkDeletable refuses a deletion that must not happen, whatever the plan has shown.

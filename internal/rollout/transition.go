@@ -83,30 +83,6 @@ func (s *Set) readTransitions(
 	return transitions, nil
 }
 
-// Refused returns the unpreviewed instances at which a rollout stops: those that exist and stay, and of which it is
-// not known what it does to them. Any of their resources may go.
-func (s *Set) Refused(request Request, transitions []Transition, operations []Operation) []Pair {
-	if request.Waived || s.Ledger == nil {
-		return nil
-	}
-	unknown := map[Pair]bool{}
-	for _, transition := range transitions {
-		if transition.Unknown {
-			for _, pair := range transition.Pairs {
-				unknown[pair] = true
-			}
-		}
-	}
-	for _, op := range operations {
-		if op.Action == rfs.DeleteInstances {
-			for _, pair := range op.Pairs() {
-				delete(unknown, pair)
-			}
-		}
-	}
-	return s.Ledger.Inventory().Holding(unknown)
-}
-
 // forecastFor takes every variable for unknown in an instance whose overrides are someone else's.
 func (r Request) forecastFor(pair Pair) Deployed {
 	if r.Unmanaged {

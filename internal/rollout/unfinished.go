@@ -3,7 +3,6 @@ package rollout
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -11,11 +10,6 @@ import (
 
 	"github.com/huaweicloud-rfs/terraform-provider-rfs/internal/template"
 )
-
-// UnpreviewedAdvice names the ways on for instances that have no preview.
-const UnpreviewedAdvice = "If the set was busy or a link was unreadable, plan again once that is over. Otherwise " +
-	"check what those instances hold, and set preview_changes = false on the set for one apply. To deploy only the " +
-	"others, list those in abandoned_instances"
 
 // RollOut is Apply that redeploys no instance without a preview. It also leaves in the ledger what the next preview
 // has to start from, should the rollout stop. operations are those of the plan.
@@ -41,14 +35,6 @@ func (s *Set) RollOut(ctx context.Context, request Request, operations []Operati
 	err = s.Apply(ctx, request)
 	s.Ledger.pruneUnfinished(earlier, unreached, goals)
 	return err
-}
-
-func stopAt(refused []Pair) error {
-	if len(refused) == 0 {
-		return nil
-	}
-	return fmt.Errorf("there is no preview for %s, so a deployment could delete resources that the plan has "+
-		"not shown:\n\n%s\n\n%s", count(len(refused)), List(refused), UnpreviewedAdvice)
 }
 
 // Remember saves what instances still run after a refresh has found other content in the set, as state is about to
