@@ -126,7 +126,7 @@ func (m *stackSetModel) planHashes(config, prior *stackSetModel, intent *stackSe
 	hasFileValues := wanted.VarsURISHA256 != ""
 	heldValuesStandIn := hasFileValues && slices.ContainsFunc(intent.unread, isVarsURI)
 	keepsLinkAndContent := !changesContent && keptLink(prior.VarsURI, config.VarsURI).Equal(prior.VarsURI)
-	// State that has a link without a hash gets one from its next rollout, and must not plan a change for it.
+	// State that has a link without a hash gets one with its next content, and must not plan a change for it.
 	keepsHash := keepsLinkAndContent && (!hasFileValues || prior.VarsURISHA256.IsNull())
 	switch {
 	case config.VarsURI.IsNull():

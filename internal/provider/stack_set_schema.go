@@ -117,7 +117,7 @@ func rolloutAttributes() map[string]schema.Attribute {
 			"one, so a destroy deletes the other instances and then forgets the set.",
 			stringvalidator.RegexMatches(instanceAddress, "must be a region and an account's id, as region/domain_id")),
 		content.InputVarsURISHA256: pinAttribute("A hash of the address in `vars_uri` and the file behind " +
-			"it, as last deployed. If you set it, or put it in `ignore_changes`, no other file is deployed."),
+			"it, as last applied. If you set it, or put it in `ignore_changes`, no other file is deployed."),
 		"operation_preferences": schema.SingleNestedAttribute{
 			Optional: true, Attributes: preferenceAttributes(),
 			MarkdownDescription: "The pace of every operation, deletions included. By default RFS works on one " +

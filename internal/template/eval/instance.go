@@ -51,7 +51,7 @@ func (i *Instance) Argument(name string) cty.Value {
 // Configures reports whether the instance's block has an argument or a nested block of that name.
 func (i *Instance) Configures(name string) bool { return i.declaration.arguments[name] != nil }
 
-// MayBeSensitive reports whether a sensitive variable may go into an attribute.
+// MayBeSensitive reports whether a sensitive value may go into an attribute.
 func (i *Instance) MayBeSensitive(attribute string) bool {
 	return i.declaration.kind == moduleKind || i.attributeTerm(attribute).marks.sensitive()
 }
